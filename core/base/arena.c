@@ -1,0 +1,145 @@
+#include "base/arena.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+struct lm_block {
+  lm_block *next;
+  size_t size;
+};
+
+enum { ALIGNMENT = 16, HUGE_PAGE = 2 << 20, SIZE_CLASSES = 21, SPARE_BYTES = 24 << 20 };
+
+#ifdef __SANITIZE_ADDRESS__
+/* A block for each allocation lets the sanitizer see overruns and late uses. */
+static const bool RECYCLE = false;
+#else
+static const bool RECYCLE = true;
+#endif
+
+/* Batches come and go by the thousand. malloc would return their pages to the system each time,
+ * so released blocks wait here, by the power of two that is their size. */
+static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
+static lm_block *spare[SIZE_CLASSES + 1];
+static size_t spare_bytes;
+
+static unsigned size_class(size_t size) {
+  return 64 - (unsigned)__builtin_clzll(size - 1);
+}
+
+static lm_block *take_spare(size_t size) {
+  pthread_mutex_lock(&spare_lock);
+  lm_block **list = &spare[size_class(size)], *block = *list;
+  if (block) {
+    *list = block->next;
+    spare_bytes -= size;
+  }
+  pthread_mutex_unlock(&spare_lock);
+  return block;
+}
+
+static bool keep_spare(lm_block *block) {
+  if (!RECYCLE || block->size >= HUGE_PAGE)
+    return false;
+  pthread_mutex_lock(&spare_lock);
+  bool kept = spare_bytes + block->size <= SPARE_BYTES;
+  if (kept) {
+    lm_block **list = &spare[size_class(block->size)];
+    block->next = *list;
+    *list = block;
+    spare_bytes += block->size;
+  }
+  pthread_mutex_unlock(&spare_lock);
+  return kept;
+}
+
+/* Huge pages spare large tables most of their page faults and TLB misses. */
+static lm_block *new_huge_block(size_t size) {
+  void *memory;
+  if (posix_memalign(&memory, HUGE_PAGE, size))
+    return NULL;
+  (void)madvise(memory, size, MADV_HUGEPAGE);
+  return memory;
+}
+
+static lm_block *new_block(size_t size) {
+  lm_block *block = NULL;
+  if (size > HUGE_PAGE / 2) {
+    size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
+    block = new_huge_block(size);
+  } else {
+    if (RECYCLE) {
+      size = (size_t)1 << size_class(size);
+      block = take_spare(size);
+    }
+    block = block ? block : malloc(size);
+  }
+  if (block)
+    block->size = size;
+  return block;
+}
+
+char *lm_arena_grow(lm_arena *arena, size_t size) {
+  if (size > SIZE_MAX / 2)
+    return NULL;
+  size_t wanted = sizeof(lm_block) + size + LM_SLACK + 1;
+  if (RECYCLE)
+    wanted = lm_max(wanted, arena->blocks ? lm_min(arena->blocks->size * 4, 256 << 10) : 4096);
+  lm_block *block = new_block(wanted);
+  if (!block)
+    return NULL;
+  block->next = arena->blocks;
+  arena->blocks = block;
+  arena->next = (char *)(block + 1);
+  arena->end = (char *)block + block->size - LM_SLACK;
+  return arena->next;
+}
+
+void *lm_alloc(lm_arena *arena, size_t count, size_t size) {
+  size_t bytes;
+  if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+    return NULL;
+  char *start = lm_reserve(arena, bytes + ALIGNMENT);
+  if (!start)
+    return NULL;
+  start += -(uintptr_t)start % ALIGNMENT;
+  lm_commit(arena, start + bytes);
+  return start;
+}
+
+void *lm_alloc_zeros(lm_arena *arena, size_t count, size_t size) {
+  void *start = lm_alloc(arena, count, size);
+  return start ? memset(start, 0, count * size) : NULL;
+}
+
+char *lm_arena_copy(lm_arena *arena, const char *bytes, size_t size) {
+  char *copy = lm_reserve(arena, size + 1);
+  if (!copy)
+    return NULL;
+  if (size)
+    memcpy(copy, bytes, size);
+  copy[size] = '\0';
+  lm_commit(arena, copy + size + 1);
+  return copy;
+}
+
+void lm_arena_adopt(lm_arena *into, lm_arena *from) {
+  while (from->blocks) {
+    lm_block *block = from->blocks;
+    from->blocks = block->next;
+    block->next = into->blocks;
+    into->blocks = block;
+  }
+  *from = (lm_arena){0};
+}
+
+void lm_arena_free(lm_arena *arena) {
+  while (arena->blocks) {
+    lm_block *block = arena->blocks;
+    arena->blocks = block->next;
+    if (!keep_spare(block))
+      free(block);
+  }
+  *arena = (lm_arena){0};
+}

@@ -1,0 +1,44 @@
+/* Memory that is handed out piece by piece and released all at once. One thread at a time. */
+#ifndef LM_ARENA_H
+#define LM_ARENA_H
+
+#include "base/bytes.h"
+
+typedef struct lm_block lm_block;
+
+/* All zeros is an empty arena. */
+typedef struct {
+  char *next, *end;
+  lm_block *blocks;
+} lm_arena;
+
+/* The slow path of lm_reserve. */
+char *lm_arena_grow(lm_arena *arena, size_t size);
+
+/* Room to write `size` bytes and LM_SLACK more, or NULL. It stays free until lm_commit. */
+static inline char *lm_reserve(lm_arena *arena, size_t size) {
+  return (uintptr_t)arena->end - (uintptr_t)arena->next > size ? arena->next
+                                                               : lm_arena_grow(arena, size);
+}
+
+/* Keeps what was written into the last reservation, up to `end`. */
+static inline void lm_commit(lm_arena *arena, char *end) {
+  arena->next = end;
+}
+
+/* `count` items of `size` bytes, aligned for any type and not cleared; or NULL. */
+void *lm_alloc(lm_arena *arena, size_t count, size_t size);
+
+/* The same, cleared. */
+void *lm_alloc_zeros(lm_arena *arena, size_t count, size_t size);
+
+/* A copy of `bytes` with a NUL after it, or NULL. `bytes` needs no slack. */
+char *lm_arena_copy(lm_arena *arena, const char *bytes, size_t size);
+
+/* Makes `into` the owner of all that `from` holds, and leaves `from` empty. */
+void lm_arena_adopt(lm_arena *into, lm_arena *from);
+
+/* Releases everything and leaves the arena empty. */
+void lm_arena_free(lm_arena *arena);
+
+#endif

@@ -1,0 +1,37 @@
+/* Searching 16 bytes at once, with SSE2 where the target always has it and plain C elsewhere. */
+#ifndef LM_VECTOR_H
+#define LM_VECTOR_H
+
+#include "base/bytes.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+/* Comparing one with a byte (`bytes == ','`) gives -1 in each lane that agrees. */
+typedef signed char lm_vector __attribute__((vector_size(16)));
+
+static inline lm_vector lm_load_vector(const char *at) {
+  lm_vector bytes;
+  memcpy(&bytes, at, sizeof bytes);
+  return bytes;
+}
+
+/* Bit i is the top bit of lane i. */
+static inline uint32_t lm_vector_bits(lm_vector lanes) {
+#ifdef __SSE2__
+  return (uint32_t)_mm_movemask_epi8((__m128i)lanes);
+#else
+  uint32_t bits = 0;
+  for (int i = 0; i < 16; i++)
+    bits |= (uint32_t)(lanes[i] < 0) << i;
+  return bits;
+#endif
+}
+
+/* The bits of the lanes that lie within `size` bytes. */
+static inline uint32_t lm_vector_mask(size_t size) {
+  return (1U << lm_min(size, 16)) - 1;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* A chunk is a batch as bytes: a directory, then each column by itself, so that a reader fetches
+ * and verifies only the columns it wants. docs/store.md has the layout. */
+#ifndef LM_CHUNK_H
+#define LM_CHUNK_H
+
+#include "table/step.h"
+
+typedef struct {
+  uint64_t checksum; /* Of the rest of the directory. */
+  uint32_t rows, width;
+} lm_chunk_head;
+
+typedef struct {
+  uint64_t checksum;
+  uint32_t start, size;
+} lm_chunk_entry;
+
+static inline size_t lm_chunk_directory_size(size_t width) {
+  return sizeof(lm_chunk_head) + width * sizeof(lm_chunk_entry);
+}
+
+/* Sets the batch's `bytes` to the chunk of all its columns. Needs no more than an lm_step. */
+lm_step_run lm_encode_run;
+
+/* Fills a batch from the chunk in its `bytes`: the given columns of it, or with `all` every one.
+ * A column past the chunk's last is null. Only the directory and those columns need be present. */
+typedef struct {
+  lm_step step;
+  lm_slots columns;
+  bool all;
+} lm_decode;
+lm_step_run lm_decode_run;
+
+#endif

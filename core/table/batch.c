@@ -1,0 +1,86 @@
+#include "table/batch.h"
+
+#include "value/text.h"
+
+static void release_held(void *object) {
+  const lm_buffer *held = &((lm_batch *)object)->held;
+  for (size_t i = 0; i < held->size / sizeof(void *); i++)
+    lm_release(((void **)(void *)held->bytes)[i]);
+}
+
+lm_batch *lm_batch_new(size_t rows) {
+  lm_batch *batch = lm_shared_new(sizeof *batch, release_held);
+  if (batch) {
+    batch->rows = rows;
+    batch->faults.arena = batch->held.arena = lm_batch_arena(batch);
+  }
+  return batch;
+}
+
+static bool append_column(lm_batch *batch, lm_column column) {
+  if (batch->width == batch->capacity) {
+    size_t capacity = lm_max(32, batch->capacity * 2);
+    lm_column *columns = lm_alloc(lm_batch_arena(batch), capacity, sizeof *columns);
+    if (!columns)
+      return false;
+    if (batch->width)
+      memcpy(columns, batch->columns, batch->width * sizeof *columns);
+    batch->columns = columns;
+    batch->capacity = capacity;
+  }
+  batch->columns[batch->width++] = column;
+  return true;
+}
+
+lm_cell *lm_batch_add(lm_batch *batch, lm_type type) {
+  lm_cell *cells = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *cells);
+  return cells && append_column(batch, (lm_column){type, cells}) ? cells : NULL;
+}
+
+lm_status lm_batch_share(lm_batch *batch, lm_column column, lm_error *err) {
+  return append_column(batch, column) ? LM_OK : lm_no_memory(err);
+}
+
+const lm_column *lm_batch_restart(lm_batch *batch, size_t rows) {
+  const lm_column *earlier = batch->columns;
+  batch->columns = NULL;
+  batch->width = batch->capacity = 0;
+  batch->rows = rows;
+  return earlier;
+}
+
+lm_status lm_batch_gather(lm_batch *batch, lm_column column, const uint32_t *rows, lm_error *err) {
+  lm_cell *cells = lm_batch_add(batch, column.type);
+  if (!cells)
+    return lm_no_memory(err);
+  for (size_t i = 0, count = batch->rows; i < count; i++)
+    cells[i] = rows[i] == LM_NO_ROW ? LM_NULL : column.cells[rows[i]];
+  return LM_OK;
+}
+
+lm_status lm_batch_take(lm_batch *batch, const uint32_t *rows, size_t count, lm_error *err) {
+  size_t width = batch->width;
+  const lm_column *columns = lm_batch_restart(batch, count);
+  for (size_t slot = 0; slot < width; slot++)
+    LM_TRY(lm_batch_gather(batch, columns[slot], rows, err));
+  return LM_OK;
+}
+
+lm_status lm_batch_hold(lm_batch *batch, void *object, lm_error *err) {
+  lm_append(&batch->held, &object, sizeof object);
+  if (batch->held.failed)
+    return lm_no_memory(err);
+  lm_retain(object);
+  return LM_OK;
+}
+
+lm_status lm_batch_fault(lm_batch *batch, size_t row, size_t slot, const char *reason,
+                         lm_error *err) {
+  if (reason == lm_out_of_memory)
+    return lm_no_memory(err);
+  lm_fault fault = {.columns = batch->columns, .width = batch->width, .row = row, .slot = slot};
+  fault.reason = lm_arena_copy(lm_batch_arena(batch), reason, strlen(reason));
+  if (fault.reason)
+    lm_append(&batch->faults, &fault, sizeof fault);
+  return fault.reason && !batch->faults.failed ? LM_OK : lm_no_memory(err);
+}

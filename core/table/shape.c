@@ -1,0 +1,60 @@
+#include "table/shape.h"
+
+#include "value/convert.h"
+
+lm_status lm_select_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  lm_slots slots = ((const lm_select *)step)->slots;
+  const lm_column *columns = lm_batch_restart(batch, batch->rows);
+  for (size_t i = 0; i < slots.count; i++)
+    LM_TRY(lm_batch_share(batch, columns[slots.at[i]], err));
+  return LM_OK;
+}
+
+lm_status lm_constant_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_constant *constant = (const lm_constant *)step;
+  lm_cell *cells = lm_batch_add(batch, constant->type);
+  if (!cells)
+    return lm_no_memory(err);
+  for (size_t row = 0, rows = batch->rows; row < rows; row++)
+    cells[row] = constant->value;
+  return lm_batch_hold(batch, step, err);
+}
+
+const char *lm_cast_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
+                         lm_cell *out) {
+  return lm_convert(arena, ((const lm_cast *)map)->zone, from, cell, map->type, out);
+}
+
+lm_status lm_cast_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_map *map = (const lm_map *)step;
+  lm_column from = batch->columns[map->from];
+  return from.type == map->type ? lm_batch_share(batch, from, err) : lm_map_run(step, batch, err);
+}
+
+lm_status lm_count_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  (void)err;
+  lm_step_count(step, 0, batch->rows);
+  return LM_OK;
+}
+
+lm_status lm_settle_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_settle *settle = (const lm_settle *)step;
+  size_t count, kept = 0;
+  lm_fault *faults = lm_batch_faults(batch, &count);
+  if (!count || faults[count - 1].tag)
+    return LM_OK;
+  uint32_t *rows = lm_alloc_zeros(lm_batch_arena(batch), batch->rows, sizeof *rows);
+  if (!rows)
+    return lm_no_memory(err);
+  for (; count && !faults[count - 1].tag; count--) {
+    faults[count - 1].tag = settle->tag;
+    rows[faults[count - 1].row] = LM_NO_ROW;
+  }
+  if (!settle->drop)
+    return LM_OK;
+  for (uint32_t row = 0; row < batch->rows; row++)
+    if (rows[row] != LM_NO_ROW)
+      rows[kept++] = row;
+  lm_step_count(step, 0, batch->rows - kept);
+  return lm_batch_take(batch, rows, kept, err);
+}

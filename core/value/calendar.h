@@ -1,0 +1,57 @@
+/* The Gregorian calendar for years 1 to 9999, as days since 1970-01-01. */
+#ifndef LM_CALENDAR_H
+#define LM_CALENDAR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define LM_SECOND INT64_C(1000000)
+#define LM_DAY (86400 * LM_SECOND)
+
+enum { LM_FIRST_DAY = -719162, LM_LAST_DAY = 2932896 };
+
+typedef struct {
+  int year, month, day;
+} lm_civil;
+
+static inline int64_t lm_floor_divide(int64_t value, int64_t divisor) {
+  return value / divisor - (value % divisor < 0);
+}
+
+static inline bool lm_day_in_range(int64_t days) {
+  return days >= LM_FIRST_DAY && days <= LM_LAST_DAY;
+}
+
+static inline bool lm_time_in_range(int64_t time) {
+  return lm_day_in_range(lm_floor_divide(time, LM_DAY));
+}
+
+static inline bool lm_civil_exists(lm_civil date) {
+  static const int lengths[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  if (date.year < 1 || date.year > 9999 || date.month < 1 || date.month > 12 || date.day < 1 ||
+      date.day > lengths[date.month - 1])
+    return false;
+  return date.month != 2 || date.day < 29 ||
+         (date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0));
+}
+
+/* Both directions count years from 1 March of year 0, which puts each leap day last. */
+enum { LM_DAYS_BEFORE_1970 = 719468 };
+
+static inline int64_t lm_days_from_civil(lm_civil date) {
+  uint32_t early = date.month < 3, year = (uint32_t)date.year - early;
+  uint32_t month = (uint32_t)date.month + 12 * early - 3;
+  uint32_t days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5;
+  return (int64_t)days + date.day - 1 - LM_DAYS_BEFORE_1970;
+}
+
+static inline lm_civil lm_civil_from_days(int64_t days) {
+  uint32_t quarters = 4 * (uint32_t)(days + LM_DAYS_BEFORE_1970) + 3;
+  uint32_t century = quarters / 146097, in_century = quarters % 146097 | 3;
+  uint32_t in_year = in_century % 1461 / 4, month = (5 * in_year + 2) / 153, early = month >= 10;
+  lm_civil date = {(int)(100 * century + in_century / 1461 + early), (int)(month + 3 - 12 * early),
+                   (int)(in_year - (153 * month + 2) / 5 + 1)};
+  return date;
+}
+
+#endif

@@ -1,0 +1,67 @@
+/* One value of any type. A cell does not own its text, which is followed by LM_SLACK. */
+#ifndef LM_CELL_H
+#define LM_CELL_H
+
+#include "base/bytes.h"
+
+/* These numbers are written in stored chunks. */
+typedef enum {
+  LM_TEXT = 0,      /* text: UTF-8 in NFC. Empty text is null. */
+  LM_NUMERIC = 1,   /* text: its canonical spelling (decimal.h) */
+  LM_BYTES = 2,     /* text: any bytes; keys and row ids, never shown */
+  LM_CONFLICTS = 3, /* text: conflicts.h. Null prints as {}. */
+  LM_BIGINT = 4,    /* number */
+  LM_DATE = 5,      /* number: days since 1970-01-01 */
+  LM_TIME = 6,      /* number: microseconds since 1970-01-01T00:00:00Z */
+  LM_BOOLEAN = 7,   /* number: 0 or 1 */
+  LM_LIST = 8,      /* text: list.h. Added to the type of the items. */
+  LM_TYPE_COUNT = 16,
+} lm_type;
+
+/* All zeros is null. */
+typedef struct {
+  union {
+    const char *text;
+    int64_t number;
+  };
+  size_t size; /* 0 for null; else the length of the text, or 8 for a number. */
+} lm_cell;
+
+/* The longest text a source may deliver in one cell. */
+enum { LM_MAX_CELL = 64 << 20 };
+
+#define LM_NULL ((lm_cell){.number = 0, .size = 0})
+
+static inline lm_cell lm_text(const char *text, size_t size) {
+  return (lm_cell){.text = text, .size = size};
+}
+
+static inline lm_cell lm_text_until(const char *text, const char *end) {
+  return lm_text(text, (size_t)(end - text));
+}
+
+static inline lm_cell lm_number(int64_t number) {
+  return (lm_cell){.number = number, .size = sizeof number};
+}
+
+/* Whether cells of this type use `number` rather than `text`. */
+static inline bool lm_is_fixed(lm_type type) {
+  return type >= LM_BIGINT && type < LM_LIST;
+}
+
+static inline bool lm_same_text(lm_cell a, lm_cell b) {
+  return a.size == b.size && lm_shared_prefix(a.text, b.text, a.size) == a.size;
+}
+
+/* Whether two cells of one type, neither null, hold the same value. */
+static inline bool lm_same(lm_type type, lm_cell a, lm_cell b) {
+  return lm_is_fixed(type) ? a.number == b.number : lm_same_text(a, b);
+}
+
+/* Orders two cells of one type, neither null: negative, zero or positive. */
+int lm_compare(lm_type type, lm_cell a, lm_cell b);
+
+/* The types' names in Lua, by number, ending in NULL. */
+extern const char *const lm_type_names[];
+
+#endif

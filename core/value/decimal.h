@@ -1,0 +1,28 @@
+/* A decimal is its canonical spelling: a plain number with no trailing zeros and no "-0".
+ * Equal values are equal bytes, and printing is a copy. */
+#ifndef LM_DECIMAL_H
+#define LM_DECIMAL_H
+
+#include "value/cell.h"
+
+/* The most digits a decimal may have. */
+enum { LM_MAX_DIGITS = 1000 };
+
+/* If `text` is a plain number, -?(0|[1-9][0-9]*)(\.[0-9]+)?, returns the part of it that is its
+ * canonical spelling. Otherwise returns null. */
+lm_cell lm_plain_number(lm_cell text);
+
+/* How many digits stand before the point. */
+static inline size_t lm_whole_digits(lm_cell decimal) {
+  size_t sign = decimal.text[0] == '-', at = sign;
+  while (at < decimal.size && decimal.text[at] != '.')
+    at++;
+  return at - sign;
+}
+
+int lm_decimal_compare(lm_cell a, lm_cell b);
+
+/* False when the decimal has a fraction or does not fit. */
+bool lm_decimal_to_bigint(lm_cell decimal, int64_t *out);
+
+#endif

@@ -1,0 +1,65 @@
+--- The error values that lm raises. Any other error is a bug of ours, or of a user's function.
+local errors = {}
+
+---@class lm.Error
+---@field status integer 400: the request is wrong. 404: no such thing. 409: not now. 500: the system failed.
+---@field message string
+local Error = {}
+
+---@return string
+function Error:__tostring()
+  return ("Error %d: %s"):format(self.status, self.message)
+end
+
+---@param status integer
+---@param message string
+---@return lm.Error
+function errors.new(status, message)
+  return setmetatable({ status = status, message = message }, Error)
+end
+
+--- Raises a message that says where, what came, and what would work.
+---@param status integer
+---@param format string
+---@param ... any
+function errors.raise(status, format, ...)
+  error(errors.new(status, format:format(...)))
+end
+
+---@param value any
+---@return boolean
+function errors.is(value)
+  return getmetatable(value) == Error
+end
+
+--- Raises a 400 that lists the mistakes, if there are any.
+---@param mistakes string[]
+function errors.raise_all(mistakes)
+  if #mistakes == 1 then
+    errors.raise(400, "%s", mistakes[1])
+  elseif #mistakes > 1 then
+    errors.raise(400, "%d mistakes\n  %s", #mistakes, table.concat(mistakes, "\n  "))
+  end
+end
+
+--- Shows a value that came from a user, on one line and not too long.
+---@param value any
+---@return string
+function errors.show(value)
+  if type(value) == "table" or type(value) == "function" then
+    return "a " .. type(value)
+  elseif type(value) ~= "string" then
+    return tostring(value)
+  end
+  local length = utf8.len(value)
+  if (length or #value) > 80 then
+    value = value:sub(1, length and utf8.offset(value, 78) - 1 or 77) .. "..."
+  end
+  local spelled = { ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
+  value = value:gsub(length and "%c" or "[%c\128-\255]", function(byte)
+    return spelled[byte] or ("\\x%02X"):format(byte:byte())
+  end)
+  return '"' .. value .. '"'
+end
+
+return errors

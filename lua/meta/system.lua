@@ -1,0 +1,33 @@
+---@meta lm.core.system
+
+local system = {}
+
+--- A function that calls `fn` with its caller's file and line before its arguments.
+---@param fn fun(file: string?, line: integer, ...): any
+---@return function
+function system.located(fn) end
+
+--- Seconds since some moment.
+---@return number
+function system.clock() end
+
+--- Nil unless `file` is a terminal.
+---@param file file*
+---@return integer?
+function system.terminal_width(file) end
+
+---@param path string
+---@return string? path With no links in it.
+---@return string? message
+function system.real_path(path) end
+
+---@param bytes string
+---@return string hex
+function system.hash(bytes) end
+
+--- Unicode case folding.
+---@param name string
+---@return string
+function system.caseless(name) end
+
+return system
