@@ -2,6 +2,12 @@ BUILD ?= build
 LUA ?= lua5.4
 OPT ?= -O2 -g
 
+# Debian's packages. Those that are missing are installed before anything is built.
+PACKAGES = gcc g++ lua5.4 liblua5.4-dev lua-filesystem lua-argparse lua-readline tzdata \
+  ca-certificates libcsv-dev libsqlite3-dev libcctz-dev libutf8proc-dev libpcre2-dev libxxhash-dev \
+  libgmp-dev zlib1g-dev libcurl4-openssl-dev libpq-dev libzip-dev libexpat1-dev libyajl-dev
+TEST_PACKAGES = lua-busted postgresql
+
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Werror
 COMMON = $(OPT) $(WARNINGS) -fPIC -fno-semantic-interposition -pthread -MMD -MP
 CPPFLAGS += -Icore -D_GNU_SOURCE -isystem /usr/include/lua5.4 -isystem /usr/include/postgresql
@@ -15,16 +21,22 @@ include $(wildcard core/*/*.mk)
 MODULE_SOURCES = $(foreach module,$(MODULES),$($(module)_SOURCES))
 SOURCES = $(filter-out $(MODULE_SOURCES),$(wildcard core/*/*.c core/*/*.cc))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+# Uses every core, unless make was told how many.
+SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all clean
 all: $(BUILD)/bin/lm $(BUILD)/lib/lm.so $(MODULES:%=$(BUILD)/lib/lm/core/%.so)
 
-$(BUILD)/obj/%.c.o: %.c
+$(BUILD)/packages: Makefile
+	@.ci/install $(PACKAGES)
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.c.o: %.c | $(BUILD)/packages
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(CC) -std=c11 $(CPPFLAGS) $(COMMON) $(CFLAGS) -c $< -o $@
 
-$(BUILD)/obj/%.cc.o: %.cc
+$(BUILD)/obj/%.cc.o: %.cc | $(BUILD)/packages
 	@mkdir -p $(@D)
 	@echo "c++ $<"
 	@$(CXX) -std=c++17 $(CPPFLAGS) $(COMMON) $(CXXFLAGS) -c $< -o $@
@@ -39,7 +51,7 @@ $(BUILD)/lib/lm/core/%.so: $$(call objects,$$($$*_SOURCES)) $(BUILD)/lib/lm.so
 	@mkdir -p $(@D)
 	@$(CC) $(LINK) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../..' $^ $($*_LIBS) -o $@
 
-$(BUILD)/bin/lm: Makefile
+$(BUILD)/bin/lm: $(BUILD)/packages
 	@mkdir -p $(@D)
 	@printf '%s\n' '#!$(shell command -v $(LUA))' \
 	  'package.path = [[$(CURDIR)/lua/?.lua;]] .. package.path' \
@@ -50,4 +62,5 @@ $(BUILD)/bin/lm: Makefile
 clean:
 	rm -rf $(BUILD)
 
+include .ci/lint.mk
 -include $(wildcard $(BUILD)/obj/core/*/*.d)

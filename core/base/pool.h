@@ -18,7 +18,7 @@ struct lm_job {
 };
 
 /* Sets how many threads may work at once, the caller's included. 0 means one for each core. */
-void lm_pool_resize(size_t threads);
+void lm_pool_resize(size_t wanted);
 
 size_t lm_pool_size(void);
 

@@ -250,7 +250,7 @@ function Flow:batches()
 end
 
 --- `for row in flow:rows() do`, each row a table keyed by column name.
----@return fun(): table?, nil, nil, lm.Flow
+---@return (fun(): table?), nil, nil, lm.Flow
 function Flow:rows()
   local pull, rows, at = self:batches(), {}, 0
   return function()
@@ -264,7 +264,10 @@ function Flow:rows()
     end
     at = at + 1
     return rows[at]
-  end, nil, nil, self
+  end,
+    nil,
+    nil,
+    self
 end
 
 --- All the rows, as a list.

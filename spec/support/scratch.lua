@@ -42,7 +42,7 @@ end
 
 --- Runs a shell command with `lm` on PATH. Returns its output, its error output and its status.
 function Scratch:run(command)
-  local script = ("cd %s && unset LM_STORE && export ROOT=%s PATH=%s:$PATH && bash -o pipefail -c %s </dev/null 2>%s")
+  local script = "cd %s && unset LM_STORE && export ROOT=%s PATH=%s:$PATH && bash -o pipefail -c %s </dev/null 2>%s"
   local errors = self.folder .. ".stderr"
   script = script:format(quoted(self.folder), quoted(ROOT), quoted(BIN), quoted(command), errors)
   local process = assert(io.popen(script))

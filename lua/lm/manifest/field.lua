@@ -256,9 +256,6 @@ function field.declared(family, wants)
 end
 
 --- Another table. Loading a manifest replaces a declaration here by its table's name.
-field.table = field.either(
-  field.shape("a table's name", is_word),
-  field.declared("node", "its declaration")
-)
+field.table = field.either(field.shape("a table's name", is_word), field.declared("node", "its declaration"))
 
 return field
