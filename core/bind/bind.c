@@ -77,15 +77,22 @@ size_t lm_check_slot(lua_State *L, int index, lm_step *step) {
   return (size_t)slot - 1;
 }
 
-lm_slots lm_check_slots(lua_State *L, int index, lm_step *step) {
+lm_slots lm_check_slot_list(lua_State *L, int index, lm_arena *arena) {
   luaL_checktype(L, index, LUA_TTABLE);
   lm_slots slots = {.count = lua_rawlen(L, index)};
-  slots.at = lm_step_alloc(L, step, slots.count, sizeof *slots.at);
+  slots.at = lm_check_memory(L, lm_alloc(arena, slots.count, sizeof *slots.at));
   for (size_t i = 0; i < slots.count; i++) {
     lua_rawgeti(L, index, (lua_Integer)i + 1);
-    slots.at[i] = lm_check_slot(L, -1, step);
+    slots.at[i] = lm_check_slot(L, -1, NULL);
     lua_pop(L, 1);
   }
+  return slots;
+}
+
+lm_slots lm_check_slots(lua_State *L, int index, lm_step *step) {
+  lm_slots slots = lm_check_slot_list(L, index, &step->shared.arena);
+  for (size_t i = 0; i < slots.count; i++)
+    step->width = lm_max(step->width, slots.at[i] + 1);
   return slots;
 }
 

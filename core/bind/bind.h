@@ -50,6 +50,9 @@ void lm_step_counters(lua_State *L, lm_step *step, size_t count);
 size_t lm_check_slot(lua_State *L, int index, lm_step *step);
 lm_slots lm_check_slots(lua_State *L, int index, lm_step *step);
 
+/* Reads a list of positions that count from 1 into `arena`, counting from 0. */
+lm_slots lm_check_slot_list(lua_State *L, int index, lm_arena *arena);
+
 /* Reads a slot that `batch` has. */
 size_t lm_check_batch_slot(lua_State *L, int index, const lm_batch *batch);
 

@@ -90,8 +90,7 @@ static int new_decode(lua_State *L) {
   lm_decode *decode = lm_push_step(L, sizeof *decode, lm_decode_run);
   decode->all = all;
   if (!all)
-    decode->columns = lm_check_slots(L, 1, &decode->step);
-  decode->step.width = 0; /* The numbers are the chunk's columns, not the batch's slots. */
+    decode->columns = lm_check_slot_list(L, 1, &decode->step.shared.arena);
   return 1;
 }
 

@@ -32,6 +32,7 @@ typedef struct {
 typedef struct {
   lm_shared shared;
   size_t rows, width, capacity;
+  size_t sequence; /* How many batches came before it in its pipe. */
   lm_column *columns;
   lm_cell bytes;    /* The rows as bytes: for a decoding step, or from an encoding one. */
   void *payload;    /* What a source leaves for its first step, or a last step for its sink. */

@@ -65,6 +65,7 @@ bool lm_pipe_has_room(const lm_pipe *pipe) {
 }
 
 void lm_pipe_push(lm_pipe *pipe, lm_batch *batch) {
+  batch->sequence = pipe->pushed;
   passage *newest = &pipe->ring[pipe->pushed++ % pipe->window];
   newest->job.run = run_steps;
   newest->pipe = pipe;

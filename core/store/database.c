@@ -1,0 +1,122 @@
+#include "store/database.h"
+
+#include "store/chunk.h"
+
+static sqlite3_stmt **statements(const lm_database *database, size_t *count) {
+  *count = database->statements.size / sizeof(sqlite3_stmt *);
+  return (sqlite3_stmt **)(void *)database->statements.bytes;
+}
+
+static void close_database(void *object) {
+  lm_database *database = object;
+  size_t count;
+  sqlite3_stmt **kept = statements(database, &count);
+  for (size_t i = 0; i < count; i++)
+    sqlite3_finalize(kept[i]);
+  sqlite3_close_v2(database->handle);
+}
+
+lm_status lm_database_failure(const lm_database *database, lm_error *err) {
+  const char *name = database->name, *detail = sqlite3_errmsg(database->handle);
+  int system_error = sqlite3_system_errno(database->handle);
+  switch (sqlite3_errcode(database->handle) & 0xFF) {
+  case SQLITE_NOMEM:
+    return lm_no_memory(err);
+  case SQLITE_BUSY:
+  case SQLITE_LOCKED:
+    return lm_fail(err, LM_EBUSY, "%s is being written by another run; try again when it ends",
+                   name);
+  case SQLITE_NOTADB:
+    return lm_fail(err, LM_EINPUT, "%s is not a SQLite file; name another one", name);
+  case SQLITE_CORRUPT:
+    return lm_fail(err, LM_EIO, "%s is damaged (%s); restore a copy", name, detail);
+  case SQLITE_CANTOPEN:
+  case SQLITE_IOERR:
+    return lm_fail(err, LM_EIO, "%s: %s (%s)", name, detail, strerror(system_error));
+  case SQLITE_FULL:
+  case SQLITE_READONLY:
+    return lm_fail(err, LM_EIO, "%s: %s", name, detail);
+  default:
+    return lm_fail(err, LM_EINPUT, "%s: %s", name, detail);
+  }
+}
+
+lm_status lm_database_open(const char *path, const char *name, int flags, lm_database **out,
+                           lm_error *err) {
+  lm_database *database = *out = lm_shared_new(sizeof *database, close_database);
+  if (!database || !(database->name = lm_arena_copy(&database->shared.arena, name, strlen(name))))
+    return lm_no_memory(err);
+  database->statements.arena = &database->shared.arena;
+  if (sqlite3_open_v2(path, &database->handle, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+    return lm_database_failure(database, err);
+  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+  sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+  return LM_OK;
+}
+
+lm_status lm_database_prepare(lm_database *database, const char *sql, sqlite3_stmt **out,
+                              lm_error *err) {
+  size_t count;
+  sqlite3_stmt **kept = statements(database, &count);
+  while (count--) {
+    *out = kept[count];
+    if (strcmp(sqlite3_sql(*out), sql) == 0) {
+      sqlite3_reset(*out); /* A Lua error may have cut its last use short. */
+      return LM_OK;
+    }
+  }
+  if (!lm_buffer_room(&database->statements, sizeof(sqlite3_stmt *)))
+    return lm_no_memory(err);
+  if (sqlite3_prepare_v3(database->handle, sql, -1, SQLITE_PREPARE_PERSISTENT, out, NULL) || !*out)
+    return lm_database_failure(database, err);
+  lm_append(&database->statements, out, sizeof(sqlite3_stmt *));
+  return LM_OK;
+}
+
+/* Reads the part of a range that the blob has. The decoder finds out if that is too little. */
+static int read_range(sqlite3_blob *blob, char *chunk, size_t start, size_t end) {
+  end = lm_min(end, (size_t)sqlite3_blob_bytes(blob));
+  return start < end ? sqlite3_blob_read(blob, chunk + start, (int)(end - start), (int)start) : 0;
+}
+
+static int read_columns(sqlite3_blob *blob, char *chunk, size_t size, lm_slots columns) {
+  lm_chunk_head head = {0};
+  int failure = read_range(blob, (char *)&head, 0, sizeof head);
+  size_t end = lm_chunk_directory_size(head.width), start = end;
+  if (failure || (failure = read_range(blob, chunk, 0, end)) || end > size)
+    return failure;
+  for (size_t i = 0; i < columns.count && !failure; i++) {
+    if (columns.at[i] >= head.width)
+      continue;
+    lm_chunk_entry entry;
+    memcpy(&entry, chunk + lm_chunk_directory_size(columns.at[i]), sizeof entry);
+    if (entry.start != end) {
+      failure = read_range(blob, chunk, start, end);
+      start = entry.start;
+    }
+    end = (size_t)entry.start + entry.size;
+  }
+  return failure ? failure : read_range(blob, chunk, start, end);
+}
+
+lm_status lm_database_read_chunk(lm_database *database, int64_t body, lm_slots columns,
+                                 lm_batch *batch, lm_error *err) {
+  sqlite3_blob *blob;
+  int failure = sqlite3_blob_open(database->handle, "main", "bodies", "data", body, 0, &blob);
+  if (failure == SQLITE_ERROR)
+    return lm_fail(err, LM_EIO, "%s is damaged (a chunk is missing); restore a copy",
+                   database->name);
+  if (failure)
+    return lm_database_failure(database, err);
+  size_t size = (size_t)sqlite3_blob_bytes(blob);
+  char *chunk = lm_alloc(lm_batch_arena(batch), size, 1);
+  batch->bytes = lm_text(chunk, size);
+  lm_status status = LM_OK;
+  if (!chunk)
+    status = lm_no_memory(err);
+  else if (read_columns(blob, chunk, size, columns))
+    status = lm_database_failure(database, err);
+  sqlite3_blob_close(blob);
+  return status;
+}

@@ -1,0 +1,41 @@
+---@meta lm.core.sqlite
+
+---@class lm.Database
+local Database = {}
+
+--- Runs one statement, which is prepared once. A string is bound as text, a batch as its bytes.
+---@param sql string
+---@param ... nil|number|string|lm.Batch
+---@return table<string, any>[] rows
+---@return integer rowid Of the last insert.
+function Database:run(sql, ...) end
+
+--- Runs statements that take no parameters.
+---@param sql string
+function Database:execute(sql) end
+
+---@return boolean
+function Database:in_transaction() end
+
+--- A batch whose bytes are enough of a stored chunk to decode `columns`.
+---@param body integer
+---@param columns integer[]
+---@return lm.Batch
+function Database:chunk(body, columns) end
+
+function Database:close() end
+
+local sqlite = {}
+
+---@param path string
+---@param name string What messages call it.
+---@param mode "read"|"write"|"create"
+---@return lm.Database
+function sqlite.open(path, name, mode) end
+
+--- Makes an empty file that only its owner can read. False if there is one, or none can be made.
+---@param path string
+---@return boolean
+function sqlite.reserve(path) end
+
+return sqlite
