@@ -1,0 +1,54 @@
+---@meta lm.core.write
+
+--- An open stream, or the draft of a file.
+---@class lm.Output
+local Output = {}
+
+---@param bytes string|lm.Batch Of a batch, what an encoding step wrote.
+---@param skip? integer How many bytes to leave out at the start.
+---@return boolean wanted False once the reader of a pipe has left.
+function Output:write(bytes, skip) end
+
+--- Makes a draft durable and puts it in its file's place.
+function Output:commit() end
+
+--- Discards a draft that was not committed. A stream's file stays open.
+function Output:close() end
+
+local write = {}
+
+--- Sets a batch's bytes to CSV lines. Counts the cells that it guards against a spreadsheet.
+---@param slots integer[]
+---@param verbatim? boolean Guard none.
+---@return lm.Step
+function write.csv(slots, verbatim) end
+
+--- Sets a batch's bytes to JSON values, with the given text around them.
+---@param slots integer[]
+---@param before string[] What goes before the value of each slot.
+---@param after string What goes after each row.
+---@return lm.Step
+function write.json(slots, before, after) end
+
+---@param text string
+---@return string
+function write.json_string(text) end
+
+--- Text made harmless for a terminal, on one line.
+---@param text string
+---@param upper_case? boolean
+---@return string shown
+---@return integer width In columns.
+function write.display(text, upper_case) end
+
+---@param file file*
+---@param name string What messages call it.
+---@return lm.Output
+function write.stream(file, name) end
+
+---@param path string Absolute.
+---@param name string What messages call it.
+---@return lm.Output
+function write.draft(path, name) end
+
+return write
