@@ -1,0 +1,135 @@
+#include "read/loose.h"
+
+#include "value/convert.h"
+#include "value/decimal.h"
+
+static lm_cell *add_nulls(lm_batch *batch, lm_type type) {
+  lm_cell *cells = lm_batch_add(batch, type);
+  return cells ? memset(cells, 0, batch->rows * sizeof *cells) : NULL;
+}
+
+lm_loose *lm_loose_start(lm_batch *batch) {
+  lm_loose *loose = lm_alloc(lm_batch_arena(batch), 1, sizeof *loose);
+  if (!loose)
+    return NULL;
+  *loose = (lm_loose){.batch = batch, .columns.arena = lm_batch_arena(batch)};
+  loose->lines = add_nulls(batch, LM_BIGINT);
+  loose->raws = add_nulls(batch, LM_TEXT);
+  batch->payload = loose;
+  return loose->lines && loose->raws ? loose : NULL;
+}
+
+bool lm_loose_add(lm_loose *loose, lm_cell name) {
+  lm_loose_column column = {name, LM_UNTYPED, add_nulls(loose->batch, LM_TEXT)};
+  lm_append(&loose->columns, &column, sizeof column);
+  return column.cells && !loose->columns.failed;
+}
+
+void lm_loose_meet(lm_loose_column *column, lm_type type) {
+  if (column->type != type)
+    column->type = column->type == LM_UNTYPED ? type : lm_common_type(column->type, type);
+}
+
+static bool read_exponent(const char *at, const char *end, ptrdiff_t *exponent) {
+  bool negative = at < end && *at == '-';
+  at += negative || (at < end && *at == '+');
+  const char *first = at;
+  for (*exponent = 0; at < end && lm_is_digit(*at); at++)
+    *exponent = *exponent > LM_MAX_CELL ? *exponent : *exponent * 10 + *at - '0';
+  *exponent = negative ? -*exponent : *exponent;
+  return at == end && at > first;
+}
+
+/* Spells a canonical decimal times ten to the `exponent`, perhaps with zeros at its end. */
+static lm_cell shift_point(char *to, lm_cell decimal, ptrdiff_t exponent) {
+  char *end = to;
+  const char *digit = decimal.text, *last = digit + decimal.size;
+  ptrdiff_t whole = (ptrdiff_t)lm_whole_digits(decimal) + exponent;
+  if (*digit == '-')
+    *end++ = *digit++;
+  for (; digit < last && (*digit == '0' || *digit == '.'); digit++)
+    whole -= *digit == '0';
+  if (whole <= 0 || digit == last)
+    *end++ = '0';
+  for (ptrdiff_t place = whole < 0 ? whole : 0; digit < last; place++) {
+    digit += *digit == '.';
+    if (place == whole)
+      *end++ = '.';
+    *end++ = (char)(place < 0 ? '0' : *digit++);
+    for (ptrdiff_t zeros = digit == last ? whole - place - 1 : 0; zeros > 0; zeros--)
+      *end++ = '0';
+  }
+  return lm_text_until(to, end);
+}
+
+const char *lm_read_scientific(lm_arena *arena, lm_cell text, lm_cell *out) {
+  size_t mark = 0;
+  while (mark < text.size && (text.text[mark] | 32) != 'e')
+    mark++;
+  ptrdiff_t exponent;
+  lm_cell decimal = mark < text.size ? lm_plain_number(lm_text(text.text, mark)) : LM_NULL;
+  if (decimal.size && read_exponent(text.text + mark + 1, text.text + text.size, &exponent)) {
+    size_t shift = (size_t)(exponent < 0 ? -exponent : exponent);
+    if (shift > LM_MAX_DIGITS)
+      return "has more digits than the 1000 that a number may have";
+    char *room = lm_reserve(arena, decimal.size + shift + 2);
+    if (!room)
+      return lm_out_of_memory;
+    text = shift_point(room, decimal, exponent);
+    lm_commit(arena, room + text.size);
+  }
+  return lm_convert(arena, NULL, LM_TEXT, text, LM_NUMERIC, out);
+}
+
+static const char *type_cell(lm_arena *arena, const lm_zone *zone, lm_cell text, lm_type type,
+                             lm_cell *out) {
+  if (type == LM_TEXT)
+    return lm_text_normalize(arena, text, out);
+  if (type == LM_NUMERIC)
+    return lm_read_scientific(arena, text, out);
+  if (type == LM_BOOLEAN && text.size == 1 && memchr("tf10", *text.text, 4)) {
+    *out = lm_number(*text.text == 't' || *text.text == '1');
+    return NULL;
+  }
+  return lm_convert(arena, zone, LM_TEXT, text, type, out);
+}
+
+/* `known` is how many of the batch's faults came with it. */
+static lm_status type_column(const lm_typing *typing, lm_batch *batch, size_t slot, size_t known,
+                             lm_column *out, lm_error *err) {
+  lm_arena *arena = lm_batch_arena(batch);
+  lm_cell *cells = lm_alloc(arena, batch->rows, sizeof *cells);
+  if (!cells)
+    return lm_no_memory(err);
+  *out = (lm_column){typing->types[slot], cells};
+  memcpy(cells, batch->columns[slot].cells, batch->rows * sizeof *cells);
+  size_t count;
+  const lm_fault *faults = lm_batch_faults(batch, &count);
+  for (size_t i = 0; i < known; i++)
+    if (faults[i].slot == slot || faults[i].slot == LM_NO_SLOT)
+      cells[faults[i].row] = LM_NULL;
+  for (size_t row = 0; row < batch->rows; row++) {
+    const char *reason =
+        cells[row].size ? type_cell(arena, typing->zone, cells[row], out->type, &cells[row]) : NULL;
+    if (reason) {
+      cells[row] = LM_NULL;
+      LM_TRY(lm_batch_fault(batch, row, slot, reason, err));
+    }
+  }
+  return LM_OK;
+}
+
+lm_status lm_typing_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_typing *typing = (const lm_typing *)step;
+  size_t known, width = batch->width;
+  lm_batch_faults(batch, &known);
+  lm_column *typed = lm_alloc(lm_batch_arena(batch), typing->count, sizeof *typed);
+  if (!typed)
+    return lm_no_memory(err);
+  for (size_t slot = 0; slot < typing->count; slot++)
+    LM_TRY(type_column(typing, batch, slot, known, &typed[slot], err));
+  const lm_column *earlier = lm_batch_restart(batch, batch->rows);
+  for (size_t slot = 0; slot < width; slot++)
+    LM_TRY(lm_batch_share(batch, slot < typing->count ? typed[slot] : earlier[slot], err));
+  return LM_OK;
+}

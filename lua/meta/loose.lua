@@ -1,0 +1,30 @@
+---@meta lm.core.loose
+
+--- A column of one loose batch (core/read/loose.h), whose first two slots are `line` and `raw`.
+---@class lm.LooseColumn
+---@field name string
+---@field slot integer
+---@field type? lm.Type Absent when it holds no value.
+
+---@class lm.LooseFault
+---@field row integer
+---@field slot? integer Absent for a bad row.
+---@field reason string
+
+---@class lm.core.loose
+---@field max_columns integer
+local loose = {}
+
+--- What the reader found in a loose batch. The faults are removed from it.
+---@param batch lm.Batch
+---@return lm.LooseColumn[]
+---@return lm.LooseFault[]
+function loose.found(batch) end
+
+--- Gives the first slots, which hold unchecked text, the types of these columns.
+---@param columns { type: lm.Type }[]
+---@param zone? string
+---@return lm.Step
+function loose.typing(columns, zone) end
+
+return loose
