@@ -181,6 +181,19 @@ function Flow:continue(source)
   self.source = source
 end
 
+--- Has `fn` called when the source has given its last batch, which may still be on its way.
+---@param fn fun()
+function Flow:at_end(fn)
+  local source = self.source
+  self.source = function()
+    local batch = source()
+    if not batch then
+      fn()
+    end
+    return batch
+  end
+end
+
 --- Appends a Lua stage. `fn` sees each batch in turn and may change it.
 ---@param fn fun(batch: lm.Batch)
 ---@param added? integer How many slots it adds. Default 0.
