@@ -24,8 +24,9 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 # Uses every core, unless make was told how many.
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all clean
+.PHONY: all demo test reference bench clean
 all: $(BUILD)/bin/lm $(BUILD)/lib/lm.so $(MODULES:%=$(BUILD)/lib/lm/core/%.so)
+	@:
 
 $(BUILD)/packages: Makefile
 	@.ci/install $(PACKAGES)
@@ -53,14 +54,29 @@ $(BUILD)/lib/lm/core/%.so: $$(call objects,$$($$*_SOURCES)) $(BUILD)/lib/lm.so
 
 $(BUILD)/bin/lm: $(BUILD)/packages
 	@mkdir -p $(@D)
-	@printf '%s\n' '#!$(shell command -v $(LUA))' \
+	@printf '%s\n' '#!$(shell command -v $(LUA) || echo $(LUA))' \
 	  'package.path = [[$(CURDIR)/lua/?.lua;]] .. package.path' \
 	  'package.cpath = [[$(abspath $(BUILD))/lib/?.so;]] .. package.cpath' \
 	  'os.exit(require("lm.cli.main")(arg))' > $@
 	@chmod +x $@
 
+demo:
+	+@$(SUBMAKE) all
+	@rm -rf $(BUILD)/demo && cp -R examples/orders $(BUILD)/demo
+	@cd $(BUILD)/demo && export PATH=$(abspath $(BUILD))/bin:$$PATH LM_STORE=lm.db && \
+	  for command in 'lm build orders.lua' 'lm get Order' 'lm conflicts list'; do \
+	    printf '\n$$ %s\n' "$$command" && $$command || exit; \
+	  done
+	@printf '\nThe inputs, the store and the export are in %s.\n' $(BUILD)/demo
+
+# SPECS=... limits the run to some files or folders.
+test:
+	+@$(SUBMAKE) all
+	@.ci/install $(TEST_PACKAGES)
+	@LM_BUILD=$(BUILD) $(LUA) /usr/bin/busted --output spec/support/summary.lua $(SPECS)
+
 clean:
 	rm -rf $(BUILD)
 
-include .ci/lint.mk
--include $(wildcard $(BUILD)/obj/core/*/*.d)
+include .ci/lint.mk .ci/sanitize.mk
+-include $(wildcard $(BUILD)/obj/*/*/*.d)
