@@ -48,13 +48,12 @@ lm_status lm_settle_run(lm_step *step, lm_batch *batch, lm_error *err) {
     return lm_no_memory(err);
   for (; count && !faults[count - 1].tag; count--) {
     faults[count - 1].tag = settle->tag;
-    rows[faults[count - 1].row] = LM_NO_ROW;
+    if (settle->drop || faults[count - 1].slot == LM_NO_SLOT)
+      rows[faults[count - 1].row] = LM_NO_ROW;
   }
-  if (!settle->drop)
-    return LM_OK;
   for (uint32_t row = 0; row < batch->rows; row++)
     if (rows[row] != LM_NO_ROW)
       rows[kept++] = row;
   lm_step_count(step, 0, batch->rows - kept);
-  return lm_batch_take(batch, rows, kept, err);
+  return kept == batch->rows ? LM_OK : lm_batch_take(batch, rows, kept, err);
 }

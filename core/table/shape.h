@@ -28,8 +28,9 @@ typedef struct {
 lm_map_cell lm_cast_cell;
 lm_step_run lm_cast_run;
 
-/* Signs the faults that have no tag yet, and with `drop` removes their rows. It must follow the
- * step that found them with no change of rows between. Counts the rows it removes. */
+/* Signs the faults that have no tag yet and removes bad rows; with `drop`, those of bad cells too.
+ * It must follow the step that found them with no change of rows between. Counts the rows it
+ * removes. */
 typedef struct {
   lm_step step;
   int64_t tag;

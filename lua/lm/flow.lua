@@ -25,6 +25,7 @@ local steps = require "lm.core.step"
 ---@field on_faults? fun(faults: lm.Fault[]) Takes settled faults. Without it, the first fault is raised.
 ---@field private source lm.Pull
 ---@field private steps lm.Step[] Those after the last Lua stage.
+---@field private wrapper? fun(pull: lm.Pull): lm.Pull
 ---@field private resources { close: function }[]
 local Flow = {}
 Flow.__index = Flow
@@ -157,8 +158,9 @@ function Flow:pull()
   ---@type lm.Pull?
   local source = self.source
   local pipe = self:own(steps.pipe(self.steps))
-  self.steps = {}
-  return function()
+  local wrapper = self.wrapper
+  self.steps, self.wrapper = {}, nil
+  local function pull()
     while source and pipe:has_room() do
       local batch = source()
       if batch then
@@ -173,6 +175,13 @@ function Flow:pull()
     end
     return batch
   end
+  return wrapper and wrapper(pull) or pull
+end
+
+--- Has batches pass through `wrapper` where the stages next end, which costs no stage of its own.
+---@param wrapper fun(pull: lm.Pull): lm.Pull
+function Flow:wrap(wrapper)
+  self.wrapper = wrapper
 end
 
 --- Makes `source` the flow's source from here on.

@@ -47,7 +47,7 @@ function steps.constant(type, value, zone) end
 ---@return lm.Step
 function steps.cast(slot, type, zone) end
 
---- Signs new faults, and with `drop` removes their rows. Counts the rows removed.
+--- Signs new faults and removes bad rows; with `drop`, those of bad cells too. Counts the rows removed.
 ---@param tag integer
 ---@param drop boolean
 ---@return lm.Step

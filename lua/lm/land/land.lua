@@ -1,7 +1,8 @@
 --- Opens a connector's source and runs its hooks, accounting for every row.
+local Rejects = require "lm.land.rejects"
+local Stop = require "lm.land.stop"
 local declare = require "lm.manifest.declare"
-local errors = require "lm.errors"
-local paths = require "lm.paths"
+local secrets = require "lm.land.secrets"
 local steps = require "lm.core.step"
 
 --- What a source or a hook is told about the run.
@@ -12,6 +13,8 @@ local steps = require "lm.core.step"
 ---@field skipped integer Lines that are not rows (titles, blank lines), for the source to add to.
 ---@field notify fun(message: string) Tells the user something that is not a failure.
 ---@field reject fun(reject: lm.Reject) Keeps what was set aside or emptied.
+---@field is_masked? fun(name: string): boolean For hooks: whether a column's values may not be shown.
+---@field settle? fun() For a hook that looks ahead or drops rows: first deals with the faults it has found.
 
 --- A file in lm/connectors/. Its flow has the hidden slots `line` (bigint) and `file` (text), and
 --- `raw` (the row as read) if the format has such a thing. A bad row is given as a fault.
@@ -25,6 +28,10 @@ local steps = require "lm.core.step"
 --- returns a function that tells afterwards how many it filtered out and how many it added.
 ---@class lm.HookDefinition: lm.Definition
 ---@field apply fun(flow: lm.Flow, hook: lm.Declaration, context: lm.LandContext): (fun(): integer, integer?)?
+---@field whole_rows? boolean Emptying mends none of its faults, so "empty" rejects the row.
+---@field masks? boolean Its `column`s are secrets.
+---@field links? fun(hook: lm.Declaration): string[][] Columns that share values. Default: `column` and `into`.
+---@field opaque? fun(hook: lm.Declaration): boolean Whether it may move values between any columns.
 
 ---@class lm.Reject
 ---@field file? string
@@ -44,20 +51,89 @@ local steps = require "lm.core.step"
 ---@field emptied integer
 ---@field skipped integer
 
-local SHOWN = 5
+--- The source or a hook, as the finder of faults.
+---@class lm.Stage
+---@field policy "stop"|"reject"|"empty"
+---@field hook? lm.Declaration
+---@field names table<integer, string> Of the columns it was given, by slot.
+---@field column? string The column of a fault in any other slot.
+---@field step lm.Step Signs its faults and drops their rows.
 
----@param rejects lm.Reject[]
-local function stop(rejects)
-  table.sort(rejects, function(a, b)
-    return (a.line or 0) < (b.line or 0)
-  end)
-  local lines = {}
-  for i = 1, math.min(#rejects, SHOWN) do
-    local bad = rejects[i]
-    local subject = bad.column and ("%s: %s"):format(bad.column, errors.show(bad.value)) or "the row"
-    lines[i] = ("%s:%s: %s %s"):format(paths.show(bad.file or "?"), bad.line, subject, bad.reason)
+--- One run of a connector.
+---@class lm.Landing
+---@field flow lm.Flow
+---@field context lm.LandContext
+---@field rejects lm.Rejects
+---@field stop lm.Stop
+---@field stages lm.Stage[] By the tag of their faults.
+---@field tallies (fun(): integer, integer?)[]
+---@field emptied integer
+local Landing = {}
+Landing.__index = Landing
+
+--- Returns the function that adds a step for the faults of the source, or of the hook to be applied next.
+---@param policy "stop"|"reject"|"empty"
+---@param hook? lm.Declaration
+---@return fun()
+function Landing:settler(policy, hook)
+  local names = {}
+  for _, column in ipairs(self.flow.columns) do
+    names[column.slot] = column.name
   end
-  errors.raise(400, "%s", table.concat(lines, "\n  "))
+  local column = hook and type(hook.column) == "string" and hook.column or nil
+  return function()
+    local step = steps.settle(#self.stages + 1, policy ~= "empty")
+    self.stages[#self.stages + 1] = { policy = policy, hook = hook, names = names, column = column, step = step }
+    self.flow:step(step)
+  end
+end
+
+---@param faults lm.Fault[] Of one batch, stage by stage.
+function Landing:take_faults(faults)
+  for _, fault in ipairs(faults) do
+    local stage = self.stages[fault.tag]
+    local reject = self.rejects:describe(fault, stage)
+    if stage.policy == "stop" then
+      self.stop:note(reject)
+    else
+      self.emptied = self.emptied + (reject.action == "emptied" and 1 or 0)
+      self.context.reject(reject)
+    end
+  end
+end
+
+function Landing:apply_hooks()
+  local connector = self.context.connector
+  for _, hook in ipairs(connector.hooks or {}) do
+    local definition = declare.definition("hook", hook._kind)
+    local policy = hook.on_error or connector.on_error
+    local settle = self:settler(policy == "empty" and definition.whole_rows and "reject" or policy, hook)
+    self.context.settle = settle
+    self.tallies[#self.tallies + 1] = definition.apply(self.flow, hook, self.context)
+    self.rejects:watch(self.flow.columns)
+    settle()
+  end
+end
+
+---@param read integer
+---@return lm.Account
+function Landing:account(read)
+  local filtered, added, rejected = 0, 0, 0
+  for _, stage in ipairs(self.stages) do
+    rejected = rejected + stage.step:counts()
+  end
+  for _, tally in ipairs(self.tallies) do
+    local left_out, made = tally()
+    filtered, added = filtered + left_out, added + (made or 0)
+  end
+  return {
+    read = read,
+    added = added,
+    filtered = filtered,
+    rejected = rejected,
+    emptied = self.emptied,
+    skipped = self.context.skipped,
+  }
 end
 
 --- The flow of a connector's rows after its hooks, and a function that gives the account once the
@@ -69,61 +145,29 @@ end
 return function(context, flow)
   local connector = context.connector
   flow = flow or declare.definition("source", connector.from._kind).open(connector.from, context)
-  local account = { read = 0, added = 0, filtered = 0, rejected = 0, emptied = 0, skipped = 0 }
-  local stages, tallies = {}, {}
-
-  local function settle(policy, columns)
-    local step = steps.settle(#stages + 1, policy ~= "empty")
-    stages[#stages + 1] = { policy = policy, columns = columns, step = step, hidden = flow.hidden }
-    flow:step(step)
+  flow.zone = flow.zone or connector.zone
+  local is_masked, stop, count = secrets(connector.hooks or {}, flow.columns), Stop.new(), steps.count()
+  local landing = { flow = flow, context = context, stop = stop, stages = {}, tallies = {}, emptied = 0 }
+  setmetatable(landing, Landing).rejects = Rejects.new(flow, is_masked)
+  context.is_masked = is_masked or function()
+    return false
   end
-
   function flow.on_faults(faults)
-    local fatal = {}
-    for _, fault in ipairs(faults) do
-      local stage = stages[fault.tag]
-      local reject = {
-        file = fault.cells[stage.hidden.file],
-        line = tonumber(fault.cells[stage.hidden.line]),
-        action = stage.policy == "empty" and "emptied" or "rejected",
-        value = fault.cells[fault.slot],
-        reason = fault.reason,
-        raw = fault.cells[stage.hidden.raw],
-      }
-      for _, column in ipairs(stage.columns) do
-        reject.column = column.slot == fault.slot and column.name or reject.column
-      end
-      if stage.policy == "stop" then
-        fatal[#fatal + 1] = reject
-      else
-        account.emptied = account.emptied + (stage.policy == "empty" and 1 or 0)
-        context.reject(reject)
-      end
-    end
-    if #fatal > 0 then
-      stop(fatal)
-    end
+    landing:take_faults(faults)
   end
 
-  local count = steps.count()
   flow:step(count)
-  settle(connector.on_error == "stop" and "stop" or "reject", table.move(flow.columns, 1, #flow.columns, 1, {}))
-  for _, hook in ipairs(connector.hooks or {}) do
-    local before = table.move(flow.columns, 1, #flow.columns, 1, {})
-    tallies[#tallies + 1] = declare.definition("hook", hook._kind).apply(flow, hook, context)
-    settle(hook.on_error or connector.on_error, before)
+  landing:settler(connector.on_error == "stop" and "stop" or "reject")()
+  local applied, failure = pcall(landing.apply_hooks, landing)
+  if not applied then
+    flow:close()
+    stop:raise() -- A hook that looked ahead may have failed for want of the bad rows.
+    error(failure, 0)
   end
-
-  return flow,
-    function()
-      account.read, account.skipped = count:counts(), context.skipped
-      for _, stage in ipairs(stages) do
-        account.rejected = account.rejected + stage.step:counts()
-      end
-      for _, tally in ipairs(tallies) do
-        local filtered, added = tally()
-        account.filtered, account.added = account.filtered + filtered, account.added + (added or 0)
-      end
-      return account
-    end
+  flow:wrap(function(pull)
+    return stop:guard(pull, flow.hidden)
+  end)
+  return flow, function()
+    return landing:account(count:counts())
+  end
 end

@@ -1,0 +1,122 @@
+--- Describes faults as rejects: where the row was, what is wrong, and the row as read, less its secrets.
+local MASKED = "***"
+
+--- What a run's faults have in common.
+---@class lm.Rejects
+---@field private originals lm.Column[] The source's columns.
+---@field private hidden table<string, integer>
+---@field private is_masked? fun(name: string): boolean
+---@field private secret_slots table<integer, boolean>
+---@field private secret_source boolean Whether a raw line holds a secret.
+local Rejects = {}
+Rejects.__index = Rejects
+
+local ESCAPES = { ['"'] = '\\"', ["\\"] = "\\\\", ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
+for byte = 0, 31 do
+  ESCAPES[string.char(byte)] = ESCAPES[string.char(byte)] or ("\\u%04x"):format(byte)
+end
+
+---@param text? string
+---@return string
+local function json(text)
+  return text and '"' .. text:gsub('[\0-\31"\\]', ESCAPES) .. '"' or "null"
+end
+
+--- Spells out the bytes past ASCII in what is not UTF-8, so that a cell can hold it.
+---@param text? string
+---@return string?
+local function valid(text)
+  if not text or utf8.len(text) then
+    return text
+  end
+  return (text:gsub("[\128-\255]", function(byte)
+    return ("\\x%02X"):format(byte:byte())
+  end))
+end
+
+---@param flow lm.Flow As the source gave it.
+---@param is_masked? fun(name: string): boolean
+---@return lm.Rejects
+function Rejects.new(flow, is_masked)
+  local originals = table.move(flow.columns, 1, #flow.columns, 1, {})
+  local self = { originals = originals, hidden = flow.hidden, is_masked = is_masked, secret_slots = {} }
+  setmetatable(self, Rejects):watch(originals)
+  self.secret_source = next(self.secret_slots) ~= nil
+  return self
+end
+
+--- Notes which of these columns' slots hold secrets.
+---@param columns lm.Column[]
+function Rejects:watch(columns)
+  for _, column in ipairs(self.is_masked and columns or {}) do
+    self.secret_slots[column.slot] = self.is_masked(column.name) or nil
+  end
+end
+
+---@param cells table<integer?, string>
+---@param malformed boolean Whether the cells cannot be told apart.
+---@return string
+---@private
+function Rejects:raw(cells, malformed)
+  local raw = cells[self.hidden.raw]
+  if raw and not self.secret_source and not (malformed and self.is_masked) then
+    return raw
+  elseif raw and malformed then
+    return (raw:gsub('[^,;|\t\r\n"]+', MASKED))
+  end
+  local members = {}
+  for i, column in ipairs(self.originals) do
+    local cell = cells[column.slot]
+    local secret = self.secret_slots[column.slot] or malformed and self.is_masked
+    members[i] = json(column.name) .. ": " .. json(cell and secret and MASKED or cell)
+  end
+  return "{" .. table.concat(members, ", ") .. "}"
+end
+
+--- The reason, without the secrets that a user's function may have quoted in it.
+---@param fault lm.Fault
+---@return string
+---@private
+function Rejects:discreet(fault)
+  local secrets = {}
+  for slot in pairs(self.secret_slots) do
+    secrets[#secrets + 1] = fault.cells[slot]
+  end
+  table.sort(secrets, function(a, b)
+    return #a > #b or #a == #b and a < b
+  end)
+  local reason = fault.reason
+  if self.secret_slots[fault.slot] or not fault.slot and #secrets > 0 then
+    reason = reason:gsub("^(makes .- return ).*(, which )", "%1" .. MASKED .. "%2")
+  end
+  for _, secret in ipairs(secrets) do
+    local pieces, from = {}, 1
+    for first, last in function()
+      return reason:find(secret, from, true)
+    end do
+      pieces[#pieces + 1], from = reason:sub(from, first - 1) .. MASKED, last + 1
+    end
+    reason = table.concat(pieces) .. reason:sub(from)
+  end
+  return reason
+end
+
+---@param fault lm.Fault
+---@param stage lm.Stage
+---@return lm.Reject
+function Rejects:describe(fault, stage)
+  local cells, column = fault.cells, fault.slot and (stage.names[fault.slot] or stage.column)
+  local value = cells[fault.slot]
+  local secret = value and self.is_masked and (not column or self.is_masked(column))
+  return {
+    file = cells[self.hidden.file],
+    line = tonumber(cells[self.hidden.line]),
+    action = stage.policy == "empty" and fault.slot and "emptied" or "rejected",
+    column = column,
+    value = secret and MASKED or valid(value),
+    reason = valid(self.is_masked and self:discreet(fault) or fault.reason),
+    raw = valid(self:raw(cells, not stage.hook and not fault.slot)),
+  }
+end
+
+return Rejects
