@@ -52,7 +52,10 @@ describe("delivering to a file", function()
 
   it("needs a known extension or format", function()
     assert.is_nil(deliver.check { to = "/out.txt", format = "csv" })
-    assert.matches("^cannot tell the format of /out.txt; end it in one of: .csv, .json", deliver.check { to = "/out.txt" })
+    assert.matches(
+      "^cannot tell the format of /out.txt; end it in one of: .csv, .json",
+      deliver.check { to = "/out.txt" }
+    )
     assert.equal('there is no format "cvs"; did you mean "csv"?', deliver.check { to = "/out.txt", format = "cvs" })
   end)
 end)

@@ -8,7 +8,10 @@ describe("table output", function()
   end)
 
   it("counts the columns that characters take", function()
-    assert.equal("A     B\n東京  1\nq\u{301}     2\n", (written("table", { "a", "b" }, { { "東京", 1 }, { "q\u{301}", 2 } })))
+    assert.equal(
+      "A     B\n東京  1\nq\u{301}     2\n",
+      (written("table", { "a", "b" }, { { "東京", 1 }, { "q\u{301}", 2 } }))
+    )
   end)
 
   it("lets no cell command the terminal", function()

@@ -1,0 +1,62 @@
+/* lm.core.signals: what the program, as opposed to the library, does about signals. */
+#include "bind/bind.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+static lua_State *_Atomic interruptible;
+static atomic_bool pressed;
+
+static void raise_interruption(lua_State *L, lua_Debug *unused) {
+  (void)unused;
+  lua_sethook(L, NULL, 0, 0);
+  lua_pushliteral(L, "interrupted");
+  lua_error(L);
+}
+
+/* Setting a hook is the one thing that Lua allows a signal handler. */
+static void on_interrupt(int number) {
+  (void)number;
+  pressed = true;
+  lua_sethook(interruptible, raise_interruption, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
+}
+
+/* Unlike SIG_IGN, a handler is not passed on to the programs that a hook starts. */
+static void on_broken_pipe(int number) {
+  (void)number;
+}
+
+/* catch() */
+static int catch_signals(lua_State *L) {
+  interruptible = L;
+  pressed = false;
+  struct sigaction interrupt = {.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND};
+  struct sigaction broken_pipe = {.sa_handler = on_broken_pipe};
+  if (sigaction(SIGINT, &interrupt, NULL) || sigaction(SIGPIPE, &broken_pipe, NULL))
+    return luaL_error(L, "cannot catch signals");
+  return 0;
+}
+
+/* interrupted() -> boolean */
+static int interrupted(lua_State *L) {
+  lua_pushboolean(L, pressed);
+  return 1;
+}
+
+/* await_input() -> boolean */
+static int await_input(lua_State *L) {
+  struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+  lua_pushboolean(L, poll(&input, 1, -1) > 0);
+  return 1;
+}
+
+int luaopen_lm_core_signals(lua_State *L) {
+  static const luaL_Reg functions[] = {{"catch", catch_signals},
+                                       {"interrupted", interrupted},
+                                       {"await_input", await_input},
+                                       {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}

@@ -1,0 +1,2 @@
+---@type lm.Command
+return { summary = "Works with the disagreements between sources." }

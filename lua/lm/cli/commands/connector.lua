@@ -1,0 +1,2 @@
+---@type lm.Command
+return { summary = "Runs, lists and deletes connectors." }

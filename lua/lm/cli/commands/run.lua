@@ -1,0 +1,2 @@
+---@type lm.Command
+return { summary = "Reads the log of runs." }

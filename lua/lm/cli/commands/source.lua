@@ -1,0 +1,2 @@
+---@type lm.Command
+return { summary = "Describes the tables." }

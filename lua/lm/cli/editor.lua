@@ -1,0 +1,49 @@
+--- Reads lines at a terminal with GNU Readline: editing, history and completion.
+local complete = require "lm.cli.complete"
+local readline = require "readline"
+local signals = require "lm.core.signals"
+
+local editor = {}
+
+local HISTORY_LINES = 1000
+
+--- Loads the history, which $LM_HISTORY may move or, if empty, turn off.
+function editor.open()
+  readline.set_readline_name "lm"
+  readline.set_options { histfile = os.getenv "LM_HISTORY" or "~/.lm_history", keeplines = HISTORY_LINES }
+  readline.set_complete_function(function(line, from, to)
+    readline.set_completion_append_character ""
+    -- An error must not unwind through Readline.
+    local ok, endings = pcall(complete.endings, line:sub(1, to - 1), _G)
+    local words = {}
+    for i, ending in ipairs(ok and endings or {}) do
+      words[i] = line:sub(from, to - 1) .. ending
+    end
+    return words
+  end)
+end
+
+--- The next line, or nil at the end. Readline is fed key by key, since its own loop outlasts Ctrl-C.
+---@param prompt string
+---@return string?
+function editor.read(prompt)
+  local line, done
+  local _installed <close> = setmetatable({}, { __close = readline.handler_remove })
+  readline.handler_install(prompt, function(entered)
+    line, done = entered, true
+    readline.handler_remove()
+  end)
+  while not done do
+    if signals.await_input() then
+      readline.read_char()
+    end
+  end
+  if line and line:find "%S" then
+    readline.add_history(line)
+  end
+  return line
+end
+
+editor.close = readline.save_history
+
+return editor

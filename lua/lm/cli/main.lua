@@ -1,0 +1,56 @@
+--- The program: runs one command line, and turns its outcome into an exit status.
+local Session = require "lm.cli.session"
+local errors = require "lm.errors"
+local parse = require "lm.cli.parse"
+local signals = require "lm.core.signals"
+
+local DONE, FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
+
+---@param line lm.Line
+---@param session lm.Session
+---@return integer status
+local function dispatch(line, session)
+  if line.version then
+    session:print(("lm %s\n"):format(require("lm").version))
+    return DONE
+  elseif not line.unknown and (line.help or #line.path + #line.words == 0) then
+    session:print(parse.help(line.path))
+    return line.help and DONE or WRONG_USAGE
+  end
+  local args, message = parse.arguments(line)
+  if not args then
+    session:misused(message --[[@as string]])
+  end
+  session.args = args --[[@as table]]
+  return line.command.run(session.args, session) or DONE
+end
+
+---@param failure any
+---@return lm.Error|string
+local function with_traceback(failure)
+  return errors.is(failure) and failure or debug.traceback("lm has a bug: " .. tostring(failure), 2)
+end
+
+---@param arg string[]
+---@return integer status
+return function(arg)
+  local session, line = Session.new(), nil
+  local ok, outcome = xpcall(function()
+    local _session <close> = session
+    signals.catch()
+    line = parse.split(arg)
+    return dispatch(line, session)
+  end, with_traceback)
+  if ok then
+    return outcome
+  elseif signals.interrupted() then
+    session:note "Interrupted."
+    return INTERRUPTED
+  end
+  session:note(tostring(outcome))
+  if line and session.was_misused then
+    session:note(parse.reminder(line))
+    return WRONG_USAGE
+  end
+  return FAILED
+end

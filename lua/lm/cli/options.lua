@@ -1,0 +1,98 @@
+--- The options that several commands share.
+local errors = require "lm.errors"
+
+local options = {}
+
+---@param option string
+---@param low integer
+---@param high? integer
+---@return fun(word: string): integer?, string?
+function options.whole_number(option, low, high)
+  return function(word)
+    local number = word:find "^%d+$" and math.tointeger(tonumber(word))
+    if number and number >= low and number <= (high or number) then
+      return number
+    end
+    return nil,
+      ("%s: got %s; use a whole number from %d%s"):format(option, errors.show(word), low, high and " to " .. high or "")
+  end
+end
+
+---@param word string
+---@return string?, string?
+local function format_name(word)
+  local formats = require "lm.write.formats"
+  if formats.named(word) then
+    return word
+  end
+  return nil, ("--output: got %s; use one of: %s"):format(errors.show(word), table.concat(formats.names(), ", "))
+end
+
+--- Those that every command takes, anywhere on the line.
+---@type lm.Parameter[]
+options.global = {
+  {
+    "-o --output",
+    "How rows are printed: table (the default), csv, json or jsonl.",
+    value = "FORMAT",
+    convert = format_name,
+  },
+  { "--verbatim", "In CSV, leave text that a spreadsheet would run as it is." },
+  { "--store", "The store. Default: $LM_STORE, else lm.db.", value = "PATH" },
+  {
+    "--threads",
+    "How many threads work. Default: one for each core.",
+    value = "N",
+    convert = options.whole_number("--threads", 1, 256),
+  },
+  { "--version", "Print the version." },
+  { "-h --help", "Print this help." },
+}
+
+---@type lm.Parameter
+options.allow_empty = { "--allow-empty", "Let a run empty a table that has rows." }
+
+--- Those that choose rows and columns, followed by the command's own.
+---@param ... lm.Parameter
+---@return lm.Parameter[]
+function options.with_query(...)
+  return {
+    {
+      "--filter",
+      "Keep the rows where this holds; also !=, <, <=, >, >= and ~ (contains).",
+      value = "COL=V",
+      count = "*",
+    },
+    { "--sort", "Order by these columns; -COL is downwards.", value = "[-]COL", count = "*" },
+    { "--columns", "Give only these columns, in this order.", value = "A,B", count = "*" },
+    { "--limit", "Give at most N rows.", value = "N", convert = options.whole_number("--limit", 0) },
+    { "--offset", "Skip N rows first.", value = "N", convert = options.whole_number("--offset", 0) },
+    ...,
+  }
+end
+
+--- The names in an option that may be repeated and may hold commas; nil if it was not given.
+---@param words string[]
+---@return string[]?
+function options.names(words)
+  local list = {}
+  for name in table.concat(words, ","):gmatch "[^,]+" do
+    list[#list + 1] = name:match "^%s*(.-)%s*$"
+  end
+  return words[1] and list
+end
+
+--- What the options of `with_query` ask of the hub.
+---@param args table<string, any>
+---@return table query
+function options.query(args)
+  return {
+    filter = args.filter[1] and args.filter,
+    sort = options.names(args.sort),
+    columns = options.names(args.columns),
+    limit = args.limit,
+    offset = args.offset,
+  }
+end
+
+return options
