@@ -6,7 +6,7 @@ OPT ?= -O2 -g
 PACKAGES = gcc g++ lua5.4 liblua5.4-dev lua-filesystem lua-argparse lua-readline tzdata \
   ca-certificates libcsv-dev libsqlite3-dev libcctz-dev libutf8proc-dev libpcre2-dev libxxhash-dev \
   libgmp-dev zlib1g-dev libcurl4-openssl-dev libpq-dev libzip-dev libexpat1-dev libyajl-dev
-TEST_PACKAGES = lua-busted postgresql
+TEST_PACKAGES = lua-busted lua-socket lua-sec openssl curl zip postgresql
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Werror
 COMMON = $(OPT) $(WARNINGS) -fPIC -fno-semantic-interposition -pthread -MMD -MP

@@ -79,7 +79,7 @@ describe("lm.rows", function()
     )
     assert.equal("Error 400: SPEC: rows: row 1 has a value at [2], but there are 1 columns", message { 1, 2 })
     assert.equal('Error 400: SPEC: rows: row 1 gives "amount" twice', message { 1, amount = 2 })
-    assert.equal("Error 400: SPEC: rows: row 1 is \"x\"; give a table", message "x")
+    assert.equal('Error 400: SPEC: rows: row 1 is "x"; give a table', message "x")
   end)
 
   it("fails, and closes the iterator, when it fails half-way", function()
@@ -92,7 +92,10 @@ describe("lm.rows", function()
       })
       return function(_, previous)
         return previous and error("connection lost", 0) or { 1 }
-      end, nil, nil, closing
+      end,
+        nil,
+        nil,
+        closing
     end
     assert.equal("Error 400: SPEC: rows: fn failed at row 2: connection lost", refusal(land, { "a" }, factory))
     assert.is_true(closed)

@@ -121,7 +121,10 @@ local function iterate(source)
       errors.raise(400, "%s: row %d is %s; give a table", declare.where(source), done + 1, errors.show(row))
     end
     return row and done + 1, row
-  end, nil, 0, closing
+  end,
+    nil,
+    0,
+    closing
 end
 
 ---@type lm.SourceDefinition

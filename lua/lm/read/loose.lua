@@ -78,6 +78,15 @@ function Loose:put(batch, file, columns, faults)
   self.spool:put(batch)
 end
 
+--- Takes over all the loose batches that a reader in C gives.
+---@param file string
+---@param pull lm.Pull
+function Loose:drain(file, pull)
+  for batch in pull do
+    self:put(batch, file, core.found(batch))
+  end
+end
+
 --- Lays a spooled batch out as the flow has it, and gives it back its faults.
 ---@param batch lm.Batch
 ---@param part lm.LoosePart

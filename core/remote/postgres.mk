@@ -1,0 +1,3 @@
+MODULES += postgres
+postgres_SOURCES = core/remote/postgres.c core/bind/postgres.c
+postgres_LIBS = -lpq

@@ -1,0 +1,58 @@
+--- A table or a query in a SQLite file.
+local declare = require "lm.manifest.declare"
+local errors = require "lm.errors"
+local field = require "lm.manifest.field"
+local names = require "lm.names"
+local paths = require "lm.paths"
+local query = require "lm.read.query"
+local settings = require "lm.settings"
+
+local TABLES = "SELECT name FROM sqlite_schema WHERE type IN ('table', 'view') ORDER BY name"
+
+---@param source lm.Declaration
+---@param database lm.Database
+---@return string
+local function select_all(source, database)
+  local tables = database:run(TABLES)
+  local found = names.find(tables, source.table)
+  if not found then
+    local advice = names.advice(source.table, names.of(tables))
+    errors.raise(400, "%s has no table %s; %s", paths.show(source.path), errors.show(source.table), advice)
+  end
+  return "SELECT * FROM " .. query.quote(assert(found).name)
+end
+
+---@type lm.SourceDefinition
+return {
+  summary = "Reads a table or a query from a SQLite file, which it never changes.",
+  example = 'lm.sqlite { path = "shop.sqlite", table = "orders" }',
+  fields = {
+    { "path", field.path, "The file.", required = true },
+    { "table", field.name, "A table or a view." },
+    { "query", field.name, "One SELECT, in place of `table`." },
+  },
+  check = query.check,
+
+  files = function(source)
+    return { source.path }
+  end,
+
+  open = function(source, context)
+    if require("lfs").attributes(source.path, "mode") ~= "file" then
+      errors.raise(404, "%s: there is no file %s", declare.where(source), paths.show(source.path))
+    end
+    local database <close> = require("lm.core.sqlite").open(source.path, paths.show(source.path), "read")
+    database:execute "PRAGMA busy_timeout = 5000; PRAGMA cell_size_check = ON"
+    local cursor <close>, columns =
+      require("lm.core.cursor").open(database, source.query or select_all(source, database))
+    query.check_columns(source, columns)
+    local loose <close> = require("lm.read.loose").new()
+    for _, column in ipairs(columns) do
+      loose:column(column.name, source.path).default = column.type
+    end
+    loose:drain(source.path, function()
+      return cursor:read(settings.chunk_rows, settings.chunk_bytes)
+    end)
+    return loose:flow(paths.show(source.path), context.connector.zone)
+  end,
+}

@@ -1,0 +1,35 @@
+---@meta lm.core.postgres
+
+--- A connection. It runs one statement at a time.
+---@class lm.Postgres
+local Postgres = {}
+
+--- Starts one statement. The rows of the previous one must all have been read.
+---@param sql string
+---@param parameters? string[] For $1, $2 and so on.
+---@return { name: string, type: lm.Type }[] columns
+function Postgres:start(sql, parameters) end
+
+--- The statement's next rows, as text for `lm.core.loose.typing`, and then a slot that numbers them.
+---@param rows integer
+---@param bytes integer
+---@return lm.Batch?
+function Postgres:read(rows, bytes) end
+
+function Postgres:close() end
+
+local postgres = {}
+
+---@param name string What messages start with.
+---@param keys string[] libpq's parameters.
+---@param values string[]
+---@param timeout integer How many seconds the server may stay silent.
+---@return lm.Postgres
+function postgres.connect(name, keys, values, timeout) end
+
+--- The parameters in a URL or a connection string; nil if it is neither.
+---@param url string
+---@return table<string, string>?
+function postgres.parse(url) end
+
+return postgres
