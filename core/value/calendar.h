@@ -23,7 +23,12 @@ static inline bool lm_day_in_range(int64_t days) {
 }
 
 static inline bool lm_time_in_range(int64_t time) {
-  return lm_day_in_range(lm_floor_divide(time, LM_DAY));
+  return time >= LM_FIRST_DAY * LM_DAY && time < (LM_LAST_DAY + 1) * LM_DAY;
+}
+
+/* 1 is Monday and 7 is Sunday. The first day of all was a Monday. */
+static inline int lm_weekday(int64_t days) {
+  return (int)((days - LM_FIRST_DAY) % 7) + 1;
 }
 
 static inline bool lm_civil_exists(lm_civil date) {

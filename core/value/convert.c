@@ -83,8 +83,8 @@ static const char *read_text(const lm_zone *zone, lm_cell text, lm_type to, lm_c
   switch (to) {
   case LM_NUMERIC:
     *out = lm_plain_number(text);
-    if (out->size > LM_MAX_DIGITS + 2)
-      return "has more digits than the 1000 that a number may have";
+    if (out->size > LM_MAX_DIGITS && lm_decimal_digits(*out) > LM_MAX_DIGITS)
+      return lm_too_many_digits;
     return out->size ? NULL : "is not a number such as 1500.25";
   case LM_BIGINT:
     text = lm_plain_number(text);

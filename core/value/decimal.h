@@ -3,10 +3,19 @@
 #ifndef LM_DECIMAL_H
 #define LM_DECIMAL_H
 
+#include "base/arena.h"
 #include "value/cell.h"
 
 /* The most digits a decimal may have. */
 enum { LM_MAX_DIGITS = 1000 };
+
+/* The reason given for a number with more. */
+extern const char lm_too_many_digits[];
+
+/* Spells `digits` divided by 10 to the power of `scale`, in `arena`. The digits need no slack.
+ * Returns NULL or a reason (text.h). */
+const char *lm_decimal_spell(lm_arena *arena, bool negative, lm_cell digits, int64_t scale,
+                             lm_cell *out);
 
 /* If `text` is a plain number, -?(0|[1-9][0-9]*)(\.[0-9]+)?, returns the part of it that is its
  * canonical spelling. Otherwise returns null. */
@@ -18,6 +27,11 @@ static inline size_t lm_whole_digits(lm_cell decimal) {
   while (at < decimal.size && decimal.text[at] != '.')
     at++;
   return at - sign;
+}
+
+/* How many digits there are in all. */
+static inline size_t lm_decimal_digits(lm_cell decimal) {
+  return decimal.size - (decimal.text[0] == '-') - !!memchr(decimal.text, '.', decimal.size);
 }
 
 int lm_decimal_compare(lm_cell a, lm_cell b);

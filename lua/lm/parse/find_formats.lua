@@ -1,0 +1,94 @@
+--- The formats that parse_date tries when it is given none. They make three readings, which differ
+--- only where digits alone leave the order of day, month and year open.
+local choose = require "lm.parse.choose"
+local parse = require "lm.core.parse"
+
+local WEEKDAY = "[E[.][,] ]"
+local TIME = "[[,][ ]['T']['at ']H:mm[:ss[.S][,S]][[ ]a][[ ]X]][[,] ['at ']h[ ]a]"
+local DAY = "d['st']['nd']['rd']['th']"
+
+local ORDERS = {
+  { name = "day first", "d/M/yyyy", "d/M/yy" },
+  { name = "month first", "M/d/yyyy", "M/d/yy" },
+  { name = "year first", "yy/MM/dd" },
+}
+
+local NAMED = {
+  DAY .. "[.] ['of ']['de ']MMM[,] ['de ']yyyy",
+  "MMM " .. DAY .. "[,] yyyy",
+  "d[-][/][.]MMM[-][/][.]yyyy",
+  "d[-][/][ ]MMM[-][/][ ]yy",
+  "MMM[-][/]d[-][/]yyyy",
+  "MMM d, yy",
+  "yyyy[-][/][ ]MMM[-][/][ ]d",
+  "yyyy'年'M'月'd'日'",
+}
+
+---@param order string[]
+---@return string[]
+local function formats_of(order)
+  local formats = {}
+  for _, date in ipairs { "yyyy/M/d", table.unpack(order) } do
+    for _, mark in ipairs { "-", "/", ".[ ]" } do
+      formats[#formats + 1] = WEEKDAY .. date:gsub("/", mark) .. TIME
+    end
+  end
+  for _, date in ipairs(NAMED) do
+    formats[#formats + 1] = WEEKDAY .. date .. TIME
+  end
+  formats[#formats + 1] = "yyyyMMdd[['T'][ ]HHmm[ss[.S]][X]]"
+  formats[#formats + 1] = "E MMM d H:mm:ss [X ]yyyy"
+  return formats
+end
+
+--- What the time after a date becomes in a pattern, piece by piece.
+local TIME_PIECES = {
+  { "%d%d?:%d%d", "HH:mm" },
+  { "(mm):%d%d", "%1:ss" },
+  { "(ss[.,])%d+", "%1SSS" },
+  { "HH(.-)[AaPp]%.?[Mm]%.?", "h%1a" },
+  { "%d%d?( ?)[AaPp]%.?[Mm]%.?", "h%1a" },
+  { "[UG][TM][CT][-+:%d]*$", "XXX" },
+  { "[-+]%d[:%d]*$", "XXX" },
+  { "Z$", "XXX" },
+  { "T", "'T'" },
+  { "at ", "'at '" },
+}
+
+--- The option that reads `value`, a date in digits, in one of the orders.
+---@param reading integer
+---@param value string
+---@return string
+local function option(reading, value)
+  local weekday, mark, year, time = value:match "^%s*(%D*)%d+(%D+)%d+%D+(%d+)(.-)%s*$"
+  local date = ({ "dd/MM/", "MM/dd/" })[reading]
+  date = date and date .. ("y"):rep(#year) or "yy/MM/dd"
+  for _, piece in ipairs(TIME_PIECES) do
+    time = time:gsub(piece[1], piece[2], 1)
+  end
+  return ('formats = { "%s%s%s" }'):format(weekday:gsub("%a+", "E"), date:gsub("/", mark), time)
+end
+
+---@param flow lm.Flow
+---@param hook lm.Declaration
+---@param context lm.LandContext
+---@param column lm.Column Of text.
+---@return string[] formats
+---@return boolean has_time
+---@return string mismatch The reason to give for a cell that they do not match.
+return function(flow, hook, context, column)
+  local readings = {}
+  for i, order in ipairs(ORDERS) do
+    readings[i] = formats_of(order)
+  end
+  local chosen, has_time, alone = choose(flow, hook, context, {
+    column = column,
+    count = #readings,
+    judge = parse.judge_dates(column.slot, readings, hook.pivot),
+    option = option,
+    awaits_time = true,
+  })
+  local mismatch = alone and ("is not a date written %s, as others in the column are"):format(ORDERS[chosen].name)
+    or 'is not a date in a usual form; name its form, as in formats = { "dd/MM/yyyy" } or { "excel_date" }'
+  return readings[chosen], has_time, mismatch
+end
