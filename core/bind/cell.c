@@ -94,18 +94,19 @@ static const char *copy_text(lm_arena *arena, const char *text, size_t size, lm_
   return out->text ? NULL : lm_out_of_memory;
 }
 
-static const char *userdata_to_cell(lua_State *L, int index, lm_arena *arena, lm_type *type,
-                                    lm_cell *out) {
+bool lm_to_typed_value(lua_State *L, int index, lm_type *type, lm_cell *out) {
   const void *value = lua_touserdata(L, index);
   if (luaL_testudata(L, index, LM_DECIMAL_CLASS)) {
     *type = LM_NUMERIC;
-    return copy_text(arena, value, lua_rawlen(L, index) - LM_SLACK, out);
+    *out = lm_text(value, lua_rawlen(L, index) - LM_SLACK);
+    return true;
   }
-  *type = luaL_testudata(L, index, LM_DATE_CLASS) ? LM_DATE : LM_TIME;
-  if (*type == LM_TIME && !luaL_testudata(L, index, LM_TIME_CLASS))
-    return "is not text, an integer, a boolean, an lm.decimal, an lm.date or an lm.time";
+  bool date = luaL_testudata(L, index, LM_DATE_CLASS);
+  if (!date && !luaL_testudata(L, index, LM_TIME_CLASS))
+    return false;
+  *type = date ? LM_DATE : LM_TIME;
   *out = lm_number(*(const int64_t *)value);
-  return NULL;
+  return true;
 }
 
 static const char *scalar_to_cell(lua_State *L, int index, lm_arena *arena, lm_type *type,
@@ -135,7 +136,9 @@ static const char *scalar_to_cell(lua_State *L, int index, lm_arena *arena, lm_t
     return exact ? NULL : "is a float, which is not exact; use lm.decimal \"1.5\"";
   }
   default:
-    return userdata_to_cell(L, index, arena, type, out);
+    if (!lm_to_typed_value(L, index, type, out))
+      return "is not text, an integer, a boolean, an lm.decimal, an lm.date or an lm.time";
+    return *type == LM_NUMERIC ? copy_text(arena, out->text, out->size, out) : NULL;
   }
 }
 

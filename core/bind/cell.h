@@ -18,6 +18,9 @@ void lm_push_cell(lua_State *L, lm_type type, lm_cell cell);
 /* Pushes the value's spelling, or nil for null. */
 void lm_push_printed(lua_State *L, lm_type type, lm_cell cell);
 
+/* Reads an lm.decimal, lm.date or lm.time in place. False, changing nothing, for other values. */
+bool lm_to_typed_value(lua_State *L, int index, lm_type *type, lm_cell *out);
+
 /* Reads the Lua value at `index` as the type it has, copying any text into `arena`. nil and ""
  * are null. Returns NULL, or the reason why no cell can hold it (text.h). */
 const char *lm_to_cell(lua_State *L, int index, lm_arena *arena, lm_type *type, lm_cell *out);

@@ -1,5 +1,5 @@
 /* lm.core.value: typed values and their conversions. */
-#include "bind/cell.h"
+#include "bind/classes.h"
 
 #include "value/convert.h"
 
@@ -48,20 +48,11 @@ static int is_zone(lua_State *L) {
   return 1;
 }
 
-void lm_define_values(lua_State *L) {
-  static const char *const classes[] = {LM_DECIMAL_CLASS, LM_DATE_CLASS, LM_TIME_CLASS};
-  for (size_t i = 0; i < 3; i++) {
-    luaL_newmetatable(L, classes[i]);
-    lua_pushcfunction(L, printed);
-    lua_setfield(L, -2, "__tostring");
-    lua_pop(L, 1);
-  }
-}
-
 int luaopen_lm_core_value(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"printed", printed}, {"convert", convert},         {"type", type_of},
-      {"is_zone", is_zone}, {"common_type", common_type}, {NULL, NULL}};
+      {"printed", printed},  {"convert", convert},         {"type", type_of},
+      {"is_zone", is_zone},  {"common_type", common_type}, {"decimal", lm_new_decimal},
+      {"date", lm_new_date}, {"time", lm_new_time},        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -1,8 +1,8 @@
 #include "parse/date.h"
 
 #include "base/vector.h"
-#include "parse/scan.h"
 #include "value/calendar.h"
+#include "value/scan.h"
 
 static const char too_fine[] =
     "is finer than the microseconds that a time holds; to cut it, add drop_nanoseconds = true";

@@ -1,7 +1,7 @@
 /* Matches a compiled pattern against a text. */
 #include "parse/pattern.h"
 
-#include "parse/scan.h"
+#include "value/scan.h"
 
 /* English, French, German, Spanish, Italian, Portuguese and Dutch; each name ends in a space. */
 static const char *const months[] = {

@@ -1,7 +1,7 @@
 #include "parse/number.h"
 
-#include "parse/scan.h"
 #include "value/decimal.h"
+#include "value/scan.h"
 #include "value/text.h"
 
 #include <utf8proc.h>

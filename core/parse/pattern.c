@@ -1,6 +1,6 @@
 #include "parse/pattern.h"
 
-#include "parse/scan.h"
+#include "value/scan.h"
 
 #include <ctype.h>
 

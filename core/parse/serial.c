@@ -1,9 +1,8 @@
 #include "parse/serial.h"
 
-#include "parse/scan.h"
 #include "value/calendar.h"
-
-__extension__ typedef __int128 wide;
+#include "value/scaled.h"
+#include "value/scan.h"
 
 /* Spreadsheets count a 29 February 1900, so their zero is a day earlier for the dates after it. */
 enum { ZERO_1900 = -25569, ZERO_1904 = -24107, FALSE_LEAP_DAY = 60, MOST_DIGITS = 18 };
@@ -36,9 +35,9 @@ static int64_t take_number(lm_scan *text, int64_t *out) {
  * or the second that it was rounded from, and failing those the nearest millisecond. */
 static int64_t clock_of(int64_t fraction, int64_t scale) {
   static const int64_t units[] = {60 * LM_SECOND, LM_SECOND, 1000};
-  wide scaled = (wide)fraction * LM_DAY, nearest = 0;
+  lm_wide scaled = (lm_wide)fraction * LM_DAY, nearest = 0;
   for (size_t i = 0; i < 3; i++) {
-    wide step = (wide)units[i] * scale;
+    lm_wide step = (lm_wide)units[i] * scale;
     nearest = (scaled + step / 2) / step * step;
     if (nearest - scaled <= LM_DAY / 2 && scaled - nearest <= LM_DAY / 2)
       break;
@@ -62,8 +61,9 @@ bool lm_serial_read(const lm_serial *serial, lm_cell text, int64_t *out, bool *f
       return false;
     whole += whole < FALSE_LEAP_DAY;
   }
-  wide part = (wide)fraction * serial->unit;
-  wide micros = (wide)whole * serial->unit + (days ? clock_of(fraction, scale) : part / scale);
+  lm_wide part = (lm_wide)fraction * serial->unit;
+  lm_wide micros =
+      (lm_wide)whole * serial->unit + (days ? clock_of(fraction, scale) : part / scale);
   *finer = !days && part % scale;
   if (micros > INT64_MAX / 2)
     return false;

@@ -3,21 +3,12 @@
 #include "value/calendar.h"
 #include "value/decimal.h"
 #include "value/print.h"
+#include "value/scan.h"
 
 #include <strings.h>
 
-typedef struct {
-  const char *at, *end;
-} cursor;
-
-static bool take(cursor *text, char byte) {
-  bool found = text->at < text->end && *text->at == byte;
-  text->at += found;
-  return found;
-}
-
 /* Takes exactly `count` digits that make at most `limit`. */
-static bool take_number(cursor *text, int count, int limit, int *out) {
+static bool take_number(lm_scan *text, int count, int limit, int *out) {
   for (*out = 0; count--; text->at++) {
     if (text->at == text->end || !lm_is_digit(*text->at))
       return false;
@@ -26,42 +17,46 @@ static bool take_number(cursor *text, int count, int limit, int *out) {
   return *out <= limit;
 }
 
-static bool take_date(cursor *text, int64_t *days) {
+static bool take_date(lm_scan *text, int64_t *days) {
   lm_civil date;
-  if (!take_number(text, 4, 9999, &date.year) || !take(text, '-') ||
-      !take_number(text, 2, 12, &date.month) || !take(text, '-') ||
+  if (!take_number(text, 4, 9999, &date.year) || !lm_take(text, '-') ||
+      !take_number(text, 2, 12, &date.month) || !lm_take(text, '-') ||
       !take_number(text, 2, 31, &date.day) || !lm_civil_exists(date))
     return false;
   *days = lm_days_from_civil(date);
   return true;
 }
 
-static bool take_clock(cursor *text, int64_t *micros) {
+static bool take_clock(lm_scan *text, int64_t *micros) {
   int hour, minute, second = 0, digit;
-  if (!take_number(text, 2, 23, &hour) || !take(text, ':') || !take_number(text, 2, 59, &minute) ||
-      (take(text, ':') && !take_number(text, 2, 59, &second)))
+  if (!take_number(text, 2, 23, &hour) || !lm_take(text, ':') ||
+      !take_number(text, 2, 59, &minute) ||
+      (lm_take(text, ':') && !take_number(text, 2, 59, &second)))
     return false;
   *micros = ((hour * 60 + minute) * 60 + second) * LM_SECOND;
-  if (take(text, '.'))
-    for (int64_t unit = LM_SECOND / 10; unit && take_number(text, 1, 9, &digit); unit /= 10)
-      *micros += digit * unit;
-  return true;
+  if (!lm_take(text, '.'))
+    return true;
+  int64_t unit = LM_SECOND;
+  while (unit > 1 && take_number(text, 1, 9, &digit))
+    *micros += digit * (unit /= 10);
+  return unit < LM_SECOND;
 }
 
-static bool take_offset(cursor *text, int64_t *micros) {
-  int hours = 0, minutes = 0, sign = take(text, '-') ? -1 : take(text, '+');
-  if (sign ? !take_number(text, 2, 18, &hours) : !take(text, 'Z'))
+static bool take_offset(lm_scan *text, int64_t *micros) {
+  int hours = 0, minutes = 0, sign = lm_take(text, '-') ? -1 : lm_take(text, '+');
+  if (sign ? !take_number(text, 2, 18, &hours) : !lm_take(text, 'Z'))
     return false;
-  if (sign && (take(text, ':') || text->at < text->end) && !take_number(text, 2, 59, &minutes))
+  if (sign && (lm_take(text, ':') || text->at < text->end) && !take_number(text, 2, 59, &minutes))
     return false;
   *micros = (int64_t)sign * (hours * 60 + minutes) * 60 * LM_SECOND;
   return true;
 }
 
-static bool read_time(cursor text, const lm_zone *zone, int64_t *time) {
+static bool read_time(lm_scan text, const lm_zone *zone, int64_t *time) {
   int64_t days, clock = 0, offset;
-  if (!take_date(&text, &days) || (text.at < text.end && !((take(&text, 'T') || take(&text, ' ')) &&
-                                                           take_clock(&text, &clock))))
+  if (!take_date(&text, &days) ||
+      (text.at < text.end &&
+       !((lm_take(&text, 'T') || lm_take(&text, ' ')) && take_clock(&text, &clock))))
     return false;
   clock += days * LM_DAY;
   if (text.at == text.end)
@@ -78,7 +73,7 @@ static bool spells(lm_cell text, const char *word) {
 }
 
 static const char *read_text(const lm_zone *zone, lm_cell text, lm_type to, lm_cell *out) {
-  cursor rest = {text.text, text.text + text.size};
+  lm_scan rest = lm_scan_of(text);
   *out = lm_number(0);
   switch (to) {
   case LM_NUMERIC:

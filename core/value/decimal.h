@@ -6,11 +6,23 @@
 #include "base/arena.h"
 #include "value/cell.h"
 
-/* The most digits a decimal may have. */
-enum { LM_MAX_DIGITS = 1000 };
+/* The most digits a decimal may have, and so the most bytes. */
+enum { LM_MAX_DIGITS = 1000, LM_MAX_DECIMAL = LM_MAX_DIGITS + 2 };
 
 /* The reason given for a number with more. */
 extern const char lm_too_many_digits[];
+
+/* Room on the stack for one decimal. */
+typedef struct {
+  lm_arena arena;
+  char bytes[LM_MAX_DECIMAL + 1 + LM_SLACK];
+} lm_decimal_room;
+
+/* Empties the room, and gives it as an arena that needs no release after one decimal. */
+static inline lm_arena *lm_decimal_arena(lm_decimal_room *room) {
+  room->arena = (lm_arena){.next = room->bytes, .end = room->bytes + LM_MAX_DECIMAL + 1};
+  return &room->arena;
+}
 
 /* Spells `digits` divided by 10 to the power of `scale`, in `arena`. The digits need no slack.
  * Returns NULL or a reason (text.h). */

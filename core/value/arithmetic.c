@@ -1,0 +1,205 @@
+#include "value/arithmetic.h"
+
+#include "value/scaled.h"
+
+#include <gmp.h>
+
+static const char by_zero[] = "is a division by zero";
+
+/* `units` divided by 10 to the power of `scale`. */
+typedef struct {
+  mpz_t units;
+  long scale;
+  long digits; /* Significant ones, as it was read. */
+} big;
+
+static bool is_zero(lm_cell decimal) {
+  return decimal.size == 1 && decimal.text[0] == '0';
+}
+
+/* The decimal has at most LM_MAX_DIGITS. The caller clears `units`. */
+static void big_read(lm_cell decimal, big *out) {
+  char digits[LM_MAX_DIGITS + 2], *to = digits;
+  out->scale = 0;
+  for (size_t at = 0; at < decimal.size; at++) {
+    if (decimal.text[at] == '.')
+      out->scale = (long)(decimal.size - at - 1);
+    else
+      *to++ = decimal.text[at];
+  }
+  *to = '\0';
+  out->digits = (long)strlen(digits + strspn(digits, "-0"));
+  mpz_init_set_str(out->units, digits, 10);
+}
+
+static const char *big_spell(lm_arena *arena, const big *number, lm_cell *out) {
+  char digits[4 * LM_MAX_DIGITS];
+  if (mpz_sizeinbase(number->units, 10) + 2 > sizeof digits)
+    return lm_too_many_digits;
+  bool negative = mpz_get_str(digits, 10, number->units)[0] == '-';
+  const char *first = digits + negative;
+  return lm_decimal_spell(arena, negative, lm_text(first, strlen(first)), number->scale, out);
+}
+
+/* Multiplies by 10 to a power, if that is positive. */
+static void shift(mpz_t units, long exponent) {
+  if (exponent <= 0)
+    return;
+  mpz_t power;
+  mpz_init(power);
+  mpz_ui_pow_ui(power, 10, (unsigned long)exponent);
+  mpz_mul(units, units, power);
+  mpz_clear(power);
+}
+
+static void align(big *a, big *b) {
+  shift(a->units, b->scale - a->scale);
+  shift(b->units, a->scale - b->scale);
+  a->scale = b->scale = a->scale > b->scale ? a->scale : b->scale;
+}
+
+/* Whether a quotient that was cut short moves away from zero. `half` orders what was cut against
+ * one half. */
+static bool rounds_away(lm_rounding rounding, int half, bool odd, bool negative) {
+  switch (rounding) {
+  case LM_HALF_UP:
+    return half >= 0;
+  case LM_HALF_EVEN:
+    return half > 0 || (half == 0 && odd);
+  case LM_CEILING:
+    return !negative;
+  case LM_FLOOR:
+    return negative;
+  default:
+    return rounding == LM_UP;
+  }
+}
+
+/* Divides `a` by `b`, which it spoils, to that many places. */
+static void divide_to(big *a, big *b, long places, lm_rounding rounding) {
+  long exponent = places + b->scale - a->scale;
+  shift(a->units, exponent);
+  shift(b->units, -exponent);
+  bool negative = mpz_sgn(a->units) != mpz_sgn(b->units);
+  mpz_t cut;
+  mpz_init(cut);
+  mpz_tdiv_qr(a->units, cut, a->units, b->units);
+  mpz_mul_2exp(cut, cut, 1);
+  if (mpz_sgn(cut) &&
+      rounds_away(rounding, mpz_cmpabs(cut, b->units), mpz_odd_p(a->units), negative))
+    (negative ? mpz_sub_ui : mpz_add_ui)(a->units, a->units, 1);
+  mpz_clear(cut);
+  a->scale = places;
+}
+
+static void big_add(big *a, big *b) {
+  align(a, b);
+  mpz_add(a->units, a->units, b->units);
+}
+
+static void big_subtract(big *a, big *b) {
+  align(a, b);
+  mpz_sub(a->units, a->units, b->units);
+}
+
+static void big_multiply(big *a, big *b) {
+  mpz_mul(a->units, a->units, b->units);
+  a->scale += b->scale;
+}
+
+static void big_divide(big *a, big *b) {
+  long wanted = (long)lm_max(LM_QUOTIENT_DIGITS, lm_max((size_t)a->digits, (size_t)b->digits));
+  long whole = (a->digits - a->scale) - (b->digits - b->scale), longer = a->digits - b->digits;
+  /* With as many digits on each side, the larger lead tells if the quotient has one more. */
+  shift(a->units, -longer);
+  shift(b->units, longer);
+  *(longer < 0 ? &a->scale : &b->scale) += longer < 0 ? -longer : longer;
+  whole += mpz_cmpabs(a->units, b->units) >= 0;
+  long places = whole < wanted ? wanted - whole : 0;
+  divide_to(a, b, places, LM_HALF_EVEN);
+}
+
+static void big_floor_divide(big *a, big *b) {
+  divide_to(a, b, 0, LM_FLOOR);
+}
+
+static void big_modulo(big *a, big *b) {
+  align(a, b);
+  mpz_fdiv_r(a->units, a->units, b->units);
+}
+
+/* Applies an operation that leaves its result in its first operand. */
+static const char *apply(lm_arena *arena, void (*operation)(big *, big *), lm_cell a, lm_cell b,
+                         lm_cell *out) {
+  if (lm_decimal_digits(a) > LM_MAX_DIGITS || lm_decimal_digits(b) > LM_MAX_DIGITS)
+    return lm_too_many_digits;
+  big left, right;
+  big_read(a, &left);
+  big_read(b, &right);
+  operation(&left, &right);
+  const char *reason = big_spell(arena, &left, out);
+  mpz_clears(left.units, right.units, NULL);
+  return reason;
+}
+
+const char *lm_decimal_add(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  lm_scaled left, right;
+  if (lm_scaled_read(a, &left) && lm_scaled_read(b, &right) && lm_scaled_add(&left, right))
+    return lm_scaled_spell(arena, left, out);
+  return apply(arena, big_add, a, b, out);
+}
+
+const char *lm_decimal_subtract(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  lm_scaled left, right;
+  if (lm_scaled_read(a, &left) && lm_scaled_read(b, &right) &&
+      lm_scaled_add(&left, (lm_scaled){-right.units, right.scale}))
+    return lm_scaled_spell(arena, left, out);
+  return apply(arena, big_subtract, a, b, out);
+}
+
+const char *lm_decimal_multiply(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  lm_scaled left, right;
+  if (a.size + b.size <= LM_WIDE_DIGITS && lm_scaled_read(a, &left) && lm_scaled_read(b, &right))
+    return lm_scaled_spell(arena, (lm_scaled){left.units * right.units, left.scale + right.scale},
+                           out);
+  return apply(arena, big_multiply, a, b, out);
+}
+
+const char *lm_decimal_divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  return is_zero(b) ? by_zero : apply(arena, big_divide, a, b, out);
+}
+
+const char *lm_decimal_floor_divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  return is_zero(b) ? by_zero : apply(arena, big_floor_divide, a, b, out);
+}
+
+const char *lm_decimal_modulo(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  return is_zero(b) ? by_zero : apply(arena, big_modulo, a, b, out);
+}
+
+static lm_scaled round_scaled(lm_scaled number, int places, lm_rounding rounding) {
+  if (places >= number.scale)
+    return number;
+  bool negative = number.units < 0;
+  lm_wide unit = lm_wide_power(number.scale - places),
+          size = negative ? -number.units : number.units;
+  lm_wide kept = size / unit, cut = 2 * (size - kept * unit);
+  kept += cut && rounds_away(rounding, (cut > unit) - (cut < unit), kept & 1, negative);
+  return (lm_scaled){negative ? -kept : kept, places};
+}
+
+const char *lm_decimal_round(lm_arena *arena, lm_cell decimal, int places, lm_rounding rounding,
+                             lm_cell *out) {
+  lm_scaled small;
+  if (lm_scaled_read(decimal, &small) && small.scale - places <= LM_WIDE_DIGITS)
+    return lm_scaled_spell(arena, round_scaled(small, places, rounding), out);
+  if (lm_decimal_digits(decimal) > LM_MAX_DIGITS)
+    return lm_too_many_digits;
+  big number, one;
+  big_read(decimal, &number);
+  big_read(lm_text("1", 1), &one);
+  divide_to(&number, &one, places, rounding);
+  const char *reason = big_spell(arena, &number, out);
+  mpz_clears(number.units, one.units, NULL);
+  return reason;
+}

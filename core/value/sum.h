@@ -1,0 +1,20 @@
+/* An exact running sum of bigints and decimals. Functions return NULL or a reason (text.h). */
+#ifndef LM_SUM_H
+#define LM_SUM_H
+
+#include "value/scaled.h"
+
+/* All zeros is 0. It must be aligned as lm_alloc aligns, and needs no release. */
+typedef struct {
+  lm_scaled small;
+  char *large; /* What outgrew `small`, as a decimal with a NUL after it; or NULL. */
+} lm_sum;
+
+/* Adds a cell of LM_BIGINT or LM_NUMERIC that is not null. A sum that outgrows 128 bits takes room
+ * from `arena` once, so the arena must last as long as the sum. */
+const char *lm_sum_add(lm_sum *sum, lm_arena *arena, lm_type type, lm_cell cell);
+
+/* The sum so far, as a decimal in `arena`. */
+const char *lm_sum_total(const lm_sum *sum, lm_arena *arena, lm_cell *out);
+
+#endif
