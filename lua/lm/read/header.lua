@@ -1,0 +1,156 @@
+--- Finds the header among the first rows of a table, and the names of the columns in it.
+local errors = require "lm.errors"
+
+local header = {}
+
+--- How many rows a title may have.
+local TITLE_ROWS = 30
+
+---@param row lm.SampleRow
+---@return integer filled How many of its cells are not empty.
+---@return integer extent The position of the last of those.
+function header.measure(row)
+  local filled, extent = 0, 0
+  for i, cell in ipairs(row) do
+    if cell ~= "" then
+      filled, extent = filled + 1, i
+    end
+  end
+  return filled, extent
+end
+
+--- Whether a cell is a number, a date or the like: digits without letters.
+---@param cell? string
+---@return boolean
+local function is_figure(cell)
+  return cell ~= nil and cell:find "%d" ~= nil and not cell:find "%a"
+end
+
+--- Whether `test` holds for more than half of the rows below the one at `at`.
+---@param rows lm.SampleRow[]
+---@param at integer
+---@param test fun(row: lm.SampleRow): boolean
+---@return boolean
+local function mostly(rows, at, test)
+  local count = 0
+  for i = at + 1, #rows do
+    count = count + (test(rows[i]) and 1 or 0)
+  end
+  return count * 2 > #rows - at
+end
+
+--- Whether the rows below the one at `at` are as wide as it, give or take empty cells.
+---@param rows lm.SampleRow[]
+---@param at integer
+---@return boolean
+local function fits(rows, at)
+  local _, extent = header.measure(rows[at])
+  return mostly(rows, at, function(row)
+    return #row >= extent and select(2, header.measure(row)) <= #rows[at]
+  end)
+end
+
+--- Whether the row at `at` holds only words, and if so whether one of them stands over figures.
+---@param rows lm.SampleRow[]
+---@param at integer
+---@return boolean words
+---@return boolean over_figures
+local function reads_as_names(rows, at)
+  local over_figures = false
+  for column, cell in ipairs(rows[at]) do
+    if is_figure(cell) then
+      return false, false
+    end
+    over_figures = over_figures
+      or cell ~= "" and mostly(rows, at, function(row)
+        return is_figure(row[column])
+      end)
+  end
+  return true, over_figures
+end
+
+--- Whether a blank line or a comment's "#" sets the row at `at` off from the next.
+---@param rows lm.SampleRow[]
+---@param at integer
+---@return boolean
+local function is_set_off(rows, at)
+  local row, following = rows[at], rows[at + 1]
+  return following ~= nil and (following.line > row.next_line or row.raw:find "^#" ~= nil)
+end
+
+--- The first row that is fuller than all above it and that the rows below it fit.
+---@param rows lm.SampleRow[]
+---@return integer? at
+---@return integer fullest How many cells the fullest row above it fills.
+local function first_full_row(rows)
+  local fullest = header.measure(rows[1])
+  for at = 2, math.min(#rows, TITLE_ROWS + 1) do
+    local filled = header.measure(rows[at])
+    if filled > fullest and (fits(rows, at) or at == #rows and is_set_off(rows, at - 1)) then
+      return at, fullest
+    end
+    fullest = math.max(fullest, filled)
+  end
+  return nil, fullest
+end
+
+--- Which row is the header. A title is passed over only when it is set off from the table or is much
+--- narrower than it, and the row after it cannot be taken for data.
+---@param rows lm.SampleRow[] At least one.
+---@return integer at
+---@return integer? rival Another row that may as well be the header.
+function header.find(rows)
+  local filled, extent = header.measure(rows[1])
+  local plausible = fits(rows, 1) and (filled * 2 > #rows[1] or filled == extent and filled > 1)
+  if plausible or #rows[1] == 0 then
+    local titled = is_set_off(rows, 1) and not is_set_off(rows, 2) and select(2, reads_as_names(rows, 2))
+    return 1, titled and header.measure(rows[2]) >= filled and 2 or nil
+  end
+  local at, fullest = first_full_row(rows)
+  if not at then
+    return 1
+  end
+  local words, over_figures = reads_as_names(rows, at)
+  local set_off, narrow = is_set_off(rows, at - 1), fullest * 2 <= header.measure(rows[at])
+  if words and (set_off and (narrow or over_figures) or narrow and over_figures) then
+    return at
+  elseif fits(rows, 1) and not (words or set_off) and (filled > 1 or #rows[1] == 2) then
+    return 1
+  end
+  return 1, (set_off or narrow) and at or nil
+end
+
+---@param name string
+---@return string
+local function trimmed(name)
+  local spaced = name:gsub("\u{A0}", " "):gsub("\u{FEFF}", "")
+  return spaced:match "%S" and spaced:match("^.*%S", (spaced:find "%S")) or ""
+end
+
+--- The names of the first `width` columns. One without a name is called by its position.
+---@param row lm.SampleRow
+---@param width integer
+---@param where string The file and line, for messages.
+---@return string[]
+function header.names(row, width, where)
+  local list, positions = {}, {}
+  for i = 1, width do
+    local name = trimmed(row[i])
+    name = name == "" and "column_" .. i or name
+    if positions[name] then
+      errors.raise(
+        400,
+        "%s: columns %d and %d are both called %s; rename one, or name them all with header = false, skip = %d and columns",
+        where,
+        positions[name],
+        i,
+        errors.show(name),
+        row.next_line - 1
+      )
+    end
+    list[i], positions[name] = name, i
+  end
+  return list
+end
+
+return header

@@ -1,0 +1,178 @@
+--- Works out from its first rows how a CSV file is laid out, where its source does not say.
+local csv = require "lm.core.csv"
+local errors = require "lm.errors"
+local header = require "lm.read.header"
+
+local SEPARATORS = { ",", ";", "\t", "|" }
+local SAMPLE_ROWS = 100
+
+---@class lm.CsvLayout
+---@field separator string
+---@field names string[]
+---@field padded integer How many cells a row may have, if those past the columns are empty.
+---@field skipped integer Lines above the table.
+
+--- The commonest number of cells in the rows from `first` on, and how many rows have it.
+---@param rows lm.SampleRow[]
+---@param first integer
+---@return integer width
+---@return integer count
+local function usual_width(rows, first)
+  local counts, usual = { [0] = 0 }, 0
+  for i = first, #rows do
+    local width = #rows[i]
+    if width > 0 then
+      counts[width] = (counts[width] or 0) + 1
+      usual = counts[width] > counts[usual] and width or usual
+    end
+  end
+  return usual, counts[usual]
+end
+
+--- How well a separator explains the rows: by the longest run of lines that it splits, then by how
+--- many rows it gives one width, then by that width. 0 if it splits nothing.
+---@param rows lm.SampleRow[]
+---@param wanted? integer The width that the source names.
+---@return integer
+local function merit(rows, wanted)
+  local split, run, longest = {}, 0, 0
+  for _, row in ipairs(rows) do
+    split[#split + 1] = #row > 1 and row or nil
+    run = #row > 1 and run + 1 or 0
+    longest = math.max(longest, run)
+  end
+  local width, count = usual_width(split, 1)
+  local score = longest + count + (width == wanted and 2 * SAMPLE_ROWS or 0)
+  return score * (csv.max_columns + 2) + width
+end
+
+---@param reader lm.CsvReader
+---@param name string
+---@param source lm.Declaration
+---@return string separator
+---@return lm.SampleRow[] rows
+local function find_separator(reader, name, source)
+  local samples, best, most, rival = {}, ",", 0, nil
+  for _, separator in ipairs(SEPARATORS) do
+    samples[separator] = reader:sample(separator, SAMPLE_ROWS)
+    local score = merit(samples[separator], source.columns and #source.columns)
+    if score > most then
+      best, most, rival = separator, score, nil
+    elseif score == most and score > 0 then
+      rival = separator
+    end
+  end
+  if rival then
+    local a, b = errors.show(best), errors.show(rival)
+    errors.raise(400, "%s: both %s and %s split every row; set separator = %s or separator = %s", name, a, b, a, b)
+  end
+  local rows = samples[best]
+  local alone = source.columns and #source.columns == 1
+  if not source.columns and rows[1] and #rows[1] == 1 then
+    local at, other = header.find(rows)
+    alone = at == 1 and (source.skip ~= nil or not other)
+  end
+  -- In a table of one column, the other separators are text.
+  best = alone and "," or best
+  return best, samples[best]
+end
+
+--- Passes a first line such as "sep=;", which Excel reads and some programs write for it.
+---@param reader lm.CsvReader
+---@return string? separator
+---@return integer line The next.
+local function pass_hint(reader)
+  local first = reader:sample(",", 1)[1]
+  local separator = first and first.raw:match '^"?[Ss][Ee][Pp]=([^"%w\128-\255])"?[,; \t]*$'
+  local line = separator and first.next_line or 1
+  reader:seek(line)
+  return separator, line
+end
+
+---@param row lm.SampleRow
+---@param where string
+local function check_header(row, where)
+  if not utf8.len(row.raw) or row.raw:find "%z" then
+    local likely = row.raw:find "%z" and "UTF-16" or "windows-1252"
+    local packed = row.raw:find "^PK\3\4" and "this is a zip file or a workbook; unpack it, or read it with lm.xlsx"
+    local advice = "the header is not UTF-8 text; name the file's encoding, as in encoding = " .. errors.show(likely)
+    errors.raise(400, "%s: %s", where, packed or advice)
+  elseif #row == 0 then
+    errors.raise(
+      400,
+      '%s: the header has an open quote, or text after a closing one; write a quote inside quotes as "", or pass a title with skip = %d',
+      where,
+      row.line
+    )
+  elseif #row > csv.max_columns then
+    errors.raise(400, "%s: the header has more than %d columns, which is the limit", where, csv.max_columns)
+  end
+end
+
+---@param rows lm.SampleRow[]
+---@param name string
+---@return integer
+local function find_header(rows, name)
+  local at, rival = header.find(rows)
+  if rival then
+    check_header(rows[1], ("%s:%d"):format(name, rows[1].line))
+    errors.raise(
+      400,
+      "%s:%d: cannot tell whether this row or line %d is the header; set skip = %d if this one is, or skip = %d",
+      name,
+      rows[1].line,
+      rows[rival].line,
+      rows[1].line - 1,
+      rows[rival].line - 1
+    )
+  end
+  return at
+end
+
+--- How many columns the header at `at` gives. Those at its end with no name and no values are only
+--- trailing separators.
+---@param rows lm.SampleRow[]
+---@param at integer
+---@return integer
+local function count_columns(rows, at)
+  local width = 1
+  for i = at, #rows do
+    width = #rows[i] == #rows[at] and math.max(width, (select(2, header.measure(rows[i])))) or width
+  end
+  return width
+end
+
+--- Finds the layout, and leaves the reader at the first row of data.
+---@param reader lm.CsvReader
+---@param name string
+---@param source lm.Declaration
+---@return lm.CsvLayout
+return function(reader, name, source)
+  local hinted, line = pass_hint(reader)
+  line = math.max(line, (source.skip or 0) + 1)
+  reader:seek(line)
+  local separator, rows = source.separator or hinted, nil
+  if separator then
+    rows = reader:sample(separator, SAMPLE_ROWS)
+  else
+    separator, rows = find_separator(reader, name, source)
+  end
+  if #rows == 0 then
+    local rest = source.skip and line > 1 and (" after line %d"):format(line - 1) or ""
+    errors.raise(400, "%s is empty%s; it needs at least a %s", name, rest, source.columns and "row" or "header")
+  elseif source.columns then
+    return { separator = separator, names = source.columns, padded = (usual_width(rows, 1)), skipped = line - 1 }
+  end
+
+  local at = source.skip and 1 or find_header(rows, name)
+  local where = ("%s:%d"):format(name, rows[at].line)
+  check_header(rows[at], where)
+  reader:seek(rows[at].next_line)
+  return {
+    separator = separator,
+    names = header.names(rows[at], count_columns(rows, at), where),
+    -- An odd row with an empty cell too many has more likely been shifted by a stray separator.
+    padded = (usual_width(rows, math.min(at + 1, #rows))),
+    skipped = rows[at].line - 1,
+  }
+end

@@ -1,0 +1,51 @@
+---@meta lm.core.csv
+
+--- A row's cells, trimmed and unquoted. A row with a flawed quote has none.
+---@class lm.SampleRow
+---@field [integer] string
+---@field line integer
+---@field next_line integer
+---@field raw string
+
+---@class lm.CsvReader
+local Reader = {}
+
+--- Moves on to the start of a line, minding no quotes.
+---@param line integer
+function Reader:seek(line) end
+
+--- The next rows that are not blank, fewer if they are long. The reader stays where it is.
+---@param separator string
+---@param rows integer
+---@return lm.SampleRow[]
+function Reader:sample(separator, rows) end
+
+--- A batch for a `cells` step to fill.
+---@param separator string
+---@param width integer How many cells a row has.
+---@param padded integer How many it may have, if the others are empty.
+---@param rows integer
+---@param bytes integer
+---@return lm.Batch? batch
+---@return integer skipped Blank rows.
+function Reader:next(separator, width, padded, rows, bytes) end
+
+function Reader:close() end
+
+---@class lm.core.csv
+---@field max_columns integer
+local csv = {}
+
+---@param input lm.Input
+---@param name string What messages call it.
+---@param portable? boolean Use the splitter that runs on any CPU.
+---@return lm.CsvReader
+function csv.reader(input, name, portable) end
+
+--- Adds the text columns of a reader's batch, then each row's line and its raw text.
+---@param trim boolean
+---@param nulls string[]
+---@return lm.Step
+function csv.cells(trim, nulls) end
+
+return csv
