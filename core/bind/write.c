@@ -82,6 +82,13 @@ static int output_write(lua_State *L) {
   return 1;
 }
 
+/* output:finish() */
+static int output_finish(lua_State *L) {
+  lm_error err;
+  lm_check(L, lm_output_finish(lm_check_object(L, 1, OUTPUT), &err), &err);
+  return 0;
+}
+
 /* output:commit() */
 static int output_commit(lua_State *L) {
   lm_error err;
@@ -91,7 +98,7 @@ static int output_commit(lua_State *L) {
 
 static lm_output **push_output(lua_State *L) {
   static const luaL_Reg methods[] = {
-      {"write", output_write}, {"commit", output_commit}, {NULL, NULL}};
+      {"write", output_write}, {"finish", output_finish}, {"commit", output_commit}, {NULL, NULL}};
   return (lm_output **)lm_push_owner(L, OUTPUT, methods);
 }
 

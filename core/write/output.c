@@ -1,14 +1,13 @@
 #include "write/output.h"
 
+#include "write/disk.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* A draft goes to the disk in pieces of this size while the rest is still being made. */
-enum { WRITE_BACK = 4 << 20 };
 
 struct lm_output {
   lm_shared shared;
@@ -20,11 +19,13 @@ struct lm_output {
   const char *target; /* In the folder. */
   char temporary[32]; /* In the folder. */
   bool named;         /* Whether `temporary` exists. */
-  off_t written, written_back;
+  bool finished;
+  lm_disk disk;
 };
 
 static void close_output(void *object) {
-  const lm_output *output = object;
+  lm_output *output = object;
+  (void)lm_disk_wait(&output->disk);
   if (output->named)
     (void)unlinkat(output->folder, output->temporary, 0);
   if (output->file >= 0)
@@ -79,7 +80,10 @@ static lm_status create_draft(lm_output *output, mode_t mode, lm_error *err) {
     output->file = openat(output->folder, output->temporary, flags, mode);
     output->named = output->file >= 0;
   }
-  return output->file >= 0 ? LM_OK : cannot_write(output, LM_EINPUT, err);
+  if (output->file < 0)
+    return cannot_write(output, LM_EINPUT, err);
+  return lm_disk_open(&output->disk, output->file, &output->shared.arena) ? lm_no_memory(err)
+                                                                          : LM_OK;
 }
 
 lm_status lm_output_draft(const char *path, const char *name, lm_output **out, lm_error *err) {
@@ -103,28 +107,17 @@ lm_status lm_output_draft(const char *path, const char *name, lm_output **out, l
   return LM_OK;
 }
 
-static void write_back(lm_output *output) {
-  off_t due = (output->written - output->written_back) / WRITE_BACK * WRITE_BACK;
-  if (output->target && due) {
-    (void)sync_file_range(output->file, output->written_back, due, SYNC_FILE_RANGE_WRITE);
-    output->written_back += due;
-  }
+lm_status lm_output_write(lm_output *output, const char *bytes, size_t size, lm_error *err) {
+  errno = output->target ? lm_disk_write(&output->disk, bytes, size)
+                         : lm_write_all(output->file, bytes, size);
+  output->unread |= errno == EPIPE;
+  return errno && errno != EPIPE ? cannot_write(output, LM_EIO, err) : LM_OK;
 }
 
-lm_status lm_output_write(lm_output *output, const char *bytes, size_t size, lm_error *err) {
-  while (size && !output->unread) {
-    ssize_t done = write(output->file, bytes, size);
-    if (done >= 0) {
-      bytes += done;
-      size -= (size_t)done;
-      output->written += done;
-    } else if (errno == EPIPE) {
-      output->unread = true;
-    } else {
-      return cannot_write(output, LM_EIO, err);
-    }
-  }
-  write_back(output);
+lm_status lm_output_finish(lm_output *output, lm_error *err) {
+  if (!output->finished && (errno = lm_disk_finish(&output->disk)))
+    return cannot_write(output, LM_EIO, err);
+  output->finished = true;
   return LM_OK;
 }
 
@@ -142,7 +135,8 @@ static bool name_draft(lm_output *output) {
 }
 
 lm_status lm_output_commit(lm_output *output, lm_error *err) {
-  if (fsync(output->file) || !name_draft(output) ||
+  LM_TRY(lm_output_finish(output, err));
+  if (!name_draft(output) ||
       renameat(output->folder, output->temporary, output->folder, output->target))
     return cannot_write(output, LM_EIO, err);
   output->named = false;

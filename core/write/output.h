@@ -21,10 +21,13 @@ LM_MUST_CHECK lm_status lm_output_draft(const char *path, const char *name, lm_o
 LM_MUST_CHECK lm_status lm_output_write(lm_output *output, const char *bytes, size_t size,
                                         lm_error *err);
 
-/* Whether the reader of a pipe has left. Writes are dropped from then on. */
+/* Whether the reader of a pipe has left. */
 bool lm_output_unread(const lm_output *output);
 
-/* Makes a draft durable and puts it in its file's place. */
+/* Ends a draft and makes it durable, which leaves its commit little that can fail. */
+LM_MUST_CHECK lm_status lm_output_finish(lm_output *output, lm_error *err);
+
+/* Finishes a draft and puts it in its file's place. */
 LM_MUST_CHECK lm_status lm_output_commit(lm_output *output, lm_error *err);
 
 #endif

@@ -9,7 +9,10 @@ local Output = {}
 ---@return boolean wanted False once the reader of a pipe has left.
 function Output:write(bytes, skip) end
 
---- Makes a draft durable and puts it in its file's place.
+--- Ends a draft and makes it durable.
+function Output:finish() end
+
+--- Finishes a draft and puts it in its file's place.
 function Output:commit() end
 
 --- Discards a draft that was not committed. A stream's file stays open.

@@ -30,6 +30,17 @@ describe("delivering to a file", function()
     assert.same({ "out.csv\n", "old" }, { dir:ok "ls -A", dir:read "out.csv" })
   end)
 
+  it("writes a file of many megabytes byte for byte", function()
+    local dir <close> = scratch()
+    local rows, lines = {}, { "a" }
+    for i = 1, 3000 do
+      rows[i] = { a = (i .. ";"):rep(i == 1500 and 500000 or 150) }
+      lines[i + 1] = rows[i].a
+    end
+    deliver.prepare(Flow.of_rows("t", { { name = "a", type = "text" } }, rows), { to = dir:path "out.csv" }):commit()
+    assert.is_true(table.concat(lines, "\n") .. "\n" == dir:read "out.csv")
+  end)
+
   it("keeps the file's permissions, and a link to it", function()
     local dir <close> = scratch { real = "old" }
     dir:ok "chmod 640 real && ln -s real out.ndjson"

@@ -25,7 +25,7 @@ end
 ---@param value any
 ---@return string[]
 local function lazy_members(value)
-  local lm, list = require "lm", {}
+  local lm, list = require "lm" --[[@as lm]], {}
   local groups = value == lm and { declare.kinds "node", declare.kinds "source", { "decimal", "date", "time", "fold" } }
     or value == lm.hooks and { declare.kinds "hook" }
     or {}
@@ -40,7 +40,9 @@ end
 ---@param globals table
 ---@return string[]
 local function members(path, methods, globals)
-  local value, found, list = globals, {}, {}
+  ---@type any
+  local value = globals
+  local found, list = {}, {}
   for name in path:gmatch "[^.]+" do
     value = type(value) == "table" and value[name] or nil
   end

@@ -19,7 +19,7 @@ local deliver = {}
 local Pending = {}
 Pending.__index = Pending
 
---- Makes the file durable and puts it in its place.
+--- Puts the file, durably, in its place.
 function Pending:commit()
   self.draft:commit()
   self.draft:close()
@@ -93,7 +93,11 @@ function deliver.prepare(flow, target)
     error(errors.new(400, message --[[@as string]]))
   end
   local draft = write.draft(system.real_path(target.to) or target.to, paths.show(target.to))
-  local ok, written = pcall(format.write, flow, draft, { verbatim = target.verbatim })
+  local ok, written = pcall(function()
+    local counted = format.write(flow, draft, { verbatim = target.verbatim })
+    draft:finish()
+    return counted
+  end)
   if not ok then
     draft:close()
     error(written, 0)

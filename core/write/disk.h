@@ -1,0 +1,35 @@
+/* Writes a new file from start to end, straight to the disk while the rest is being made. Making it
+ * durable then costs little, and so does writing: filling the page cache takes more time than
+ * spelling the rows. Functions return 0 or an errno. */
+#ifndef LM_DISK_H
+#define LM_DISK_H
+
+#include "base/arena.h"
+
+#include <pthread.h>
+
+/* Bytes gather in one piece while a thread writes the other. */
+typedef struct {
+  int file;
+  char *filling, *leaving;
+  size_t filled;
+  pthread_t thread;
+  bool busy; /* Whether `thread` is yet to be joined. Until then it owns `leaving` and `failure`. */
+  int failure;
+} lm_disk;
+
+/* `disk` must be cleared. It does not own `file`. */
+int lm_disk_open(lm_disk *disk, int file, lm_arena *arena);
+
+int lm_disk_write(lm_disk *disk, const char *bytes, size_t size);
+
+/* Writes what is left, and makes the file durable. Nothing may be written afterwards. */
+int lm_disk_finish(lm_disk *disk);
+
+/* Waits for the thread. Call it before the file or the arena goes. */
+int lm_disk_wait(lm_disk *disk);
+
+/* Writes all of `bytes` to any descriptor. */
+int lm_write_all(int file, const char *bytes, size_t size);
+
+#endif
