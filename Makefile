@@ -75,6 +75,18 @@ test:
 	@.ci/install $(TEST_PACKAGES)
 	@LM_BUILD=$(BUILD) $(LUA) /usr/bin/busted --output spec/support/summary.lua $(SPECS)
 
+RUN_LUA = LM_BUILD=$(BUILD) LUA_PATH='lua/?.lua;;' LUA_CPATH='$(BUILD)/lib/?.so;;' $(LUA)
+
+reference: all
+	@$(RUN_LUA) -e 'local page = require "spec.support.reference"(); io.output("docs/reference.md"):write(page)'
+
+ROWS = 1000000
+RUNS = 5
+bench:
+	+@$(SUBMAKE) all >&2
+	@.ci/install time >&2
+	@$(RUN_LUA) spec/bench/run.lua '$(ONLY)' $(ROWS) $(RUNS)
+
 clean:
 	rm -rf $(BUILD)
 
