@@ -6,7 +6,7 @@ local function read(path)
   return file:read "a"
 end
 
-describe("the examples in #docs", function()
+describe("the examples in the docs", function()
   local pages <close> = assert(io.popen "find README.md docs examples -name '*.md' | sort")
   for path in pages:lines() do
     it(path .. " print what the page shows", function()
@@ -19,6 +19,12 @@ describe("the examples in #docs", function()
       assert(not fault, ("%s, %s"):format(path, fault))
     end)
   end
+end)
+
+describe("docs/reference.md", function()
+  it("is what the definitions say", function()
+    assert(read "docs/reference.md" == require "spec.support.reference"(), "the page is stale; run make reference")
+  end)
 end)
 
 describe("running a page", function()
