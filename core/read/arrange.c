@@ -7,6 +7,22 @@ static size_t position_of(lm_slots slots, size_t slot) {
   return LM_NO_SLOT;
 }
 
+/* A bad cell may be null by now, so its column is kept as the fault saw it. */
+static lm_status move_fault(const lm_arrange *arrange, lm_batch *batch, size_t dropped,
+                            lm_fault *fault, lm_error *err) {
+  size_t slot = position_of(arrange->slots, fault->slot);
+  lm_column *columns = batch->columns;
+  if (slot != LM_NO_SLOT) {
+    if (!(columns = lm_alloc(lm_batch_arena(batch), batch->width, sizeof *columns)))
+      return lm_no_memory(err);
+    memcpy(columns, batch->columns, batch->width * sizeof *columns);
+    columns[slot] = fault->columns[fault->slot];
+    columns[slot].cells += dropped;
+  }
+  *fault = (lm_fault){columns, batch->width, fault->row - dropped, slot, fault->reason, 0};
+  return LM_OK;
+}
+
 lm_status lm_arrange_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_arrange *arrange = (const lm_arrange *)step;
   size_t dropped = lm_min(arrange->dropped, batch->rows), count, kept = 0;
@@ -22,10 +38,7 @@ lm_status lm_arrange_run(lm_step *step, lm_batch *batch, lm_error *err) {
     if (!fault.tag) {
       if (fault.row < dropped)
         continue;
-      fault.columns = batch->columns;
-      fault.width = batch->width;
-      fault.row -= dropped;
-      fault.slot = position_of(arrange->slots, fault.slot);
+      LM_TRY(move_fault(arrange, batch, dropped, &fault, err));
     }
     faults[kept++] = fault;
   }

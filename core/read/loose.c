@@ -1,5 +1,6 @@
 #include "read/loose.h"
 
+#include "parse/number.h"
 #include "value/convert.h"
 #include "value/decimal.h"
 
@@ -30,54 +31,13 @@ void lm_loose_meet(lm_loose_column *column, lm_type type) {
     column->type = column->type == LM_UNTYPED ? type : lm_common_type(column->type, type);
 }
 
-static bool read_exponent(const char *at, const char *end, ptrdiff_t *exponent) {
-  bool negative = at < end && *at == '-';
-  at += negative || (at < end && *at == '+');
-  const char *first = at;
-  for (*exponent = 0; at < end && lm_is_digit(*at); at++)
-    *exponent = *exponent > LM_MAX_CELL ? *exponent : *exponent * 10 + *at - '0';
-  *exponent = negative ? -*exponent : *exponent;
-  return at == end && at > first;
-}
-
-/* Spells a canonical decimal times ten to the `exponent`, perhaps with zeros at its end. */
-static lm_cell shift_point(char *to, lm_cell decimal, ptrdiff_t exponent) {
-  char *end = to;
-  const char *digit = decimal.text, *last = digit + decimal.size;
-  ptrdiff_t whole = (ptrdiff_t)lm_whole_digits(decimal) + exponent;
-  if (*digit == '-')
-    *end++ = *digit++;
-  for (; digit < last && (*digit == '0' || *digit == '.'); digit++)
-    whole -= *digit == '0';
-  if (whole <= 0 || digit == last)
-    *end++ = '0';
-  for (ptrdiff_t place = whole < 0 ? whole : 0; digit < last; place++) {
-    digit += *digit == '.';
-    if (place == whole)
-      *end++ = '.';
-    *end++ = (char)(place < 0 ? '0' : *digit++);
-    for (ptrdiff_t zeros = digit == last ? whole - place - 1 : 0; zeros > 0; zeros--)
-      *end++ = '0';
-  }
-  return lm_text_until(to, end);
-}
-
-const char *lm_read_scientific(lm_arena *arena, lm_cell text, lm_cell *out) {
+/* Only a plain number may have an exponent: any other spelling is the business of parse_number. */
+static const char *read_number(lm_arena *arena, lm_cell text, lm_cell *out) {
   size_t mark = 0;
   while (mark < text.size && (text.text[mark] | 32) != 'e')
     mark++;
-  ptrdiff_t exponent;
-  lm_cell decimal = mark < text.size ? lm_plain_number(lm_text(text.text, mark)) : LM_NULL;
-  if (decimal.size && read_exponent(text.text + mark + 1, text.text + text.size, &exponent)) {
-    size_t shift = (size_t)(exponent < 0 ? -exponent : exponent);
-    if (shift > LM_MAX_DIGITS)
-      return "has more digits than the 1000 that a number may have";
-    char *room = lm_reserve(arena, decimal.size + shift + 2);
-    if (!room)
-      return lm_out_of_memory;
-    text = shift_point(room, decimal, exponent);
-    lm_commit(arena, room + text.size);
-  }
+  if (mark < text.size && lm_plain_number(lm_text(text.text, mark)).size)
+    return lm_number_read(arena, text, '.', out);
   return lm_convert(arena, NULL, LM_TEXT, text, LM_NUMERIC, out);
 }
 
@@ -86,7 +46,7 @@ static const char *type_cell(lm_arena *arena, const lm_zone *zone, lm_cell text,
   if (type == LM_TEXT)
     return lm_text_normalize(arena, text, out);
   if (type == LM_NUMERIC)
-    return lm_read_scientific(arena, text, out);
+    return read_number(arena, text, out);
   if (type == LM_BOOLEAN && text.size == 1 && memchr("tf10", *text.text, 4)) {
     *out = lm_number(*text.text == 't' || *text.text == '1');
     return NULL;

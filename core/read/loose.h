@@ -47,10 +47,6 @@ static inline lm_loose_column *lm_loose_at(const lm_loose *loose, size_t column)
 /* Notes that the column holds a value of this type. */
 void lm_loose_meet(lm_loose_column *column, lm_type type);
 
-/* Reads a plain number that may have an exponent, as its canonical spelling. Returns NULL or a
- * reason (text.h). */
-const char *lm_read_scientific(lm_arena *arena, lm_cell text, lm_cell *out);
-
 /* Replaces the first `count` slots, which hold unchecked text, by columns of the given types.
  * Besides what lm_convert reads, a number may have an exponent and a boolean may be t, f, 1 or 0.
  * A cell or row that is a fault already becomes null. */

@@ -13,6 +13,7 @@ local steps = require "lm.core.step"
 ---@field name string
 ---@field type lm.Type
 ---@field slot integer Where a batch holds it.
+---@field blank? boolean From a source: it has no value, so its type yields to that of another file.
 
 ---@alias lm.Pull fun(): lm.Batch?
 

@@ -63,8 +63,8 @@ describe("lm.rows", function()
 
   it("names a value that does not fit", function()
     assert.equal(
-      'Error 400: t:1: a: "1.5" is a float, which is not exact; use lm.decimal "1.5"\n'
-        .. '  t:2: b: "x" is not a date such as 2026-07-04',
+      'Error 400: row 1: a: "1.5" is a float, which is not exact; use lm.decimal "1.5"\n'
+        .. '  row 2: b: "x" is not a date such as 2026-07-04',
       refusal(land, { "a", { b = "date" } }, { { 1.5 }, { 1, "x" } })
     )
   end)

@@ -57,7 +57,7 @@ return {
       return db:read(settings.chunk_rows, settings.chunk_bytes)
     end, { "line" })
     flow:own(db)
-    flow.hidden.file = flow:add((assert(steps.constant("text", name))))
+    flow.hidden.file = flow:add(steps.constant("text", name))
     flow:step(require("lm.core.loose").typing(columns, context.connector.zone))
     return flow
   end,

@@ -94,13 +94,12 @@ end
 
 ---@param draft lm.RowsDraft
 ---@param loose lm.Loose
----@param file string
-local function finish(draft, loose, file)
+local function finish(draft, loose)
   local batch = require("lm.core.batch").new(#draft.lines):add(draft.lines, "bigint"):add({}, "text")
   for _, column in ipairs(draft.columns) do
     batch:add(column.cells, "text")
   end
-  loose:put(batch, file, draft.columns, draft.faults)
+  loose:put(batch, draft.columns, draft.faults)
 end
 
 ---@param source lm.Declaration
@@ -153,11 +152,11 @@ return {
 
   open = function(source, context)
     local columns, name = columns_of(source), context.connector.name
-    local loose <close> = require("lm.read.loose").new()
+    local loose <close> = require("lm.read.loose").new(name)
     local locate, draft = locator(source, columns), new_draft(columns)
     for line, row in iterate(source) do
       if #draft.lines == settings.chunk_rows or draft.bytes >= settings.chunk_bytes then
-        finish(draft, loose, name)
+        finish(draft, loose)
         draft = new_draft(columns)
       end
       table.insert(draft.lines, line)
@@ -171,12 +170,12 @@ return {
       end
     end
     if #draft.lines > 0 then
-      finish(draft, loose, name)
+      finish(draft, loose)
     end
     for _, column in ipairs(columns) do
-      local gathered = loose:column(column.name, name)
+      local gathered = loose:column(column.name)
       gathered.type = column.type or gathered.type
     end
-    return loose:flow(name, context.connector.zone)
+    return loose:flow(context.connector.zone)
   end,
 }

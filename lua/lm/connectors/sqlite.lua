@@ -46,13 +46,16 @@ return {
     local cursor <close>, columns =
       require("lm.core.cursor").open(database, source.query or select_all(source, database))
     query.check_columns(source, columns)
-    local loose <close> = require("lm.read.loose").new()
-    for _, column in ipairs(columns) do
-      loose:column(column.name, source.path).default = column.type
-    end
-    loose:drain(source.path, function()
+    local loose <close> = require("lm.read.loose").new(paths.show(source.path))
+    loose:drain(function()
       return cursor:read(settings.chunk_rows, settings.chunk_bytes)
     end)
-    return loose:flow(paths.show(source.path), context.connector.zone)
+    for _, declared in ipairs(columns) do
+      local column = loose:column(declared.name)
+      column.type = column.type or declared.type
+    end
+    local flow = loose:flow(context.connector.zone)
+    flow.hidden.file = flow:add(require("lm.core.step").constant("text", source.path))
+    return flow
   end,
 }

@@ -157,7 +157,7 @@ return function(context, flow)
   end
 
   flow:step(count)
-  landing:settler(connector.on_error == "stop" and "stop" or "reject")()
+  landing:settler(connector.on_error)()
   local applied, failure = pcall(landing.apply_hooks, landing)
   if not applied then
     flow:close()

@@ -81,7 +81,7 @@ function Delivery:open(context)
 
   local note, count = { columns = {} }, steps.count()
   for i, column in ipairs(flow.columns) do
-    note.columns[i] = { name = column.name, type = column.type }
+    note.columns[i] = { name = column.name, type = column.type, blank = column.blank }
   end
   flow:step(count)
   flow:at_end(function()

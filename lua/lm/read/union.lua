@@ -34,13 +34,16 @@ local function positions_in(all, own)
 end
 
 --- Adds one file's columns to all, and widens their types to fit.
----@param all { name: string, type: lm.Type }[]
----@param own { name: string, type: lm.Type }[]
+---@param all { name: string, type: lm.Type, blank: boolean? }[]
+---@param own { name: string, type: lm.Type, blank: boolean? }[]
 local function merge(all, own)
   local positions = positions_in(all, own)
   for i, column in ipairs(own) do
     local known = all[positions[i]] or column
-    all[positions[i] or #all + 1] = { name = known.name, type = values.common_type(known.type, column.type) }
+    local type = column.blank and known.type
+      or known.blank and column.type
+      or values.common_type(known.type, column.type)
+    all[positions[i] or #all + 1] = { name = known.name, type = type, blank = known.blank and column.blank }
   end
 end
 
@@ -63,7 +66,9 @@ function union.conform(flow, delivery, columns, context)
     flow.columns[i] = { name = column.name, type = column.type, slot = i }
   end
   if #lacking > 0 then
-    context.notify(("%s has no column %s, so it is empty in its rows"):format(delivery.name, table.concat(lacking, ", ")))
+    context.notify(
+      ("%s has no column %s, so it is empty in its rows"):format(delivery.name, table.concat(lacking, ", "))
+    )
   end
   local file = utf8.len(delivery.key) and delivery.key or delivery.key:gsub("[\128-\255]", "?")
   local hidden = {

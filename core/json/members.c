@@ -1,0 +1,301 @@
+#include "json/members.h"
+
+#include "value/decimal.h"
+#include "value/text.h"
+#include "json/records.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <xxhash.h>
+
+enum { MAX_NAME = 1024, BUCKETS = 2 * LM_MAX_COLUMNS };
+
+static const char too_wide[] = "has more than the 16384 columns that a table may have";
+
+/* What is known of a column, beside what the loose batch holds. */
+typedef struct {
+  lm_cell name;
+  size_t row;   /* The last that had this member. */
+  lm_type type; /* Of its value there. */
+} member;
+
+typedef struct {
+  lm_loose *loose;
+  lm_arena *arena;
+  yajl_handle parser;
+  lm_buffer members;
+  uint16_t *buckets; /* Columns by the hash of their name, counted from 1. */
+
+  size_t row, column;
+  lm_cell record;
+  lm_buffer present; /* The record's columns, as uint16_t. */
+  bool escapes;      /* Whether a string of the record has any. */
+  const char *reason;
+  char words[MAX_NAME + 200];
+
+  size_t depth, array_depth, array_start; /* The last two are of the outermost open array. */
+  size_t prefixes[LM_MAX_NESTING + 1];    /* How much of `path` names each open object. */
+  char path[MAX_NAME + 1 + LM_SLACK];
+  size_t path_size;
+} reader;
+
+static member *member_at(const reader *self, size_t column) {
+  return (member *)(void *)self->members.bytes + column;
+}
+
+/* These two give what stops the parser. */
+static int stop(reader *self, const char *reason) {
+  self->reason = reason;
+  return false;
+}
+
+__attribute__((format(printf, 2, 3))) static int stop_with(reader *self, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(self->words, sizeof self->words, format, arguments);
+  va_end(arguments);
+  return stop(self, self->words);
+}
+
+static int add_column(reader *self, lm_cell name) {
+  if (lm_loose_width(self->loose) == LM_MAX_COLUMNS)
+    return stop(self, too_wide);
+  member added = {lm_text(lm_arena_copy(self->arena, name.text, name.size), name.size), SIZE_MAX,
+                  LM_UNTYPED};
+  lm_append(&self->members, &added, sizeof added);
+  return (added.name.text && !self->members.failed && lm_loose_add(self->loose, LM_NULL)) ||
+         stop(self, lm_out_of_memory);
+}
+
+/* Sets `column`. Records mostly have their members in one order, so the next is tried first. */
+static int find_column(reader *self, lm_cell name) {
+  if (++self->column < lm_loose_width(self->loose) &&
+      lm_same_text(member_at(self, self->column)->name, name))
+    return true;
+  const char *reason = lm_text_normalize(self->arena, name, &name);
+  if (reason)
+    return stop(self, reason);
+  if (!name.size || memchr(name.text, 0, name.size))
+    return stop(self, "has a member whose name is empty or holds \\u0000");
+  size_t bucket = XXH3_64bits(name.text, name.size) % BUCKETS;
+  while (self->buckets[bucket] &&
+         !lm_same_text(member_at(self, self->buckets[bucket] - 1U)->name, name))
+    bucket = (bucket + 1) % BUCKETS;
+  if (!self->buckets[bucket]) {
+    if (!add_column(self, name))
+      return false;
+    self->buckets[bucket] = (uint16_t)lm_loose_width(self->loose);
+  }
+  self->column = self->buckets[bucket] - 1U;
+  return true;
+}
+
+/* yajl points into the record, unless it had escapes to undo. */
+static bool was_escaped(reader *self, const void *text) {
+  bool escaped = (uintptr_t)text - (uintptr_t)self->record.text >= self->record.size;
+  self->escapes |= escaped;
+  return escaped;
+}
+
+static int on_key(void *context, const unsigned char *text, size_t size) {
+  reader *self = context;
+  if (self->array_depth)
+    return true;
+  was_escaped(self, text);
+  size_t prefix = self->prefixes[self->depth];
+  if (prefix + size > MAX_NAME)
+    return stop(self, "has a member whose name is longer than 1024 bytes");
+  memcpy(self->path + prefix, text, size);
+  self->path_size = prefix + size;
+  if (!find_column(self, lm_text(self->path, self->path_size)))
+    return false;
+  member *found = member_at(self, self->column);
+  if (found->row == self->row)
+    return stop_with(self, "has the member \"%s\" twice", found->name.text);
+  found->row = self->row;
+  found->type = LM_UNTYPED;
+  lm_append(&self->present, &(uint16_t){(uint16_t)self->column}, sizeof(uint16_t));
+  return true;
+}
+
+static int put(reader *self, lm_type type, const char *text, size_t size) {
+  if (size && !self->array_depth) {
+    lm_loose_at(self->loose, self->column)->cells[self->row] = lm_text(text, size);
+    member_at(self, self->column)->type = type;
+  }
+  return true;
+}
+
+static int on_boolean(void *context, int value) {
+  static const char words[2][8 + LM_SLACK] = {"false", "true"};
+  return put(context, LM_BOOLEAN, words[value != 0], value ? 4 : 5);
+}
+
+static int on_number(void *context, const char *text, size_t size) {
+  int64_t whole;
+  return put(context, lm_decimal_to_bigint(lm_text(text, size), &whole) ? LM_BIGINT : LM_NUMERIC,
+             text, size);
+}
+
+static int on_string(void *context, const unsigned char *bytes, size_t size) {
+  reader *self = context;
+  const char *text = (const char *)bytes;
+  if (!self->array_depth && was_escaped(self, text))
+    text = lm_arena_copy(self->arena, text, size);
+  return text ? put(self, LM_TEXT, text, size) : stop(self, lm_out_of_memory);
+}
+
+static int descend(reader *self) {
+  return ++self->depth <= LM_MAX_NESTING ||
+         stop(self, "has objects and arrays that lie more than 100 deep");
+}
+
+static int on_object(void *context) {
+  reader *self = context;
+  if (!descend(self))
+    return false;
+  self->path[self->path_size] = '.';
+  self->prefixes[self->depth] = self->depth > 1 ? self->path_size + 1 : 0;
+  return true;
+}
+
+static int on_object_end(void *context) {
+  reader *self = context;
+  return --self->depth > 0 || yajl_get_bytes_consumed(self->parser) == self->record.size ||
+         stop(self, "has more after its object; give each object a line of its own");
+}
+
+static int on_array(void *context) {
+  reader *self = context;
+  if (!self->array_depth) {
+    self->array_depth = self->depth + 1;
+    self->array_start = yajl_get_bytes_consumed(self->parser) - 1;
+  }
+  return descend(self);
+}
+
+/* Copies JSON without the spaces between its tokens, and returns the end. */
+static char *compact(char *to, const char *from, const char *end) {
+  for (bool quoted = false; from < end; from++) {
+    if (quoted || !lm_json_is_space(*from))
+      *to++ = *from;
+    if (*from == '\\')
+      *to++ = *++from;
+    else if (*from == '"')
+      quoted = !quoted;
+  }
+  return to;
+}
+
+static int on_array_end(void *context) {
+  reader *self = context;
+  if (self->depth-- != self->array_depth)
+    return true;
+  self->array_depth = 0;
+  size_t end = yajl_get_bytes_consumed(self->parser);
+  char *text = lm_reserve(self->arena, end - self->array_start);
+  if (!text)
+    return stop(self, lm_out_of_memory);
+  char *last = compact(text, self->record.text + self->array_start, self->record.text + end);
+  lm_commit(self->arena, last);
+  return put(self, LM_TEXT, text, (size_t)(last - text));
+}
+
+/* Whether `at` is an escape from \uD800 to \uDFFF whose second digit is one of `digits`. */
+static bool is_surrogate(const char *at, const char *digits) {
+  return at[0] == '\\' && at[1] == 'u' && (at[2] | 32) == 'd' && strchr(digits, at[3] | 32);
+}
+
+/* yajl would turn half a surrogate pair into another character. The record is sound JSON. */
+static bool has_half_character(lm_cell record) {
+  for (const char *at = record.text; at < record.text + record.size; at++) {
+    if (is_surrogate(at, "89ab") && is_surrogate(at + 6, "cdef"))
+      at += 6;
+    else if (is_surrogate(at, "89abcdef"))
+      return true;
+    at += *at == '\\';
+  }
+  return false;
+}
+
+/* Sets `reason` unless the record is sound. */
+static void parse(reader *self) {
+  static const yajl_callbacks callbacks = {.yajl_boolean = on_boolean,
+                                           .yajl_number = on_number,
+                                           .yajl_string = on_string,
+                                           .yajl_start_map = on_object,
+                                           .yajl_map_key = on_key,
+                                           .yajl_end_map = on_object_end,
+                                           .yajl_start_array = on_array,
+                                           .yajl_end_array = on_array_end};
+  if (!self->parser && (self->parser = yajl_alloc(&callbacks, NULL, self))) {
+    yajl_config(self->parser, yajl_dont_validate_strings, true);
+    yajl_config(self->parser, yajl_allow_multiple_values, true);
+  }
+  self->column = SIZE_MAX;
+  self->depth = self->array_depth = self->present.size = 0;
+  self->escapes = false;
+  self->reason = self->parser ? NULL : lm_out_of_memory;
+  if (*self->record.text != '{')
+    stop(self, "is not an object such as {\"id\": 1}");
+  if (self->reason)
+    return;
+  char mistake[160] = "it ends too early";
+  yajl_status status =
+      yajl_parse(self->parser, (const unsigned char *)self->record.text, self->record.size);
+  if (status == yajl_status_error)
+    lm_json_mistake(self->parser, mistake, sizeof mistake);
+  if (!self->reason && self->depth)
+    stop_with(self, "is not JSON: %s", mistake);
+  else if (self->present.failed)
+    stop(self, lm_out_of_memory);
+  else if (!self->reason && self->escapes && has_half_character(self->record))
+    stop(self, "has half of a surrogate pair in a \\u escape");
+  if (self->reason) {
+    yajl_free(self->parser);
+    self->parser = NULL;
+  }
+}
+
+static lm_status read_record(reader *self, const lm_members *members, lm_error *err) {
+  const char *name = members->name;
+  long long line = self->loose->lines[self->row].number;
+  lm_cell normal;
+  self->record = self->loose->raws[self->row];
+  if (lm_text_normalize(self->arena, self->record, &normal) == lm_not_utf8)
+    return lm_fail(
+        err, LM_EINPUT,
+        "%s:%lld: this is not UTF-8; name its encoding, as in encoding = \"windows-1252\"", name,
+        line);
+  if (line == 1 && members->by_lines && *self->record.text == '[')
+    return lm_fail(err, LM_EINPUT,
+                   "%s starts with an array, not an object; for one array of objects, use lm.json",
+                   name);
+  parse(self);
+  if (self->reason == too_wide)
+    return lm_fail(err, LM_EINPUT, "%s %s", name, too_wide);
+  if (self->reason)
+    return lm_batch_fault(self->loose->batch, self->row, LM_NO_SLOT, self->reason, err);
+  const uint16_t *present = (const uint16_t *)(void *)self->present.bytes;
+  for (size_t i = 0; i < self->present.size / sizeof *present; i++) {
+    const member *found = member_at(self, present[i]);
+    lm_loose_column *column = lm_loose_at(self->loose, present[i]);
+    column->name = found->name;
+    if (found->type != LM_UNTYPED)
+      lm_loose_meet(column, found->type);
+  }
+  return LM_OK;
+}
+
+lm_status lm_members_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  lm_arena *arena = lm_batch_arena(batch);
+  reader self = {.loose = batch->payload, .arena = arena};
+  self.members.arena = self.present.arena = arena;
+  self.buckets = lm_alloc_zeros(arena, BUCKETS, sizeof *self.buckets);
+  lm_status status = self.buckets ? LM_OK : lm_no_memory(err);
+  for (; self.row < batch->rows && status == LM_OK; self.row++)
+    status = read_record(&self, (const lm_members *)step, err);
+  if (self.parser)
+    yajl_free(self.parser);
+  return status;
+}

@@ -1,0 +1,146 @@
+#include "json/records.h"
+
+#include "base/vector.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { BLOCK = 256 << 10 };
+
+static void close_records(void *object) {
+  lm_records *records = object;
+  if (records->parser)
+    yajl_free(records->parser);
+  free(records->bytes);
+  lm_release(records->input);
+}
+
+void *lm_records_new(size_t size, lm_input *input, const char *name) {
+  lm_records *records = lm_shared_new(size, close_records);
+  if (!records || !(records->name = lm_arena_copy(&records->shared.arena, name, strlen(name)))) {
+    lm_release(records);
+    return NULL;
+  }
+  records->input = lm_retain(input);
+  records->line = 1;
+  return records;
+}
+
+static lm_status too_long(const lm_records *records, lm_error *err) {
+  return lm_fail(err, LM_EINPUT, "%s:%lld: a record is longer than the 64 MiB that one may hold",
+                 records->name, (long long)records->line);
+}
+
+static lm_status skip_byte_order_mark(lm_records *records, lm_error *err) {
+  if (records->size >= 3 && !memcmp(records->bytes, "\xEF\xBB\xBF", 3))
+    records->start = 3;
+  if (records->size >= 2 && memchr(records->bytes, 0, lm_min(records->size, 4)))
+    return lm_fail(err, LM_EINPUT,
+                   "%s:1: this is not UTF-8; name its encoding, as in encoding = \"UTF-16\"",
+                   records->name);
+  return LM_OK;
+}
+
+lm_status lm_records_refill(lm_records *records, lm_error *err) {
+  size_t kept = records->size - records->start, got;
+  if (kept > LM_MAX_CELL)
+    return too_long(records, err);
+  if (kept)
+    memmove(records->bytes, records->bytes + records->start, kept);
+  /* A long record is scanned again after each read, so the reads double. */
+  size_t wanted = lm_max(BLOCK, kept);
+  if (kept + wanted > records->capacity) {
+    char *bytes = realloc(records->bytes, kept + wanted + LM_SLACK);
+    if (!bytes)
+      return lm_no_memory(err);
+    records->bytes = bytes;
+    records->capacity = kept + wanted;
+  }
+  LM_TRY(lm_input_fill(records->input, records->bytes + kept, wanted, &got, err));
+  records->start = 0;
+  records->size = kept + got;
+  records->ended = got < wanted;
+  if (records->begun)
+    return LM_OK;
+  records->begun = true;
+  return skip_byte_order_mark(records, err);
+}
+
+lm_status lm_records_read(lm_records *records, lm_batch *batch, size_t bytes, lm_error *err) {
+  lm_loose *loose = lm_loose_start(batch);
+  if (!loose)
+    return lm_no_memory(err);
+  size_t row = 0;
+  for (size_t used = 0; row < batch->rows && used < bytes; row++) {
+    lm_cell record;
+    LM_TRY(records->next(records, &record, err));
+    if (!record.size)
+      break;
+    if (record.size > LM_MAX_CELL)
+      return too_long(records, err);
+    char *copy = lm_reserve(lm_batch_arena(batch), record.size);
+    if (!copy)
+      return lm_no_memory(err);
+    lm_commit(lm_batch_arena(batch), lm_copy(copy, record.text, record.size));
+    loose->raws[row] = lm_text(copy, record.size);
+    loose->lines[row] = lm_number(records->line);
+    used += record.size;
+  }
+  batch->rows = row;
+  return LM_OK;
+}
+
+void lm_json_mistake(yajl_handle parser, char *to, size_t capacity) {
+  unsigned char *message = yajl_get_error(parser, false, NULL, 0);
+  const char *colon = message ? strstr((const char *)message, ": ") : NULL;
+  const char *words = colon ? colon + 2 : "out of memory";
+  snprintf(to, capacity, "%.*s", (int)strcspn(words, ".\n"), words);
+  yajl_free_error(parser, message);
+}
+
+/* Where the first line end from `start` on is, or `size`. */
+static size_t find_line_end(const lm_records *records) {
+  for (size_t at = records->start; at < records->size; at += sizeof(lm_vector)) {
+    lm_vector bytes = lm_load_vector(records->bytes + at);
+    uint32_t ends = lm_vector_bits((bytes == '\n') | (bytes == '\r'));
+    if (ends)
+      return lm_min(at + (size_t)__builtin_ctz(ends), records->size);
+  }
+  return records->size;
+}
+
+/* Takes a line, and sets *line to it without the spaces round it. */
+static lm_status take_line(lm_records *records, lm_cell *line, lm_error *err) {
+  size_t end;
+  while ((end = find_line_end(records)) + 1 >= records->size && !records->ended)
+    LM_TRY(lm_records_refill(records, err));
+  const char *first = records->bytes + records->start, *last = records->bytes + end;
+  bool pair = end + 1 < records->size && last[0] == '\r' && last[1] == '\n';
+  records->start = lm_min(end + 1 + pair, records->size);
+  while (first < last && lm_json_is_space(*first))
+    first++;
+  while (first < last && lm_json_is_space(last[-1]))
+    last--;
+  *line = lm_text_until(first, last);
+  return LM_OK;
+}
+
+static lm_status next_line(lm_records *records, lm_cell *record, lm_error *err) {
+  *record = LM_NULL;
+  if (!records->begun)
+    LM_TRY(lm_records_refill(records, err));
+  while (!record->size && (records->start < records->size || !records->ended)) {
+    records->line++;
+    LM_TRY(take_line(records, record, err));
+    records->skipped += !record->size;
+  }
+  return LM_OK;
+}
+
+lm_status lm_records_of_lines(lm_input *input, const char *name, lm_records **out, lm_error *err) {
+  if (!(*out = lm_records_new(sizeof **out, input, name)))
+    return lm_no_memory(err);
+  (*out)->next = next_line;
+  (*out)->line = 0;
+  return LM_OK;
+}
