@@ -4,7 +4,7 @@ local choose = require "lm.parse.choose"
 local parse = require "lm.core.parse"
 
 local WEEKDAY = "[E[.][,] ]"
-local TIME = "[[,][ ]['T']['at ']H:mm[:ss[.S][,S]][[ ]a][[ ]X]][[,] ['at ']h[ ]a]"
+local TIME = "[[,][ ]['T']['t']['at ']H:mm[:ss[.S][,S]][[ ]a][[ ]X]][[,] ['at ']h[ ]a]"
 local DAY = "d['st']['nd']['rd']['th']"
 
 local ORDERS = {
