@@ -2,6 +2,7 @@ local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local field = require "lm.manifest.field"
 local parse = require "lm.core.parse"
+local shared = require "lm.land.hook"
 local steps = require "lm.core.step"
 local text_slot = require "lm.parse.text_slot"
 
@@ -41,7 +42,7 @@ return {
     { "pivot", field.integer(0, 100), "A year of two digits is 19xx from here up, and 20xx below.", default = 69 },
     { "drop_nanoseconds", field.boolean, "Cuts off digits past the microseconds, which otherwise make a bad cell." },
     { "into", field.column, "The column to write. Default: the one read." },
-    { "on_error", field.on_error, "What to do with a bad cell. Default: as the connector says." },
+    shared.on_error,
   },
   apply = function(flow, hook, context)
     local column = flow:column(hook.column, declare.where(hook))

@@ -1,6 +1,7 @@
 local declare = require "lm.manifest.declare"
 local field = require "lm.manifest.field"
 local parse = require "lm.core.parse"
+local shared = require "lm.land.hook"
 local steps = require "lm.core.step"
 local text_slot = require "lm.parse.text_slot"
 
@@ -39,7 +40,7 @@ return {
     },
     { "whole", field.boolean, "Gives a bigint column, in which a fraction is a bad cell." },
     { "into", field.column, "The column to write. Default: the one read." },
-    { "on_error", field.on_error, "What to do with a bad cell. Default: as the connector says." },
+    shared.on_error,
   },
   apply = function(flow, hook, context)
     local column = flow:column(hook.column, declare.where(hook))
