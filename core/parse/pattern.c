@@ -37,12 +37,13 @@ static const char *add_digits(compiler *c, lm_token_kind kind, size_t least, siz
   if (packed)
     last->packed = true;
   add(c,
-      (lm_token){.kind = kind, .least = (uint8_t)least, .most = (uint8_t)most, .packed = packed});
+      (lm_token){
+          .kind = (uint8_t)kind, .least = (uint8_t)least, .most = (uint8_t)most, .packed = packed});
   return NULL;
 }
 
 static const char *add_word(compiler *c, lm_token_kind kind) {
-  add(c, (lm_token){.kind = kind});
+  add(c, (lm_token){.kind = (uint8_t)kind});
   return NULL;
 }
 
