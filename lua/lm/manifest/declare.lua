@@ -33,7 +33,7 @@ local declare = {}
 declare.loading = nil
 
 local PACKAGES = { node = "lm.nodes.", source = "lm.connectors.", hook = "lm.hooks." }
-local SAMPLES = { node = "entity", source = "csv", hook = "cell" }
+local SAMPLES = { node = "connector", source = "csv", hook = "cell" }
 local PREFIXES = { node = "lm.", source = "lm.", hook = "lm.hooks." }
 
 ---@param family lm.Family
