@@ -72,6 +72,15 @@ static int new_settle(lua_State *L) {
   return 1;
 }
 
+/* concat(slots, type, separator) -> step */
+static int new_concat(lua_State *L) {
+  lm_concat *concat = lm_push_step(L, sizeof *concat, lm_concat_run);
+  concat->slots = lm_check_slots(L, 1, &concat->step);
+  concat->type = lm_check_type(L, 2);
+  concat->separator = lm_check_text(L, 3, &concat->step);
+  return 1;
+}
+
 /* count() -> step */
 static int new_count(lua_State *L) {
   lm_step_counters(L, lm_push_step(L, sizeof(lm_step), lm_count_run), 1);
@@ -147,7 +156,7 @@ int luaopen_lm_core_step(lua_State *L) {
   static const luaL_Reg functions[] = {{"select", new_select}, {"constant", new_constant},
                                        {"cast", new_cast},     {"settle", new_settle},
                                        {"encode", new_encode}, {"decode", new_decode},
-                                       {"count", new_count},   {"pipe", new_pipe},
+                                       {"count", new_count}, {"concat", new_concat},   {"pipe", new_pipe},
                                        {"threads", threads},   {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

@@ -31,6 +31,36 @@ lm_status lm_cast_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return from.type == map->type ? lm_batch_share(batch, from, err) : lm_map_run(step, batch, err);
 }
 
+lm_status lm_concat_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_concat *concat = (const lm_concat *)step;
+  lm_slots slots = concat->slots;
+  lm_cell *cells = lm_batch_add(batch, concat->type);
+  if (!cells)
+    return lm_no_memory(err);
+  for (size_t row = 0, rows = batch->rows; row < rows; row++) {
+    size_t size = (slots.count - 1) * concat->separator.size;
+    cells[row] = LM_NULL;
+    for (size_t i = 0; i < slots.count; i++) {
+      lm_cell part = batch->columns[slots.at[i]].cells[row];
+      cells[row] = part.size ? part : cells[row];
+      size += part.size;
+    }
+    if (!cells[row].size || cells[row].size == size)
+      continue;
+    char *to = lm_reserve(lm_batch_arena(batch), size);
+    if (!to)
+      return lm_no_memory(err);
+    cells[row] = lm_text(to, size);
+    for (size_t i = 0; i < slots.count; i++) {
+      lm_cell part = batch->columns[slots.at[i]].cells[row];
+      to = i ? lm_copy(to, concat->separator.text, concat->separator.size) : to;
+      to = part.size ? lm_copy(to, part.text, part.size) : to;
+    }
+    lm_commit(lm_batch_arena(batch), to);
+  }
+  return LM_OK;
+}
+
 lm_status lm_count_run(lm_step *step, lm_batch *batch, lm_error *err) {
   (void)err;
   lm_step_count(step, 0, batch->rows);

@@ -38,6 +38,16 @@ typedef struct {
 } lm_settle;
 lm_step_run lm_settle_run;
 
+/* Adds a column of `type` that holds the bytes of some others, with `separator` between them.
+ * Where only one is not null and there is no separator, the cell shares its bytes. */
+typedef struct {
+  lm_step step;
+  lm_slots slots;
+  lm_type type;
+  lm_cell separator;
+} lm_concat;
+lm_step_run lm_concat_run;
+
 /* Counts rows. Needs no more than an lm_step. */
 lm_step_run lm_count_run;
 

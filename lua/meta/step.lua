@@ -53,6 +53,13 @@ function steps.cast(slot, type, zone) end
 ---@return lm.Step
 function steps.settle(tag, drop) end
 
+--- Adds a column that holds the bytes of others, none of a fixed type. Null if all are.
+---@param slots integer[]
+---@param type lm.Type
+---@param separator string
+---@return lm.Step
+function steps.concat(slots, type, separator) end
+
 --- Counts rows.
 ---@return lm.Step
 function steps.count() end

@@ -1,0 +1,139 @@
+#include "fuse/fuse.h"
+
+#include "value/conflicts.h"
+
+typedef struct {
+  const lm_fuse *fuse;
+  const lm_column *in;
+  size_t count, follower_count;
+  uint32_t *starts;    /* The first row of each group, and the end of the last. */
+  uint32_t *followers; /* The rows that are not the first of their group... */
+  uint32_t *leaders;   /* ...and the group of each. */
+  bool *disputed;      /* For each group: whether any column is, then whether each one is. */
+} groups;
+
+static bool *disputes_of(const groups *all, size_t group) {
+  return all->disputed + group * (1 + all->fuse->column_count);
+}
+
+static lm_cell source_of(const groups *all, size_t row) {
+  return all->fuse->sources[all->in[LM_FUSE_SOURCE].cells[row].number - 1];
+}
+
+static bool find_groups(groups *all, lm_arena *arena, size_t rows) {
+  const lm_cell *keys = all->in[LM_FUSE_KEY].cells;
+  uint32_t *starts = all->starts = lm_alloc(arena, 3 * (rows + 1), sizeof(uint32_t));
+  if (!starts)
+    return false;
+  uint32_t *followers = all->followers = starts + rows + 1;
+  uint32_t *leaders = all->leaders = followers + rows + 1;
+  uint32_t count = 0;
+  for (uint32_t row = 0; row < rows; row++) {
+    starts[count] = followers[row - count] = row;
+    leaders[row - count] = count - 1;
+    count += !row || !lm_same_text(keys[row - 1], keys[row]);
+  }
+  starts[count] = (uint32_t)rows;
+  all->count = count;
+  all->follower_count = rows - count;
+  all->disputed = lm_alloc_zeros(arena, count, 1 + all->fuse->column_count);
+  return all->disputed != NULL;
+}
+
+static lm_status check_spellings(const groups *all, size_t column, lm_error *err) {
+  const lm_cell *cells = all->in[LM_FUSE_COLUMNS + column].cells;
+  const lm_cell *sources = all->in[LM_FUSE_SOURCE].cells;
+  for (size_t i = 0; i < all->follower_count; i++) {
+    size_t row = all->followers[i];
+    lm_cell a = cells[row - 1], b = cells[row];
+    if (sources[row - 1].number == sources[row].number && !lm_same_text(a, b))
+      return lm_fail(err, LM_EINPUT,
+                     "%s: %s spells one %s in two ways, \"%.*s\" and \"%.*s\"; say fold = "
+                     "\"number\" if they are one thing, or fold = \"exact\" if they are two",
+                     all->fuse->entity.text, source_of(all, row).text,
+                     all->fuse->columns[column].name.text, (int)lm_min(a.size, 200), a.text,
+                     (int)lm_min(b.size, 200), b.text);
+  }
+  return LM_OK;
+}
+
+/* Each group's first value wins, and any other that differs from it opens a dispute. */
+static void choose_winners(const groups *all, size_t column, lm_cell *winners) {
+  lm_column from = all->in[LM_FUSE_COLUMNS + column];
+  lm_fused_column rules = all->fuse->columns[column];
+  const lm_zone *zone = all->fuse->zone;
+  for (size_t group = 0; group < all->count; group++)
+    winners[group] = from.cells[all->starts[group]];
+  for (size_t i = 0; i < all->follower_count && !rules.is_key; i++) {
+    lm_cell other = from.cells[all->followers[i]], *winner = &winners[all->leaders[i]];
+    if (!other.size)
+      continue;
+    if (!winner->size) {
+      *winner = other;
+    } else if (rules.by_day ? lm_zone_day(zone, other.number) != lm_zone_day(zone, winner->number)
+                            : !lm_same(from.type, other, *winner)) {
+      bool *disputes = disputes_of(all, all->leaders[i]);
+      disputes[0] = disputes[1 + column] = true;
+    }
+  }
+}
+
+static void list_dispute(const groups *all, size_t group, size_t column, lm_buffer *out) {
+  lm_column from = all->in[LM_FUSE_COLUMNS + column];
+  lm_cell name = all->fuse->columns[column].name;
+  for (size_t row = all->starts[group]; row < all->starts[group + 1]; row++)
+    if (from.cells[row].size)
+      lm_conflict_append(out, from.type, (lm_conflict){name, source_of(all, row), from.cells[row]});
+}
+
+static bool add_conflicts(const groups *all, lm_batch *batch) {
+  lm_cell *conflicts = lm_batch_add(batch, LM_CONFLICTS);
+  lm_buffer text = {.arena = lm_batch_arena(batch)};
+  for (size_t group = 0; conflicts && group < all->count; group++) {
+    const bool *disputes = disputes_of(all, group);
+    size_t start = text.size;
+    for (size_t column = 0; disputes[0] && column < all->fuse->column_count; column++)
+      if (disputes[1 + column])
+        list_dispute(all, group, column, &text);
+    /* A buffer that grows leaves its earlier bytes where they were. */
+    conflicts[group] = text.size > start ? lm_text(text.bytes + start, text.size - start) : LM_NULL;
+  }
+  return conflicts && !text.failed;
+}
+
+static bool add_members(const groups *all, lm_batch *batch) {
+  const lm_cell *sources = all->in[LM_FUSE_SOURCE].cells, *ids = all->in[LM_FUSE_ID].cells;
+  size_t rows = all->starts[all->count], room = rows * 2 * LM_VARINT_MAX;
+  for (size_t row = 0; row < rows; row++)
+    room += ids[row].size;
+  lm_cell *members = lm_batch_add(batch, LM_BYTES);
+  char **starts = lm_alloc(lm_batch_arena(batch), rows + 1, sizeof(char *));
+  char *to = lm_reserve(lm_batch_arena(batch), room);
+  if (!members || !starts || !to)
+    return false;
+  for (size_t row = 0; row < rows; row++) {
+    starts[row] = to;
+    to = lm_put_item(lm_put_varint(to, (uint32_t)sources[row].number), false, ids[row]);
+  }
+  lm_commit(lm_batch_arena(batch), starts[rows] = to);
+  for (size_t group = 0; group < all->count; group++)
+    members[group] = lm_text_until(starts[all->starts[group]], starts[all->starts[group + 1]]);
+  return true;
+}
+
+lm_status lm_fuse_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  groups all = {.fuse = (const lm_fuse *)step, .in = batch->columns};
+  if (!find_groups(&all, lm_batch_arena(batch), batch->rows))
+    return lm_no_memory(err);
+  lm_batch_restart(batch, all.count);
+  LM_TRY(lm_batch_gather(batch, all.in[LM_FUSE_KEY], all.starts, err));
+  for (size_t column = 0; column < all.fuse->column_count; column++) {
+    if (all.fuse->columns[column].one_spelling)
+      LM_TRY(check_spellings(&all, column, err));
+    lm_cell *winners = lm_batch_add(batch, all.in[LM_FUSE_COLUMNS + column].type);
+    if (!winners)
+      return lm_no_memory(err);
+    choose_winners(&all, column, winners);
+  }
+  return add_conflicts(&all, batch) && add_members(&all, batch) ? LM_OK : lm_no_memory(err);
+}

@@ -1,0 +1,25 @@
+/* Keeps the rows that meet every condition. Counts the rows it removes. */
+#ifndef LM_FILTER_H
+#define LM_FILTER_H
+
+#include "table/step.h"
+
+/* An operator is the set of outcomes that it accepts, or LM_CONTAINS. */
+enum { LM_BELOW = 1, LM_EQUAL = 2, LM_ABOVE = 4, LM_CONTAINS = 8 };
+
+/* A null cell meets no condition, except that a null `value` asks whether the cell is null
+ * (LM_EQUAL) or not (any other). A list meets a condition if one of its items does. */
+typedef struct {
+  size_t slot;
+  unsigned accepted;
+  lm_cell value; /* Of the column's type, or of its items'. */
+} lm_condition;
+
+typedef struct {
+  lm_step step;
+  size_t count;
+  lm_condition *conditions;
+} lm_filter;
+lm_step_run lm_filter_run;
+
+#endif

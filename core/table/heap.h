@@ -1,0 +1,52 @@
+/* Rows kept whole, each as one record, for work that visits them out of order: a row then costs a
+ * cache miss or two rather than some for every column. Sorters and indexes stand on this.
+ *
+ * Rows may come from several sources, each with some of the heap's columns. A record is its key,
+ * its source's number, and that source's cells, all as list items (list.h). */
+#ifndef LM_HEAP_H
+#define LM_HEAP_H
+
+#include "table/step.h"
+#include "value/list.h"
+
+typedef const char *lm_record;
+
+typedef struct {
+  lm_shared shared;
+  size_t width, source_count;
+  lm_type *types;
+  lm_slots *sources; /* The columns that each source fills. */
+
+  lm_record *records; /* In the order added. */
+  size_t count, capacity;
+  size_t bytes; /* Of all records. */
+  lm_arena memory;
+} lm_heap;
+
+/* A heap for the caller to describe, in its shared arena; or NULL. */
+lm_heap *lm_heap_new(void);
+
+/* Makes a batch's records, on any thread, for lm_heap_add. `step.uses` is the heap, and `slots`
+ * has one slot for each column of the source. */
+typedef struct {
+  lm_step step;
+  size_t key, source;
+  lm_slots slots;
+} lm_pack;
+lm_step_run lm_pack_run;
+
+/* Keeps the records that lm_pack made of `batch`. Not to be called once the heap is being read. */
+LM_MUST_CHECK lm_status lm_heap_add(lm_heap *heap, const lm_batch *batch, lm_error *err);
+
+static inline lm_cell lm_record_key(lm_record record) {
+  lm_cell key;
+  lm_get_item(record, false, &key);
+  return key;
+}
+
+/* Adds the heap's columns to the batch, from one record for each of its rows; a NULL record gives
+ * nulls. With `keyed`, the keys and the sources' numbers come first. The batch holds the heap. */
+LM_MUST_CHECK lm_status lm_heap_unpack(lm_heap *heap, const lm_record *records, bool keyed,
+                                       lm_batch *batch, lm_error *err);
+
+#endif
