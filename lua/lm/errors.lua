@@ -32,6 +32,14 @@ function errors.is(value)
   return getmetatable(value) == Error
 end
 
+--- A message handler for an error that will be raised again: a bug keeps the trace of its origin.
+---@param failure any
+---@return any
+function errors.traced(failure)
+  local is_new_bug = type(failure) == "string" and not failure:find "\nstack traceback:" and not failure:find "interrupted!$"
+  return is_new_bug and debug.traceback(failure, 2) or failure
+end
+
 --- Raises a 400 that lists the mistakes, if there are any.
 ---@param mistakes string[]
 function errors.raise_all(mistakes)
@@ -40,6 +48,20 @@ function errors.raise_all(mistakes)
   elseif #mistakes > 1 then
     errors.raise(400, "%d mistakes\n  %s", #mistakes, table.concat(mistakes, "\n  "))
   end
+end
+
+--- Bytes as valid text: each one that is not part of a UTF-8 character is spelled \xE9.
+---@param bytes string
+---@return string
+function errors.escaped(bytes)
+  local parts, from = {}, 1
+  local _, bad = utf8.len(bytes)
+  while bad do
+    parts[#parts + 1] = ("%s\\x%02X"):format(bytes:sub(from, bad - 1), bytes:byte(bad))
+    from = bad + 1
+    _, bad = utf8.len(bytes, from)
+  end
+  return table.concat(parts) .. bytes:sub(from)
 end
 
 --- Shows a value that came from a user, on one line and not too long.

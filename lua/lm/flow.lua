@@ -48,6 +48,22 @@ function Flow.new(name, columns, source, hidden)
   return setmetatable(flow, Flow)
 end
 
+--- A batch of rows that Lua holds.
+---@param columns { name: string, type: lm.Type }[]
+---@param rows table[] Keyed by column name.
+---@return lm.Batch
+function Flow.batch_of(columns, rows)
+  local batch = batches.new(#rows)
+  for _, column in ipairs(columns) do
+    local values = {}
+    for i, row in ipairs(rows) do
+      values[i] = row[column.name]
+    end
+    batch:add(values, column.type)
+  end
+  return batch
+end
+
 --- A flow of rows that Lua holds.
 ---@param name string
 ---@param columns { name: string, type: lm.Type }[]
@@ -56,20 +72,9 @@ end
 function Flow.of_rows(name, columns, rows)
   local done = 0
   return Flow.new(name, columns, function()
-    local count = math.min(settings.chunk_rows, #rows - done)
-    if count == 0 then
-      return nil
-    end
-    local batch = batches.new(count)
-    for _, column in ipairs(columns) do
-      local values = {}
-      for i = 1, count do
-        values[i] = rows[done + i][column.name]
-      end
-      batch:add(values, column.type)
-    end
-    done = done + count
-    return batch
+    local some = table.move(rows, done + 1, math.min(#rows, done + settings.chunk_rows), 1, {})
+    done = done + #some
+    return some[1] and Flow.batch_of(columns, some)
   end)
 end
 

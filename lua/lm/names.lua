@@ -115,6 +115,24 @@ function names.find(items, name)
   return items[found], found
 end
 
+--- The name of the table that a node fills: connector `due-partner` has `t_due_partner`.
+---@param prefix "t_"|"v_"
+---@param name string
+---@return string
+function names.table(prefix, name)
+  return prefix .. names.caseless(name):gsub("[ -]", "_")
+end
+
+--- "1 row", "1,500 rows".
+---@param count integer
+---@param noun string
+---@param plural? string
+---@return string
+function names.count(count, noun, plural)
+  local digits = tostring(count):reverse():gsub("%d%d%d", "%0,"):reverse():gsub("^,", "")
+  return digits .. " " .. (count == 1 and noun or plural or noun .. "s")
+end
+
 --- Says that `owner` lacks a column.
 ---@param columns { name: string }[]
 ---@param name string

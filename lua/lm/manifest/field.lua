@@ -156,14 +156,18 @@ local function child(path, key)
   return path == "" and tostring(key) or path .. "." .. tostring(key)
 end
 
+--- A table's keys: positions in order, then the rest by their spelling.
 ---@param value table
 ---@return any[]
-local function keys_in_order(value)
+function field.keys_in_order(value)
   local keys = {}
   for key in pairs(value) do
     keys[#keys + 1] = key
   end
   table.sort(keys, function(a, b)
+    if type(a) == "number" or type(b) == "number" then
+      return type(a) == "number" and (type(b) ~= "number" or a < b)
+    end
     return tostring(a) < tostring(b)
   end)
   return keys
@@ -175,7 +179,7 @@ end
 function field.pairs(item)
   local shape = field.shape("pairs, each a name = " .. item.wants, is_plain_table, function(value, path, checker)
     local checked = {}
-    for _, key in ipairs(keys_in_order(value)) do
+    for _, key in ipairs(field.keys_in_order(value)) do
       if type(key) == "string" then
         checked[key] = field.check(item, value[key], child(path, key), checker)
       else
@@ -199,7 +203,7 @@ function field.record(fields)
   local wants = ("{ %s }"):format(table.concat(listed, ", "))
   local shape = field.shape(wants, is_plain_table, function(value, path, checker)
     local checked, misspelt = {}, {}
-    for _, key in ipairs(keys_in_order(value)) do
+    for _, key in ipairs(field.keys_in_order(value)) do
       if type(key) ~= "string" then
         checker.report(path, ("got %s without a field name; use %s"):format(errors.show(value[key]), wants))
       elseif not known[key] then
@@ -254,6 +258,11 @@ function field.declared(family, wants)
     return type(value) == "table" and rawget(value, "_as") == family
   end)
 end
+
+--- What a connector, an entity or a join is called.
+field.node_name = field.shape("a name of letters, digits, spaces, _ and -", function(value)
+  return is_word(value) and #value <= 100 and value:find "^[%w_\128-\255][%w_ \128-\255-]*$" ~= nil
+end)
 
 --- Another table. Loading a manifest replaces a declaration here by its table's name.
 field.table = field.either(field.shape("a table's name", is_word), field.declared("node", "its declaration"))

@@ -1,14 +1,51 @@
 --- A connector lands one source in one table.
+local declare = require "lm.manifest.declare"
 local field = require "lm.manifest.field"
+local names = require "lm.names"
 
-return {
+---@type lm.NodeDefinition
+local connector = {
   summary = "Lands a file or a table, and types it with hooks.",
   example = 'lm.connector { name = "erp", from = lm.csv "erp.csv" }',
   fields = {
-    { "name", field.name, "Connector `due-partner` fills table `t_due_partner`.", required = true },
+    { "name", field.node_name, "Connector `due-partner` fills table `t_due_partner`.", required = true },
+    { "description", field.text, "What a row stands for." },
     { "from", field.declared("source", 'a source such as lm.csv "file.csv"'), "What it reads.", required = true },
     { "hooks", field.list(field.declared("hook", "a hook from lm.hooks"), 0), "Run in order on every row." },
     { "zone", field.zone, "Where times without an offset were written. Default: UTC." },
+    { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
     { "on_error", field.on_error, "What a bad cell or row does.", default = "stop" },
+    { "mode", field.choice { "replace", "append" }, "What a run does with the rows already there.", default = "replace" },
   },
 }
+
+function connector.place(declaration)
+  return names.table("t_", declaration.name)
+end
+
+function connector.inputs()
+  return {}
+end
+
+function connector.outdated(node)
+  local from = node.declaration.from
+  local source = declare.definition("source", from._kind) --[[@as lm.SourceDefinition]]
+  return not (source.unchanged and source.unchanged(from, node.state.seen or {}))
+end
+
+function connector.compute(job)
+  return require("lm.connector.compute")(job)
+end
+
+---@param account lm.Account
+function connector.facts(account)
+  local facts = { names.count(account.read, "row") .. " read" }
+  for _, what in ipairs { "added", "filtered", "rejected" } do
+    facts[#facts + 1] = account[what] > 0 and names.count(account[what], what, what) or nil
+  end
+  facts[#facts + 1] = account.emptied > 0 and names.count(account.emptied, "cell") .. " emptied" or nil
+  facts[#facts + 1] = account.skipped > 0 and names.count(account.skipped, "line") .. " skipped" or nil
+  return facts
+end
+
+return connector

@@ -1,0 +1,37 @@
+--- Computes an entity from its tables, and stores it.
+local fusion = require "lm.entity.fusion"
+local lookups = require "lm.entity.lookups"
+local make_plan = require "lm.entity.plan"
+local stats = require "lm.entity.stats"
+
+---@param job lm.Job
+---@return lm.EntityStats
+return function(job)
+  local plan = make_plan(job.declaration, function(name)
+    return job:input(name)
+  end)
+  for _, note in ipairs(job.redeclared and stats.untyped(plan) or {}) do
+    job.notify(note)
+  end
+  local function read(stored, selection)
+    return job:read(stored, selection)
+  end
+  local flow <close> = fusion.fuse(plan, read)
+  lookups.add(plan, flow, read)
+  local tally = stats.tally(plan, flow)
+
+  -- A lookup's listings stay apart from the row's own conflicts, so that a chunk holds each once.
+  local hidden, listings = { "members" }, {}
+  for i in ipairs(plan.lookups) do
+    listings[i] = "listing" .. i
+    table.move({ listings[i], "matches" .. i }, 1, 2, #hidden + 1, hidden)
+  end
+  table.insert(flow.columns, { name = "_conflicts", type = "conflicts", slot = flow.hidden.conflicts })
+  local stored = job:write(flow, hidden)
+  stored.columns[#stored.columns].parts = listings
+  stored.key = {}
+  for i, column in ipairs(plan.key) do
+    stored.key[i] = { column = column.name, folding = fusion.folding(plan, column) }
+  end
+  return stats.of(plan, { tally:counts() })
+end

@@ -1,0 +1,86 @@
+--- Fuses an entity's sources into one row for each key.
+local fuse = require "lm.core.fuse"
+local keys = require "lm.core.key"
+local map = require "lm.manifest.map"
+local sort = require "lm.sort"
+local steps = require "lm.core.step"
+
+local fusion = {}
+
+local NUMBERS = { bigint = true, numeric = true }
+
+---@alias lm.ReadTable fun(stored: lm.StoredTable, selection: lm.Selection): lm.Flow
+
+---@param plan lm.EntityPlan
+---@param column lm.FusedColumn
+---@return lm.Folding
+function fusion.folding(plan, column)
+  return column.by_day and "day" or plan.declaration.fold or "number"
+end
+
+--- Gives a source's columns the entity's types, and returns their slots.
+---@param plan lm.EntityPlan
+---@param source lm.EntitySource
+---@param flow lm.Flow Its mapped columns.
+---@return integer[]
+function fusion.conform(plan, source, flow)
+  local slots = {}
+  for i, column in ipairs(flow.columns) do
+    local type = plan.columns[source.targets[i]].type
+    slots[i] = column.type == type and column.slot
+      or flow:add(type == "text" and fuse.as_text(column.slot) or steps.cast(column.slot, type, plan.declaration.zone))
+  end
+  return slots
+end
+
+--- Adds the keys of a source's rows. A row with a null in its key gets one of its own.
+---@param plan lm.EntityPlan
+---@param number integer The source's.
+---@param flow lm.Flow Its mapped columns and its ids.
+---@param conformed integer[]
+---@return integer slot
+function fusion.key(plan, number, flow, conformed)
+  local parts = {}
+  for i, column in ipairs(flow.columns) do
+    for position, part in ipairs(plan.key) do
+      if part == plan.columns[plan.sources[number].targets[i]] then
+        -- A number keeps its own spelling here, not the padded one it has among text.
+        local slot = NUMBERS[column.type] and column.slot or conformed[i]
+        parts[position] = { slot = slot, folding = fusion.folding(plan, part) }
+      end
+    end
+  end
+  return flow:add(keys.step { parts = parts, zone = plan.declaration.zone, id = flow.hidden.id, source = number })
+end
+
+--- Reads the sources now. The flow has the fused columns, and hidden `id`, `conflicts` and `members`.
+---@param plan lm.EntityPlan
+---@param read lm.ReadTable
+---@return lm.Flow
+function fusion.fuse(plan, read)
+  local types, sources, source_names = { "bytes" }, {}, {}
+  for i, column in ipairs(plan.columns) do
+    types[1 + i] = column.type
+  end
+  for i, source in ipairs(plan.sources) do
+    local flow = read(source.table, { columns = map.columns(source.mapped), hidden = { "id" } })
+    local slots, columns = fusion.conform(plan, source, flow), { 1 }
+    for at, target in ipairs(source.targets) do
+      columns[1 + at] = 1 + target
+    end
+    local key = fusion.key(plan, i, flow, slots)
+    table.insert(slots, 1, flow.hidden.id)
+    sources[i], source_names[i] = { flow = flow, key = key, slots = slots, columns = columns }, source.table.name
+  end
+
+  local name, zone, count = plan.declaration.name, plan.declaration.zone, #plan.columns
+  local flow = sort.merge(name, types, sources)
+  flow:step(fuse.step { entity = name, sources = source_names, columns = plan.columns, zone = zone })
+  for i, column in ipairs(plan.columns) do
+    flow.columns[i] = { name = column.name, type = column.type, slot = 1 + i }
+  end
+  flow.hidden, flow.width, flow.zone = { id = 1, conflicts = count + 2, members = count + 3 }, count + 3, zone
+  return flow
+end
+
+return fusion

@@ -1,0 +1,184 @@
+--- Works out an entity's columns from its declaration and its tables, and finds what is wrong.
+local declare = require "lm.manifest.declare"
+local errors = require "lm.errors"
+local map = require "lm.manifest.map"
+local names = require "lm.names"
+local values = require "lm.core.value"
+
+---@class lm.FusedColumn
+---@field name string
+---@field type lm.Type
+---@field held { source: lm.EntitySource, column: lm.StoredColumn }[] Who holds it, and as what.
+---@field is_key? boolean
+---@field one_spelling? boolean
+---@field by_day? boolean Its sources hold dates and times.
+
+---@class lm.EntitySource
+---@field table lm.StoredTable
+---@field mapped lm.Mapped[]
+---@field targets integer[] The entity's column for each of those.
+
+---@class lm.EntityLookup
+---@field table lm.StoredTable
+---@field declared table Its item in `joins`.
+---@field from lm.FusedColumn[]
+---@field to lm.StoredColumn[]
+---@field mapped lm.Mapped[]
+
+---@class lm.EntityPlan
+---@field declaration lm.Declaration
+---@field sources lm.EntitySource[]
+---@field columns lm.FusedColumn[]
+---@field key lm.FusedColumn[]
+---@field lookups lm.EntityLookup[]
+
+---@alias lm.Report fun(path: string, message: string)
+
+local RESERVED = "_conflicts"
+
+--- The entity's column for a source's: one spelled the same, or else differing only by case, unless
+--- the source has both spellings.
+---@param plan lm.EntityPlan
+---@param source lm.EntitySource
+---@param name string
+---@return integer position
+local function position_for(plan, source, name)
+  local column, position = names.find(plan.columns, name)
+  if column and column.name ~= name and (names.find(source.mapped, column.name) or {}).name == column.name then
+    position = nil
+  end
+  position = position or #plan.columns + 1
+  plan.columns[position] = plan.columns[position] or { name = name, held = {} }
+  return position
+end
+
+---@param plan lm.EntityPlan
+---@param source lm.EntitySource
+---@param report fun(message: string)
+local function add_columns(plan, source, report)
+  for i, one in ipairs(source.mapped) do
+    source.targets[i] = position_for(plan, source, one.name)
+    local column = plan.columns[source.targets[i]]
+    local last, type = column.held[#column.held], one.column.type == "conflicts" and "text" or one.column.type
+    if names.caseless(one.name) == RESERVED then
+      report(("%s is the entity's own column; give %s's another name, or leave it out"):format(RESERVED, source.table.name))
+    elseif last and last.source == source then
+      report(("%s and %s are both mapped to %s; keep one"):format(last.column.name, one.column.name, one.name))
+    end
+    column.held[#column.held + 1] = { source = source, column = one.column }
+    column.type = values.common_type(column.type or type, type)
+  end
+end
+
+---@param plan lm.EntityPlan
+---@param name string
+---@param report lm.Report
+---@param complete boolean Whether every map was sound, so that a missing column is news.
+local function add_key(plan, name, report, complete)
+  local column = names.find(plan.columns, name)
+  if not column then
+    return complete and report("match", names.no_column(plan.columns, name, plan.declaration.name))
+  end
+  local holds = {}
+  for _, held in ipairs(column.held) do
+    holds[held.source] = true
+  end
+  for i, source in ipairs(plan.sources) do
+    if not holds[source] and complete then
+      local message = "%s gives no match column %s; map one of its columns to it: %s"
+      local has = table.concat(names.of(source.table.columns), ", ")
+      report(("sources[%d]"):format(i), message:format(source.table.name, errors.show(column.name), has))
+    end
+  end
+  column.is_key, column.one_spelling = true, column.type == "text" and not plan.declaration.fold
+  plan.key[#plan.key + 1] = column
+end
+
+--- The columns of those names, with a report for each one missing.
+---@generic T
+---@param columns T[]
+---@param wanted string[]?
+---@param owner string
+---@param report fun(message: string)
+---@return T[]
+local function find_all(columns, wanted, owner, report)
+  local found = {}
+  for _, name in ipairs(wanted or {}) do
+    found[#found + 1] = names.find(columns, name) or report(names.no_column(columns, name, owner))
+  end
+  return found
+end
+
+---@param plan lm.EntityPlan
+---@param declared table
+---@param stored lm.StoredTable
+---@param taken { name: string }[] The names in use so far.
+---@param report lm.Report
+---@return lm.EntityLookup
+local function plan_lookup(plan, declared, stored, taken, report)
+  local function at(field)
+    return function(message)
+      report(field, message)
+    end
+  end
+  for _, source in ipairs(plan.sources) do
+    if source.table == stored then
+      report("table", ("%s is also a source; a lookup is a table that the entity refers to"):format(stored.name))
+    end
+  end
+  local lookup = { table = stored, declared = declared, mapped = {} }
+  lookup.from = find_all(plan.columns, declared.from, "the fused entity " .. plan.declaration.name, at "from")
+  lookup.to = find_all(stored.columns, declared.to, stored.name, at "to")
+  local is_key = {}
+  for i, column in ipairs(lookup.to) do
+    is_key[column] = not declared.map and lookup.from[i] and names.find({ lookup.from[i] }, column.name)
+  end
+  for _, one in ipairs(map.resolve(declared.map, stored, at "map")) do
+    if not is_key[one.column] then
+      if names.find(taken, one.name) then
+        local message = "the entity already has a column %s; give %s's %s another name in `map`"
+        report("map", message:format(errors.show(one.name), stored.name, one.column.name))
+      end
+      taken[#taken + 1], lookup.mapped[#lookup.mapped + 1] = one, one
+    end
+  end
+  return lookup
+end
+
+--- Raises all the mistakes at once.
+---@param declaration lm.Declaration
+---@param table_of fun(name: string): lm.StoredTable
+---@return lm.EntityPlan
+return function(declaration, table_of)
+  local plan, mistakes = { declaration = declaration, sources = {}, columns = {}, key = {}, lookups = {} }, {}
+  local function report(path, message)
+    mistakes[#mistakes + 1] = ("%s %s: %s: %s"):format(declare.where(declaration), declaration.name, path, message)
+  end
+
+  for i, declared in ipairs(declaration.sources) do
+    local function report_map(message)
+      report(("sources[%d].map"):format(i), message)
+    end
+    local stored = table_of(declared.table)
+    plan.sources[i] = { table = stored, mapped = map.resolve(declared.map, stored, report_map), targets = {} }
+    add_columns(plan, plan.sources[i], report_map)
+  end
+  for _, column in ipairs(plan.columns) do
+    for _, held in ipairs(column.held) do
+      column.by_day = column.by_day or column.type == "timestamp" and held.column.type == "date"
+    end
+  end
+  local complete = #mistakes == 0
+  for _, name in ipairs(declaration.match or {}) do
+    add_key(plan, name, report, complete)
+  end
+
+  local taken = table.move(plan.columns, 1, #plan.columns, 2, { { name = RESERVED } })
+  for i, declared in ipairs(declaration.joins or {}) do
+    plan.lookups[i] = plan_lookup(plan, declared, table_of(declared.table), taken, function(field, message)
+      report(("joins[%d].%s"):format(i, field), message)
+    end)
+  end
+  errors.raise_all(mistakes)
+  return plan
+end

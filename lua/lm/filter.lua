@@ -1,0 +1,126 @@
+--- The one filter language: `{ amount = 10 }`, `"amount>=10"`, or a list of such strings.
+local errors = require "lm.errors"
+local filters = require "lm.core.filter"
+local names = require "lm.names"
+local steps = require "lm.core.step"
+local values = require "lm.core.value"
+
+local filter = {}
+
+---@class lm.Condition
+---@field column string
+---@field operator "="|"!="|"<"|"<="|">"|">="|"~"
+---@field value any "" asks about null.
+
+---@alias lm.Conditions string|table<string|integer, any>
+
+local OPERATORS = { "!=", "<=", ">=", "=", "<", ">", "~" }
+
+--- Splits at the first operator that follows a column's name, since a name may hold one too.
+---@param text any
+---@param columns { name: string }[]
+---@param where string
+---@return lm.Condition
+local function parse(text, columns, where)
+  local first
+  for at in (type(text) == "string" and text or ""):gmatch "()[!<>=~]" do
+    for _, operator in ipairs(OPERATORS) do
+      if at > 1 and text:sub(at, at + #operator - 1) == operator then
+        local name, value = text:sub(1, at - 1), text:sub(at + #operator)
+        if name:find " $" then
+          name, value = name:match "^(.-) *$", value:match "^ *(.*)$"
+        end
+        local condition = { column = name, operator = operator, value = value }
+        if names.find(columns, name) then
+          return condition
+        end
+        first = first or condition
+        break
+      end
+    end
+  end
+  if not first then
+    errors.raise(400, "%s: got %s; use COLUMN=VALUE, or one of != < <= > >= ~", where, errors.show(text))
+  end
+  return first
+end
+
+--- The conditions in one form.
+---@param given lm.Conditions?
+---@param columns { name: string }[]
+---@param where string
+---@return lm.Condition[]
+function filter.parse(given, columns, where)
+  local conditions, pairs_given = {}, {}
+  for key, value in pairs(type(given) == "table" and given or { given }) do
+    if type(key) == "string" then
+      pairs_given[key] = value
+    else
+      conditions[#conditions + 1] = parse(value, columns, where)
+    end
+  end
+  for _, name in ipairs(names.sorted(pairs_given)) do
+    conditions[#conditions + 1] = { column = name, operator = "=", value = pairs_given[name] }
+  end
+  return conditions
+end
+
+--- The type in which a column meets a value. A date stands for its whole day, and a whole-number
+--- column can be compared with a fraction.
+---@param column { type: lm.Type }
+---@param condition lm.Condition
+---@return lm.Type
+function filter.type(column, condition)
+  local value = condition.value
+  if condition.operator == "~" or column.type == "conflicts" then
+    return "text"
+  elseif column.type == "timestamp" and values.type(value) ~= "timestamp" and values.convert(value, "date") then
+    return "date"
+  elseif column.type == "bigint" and not values.convert(value, "bigint") then
+    return "numeric"
+  end
+  return (column.type:gsub("%[%]$", ""))
+end
+
+---@param flow lm.Flow
+---@param condition lm.Condition
+---@param where string
+---@return { slot: integer, operator: string, type: lm.Type, value: any }
+local function compile(flow, condition, where)
+  local column, operator = flow:column(condition.column, where), condition.operator
+  if condition.value == "" or (column.type == "conflicts" and condition.value == "{}") then
+    if operator ~= "=" and operator ~= "!=" then
+      errors.raise(400, "%s: %s%s needs a value; only = and != can ask about null", where, column.name, operator)
+    end
+    return { slot = column.slot, operator = operator, type = "text" }
+  end
+  local type, slot = filter.type(column, condition), column.slot
+  local value, reason = values.convert(condition.value, type, flow.zone)
+  if reason then
+    errors.raise(400, "%s: %s: %s %s", where, column.name, errors.show(condition.value), reason)
+  end
+  if type ~= column.type and (operator == "~" or type .. "[]" ~= column.type) then
+    slot = flow:add(steps.cast(slot, type, flow.zone))
+  end
+  if operator == "~" then
+    slot, value = flow:add(require("lm.core.text").fold_case(slot)), names.caseless(value)
+  end
+  return { slot = slot, operator = operator, type = type, value = value }
+end
+
+--- Keeps the rows of `flow` that meet every condition.
+---@param flow lm.Flow
+---@param given lm.Conditions
+---@param where string What asked for it, for messages.
+---@return lm.Step step It counts the rows it removes.
+function filter.apply(flow, given, where)
+  local compiled = {}
+  for i, condition in ipairs(filter.parse(given, flow.columns, where)) do
+    compiled[i] = compile(flow, condition, where)
+  end
+  local step = filters.new(compiled)
+  flow:step(step)
+  return step
+end
+
+return filter

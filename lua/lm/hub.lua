@@ -1,0 +1,256 @@
+--- A hub is an open store, and all that can be done with it. Methods that only read never run
+--- stored Lua. Their code loads on first use, because a short command's time is mostly start-up.
+local Catalog = require "lm.store.catalog"
+local Store = require "lm.store.file"
+local errors = require "lm.errors"
+local field = require "lm.manifest.field"
+local paths = require "lm.paths"
+local query = require "lm.query"
+
+---@class lm.HubOptions
+---@field threads? integer How many threads the process may use. Default: one for each core.
+---@field notify? fun(message: string) Gets notes and warnings. Default: they go to stderr.
+---@field progress? fun(name: string, rows: integer)
+
+---@class lm.Hub
+---@field store lm.Store
+---@field notify fun(message: string)
+---@field progress? fun(name: string, rows: integer)
+---@field declarations table<string, lm.Declaration> Those whose functions are loaded.
+local Hub = {}
+Hub.__index = Hub
+
+--- Checks the options that a method was given.
+---@param method string
+---@param options any
+---@param ... lm.Field[]
+---@return any
+local function checked(method, options, ...)
+  local fields, mistakes = {}, {}
+  for _, list in ipairs { ... } do
+    table.move(list, 1, #list, #fields + 1, fields)
+  end
+  local result = field.check(field.record(fields), options == nil and {} or options, "", {
+    report = function(path, message)
+      mistakes[#mistakes + 1] = ("%s: %s"):format(path == "" and method or path, message)
+    end,
+  })
+  errors.raise_all(mistakes)
+  return result
+end
+
+local KIND = { { "kind", field.name, "" } }
+local RUN = { { "allow_empty", field.boolean, "" }, { "force", field.boolean, "" }, { "verbatim", field.boolean, "" } }
+
+---@param path? string
+---@param options? lm.HubOptions
+---@return lm.Hub
+function Hub.open(path, options)
+  options = checked("lm.open", options, {
+    { "threads", field.integer(1, 256), "" },
+    { "notify", field.func, "" },
+    { "progress", field.func, "" },
+  })
+  path = path or os.getenv "LM_STORE" ~= "" and os.getenv "LM_STORE" or "lm.db"
+  if not field.path.fits(path) then
+    errors.raise(400, 'lm.open: got %s; use the path of a store, or ":memory:"', errors.show(path))
+  elseif options.threads then
+    require("lm.core.step").threads(options.threads)
+  end
+  local function notify(message)
+    io.stderr:write(message, "\n")
+  end
+  local hub = { store = Store.open(path), notify = options.notify or notify, progress = options.progress, declarations = {} }
+  return setmetatable(hub, Hub)
+end
+
+function Hub:close()
+  self.store:close()
+end
+Hub.__close = Hub.close
+
+---@return string
+function Hub:__tostring()
+  return "hub " .. self.store.name
+end
+
+--- Applies the manifests, runs each connector whose input or declaration changed, and refreshes
+--- what depends on them, exports included.
+---@param manifests string|table A path, a declaration, or a list of either.
+---@param options? lm.RunOptions
+---@return lm.Summary
+function Hub:build(manifests, options)
+  return require("lm.hub.changing").build(self, manifests, checked("build", options, RUN))
+end
+
+--- Stores declarations, and computes those whose tables are there. It runs no connector.
+---@param manifests string|table
+---@return lm.Summary
+function Hub:apply(manifests)
+  return require("lm.hub.changing").apply(self, manifests)
+end
+
+--- Checks declarations, and their columns as far as files and stored tables tell.
+---@param manifests string|table
+---@return lm.Summary
+function Hub:validate(manifests)
+  return require("lm.hub.changing").validate(self, manifests)
+end
+
+--- Runs a connector as it was applied, and refreshes what depends on it.
+---@param name string
+---@param options? lm.RunOptions
+---@return lm.Summary
+function Hub:run(name, options)
+  return require("lm.hub.changing").run(self, name, checked("run", options, RUN))
+end
+
+--- Deletes a node and its rows, unless another reads it.
+---@param name string
+---@param options? lm.DeleteOptions
+---@return boolean deleted
+function Hub:delete(name, options)
+  options = checked("delete", options, KIND, { { "confirm", field.func, "" } })
+  return require("lm.hub.changing").delete(self, name, options)
+end
+
+--- Calls `open` on the store as it is now. The flow that it returns keeps seeing that state.
+---@param open fun(session: lm.Session, catalog: lm.Catalog): lm.Flow
+---@return lm.Flow
+function Hub:reading(open)
+  local session, kept = self.store:read(), false
+  local _unless_kept <close> = setmetatable({}, {
+    __close = function()
+      return kept or session:close()
+    end,
+  })
+  local flow = open(session, Catalog.load(session))
+  flow:own(session)
+  kept = true
+  return flow
+end
+
+--- A node's name, kind and place. Raises if there is none.
+---@param name string
+---@param kind? string
+---@return { name: string, kind: string, place: string }
+function Hub:find(name, kind)
+  local session <close> = self.store:read()
+  local node = Catalog.load(session):find(name, kind)
+  return { name = node.name, kind = node.kind, place = node.place }
+end
+
+--- A table's rows as a flow.
+---@param name string
+---@param asked? lm.Query
+---@return lm.Flow
+function Hub:flow(name, asked)
+  local options = checked("query", asked, query.fields, KIND)
+  return self:reading(function(session, catalog)
+    return query.run(session, catalog:table(name, options.kind), options)
+  end)
+end
+
+--- All the rows of a flow, in a list that prints as a table.
+---@param flow lm.Flow
+---@return table[]
+function Hub.collect(flow)
+  return setmetatable(flow:list(), {
+    columns = flow.columns,
+    __tostring = function(rows)
+      return require("lm.write.table").render_rows(flow.columns, rows)
+    end,
+  })
+end
+
+---@param name string
+---@param asked? lm.Query
+---@return table[]
+function Hub:get(name, asked)
+  return Hub.collect(self:flow(name, asked))
+end
+
+--- `for row in hub:rows "Order" do`
+---@param name string
+---@param asked? lm.Query
+---@return fun(): table?, nil, nil, lm.Flow
+function Hub:rows(name, asked)
+  return self:flow(name, asked):rows()
+end
+
+--- A table in memory, to look up by key.
+---@param name string
+---@param options { key: string[] }
+---@return lm.Index
+function Hub:index(name, options)
+  options = checked("index", options, { { "key", field.columns, "", required = true } })
+  local flow <close> = self:flow(name)
+  return require("lm.hub.index").new(flow, options.key)
+end
+
+--- Writes a table to a file. An existing one is replaced only with `force`.
+---@param name string
+---@param options table `to`, `format`, `force`, `verbatim`, and the fields of an lm.Query.
+---@return { rows: integer, guarded: integer }
+function Hub:export(name, options)
+  local target = { { "to", field.path, "", required = true }, { "format", field.name, "" }, RUN[2], RUN[3] }
+  options = checked("export", options, target, query.fields)
+  local deliver = require "lm.write.deliver"
+  errors.raise_all { deliver.check(options) }
+  local flow <close> = self:reading(function(session, catalog)
+    local stored = catalog:table(name)
+    require "lm.hub.protect"(self.store, catalog, options.to)
+    if not options.force and require("lfs").attributes(options.to, "mode") == "file" then
+      errors.raise(409, "%s exists; pass --force to replace it", paths.show(options.to))
+    end
+    return query.run(session, stored, options)
+  end)
+  local pending <close> = deliver.prepare(flow, options)
+  pending.commit()
+  return { rows = pending.rows, guarded = pending.guarded }
+end
+
+---@param what "nodes"|"runs"|"conflicts"|"rejects"
+---@param argument? string A kind for nodes; a name for conflicts and rejects.
+---@return lm.Flow
+function Hub:listing(what, argument)
+  return self:reading(function(session, catalog)
+    return require("lm.hub.listings")[what](session, catalog, argument)
+  end)
+end
+
+---@param kind? string
+---@return table[]
+function Hub:list(kind)
+  return Hub.collect(self:listing("nodes", kind))
+end
+
+---@return table[]
+function Hub:runs()
+  return Hub.collect(self:listing "runs")
+end
+
+--- One row for each key that has a conflict.
+---@param name? string Default: every entity.
+---@return table[]
+function Hub:conflicts(name)
+  return Hub.collect(self:listing("conflicts", name))
+end
+
+--- What the last runs set aside or emptied.
+---@param name? string Default: every table.
+---@return table[]
+function Hub:rejects(name)
+  return Hub.collect(self:listing("rejects", name))
+end
+
+--- The tables and their columns.
+---@param options? { scope: string? }
+---@return lm.TableSchema[]
+function Hub:schema(options)
+  local scope = checked("schema", options, { { "scope", field.name, "" } }).scope
+  local session <close> = self.store:read()
+  return require "lm.hub.schema"(Catalog.load(session), scope)
+end
+
+return Hub

@@ -1,0 +1,84 @@
+--- Brings declarations into a catalog.
+local declare = require "lm.manifest.declare"
+local errors = require "lm.errors"
+local graph = require "lm.hub.graph"
+local json = require "lm.store.json"
+local paths = require "lm.paths"
+
+local apply = {}
+
+---@param catalog lm.Catalog
+---@param declared lm.Declared
+---@return lm.Node
+local function enter(catalog, declared)
+  local declaration = declared.declaration
+  local node = catalog:at(declared.place)
+  if not node then
+    node = { place = declared.place, kind = declaration._kind, state = {} }
+    table.insert(catalog.nodes, node)
+  elseif node.kind ~= declaration._kind then
+    local message = "%s: %s is already filled by %s %s; choose another name, or first: lm delete %s"
+    errors.raise(409, message, declare.where(declaration), node.place, node.kind, node.name, node.place)
+  end
+  node.name = declaration.name or paths.show(declared.place)
+  node.declaration, node.fingerprint, node.inputs = declaration, declared.fingerprint, {}
+  node.needs_code = select(2, json.encode(declaration)) and 0 or 1
+  return node
+end
+
+---@param catalog lm.Catalog
+---@param node lm.Node
+local function resolve_inputs(catalog, node)
+  for _, name in ipairs(declare.definition("node", node.kind).inputs(node.declaration)) do
+    local input = catalog:lookup(name, function(other)
+      return other ~= node and other.kind ~= "export"
+    end) or catalog:lookup(name)
+    if not input then
+      local message = "%s %s: the table %s does not exist yet; declare and run the source connectors first (%s)"
+      errors.raise(409, message, declare.where(node.declaration), node.name, errors.show(name), catalog:advice(name))
+    end
+    node.inputs[name] = input and input.place
+  end
+end
+
+--- Enters the declarations in the catalog, in memory only, and returns their nodes.
+---@param catalog lm.Catalog
+---@param declarations lm.Declared[]
+---@return lm.Node[]
+function apply.enter(catalog, declarations)
+  local nodes = {}
+  for i, declared in ipairs(declarations) do
+    nodes[i] = enter(catalog, declared)
+  end
+  for _, node in ipairs(nodes) do
+    resolve_inputs(catalog, node)
+  end
+  graph.with_ancestors(catalog, nodes)
+  return nodes
+end
+
+--- Stores what `enter` entered. An export goes when its manifest no longer has it; a table stays
+--- until it is deleted.
+---@param catalog lm.Catalog
+---@param declarations lm.Declared[]
+---@param nodes lm.Node[]
+function apply.save(catalog, declarations, nodes)
+  local ids, applied, saved = {}, {}, {}
+  for i, node in ipairs(nodes) do
+    local manifest = declarations[i].manifest
+    if manifest and not ids[manifest] then
+      ids[manifest], applied[manifest.path] = catalog:keep_manifest(manifest), true
+    end
+    node.manifest, saved[node] = ids[manifest], true
+    catalog:save(node)
+  end
+  for i = #catalog.nodes, 1, -1 do
+    local node = catalog.nodes[i]
+    if node.kind == "export" and not saved[node] and node.manifest and applied[catalog:manifest(node.manifest).path] then
+      catalog:remove(node)
+    end
+  end
+  catalog:forget_unused_manifests()
+end
+
+return apply

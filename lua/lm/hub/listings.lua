@@ -1,0 +1,126 @@
+--- What a store can list about itself, each as a flow.
+local Flow = require "lm.flow"
+local errors = require "lm.errors"
+local log = require "lm.store.log"
+local paths = require "lm.paths"
+local settings = require "lm.settings"
+local steps = require "lm.core.step"
+
+---@type table<string, fun(session: lm.Session, catalog: lm.Catalog, argument?: string): lm.Flow>
+local listings = {}
+
+--- Columns from a spelling such as "name rows:bigint".
+---@param spelled string
+---@return { name: string, type: lm.Type }[]
+local function columns(spelled)
+  local list = {}
+  for name, type in spelled:gmatch "([%w_]+):?(%a*)" do
+    list[#list + 1] = { name = name, type = type == "" and "text" or type }
+  end
+  return list
+end
+
+--- The node of that name, or with no name all nodes, of one kind.
+---@param catalog lm.Catalog
+---@param name? string
+---@param kind? string
+---@return lm.Node[]
+local function chosen(catalog, name, kind)
+  local nodes = {}
+  for _, node in ipairs(name and { catalog:find(name, kind) } or catalog.nodes) do
+    nodes[#nodes + 1] = (not kind or node.kind == kind) and node or nil
+  end
+  return nodes
+end
+
+--- One flow after another. Each gives its columns in its first slots.
+---@param name string
+---@param spelled string
+---@param nodes lm.Node[]
+---@param open fun(node: lm.Node): lm.Flow?
+---@return lm.Flow
+local function chained(name, spelled, nodes, open)
+  local at, pull, flow = 0, nil, nil
+  flow = Flow.new(name, columns(spelled), function()
+    local batch = pull and pull()
+    while not batch and at < #nodes do
+      at = at + 1
+      local part = open(nodes[at])
+      pull = part and flow:own(part):pull()
+      batch = pull and pull()
+    end
+    return batch
+  end)
+  return flow
+end
+
+function listings.nodes(_, catalog, kind)
+  local rows = {}
+  for i, node in ipairs(chosen(catalog, nil, kind)) do
+    local declaration = node.declaration
+    rows[i] = {
+      name = node.kind == "export" and paths.show(node.place) or node.name,
+      kind = node.kind,
+      table = node.kind == "export" and select(2, next(node.inputs)) or node.place,
+      rows = (node.state.table or node.state.stats or {}).rows,
+      scopes = table.concat(declaration.scopes or {}, ","),
+      description = declaration.description,
+    }
+  end
+  return Flow.of_rows("nodes", columns("name " .. (kind and "" or "kind ") .. "table rows:bigint scopes description"), rows)
+end
+
+function listings.runs(session)
+  local counts = "milliseconds:bigint read:bigint landed:bigint filtered:bigint rejected:bigint"
+  local rows = log.runs(session)
+  for _, row in ipairs(rows) do
+    row.message = row.message and errors.escaped(row.message:match "[^\n]*")
+  end
+  return Flow.of_rows("runs", columns("id:bigint connector status started:timestamp " .. counts .. " message"), rows)
+end
+
+function listings.rejects(session, catalog, name)
+  local spelled = "table file line:bigint action column value reason raw"
+  return chained("rejects", spelled, chosen(catalog, name), function(node)
+    local next_page = log.rejects(session, node.place, settings.chunk_rows)
+    return Flow.new("rejects", columns(spelled), function()
+      local page = next_page()
+      for _, reject in ipairs(page or {}) do
+        reject.table, reject.file = node.place, reject.file and paths.show(reject.file)
+        for key, value in pairs(reject) do
+          reject[key] = type(value) == "string" and errors.escaped(value) or value
+        end
+      end
+      return page and Flow.batch_of(columns(spelled), page)
+    end)
+  end)
+end
+
+function listings.conflicts(session, catalog, name)
+  return chained("conflicts", "entity key columns sources", chosen(catalog, name, "entity"), function(node)
+    local stored = node.state.table
+    if not stored then
+      return nil
+    end
+    local shown, sources, seen = {}, {}, {}
+    for i, part in ipairs(stored.key) do
+      shown[i] = part.column
+    end
+    shown[#shown + 1] = "_conflicts"
+    for _, input in ipairs(require("lm.nodes.entity").inputs(node.declaration)) do
+      sources[#sources + 1] = not seen[node.inputs[input]] and node.inputs[input] or nil
+      seen[node.inputs[input]] = true
+    end
+    local flow = require("lm.query").run(session, stored, { columns = shown, filter = "_conflicts!=" })
+    local conflicts, key = table.remove(flow.columns), {}
+    for i, column in ipairs(flow.columns) do
+      key[i] = flow:add(steps.cast(column.slot, "text"))
+    end
+    local entity, joined = flow:add(steps.constant("text", node.name)), flow:add(steps.concat(key, "text", ","))
+    local parties = flow:step(require("lm.core.fuse").parties(conflicts.slot, sources), 2)
+    flow:step(steps.select { entity, joined, parties, parties + 1 })
+    return flow
+  end)
+end
+
+return listings

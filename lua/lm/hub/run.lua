@@ -1,0 +1,224 @@
+--- One transaction that computes nodes, and then everything that depends on them.
+local Catalog = require "lm.store.catalog"
+local Job = require "lm.hub.job"
+local declare = require "lm.manifest.declare"
+local errors = require "lm.errors"
+local graph = require "lm.hub.graph"
+local system = require "lm.core.system"
+
+---@class lm.RunOptions
+---@field allow_empty? boolean Let a run empty a table that has rows.
+---@field force? boolean Compute also what has not changed.
+---@field verbatim? boolean Do not guard text in exports.
+
+---@class lm.Outcome
+---@field name string
+---@field kind string
+---@field table? string
+---@field status "built"|"unchanged"|"declared"
+---@field rows? integer
+---@field stats? table
+---@field facts string[]
+
+---@class lm.Summary
+---@field nodes lm.Outcome[]
+---@field seconds number
+
+---@class lm.Run
+---@field hub lm.Hub
+---@field session lm.Session
+---@field catalog lm.Catalog
+---@field options lm.RunOptions
+---@field pending { commit: function, close: function }[]
+---@field failures fun(session: lm.Session, message: string)[]
+---@field outcomes lm.Outcome[]
+local Run = {}
+Run.__index = Run
+
+--- Keeps declarations that hold functions, which a store cannot.
+---@param declarations lm.Declared[]
+function Run:remember(declarations)
+  for _, declared in ipairs(declarations) do
+    self.hub.declarations[declared.place .. declared.fingerprint] = declared.declaration
+  end
+end
+
+--- A node's declaration with its functions, which may take running its manifest as it was applied.
+---@param node lm.Node
+---@return lm.Declaration
+function Run:declaration(node)
+  local known, key = self.hub.declarations, node.place .. node.fingerprint
+  if node.needs_code == 0 then
+    return node.declaration
+  elseif not known[key] and node.manifest then
+    local declarations = require("lm.manifest.load").stored(self.catalog:manifest(node.manifest))
+    self:remember(declarations)
+    for _, declared in ipairs(declarations) do
+      known[key] = declared.place == node.place and declared.declaration or known[key]
+    end
+  end
+  if not known[key] then
+    local message = "%s %s has Lua functions that the store does not hold; apply or build its declaration again"
+    errors.raise(409, message, node.kind, node.name)
+  end
+  return known[key]
+end
+
+--- What a node would be computed from now; nil while an input has no table.
+---@param node lm.Node
+---@return string?
+function Run:basis(node)
+  local parts = { node.fingerprint }
+  for _, input in ipairs(graph.inputs(self.catalog, node)) do
+    if not input.state.table then
+      return nil
+    end
+    parts[#parts + 1] = input.place .. "@" .. (input.state.version or 0)
+  end
+  return table.concat(parts, " ")
+end
+
+---@param node lm.Node
+---@param status "built"|"unchanged"|"declared"
+function Run:report(node, status)
+  local state = status ~= "declared" and node.state or {}
+  table.insert(self.outcomes, {
+    name = node.name,
+    kind = node.kind,
+    table = node.kind ~= "export" and node.place or nil,
+    status = status,
+    rows = (state.table or state.stats or {}).rows,
+    stats = state.stats,
+    facts = state.stats and declare.definition("node", node.kind).facts(state.stats) or {},
+  })
+end
+
+---@param node lm.Node
+---@param dry boolean
+function Run:compute(node, dry)
+  local state = node.state
+  state.stats = declare.definition("node", node.kind).compute(Job.new(self, node, dry))
+  if not dry then
+    state.basis, state.fingerprint, state.version = self:basis(node), node.fingerprint, (state.version or 0) + 1
+    self.catalog:save(node)
+    self:report(node, "built")
+  end
+end
+
+--- Checks nodes against their inputs' columns, and adds what is wrong to `mistakes`.
+---@param nodes lm.Node[] Each after its inputs.
+---@param mistakes string[]
+function Run:check(nodes, mistakes)
+  for _, node in ipairs(nodes) do
+    local sound, failure = true, nil
+    if self:basis(node) then
+      sound, failure = pcall(self.compute, self, node, true)
+    end
+    if not sound and not (errors.is(failure) and failure.status == 400) then
+      error(failure, 0)
+    elseif not sound then
+      node.state.table = nil
+      mistakes[#mistakes + 1] = failure.message:gsub("^%d+ mistakes\n  ", "")
+    end
+  end
+end
+
+--- After one node was refused, finds the others that the same change breaks, and raises them all.
+---@param failure any
+---@param node lm.Node
+---@param later lm.Node[]
+---@private
+function Run:refuse(failure, node, later)
+  if not (errors.is(failure) and failure.status == 400 and next(node.inputs)) then
+    error(failure, 0)
+  end
+  local mistakes, readers = { (failure.message:gsub("^%d+ mistakes\n  ", "")) }, {}
+  node.state.table = nil
+  for _, other in ipairs(later) do
+    readers[#readers + 1] = next(other.inputs) and other or nil
+  end
+  self:check(readers, mistakes)
+  errors.raise_all(#mistakes > 1 and mistakes or { failure.message })
+end
+
+--- Computes the nodes that `wanted` asks for, and each whose inputs or declaration have changed.
+--- A node with no inputs, which reads the outside world, is computed only when asked for.
+---@param wanted fun(node: lm.Node): boolean?
+---@param shown? table<lm.Node, boolean> Those to report even if they are not computed.
+function Run:refresh(wanted, shown)
+  local nodes = graph.with_ancestors(self.catalog, self.catalog.nodes)
+  for i, node in ipairs(nodes) do
+    local basis = self:basis(node)
+    if basis and (wanted(node) or next(node.inputs) and basis ~= node.state.basis) then
+      local done, failure = xpcall(self.compute, errors.traced, self, node, false)
+      if not done then
+        self:refuse(failure, node, { table.unpack(nodes, i + 1) })
+      end
+    elseif shown and shown[node] then
+      self:report(node, basis and basis == node.state.basis and "unchanged" or "declared")
+    end
+  end
+end
+
+--- Notes a failure in the run log. That it cannot is not worth hiding the failure for.
+---@param failure any
+---@private
+function Run:record_failure(failure)
+  if #self.failures > 0 and self.hub.store:exists() then
+    pcall(self.hub.store.write, self.hub.store, function(session)
+      for _, record in ipairs(self.failures) do
+        record(session, errors.is(failure) and failure.message or tostring(failure):match "[^\n]*")
+      end
+    end)
+  end
+end
+
+---@param failure any
+function Run:__close(failure)
+  for _, pending in ipairs(self.pending) do
+    pending.close()
+  end
+  if failure then
+    self:record_failure(failure)
+  end
+end
+
+---@param hub lm.Hub
+---@param options? lm.RunOptions
+---@return lm.Run
+local function new(hub, options)
+  return setmetatable({ hub = hub, options = options or {}, pending = {}, failures = {}, outcomes = {} }, Run)
+end
+
+--- Runs `work` in one transaction, then puts the exports in place.
+---@param hub lm.Hub
+---@param options lm.RunOptions?
+---@param work fun(run: lm.Run)
+---@return lm.Summary
+function Run.perform(hub, options, work)
+  local started = system.clock()
+  local run <close> = new(hub, options)
+  hub.store:write(function(session)
+    run.session, run.catalog = session, Catalog.load(session)
+    work(run)
+  end)
+  run.failures = {}
+  for _, pending in ipairs(run.pending) do
+    pending.commit()
+  end
+  return { nodes = run.outcomes, seconds = system.clock() - started }
+end
+
+--- Runs `work` on the store as it is, writing nothing.
+---@param hub lm.Hub
+---@param work fun(run: lm.Run)
+---@return lm.Summary
+function Run.rehearse(hub, work)
+  local started, run = system.clock(), new(hub)
+  local session <close> = hub.store:read()
+  run.session, run.catalog = session, Catalog.load(session)
+  work(run)
+  return { nodes = run.outcomes, seconds = system.clock() - started }
+end
+
+return Run

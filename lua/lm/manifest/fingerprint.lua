@@ -1,0 +1,65 @@
+--- A digest of a declaration that changes when what it does may have: its fields, the code of its
+--- functions, and the values that those can reach. Moving it within a file changes nothing.
+local system = require "lm.core.system"
+
+--- Libraries are known by name, and not looked into.
+---@return table<any, string>
+local function libraries()
+  local known = {}
+  for name, module in pairs(package.loaded) do
+    known[module] = name
+  end
+  return known
+end
+
+--- A function's code without the lines at which it starts and ends.
+---@param fn function
+---@return string
+local function code_of(fn)
+  local info = debug.getinfo(fn, "S")
+  if info.what == "C" or info.source:find "/lm/[%w_/]+%.lua$" then
+    return info.short_src:match "[^/]*$" .. info.linedefined
+  end
+  -- After the header and the upvalue count come a missing name and two varints, the lines.
+  return string.dump(fn, true):sub(34):match "^[%z-\127]*[\128-\255][%z-\127]*[\128-\255](.*)$"
+end
+
+---@param declaration lm.Declaration
+---@return string
+return function(declaration)
+  local parts, seen, count = {}, libraries(), 0
+  local function visit(value)
+    local kind = type(value)
+    if kind ~= "table" and kind ~= "function" then
+      local shown = kind == "number" and ("%q"):format(value) or tostring(value):gsub("^([%w.*]+): 0x%x+$", "%1")
+      parts[#parts + 1] = kind .. #shown .. ":" .. shown
+      return
+    elseif seen[value] then
+      parts[#parts + 1] = "seen:" .. seen[value]
+      return
+    end
+    count = count + 1
+    seen[value] = tostring(count)
+    if kind == "function" then
+      parts[#parts + 1] = code_of(value)
+      for i = 1, debug.getinfo(value, "u").nups do
+        visit((select(2, debug.getupvalue(value, i))))
+      end
+      return
+    end
+    local keys = {}
+    for key in next, value do
+      keys[#keys + 1] = key ~= "_where" and { key, type(key) .. tostring(key) } or nil
+    end
+    table.sort(keys, function(a, b)
+      return a[2] < b[2]
+    end)
+    for _, key in ipairs(keys) do
+      visit(key[1])
+      visit(rawget(value, key[1]))
+    end
+    parts[#parts + 1] = "end"
+  end
+  visit(declaration)
+  return system.hash(table.concat(parts, "\0"))
+end

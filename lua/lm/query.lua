@@ -1,0 +1,181 @@
+--- The one way a stored table is read for someone: filtered, sorted, cut and projected.
+local field = require "lm.manifest.field"
+local filter = require "lm.filter"
+local errors = require "lm.errors"
+local names = require "lm.names"
+local segments = require "lm.store.segments"
+local tables = require "lm.store.tables"
+
+local query = {}
+
+---@class lm.Query
+---@field filter? lm.Conditions
+---@field sort? string[]
+---@field columns? string[]
+---@field limit? integer
+---@field offset? integer
+
+local CONDITIONS = field.shape('conditions such as { status = "open" } or { "amount>=10" }', function(value)
+  return type(value) == "string" or type(value) == "table"
+end)
+
+---@type lm.Field[]
+query.fields = {
+  { "filter", CONDITIONS, "Only the rows that meet every condition." },
+  { "sort", field.list(field.column, 0), "Order by these columns; `-amount` is largest first." },
+  { "columns", field.list(field.column, 0), "Only these columns, in this order." },
+  { "limit", field.integer(0), "At most this many rows." },
+  { "offset", field.integer(0), "Skip this many rows first." },
+}
+
+--- The table's columns of those names, each once.
+---@param stored lm.StoredTable
+---@param lists { [1]: string, [2]: string[] }[] What asks for them, and their names.
+---@return lm.StoredColumn[]
+local function columns_named(stored, lists)
+  local columns, seen = {}, {}
+  for _, list in ipairs(lists) do
+    for _, name in ipairs(list[2]) do
+      local column = names.find(stored.columns, name)
+        or list[1] == "sort" and names.find(stored.columns, (name:gsub("^%-", "")))
+        or errors.raise(400, "%s: %s", list[1], names.no_column(stored.columns, name, stored.name))
+      columns[#columns + 1] = not seen[column] and column or nil
+      seen[column] = true
+    end
+  end
+  return columns
+end
+
+--- The id of the only row that can meet the conditions, if they give its whole key.
+---@param stored lm.StoredTable
+---@param conditions lm.Condition[]
+---@return string?
+local function id_sought(stored, conditions)
+  local batch <close> = require("lm.core.batch").new(1)
+  local parts = {}
+  for i, part in ipairs(stored.key or {}) do
+    local column = names.find(stored.columns, part.column) --[[@as lm.StoredColumn]]
+    for _, condition in ipairs(conditions) do
+      if not parts[i] and condition.operator == "=" and names.find(stored.columns, condition.column) == column then
+        local type = filter.type(column, condition)
+        if part.folding == "day" or part.folding == "number" and type == column.type then
+          batch:add({ condition.value }, type, stored.zone)
+          parts[i] = { slot = i, folding = part.folding }
+        end
+      end
+    end
+    if not parts[i] then
+      return nil
+    end
+  end
+  return parts[1] and batch:run(require("lm.core.key").step { parts = parts, zone = stored.zone }):get(#parts + 1, 1)
+end
+
+--- Gives the chunks that have a row meeting the filter, having read only the filter's columns.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param columns lm.StoredColumn[]
+---@param conditions lm.Conditions
+---@return fun(): lm.Chunk?
+---@return lm.Flow probe For the caller to close.
+local function chunks_meeting(session, stored, columns, conditions)
+  local next_chunk, probed = segments.chunks(session, stored.segment), {}
+  local probe = tables.read(session, stored, {
+    columns = columns,
+    chunks = function()
+      local chunk = next_chunk()
+      probed[#probed + 1] = chunk
+      return chunk
+    end,
+  })
+  filter.apply(probe, conditions, "filter")
+  local next_batch = probe:batches()
+  return function()
+    for batch in next_batch do
+      local chunk = table.remove(probed, 1)
+      if batch:size() > 0 then
+        return chunk
+      end
+    end
+  end, probe
+end
+
+--- Gives the chunks from the one that holds row `offset` + 1, and how many rows of it to skip.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param offset integer
+---@return fun(): lm.Chunk?
+---@return integer
+local function chunks_from(session, stored, offset)
+  local next_chunk = segments.chunks(session, stored.segment)
+  local first = next_chunk()
+  while first and first.rows <= offset do
+    offset, first = offset - first.rows, next_chunk()
+  end
+  return function()
+    local chunk = first or next_chunk()
+    first = nil
+    return chunk
+  end, offset
+end
+
+--- Skips `offset` rows, and ends the flow after `limit` more.
+---@param flow lm.Flow
+---@param offset integer
+---@param limit integer
+function query.cut(flow, offset, limit)
+  local pull = flow:pull()
+  flow:continue(function()
+    local batch = limit > 0 and pull() or nil
+    if batch then
+      local rows = batch:size()
+      batch:slice(offset < rows and offset + 1 or rows + 1, limit)
+      offset, limit = math.max(0, offset - rows), limit - batch:size()
+    end
+    return batch
+  end)
+end
+
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param asked lm.Query
+---@return lm.Flow
+function query.run(session, stored, asked)
+  local conditions, filtered = filter.parse(asked.filter, stored.columns, "filter"), {}
+  for i, condition in ipairs(conditions) do
+    filtered[i] = condition.column
+  end
+  local order, offset = asked.sort or {}, asked.offset or 0
+  local shown = asked.columns and asked.columns[1] and asked.columns or names.of(stored.columns)
+  local columns = columns_named(stored, { { "columns", shown }, { "filter", filtered }, { "sort", order } })
+  local shown_count = #columns_named(stored, { { "columns", shown } })
+
+  local chunks, probe
+  local id = stored.segment and id_sought(stored, conditions)
+  if id then
+    local found = { segments.chunk_at(session, stored.segment, id) }
+    chunks = function()
+      return table.remove(found)
+    end
+  elseif stored.segment and #conditions > 0 then
+    chunks, probe = chunks_meeting(session, stored, columns_named(stored, { { "filter", filtered } }), asked.filter)
+  elseif stored.segment and #order == 0 then
+    chunks, offset = chunks_from(session, stored, offset)
+  end
+
+  local flow = tables.read(session, stored, { columns = columns, chunks = chunks })
+  if #conditions > 0 then
+    flow:own(probe)
+    filter.apply(flow, asked.filter, "filter")
+  end
+  if #order > 0 then
+    flow = require("lm.sort").by_columns(flow, order, "sort")
+  end
+  if asked.limit or offset > 0 then
+    query.cut(flow, offset, asked.limit or math.maxinteger)
+  end
+  flow.columns = { table.unpack(flow.columns, 1, shown_count) }
+  return flow
+end
+
+return query
