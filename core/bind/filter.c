@@ -5,14 +5,14 @@
 
 static void check_condition(lua_State *L, int at, lm_step *step, lm_condition *condition) {
   static const char *const operators[] = {"<", "=", "<=", ">", "!=", ">=", "~", NULL};
-  static const unsigned accepted[] = {LM_BELOW,           LM_EQUAL,           LM_BELOW | LM_EQUAL,
-                                      LM_ABOVE,           LM_BELOW | LM_ABOVE, LM_ABOVE | LM_EQUAL,
-                                      LM_CONTAINS};
+  static const unsigned accepted[] = {
+      LM_BELOW,   LM_EQUAL, LM_BELOW | LM_EQUAL, LM_ABOVE, LM_BELOW | LM_ABOVE, LM_ABOVE | LM_EQUAL,
+      LM_CONTAINS};
   condition->slot = lm_check_slot(L, lm_field(L, at, "slot"), step);
   condition->accepted = accepted[luaL_checkoption(L, lm_field(L, at, "operator"), NULL, operators)];
   lm_type type = lm_check_type(L, lm_field(L, at, "type"));
-  const char *reason = lm_to_typed_cell(L, lm_field(L, at, "value"), &step->shared.arena, NULL, type,
-                                        &condition->value);
+  const char *reason = lm_to_typed_cell(L, lm_field(L, at, "value"), &step->shared.arena, NULL,
+                                        type, &condition->value);
   if (reason)
     luaL_error(L, "a condition's value %s", reason);
 }

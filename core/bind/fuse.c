@@ -45,7 +45,8 @@ static int new_tally(lua_State *L) {
   tally->conflicts = lm_check_slot(L, 2, &tally->step);
   tally->names = lm_check_texts(L, 3, &tally->step, &tally->name_count);
   tally->matches = lm_check_slots(L, 4, &tally->step);
-  lm_step_counters(L, &tally->step, LM_TALLY_COLUMNS + tally->name_count + 2 * tally->matches.count);
+  lm_step_counters(L, &tally->step,
+                   LM_TALLY_COLUMNS + tally->name_count + 2 * tally->matches.count);
   return 1;
 }
 
@@ -58,8 +59,10 @@ static int new_parties(lua_State *L) {
 }
 
 int luaopen_lm_core_fuse(lua_State *L) {
-  static const luaL_Reg functions[] = {{"step", new_fuse},       {"as_text", new_as_text},
-                                       {"tally", new_tally},     {"parties", new_parties},
+  static const luaL_Reg functions[] = {{"step", new_fuse},
+                                       {"as_text", new_as_text},
+                                       {"tally", new_tally},
+                                       {"parties", new_parties},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

@@ -91,8 +91,9 @@ static int heap_index(lua_State *L) {
 
 /* new(types, sources) -> heap */
 static int new_heap(lua_State *L) {
-  static const luaL_Reg methods[] = {{"pack", heap_pack}, {"add", heap_add},     {"size", heap_size},
-                                     {"sort", heap_sort}, {"index", heap_index}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"pack", heap_pack},   {"add", heap_add},
+                                     {"size", heap_size},   {"sort", heap_sort},
+                                     {"index", heap_index}, {NULL, NULL}};
   lua_settop(L, 2);
   void **owner = lm_push_owner(L, HEAP, methods);
   lm_heap *heap = *owner = lm_check_memory(L, lm_heap_new());

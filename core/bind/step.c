@@ -153,11 +153,17 @@ static int threads(lua_State *L) {
 }
 
 int luaopen_lm_core_step(lua_State *L) {
-  static const luaL_Reg functions[] = {{"select", new_select}, {"constant", new_constant},
-                                       {"cast", new_cast},     {"settle", new_settle},
-                                       {"encode", new_encode}, {"decode", new_decode},
-                                       {"count", new_count}, {"concat", new_concat},   {"pipe", new_pipe},
-                                       {"threads", threads},   {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"select", new_select},
+                                       {"constant", new_constant},
+                                       {"cast", new_cast},
+                                       {"settle", new_settle},
+                                       {"encode", new_encode},
+                                       {"decode", new_decode},
+                                       {"count", new_count},
+                                       {"concat", new_concat},
+                                       {"pipe", new_pipe},
+                                       {"threads", threads},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -19,8 +19,8 @@ static lm_status list_rows(lm_lookup *lookup, uint32_t first, lm_batch *batch, l
                          (lm_conflict){lookup->names[slot], lookup->source, column.cells[row]});
   }
   lm_cell *kept = &lookup->listings[first];
-  *kept = lm_text(lm_arena_copy(&lookup->step.shared.arena, listing.bytes, listing.size),
-                  listing.size);
+  *kept =
+      lm_text(lm_arena_copy(&lookup->step.shared.arena, listing.bytes, listing.size), listing.size);
   return kept->text && !listing.failed ? LM_OK : lm_no_memory(err);
 }
 

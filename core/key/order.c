@@ -52,7 +52,8 @@ static size_t common_depth(const item *items, size_t count, size_t depth) {
     __builtin_prefetch(ahead);
     __builtin_prefetch(ahead + 64);
     lm_cell key = lm_record_key(items[i].record);
-    shared = lm_shared_prefix(first.text + depth, key.text + depth, lm_min(shared, key.size - depth));
+    shared =
+        lm_shared_prefix(first.text + depth, key.text + depth, lm_min(shared, key.size - depth));
   }
   return depth + shared;
 }

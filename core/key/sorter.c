@@ -48,8 +48,8 @@ static bool sample_bounds(lm_arena *arena, const lm_heap *heap, size_t wanted, b
 
 static bool index_bounds(lm_arena *arena, bounds *all) {
   lm_cell first = all->keys[0], last = all->keys[all->count - 1];
-  all->shared = lm_text(first.text,
-                        lm_shared_prefix(first.text, last.text, lm_min(first.size, last.size)));
+  all->shared =
+      lm_text(first.text, lm_shared_prefix(first.text, last.text, lm_min(first.size, last.size)));
   for (all->span = 2; all->span <= all->count;)
     all->span *= 2;
   if (!(all->prefixes = lm_alloc(arena, all->span, sizeof(uint64_t))))
@@ -95,8 +95,8 @@ static void find_ranges(const bounds *all, const lm_record *records, size_t coun
       below[i] += half & -(size_t)(all->prefixes[below[i] + half - 1] < prefixes[i]);
   for (size_t i = 0; i < count; i++) {
     if (all->prefixes[below[i]] == prefixes[i] && lm_prefix_is_partial(prefixes[i]))
-      below[i] = search_keys(all, lm_record_key(records[i]), below[i],
-                             count_below(all, prefixes[i] + 1));
+      below[i] =
+          search_keys(all, lm_record_key(records[i]), below[i], count_below(all, prefixes[i] + 1));
     out[i] = (uint32_t)below[i];
   }
 }

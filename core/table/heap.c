@@ -76,7 +76,8 @@ lm_status lm_heap_add(lm_heap *heap, const lm_batch *batch, lm_error *err) {
   /* Blocks grow with the heap, so a large one lies in huge pages. */
   size_t size = batch->bytes.size, block = lm_max(size, lm_min(heap->bytes, (16 << 20) - 4096));
   lm_arena *memory = &heap->memory;
-  char *copy = lm_reserve(memory, (uintptr_t)memory->end - (uintptr_t)memory->next > size ? size : block);
+  char *copy =
+      lm_reserve(memory, (uintptr_t)memory->end - (uintptr_t)memory->next > size ? size : block);
   if (!copy)
     return lm_no_memory(err);
   lm_commit(memory, mempcpy(copy, batch->bytes.text, size));

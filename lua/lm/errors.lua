@@ -36,7 +36,9 @@ end
 ---@param failure any
 ---@return any
 function errors.traced(failure)
-  local is_new_bug = type(failure) == "string" and not failure:find "\nstack traceback:" and not failure:find "interrupted!$"
+  local is_new_bug = type(failure) == "string"
+    and not failure:find "\nstack traceback:"
+    and not failure:find "interrupted!$"
   return is_new_bug and debug.traceback(failure, 2) or failure
 end
 

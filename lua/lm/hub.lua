@@ -60,7 +60,8 @@ function Hub.open(path, options)
   local function notify(message)
     io.stderr:write(message, "\n")
   end
-  local hub = { store = Store.open(path), notify = options.notify or notify, progress = options.progress, declarations = {} }
+  local hub =
+    { store = Store.open(path), notify = options.notify or notify, progress = options.progress, declarations = {} }
   return setmetatable(hub, Hub)
 end
 

@@ -52,7 +52,8 @@ function match.index(flow, key, columns)
   for i, column in ipairs(columns) do
     types[i], positions[i] = column.type, i
   end
-  local heap <close> = sort.load(types, { { flow = flow, key = key, slots = Flow.slots(columns), columns = positions } })
+  local heap <close> =
+    sort.load(types, { { flow = flow, key = key, slots = Flow.slots(columns), columns = positions } })
   return heap:index()
 end
 

@@ -97,7 +97,8 @@ local function chunks_meeting(session, stored, columns, conditions)
         return chunk
       end
     end
-  end, probe
+  end,
+    probe
 end
 
 --- Gives the chunks from the one that holds row `offset` + 1, and how many rows of it to skip.

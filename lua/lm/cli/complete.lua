@@ -25,7 +25,9 @@ end
 ---@param value any
 ---@return string[]
 local function lazy_members(value)
-  local lm, list = require "lm" --[[@as lm]], {}
+  local lm, list =
+    require "lm", --[[@as lm]]
+    {}
   local groups = value == lm and { declare.kinds "node", declare.kinds "source", { "decimal", "date", "time", "fold" } }
     or value == lm.hooks and { declare.kinds "hook" }
     or {}

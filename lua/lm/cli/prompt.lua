@@ -6,7 +6,9 @@ local prompt = {}
 --- Defines `lm` and `hub`, and has `print`, through which a prompt shows results, spell tables out.
 ---@param hub? lm.Hub Default: the store of $LM_STORE, else lm.db.
 function prompt.install(hub)
-  local lm, print = require "lm" --[[@as lm]], print
+  local lm, print =
+    require "lm", --[[@as lm]]
+    print
   rawset(_G, "lm", lm)
   rawset(_G, "hub", hub or lm.open())
   rawset(_G, "print", function(...)

@@ -61,7 +61,9 @@ local function add_columns(plan, source, report)
     local column = plan.columns[source.targets[i]]
     local last, type = column.held[#column.held], one.column.type == "conflicts" and "text" or one.column.type
     if names.caseless(one.name) == RESERVED then
-      report(("%s is the entity's own column; give %s's another name, or leave it out"):format(RESERVED, source.table.name))
+      report(
+        ("%s is the entity's own column; give %s's another name, or leave it out"):format(RESERVED, source.table.name)
+      )
     elseif last and last.source == source then
       report(("%s and %s are both mapped to %s; keep one"):format(last.column.name, one.column.name, one.name))
     end

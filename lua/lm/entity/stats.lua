@@ -57,7 +57,11 @@ function stats.facts(given)
     or ("%s with conflicts: %s"):format(names.count(given.disputed, "row"), table.concat(by_column, ", "))
   for _, lookup in ipairs(given.lookups) do
     local ambiguous = names.count(lookup.ambiguous, "ambiguous", "ambiguous")
-    facts[#facts + 1] = ("lookup %s: %s, %s"):format(lookup.table, names.count(lookup.missed, "miss", "misses"), ambiguous)
+    facts[#facts + 1] = ("lookup %s: %s, %s"):format(
+      lookup.table,
+      names.count(lookup.missed, "miss", "misses"),
+      ambiguous
+    )
   end
   return facts
 end
@@ -76,8 +80,10 @@ function stats.untyped(plan)
     end
     for _, held in ipairs(hook and column.held or {}) do
       if held.column.type == "text" then
-        local note = "%s.%s is compared as text, because %s holds it as text; type it there with lm.hooks.%s { column = %q }"
-        notes[#notes + 1] = note:format(plan.declaration.name, column.name, held.source.table.name, hook, held.column.name)
+        local note =
+          "%s.%s is compared as text, because %s holds it as text; type it there with lm.hooks.%s { column = %q }"
+        notes[#notes + 1] =
+          note:format(plan.declaration.name, column.name, held.source.table.name, hook, held.column.name)
       end
     end
   end

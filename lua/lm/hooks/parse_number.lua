@@ -51,7 +51,8 @@ return {
     else
       local separator = hook.decimal_separator or column.type == "text" and find_separator(flow, hook, context, column)
       separator = separator or "."
-      step = parse.numbers(text_slot(flow, column), separator, hook.whole, "is not a number such as " .. SAMPLES[separator])
+      step =
+        parse.numbers(text_slot(flow, column), separator, hook.whole, "is not a number such as " .. SAMPLES[separator])
     end
     flow:put(hook.into or column.name, type, flow:add(step))
   end,

@@ -74,7 +74,12 @@ function apply.save(catalog, declarations, nodes)
   end
   for i = #catalog.nodes, 1, -1 do
     local node = catalog.nodes[i]
-    if node.kind == "export" and not saved[node] and node.manifest and applied[catalog:manifest(node.manifest).path] then
+    if
+      node.kind == "export"
+      and not saved[node]
+      and node.manifest
+      and applied[catalog:manifest(node.manifest).path]
+    then
       catalog:remove(node)
     end
   end

@@ -67,7 +67,11 @@ function listings.nodes(_, catalog, kind)
       description = declaration.description,
     }
   end
-  return Flow.of_rows("nodes", columns("name " .. (kind and "" or "kind ") .. "table rows:bigint scopes description"), rows)
+  return Flow.of_rows(
+    "nodes",
+    columns("name " .. (kind and "" or "kind ") .. "table rows:bigint scopes description"),
+    rows
+  )
 end
 
 function listings.runs(session)

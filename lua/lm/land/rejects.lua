@@ -91,9 +91,11 @@ function Rejects:discreet(fault)
   end
   for _, secret in ipairs(secrets) do
     local pieces, from = {}, 1
-    for first, last in function()
-      return reason:find(secret, from, true)
-    end do
+    for first, last in
+      function()
+        return reason:find(secret, from, true)
+      end
+    do
       pieces[#pieces + 1], from = reason:sub(from, first - 1) .. MASKED, last + 1
     end
     reason = table.concat(pieces) .. reason:sub(from)

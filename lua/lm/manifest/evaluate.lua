@@ -153,7 +153,8 @@ function evaluate.run(manifest)
     folder = paths.folder(manifest.path),
     mistake = function(file, line, path, text)
       line = file == name and line_of(manifest.text, line, path) or line
-      found[#found + 1] = { line = line, order = #found, text = ("%s:%d: %s: %s"):format(file or name, line, path, text) }
+      found[#found + 1] =
+        { line = line, order = #found, text = ("%s:%d: %s: %s"):format(file or name, line, path, text) }
     end,
   }
   local ran, returned = xpcall(chunk, locating(name))

@@ -56,7 +56,10 @@ local function gather(gathering, declaration, manifest)
     end
   elseif twin.fingerprint ~= declared.fingerprint then
     local message = "%s: %s is also filled by %s, which differs; give one of them another name"
-    table.insert(gathering.mistakes, message:format(declare.where(flat), paths.show(place), declare.where(twin.declaration)))
+    table.insert(
+      gathering.mistakes,
+      message:format(declare.where(flat), paths.show(place), declare.where(twin.declaration))
+    )
   end
   return place
 end
@@ -74,8 +77,11 @@ local function gather_all(gathering, given, manifest)
       gather_all(gathering, given[key], manifest)
     end
   else
-    local got = given == nil and "nothing" or type(given) == "table" and given._as and "a " .. given._as or errors.show(given)
-    local message = manifest and paths.show(manifest.path) .. " returns %s; end it with: return " or "got %s; use a path, "
+    local got = given == nil and "nothing"
+      or type(given) == "table" and given._as and "a " .. given._as
+      or errors.show(given)
+    local message = manifest and paths.show(manifest.path) .. " returns %s; end it with: return "
+      or "got %s; use a path, "
     table.insert(gathering.mistakes, message:format(got) .. "lm.connector {...}, lm.entity {...}, or a list of such")
   end
 end

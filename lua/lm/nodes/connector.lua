@@ -15,7 +15,12 @@ local connector = {
     { "zone", field.zone, "Where times without an offset were written. Default: UTC." },
     { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
     { "on_error", field.on_error, "What a bad cell or row does.", default = "stop" },
-    { "mode", field.choice { "replace", "append" }, "What a run does with the rows already there.", default = "replace" },
+    {
+      "mode",
+      field.choice { "replace", "append" },
+      "What a run does with the rows already there.",
+      default = "replace",
+    },
   },
 }
 

@@ -133,10 +133,25 @@ return function(flow, hook, context, readings)
     local unsure = other ~= best and differing(witnesses, best, other)
     if ours and theirs and (strict or unsure or scores[other] == scores[best]) then
       local needs = "%s needs %s\n  %s needs %s\n  A column is read one way; add the right option to %s"
-      errors.raise(400, needs, cell(ours), option(best, ours.value), cell(theirs), option(other, theirs.value), declare.where(hook))
+      errors.raise(
+        400,
+        needs,
+        cell(ours),
+        option(best, ours.value),
+        cell(theirs),
+        option(other, theirs.value),
+        declare.where(hook)
+      )
     elseif unsure and not ours then
       local either = "%s can be read two ways, and no other value tells which\n  Add %s or %s to %s"
-      errors.raise(400, either, cell(unsure), option(best, unsure.value), option(other, unsure.value), declare.where(hook))
+      errors.raise(
+        400,
+        either,
+        cell(unsure),
+        option(best, unsure.value),
+        option(other, unsure.value),
+        declare.where(hook)
+      )
     end
     alone = alone or ours ~= nil
   end

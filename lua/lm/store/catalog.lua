@@ -45,7 +45,8 @@ function Catalog.load(session)
   local lazy = {}
   function lazy.__index(node, key)
     if DECODED[key] then
-      node[key] = json.decode(database, database:run(("SELECT %s FROM nodes WHERE id = ?"):format(key), node.id)[1][key])
+      node[key] =
+        json.decode(database, database:run(("SELECT %s FROM nodes WHERE id = ?"):format(key), node.id)[1][key])
       return node[key]
     end
   end
@@ -86,7 +87,17 @@ function Catalog:lookup(name, accept)
   local found = #exact > 0 and exact or loose
   if #found > 1 then
     local a, b = found[1], found[2]
-    errors.raise(400, "%s could be %s %s or %s %s; say %s or %s", name, a.kind, a.name, b.kind, b.name, a.place, b.place)
+    errors.raise(
+      400,
+      "%s could be %s %s or %s %s; say %s or %s",
+      name,
+      a.kind,
+      a.name,
+      b.kind,
+      b.name,
+      a.place,
+      b.place
+    )
   end
   return found[1]
 end
@@ -185,7 +196,8 @@ end
 ---@return integer id
 function Catalog:keep_manifest(manifest)
   local values = { manifest.path, manifest.text, (json.encode(manifest.modules)) }
-  local kept = self.database:run("SELECT id FROM manifests WHERE (path, text, modules) = (?, ?, ?)", table.unpack(values))
+  local kept =
+    self.database:run("SELECT id FROM manifests WHERE (path, text, modules) = (?, ?, ?)", table.unpack(values))
   return kept[1] and kept[1].id
     or select(2, self.database:run("INSERT INTO manifests VALUES (NULL, ?, ?, ?)", table.unpack(values)))
 end

@@ -65,7 +65,8 @@ end
 ---@param page_size integer
 ---@return fun(): lm.Reject[]?
 function log.rejects(session, place, page_size)
-  local list = "SELECT json_group_array(id) AS ids FROM (SELECT id FROM rejects WHERE place = ? ORDER BY file, line, id)"
+  local list =
+    "SELECT json_group_array(id) AS ids FROM (SELECT id FROM rejects WHERE place = ? ORDER BY file, line, id)"
   local next_id = session.database:run(list, place)[1].ids:gmatch "%d+"
   return function()
     local page = {}

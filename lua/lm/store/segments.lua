@@ -83,11 +83,13 @@ function segments.chunks(session, segment)
       errors.raise(409, "a table was changed while its rows were being read; read them first, with hub:get")
     end
     if at == #page then
-      page, at = session.database:run(
-        "SELECT first, rows, body FROM chunks WHERE segment = ? AND first > CAST(? AS BLOB) ORDER BY first LIMIT 256",
-        segment,
-        last
-      ), 0
+      page, at =
+        session.database:run(
+          "SELECT first, rows, body FROM chunks WHERE segment = ? AND first > CAST(? AS BLOB) ORDER BY first LIMIT 256",
+          segment,
+          last
+        ),
+        0
     end
     at = math.min(at + 1, #page)
     last = page[at] and page[at].first or last
