@@ -207,7 +207,7 @@ function Hub:export(name, options)
     return query.run(session, stored, options)
   end)
   local pending <close> = deliver.prepare(flow, options)
-  pending.commit()
+  pending:commit()
   return { rows = pending.rows, guarded = pending.guarded }
 end
 

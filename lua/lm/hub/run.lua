@@ -176,7 +176,7 @@ end
 ---@param failure any
 function Run:__close(failure)
   for _, pending in ipairs(self.pending) do
-    pending.close()
+    pending:close()
   end
   if failure then
     self:record_failure(failure)
@@ -204,7 +204,7 @@ function Run.perform(hub, options, work)
   end)
   run.failures = {}
   for _, pending in ipairs(run.pending) do
-    pending.commit()
+    pending:commit()
   end
   return { nodes = run.outcomes, seconds = system.clock() - started }
 end
