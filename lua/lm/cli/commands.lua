@@ -16,7 +16,7 @@ local commands = {}
 ---@field example? string A command line.
 ---@field arguments? lm.Parameter[]
 ---@field options? lm.Parameter[]
----@field run? fun(args: table<string, any>, session: lm.Session): integer? Gives the exit status. A group has none.
+---@field run? fun(args: table<string, any>, session: lm.CliSession): integer? Gives the exit status. A group has none.
 
 local ROOT =
   { summary = "Lands files and tables, fuses them with every disagreement kept, and joins without guessing." }

@@ -7,7 +7,7 @@ local signals = require "lm.core.signals"
 local DONE, FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
 
 ---@param line lm.Line
----@param session lm.Session
+---@param session lm.CliSession
 ---@return integer status
 local function dispatch(line, session)
   if line.version then

@@ -8,7 +8,7 @@ local repl = {}
 
 --- Runs a file, in which `require` also finds the modules beside it.
 ---@param path string
----@param session lm.Session
+---@param session lm.CliSession
 ---@return integer status
 function repl.script(path, session)
   local chunk, message = loadfile(path, "t")
@@ -51,7 +51,7 @@ end
 
 --- Reads one entry, over as many lines as it takes, runs it and prints its results.
 ---@param read fun(prompt: string): string?
----@param session lm.Session
+---@param session lm.CliSession
 ---@return boolean more False at the end of the input.
 local function evaluate(read, session)
   local source = read "lm> "
@@ -72,7 +72,7 @@ local function evaluate(read, session)
 end
 
 --- The prompt at a terminal. Errors and Ctrl-C end only the entry.
----@param session lm.Session
+---@param session lm.CliSession
 ---@return integer status
 local function converse(session)
   local editor = require "lm.cli.editor"
@@ -96,7 +96,7 @@ local function read_piped()
 end
 
 --- Evaluates entries until the input ends. Piped input goes on after an error, and then fails.
----@param session lm.Session
+---@param session lm.CliSession
 ---@return integer status
 function repl.loop(session)
   if system.terminal_width(io.stdin) then

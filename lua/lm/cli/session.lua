@@ -3,7 +3,7 @@ local errors = require "lm.errors"
 local system = require "lm.core.system"
 local write = require "lm.core.write"
 
----@class lm.Session
+---@class lm.CliSession
 ---@field args table<string, any> The command line, with the options of every command.
 ---@field was_misused? boolean
 ---@field private opened? lm.Hub
@@ -14,7 +14,7 @@ Session.__index = Session
 
 local PROGRESS_EVERY = 0.1
 
----@return lm.Session
+---@return lm.CliSession
 function Session.new()
   return setmetatable({ args = {}, progress_due = system.clock() + PROGRESS_EVERY }, Session)
 end

@@ -59,7 +59,7 @@ local function last_line(result, verb)
 end
 
 --- Prints a summary for people, or as rows if the user named another format.
----@param session lm.Session
+---@param session lm.CliSession
 ---@param result { nodes: lm.SummaryNode[], seconds: number }
 ---@param verb "build"|"apply"|"validate"|"run"
 function summary.show(session, result, verb)

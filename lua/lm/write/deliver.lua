@@ -15,21 +15,13 @@ local deliver = {}
 
 --- A file that is written but not yet in its place.
 ---@class lm.Pending: lm.Written
----@field private draft lm.Output
+---@field commit fun() Puts it there, durably.
+---@field close fun() Discards it, unless it was committed. So does leaving a `<close>` variable's scope.
 local Pending = {}
-Pending.__index = Pending
 
---- Puts the file, durably, in its place.
-function Pending:commit()
-  self.draft:commit()
-  self.draft:close()
+function Pending:__close()
+  self.close()
 end
-
---- Discards the file, unless it was committed.
-function Pending:close()
-  self.draft:close()
-end
-Pending.__close = Pending.close
 
 ---@param name string
 ---@return lm.Format? format
@@ -102,7 +94,15 @@ function deliver.prepare(flow, target)
     draft:close()
     error(written, 0)
   end
-  return setmetatable({ rows = written.rows, guarded = written.guarded, draft = draft }, Pending)
+  local pending = { rows = written.rows, guarded = written.guarded }
+  function pending.commit()
+    draft:commit()
+    draft:close()
+  end
+  function pending.close()
+    draft:close()
+  end
+  return setmetatable(pending, Pending)
 end
 
 return deliver
