@@ -1,5 +1,6 @@
 --- What a command works with: the store, and the user's terminal.
 local errors = require "lm.errors"
+local names = require "lm.names"
 local system = require "lm.core.system"
 local write = require "lm.core.write"
 
@@ -49,7 +50,7 @@ function Session:progress(name, rows)
     return
   end
   self.progress_due, self.progress_shown = system.clock() + PROGRESS_EVERY, true
-  local count = rows and ": " .. require("lm.cli.summary").count(rows, "row") or ""
+  local count = rows and ": " .. names.count(rows, "row") or ""
   -- Wrapping is off meanwhile, so that a narrow terminal does not fill up with lines.
   io.stderr:write("\r\27[?7l" .. write.display(name) .. count .. "\27[K\27[?7h")
 end
@@ -123,11 +124,11 @@ function Session:show(flow)
 end
 
 --- The same for rows of text that Lua holds.
----@param names string[] Of the columns.
+---@param headings string[] Of the columns.
 ---@param rows table[] Keyed by column name.
-function Session:show_texts(names, rows)
+function Session:show_texts(headings, rows)
   local columns = {}
-  for i, name in ipairs(names) do
+  for i, name in ipairs(headings) do
     columns[i] = { name = name, type = "text" }
   end
   self:show(require("lm.flow").of_rows("rows", columns, rows))
@@ -136,7 +137,7 @@ end
 ---@param guarded integer How many cells got a leading apostrophe.
 function Session:note_guarded(guarded)
   if guarded > 0 then
-    local cells = require("lm.cli.summary").count(guarded, "cell")
+    local cells = names.count(guarded, "cell")
     self:note(cells .. " that a spreadsheet would run got a leading '; --verbatim turns that off.")
   end
 end

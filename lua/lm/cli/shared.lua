@@ -55,14 +55,20 @@ function shared.delete(variant)
     arguments = name_argument(variant),
     options = { { "--force", "Do not ask first." } },
     run = function(args, session)
+      local lost
       local function confirm(loss)
+        lost = loss
         local agreed = args.force or session:ask(("Delete %s?"):format(loss))
         if agreed == nil then
           errors.raise(400, "this would delete %s, and there is no terminal to ask at; add --force", loss)
         end
         return agreed
       end
-      session:hub():delete(args.name, { kind = variant.kind, confirm = confirm })
+      if not session:hub():delete(args.name, { kind = variant.kind, confirm = confirm }) then
+        session:note "Nothing was deleted."
+        return 1
+      end
+      session:print(("Deleted %s.\n"):format(lost))
     end,
   }
 end

@@ -1,6 +1,6 @@
+local names = require "lm.names"
 local options = require "lm.cli.options"
 local paths = require "lm.paths"
-local summary = require "lm.cli.summary"
 
 ---@type lm.Command
 return {
@@ -15,7 +15,7 @@ return {
     local request = options.query(args)
     request.to, request.format, request.force, request.verbatim = args.to, args.output, args.force, args.verbatim
     local written = session:hub():export(args.name, request)
-    session:print(("Wrote %s to %s.\n"):format(summary.count(written.rows, "row"), paths.show(args.to)))
+    session:print(("Wrote %s to %s.\n"):format(names.count(written.rows, "row"), paths.show(args.to)))
     session:note_guarded(written.guarded)
   end,
 }
