@@ -38,50 +38,50 @@ static lm_cell unquote(unquoter *self, lm_cell quoted) {
   return self->cell.text ? self->cell : LM_NULL;
 }
 
-static inline lm_cell cell_between(const char *start, const char *end, bool trim, bool escapes,
-                                   unquoter *quotes) {
-  if (start == end)
-    return LM_NULL;
-  /* Spaces, tabs and quotes all sort before '#'. */
-  if ((uint8_t)start[0] > '"' && (uint8_t)end[-1] > '"')
-    return lm_text_until(start, end);
-  const char *first = start, *last = end;
-  if (first[0] != '"' || last[-1] != '"') {
-    while (first < last && lm_is_padding(first[0]))
-      first++;
-    while (first < last && lm_is_padding(last[-1]))
-      last--;
-    if (first == last && trim)
-      return LM_NULL;
-    if (first == last || first[0] != '"')
-      return trim ? lm_text_until(first, last) : lm_text_until(start, end);
-  }
-  lm_cell inner = lm_text_until(first + 1, last - 1);
-  if (escapes && memchr(inner.text, '"', inner.size))
-    return unquote(quotes, lm_text_until(first, last));
-  return inner.size ? inner : LM_NULL;
+/* Takes any sound cell. */
+static lm_cell clean(lm_cell raw, bool trim, unquoter *quotes) {
+  const char *first = raw.text, *last = raw.text + raw.size;
+  while (first < last && lm_is_padding(first[0]))
+    first++;
+  while (first < last && lm_is_padding(last[-1]))
+    last--;
+  lm_cell cell = trim ? lm_text_until(first, last) : raw;
+  if (first < last && first[0] == '"')
+    cell = memchr(first + 1, '"', (size_t)(last - first - 2))
+               ? unquote(quotes, lm_text_until(first, last))
+               : lm_text_until(first + 1, last - 1);
+  return cell.size ? cell : LM_NULL;
 }
 
 lm_status lm_csv_sample_cell(lm_batch *batch, lm_cell raw, lm_cell *out, lm_error *err) {
   unquoter quotes;
   start_unquoter(&quotes, batch);
-  lm_cell cell = cell_between(raw.text, raw.text + raw.size, true, true, &quotes);
+  lm_cell cell = clean(raw, true, &quotes);
   LM_TRY(end_unquoter(&quotes, err));
   const char *reason = lm_text_normalize(lm_batch_arena(batch), cell, out);
   return reason == lm_out_of_memory ? lm_no_memory(err) : LM_OK;
 }
 
-static void make_column(const lm_batch *batch, size_t column, bool trim, unquoter *quotes,
+static __attribute__((noinline)) void make_column(const lm_batch *batch, size_t column, bool trim, unquoter *quotes,
                         lm_cell *restrict cells) {
   const lm_csv_rows *found = batch->payload;
   const lm_csv_row *row = found->rows, *last = row + batch->rows;
   const uint32_t *end = found->ends + column;
   const char *bytes = batch->bytes.text;
   for (size_t width = found->layout.width; row < last; row++, end += width, cells++) {
-    const char *text = bytes + row->start;
-    *cells = row->split.flaw ? LM_NULL
-                             : cell_between(text + (column ? end[-1] + 1 : 0), text + end[0], trim,
-                                            row->split.escapes, quotes);
+    size_t start = column ? end[-1] + 1 : 0, size = end[0] - start;
+    if (row->split.flaw || !size) {
+      *cells = LM_NULL;
+      continue;
+    }
+    const char *text = bytes + row->start + start;
+    uint8_t head = (uint8_t)text[0], tail = (uint8_t)text[size - 1];
+    if (__builtin_expect(head > '"' && tail > '"', 1)) /* Tabs and spaces sort before quotes. */
+      *cells = lm_text(text, size);
+    else if (head == '"' && tail == '"' && size > 2 && !row->split.escapes)
+      *cells = lm_text(text + 1, size - 2);
+    else
+      *cells = clean(lm_text(text, size), trim, quotes);
   }
 }
 
