@@ -133,7 +133,7 @@ static void judge_width(const char *text, const uint32_t *ends, lm_csv_layout la
   size_t size = (size_t)(lm_line_end(text) - text), cells = 1;
   for (size_t at = 0; at < size; at++)
     cells += text[at] == layout.separator;
-  if (cells >= layout.width && cells <= layout.padded)
+  if (cells >= layout.width && cells <= lm_max(layout.width, layout.padded))
     *row = (lm_row){.size = (uint32_t)size, .lines = 1, .flaw = LM_ROW_OPEN_QUOTE};
 }
 

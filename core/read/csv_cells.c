@@ -62,18 +62,19 @@ lm_status lm_csv_sample_cell(lm_batch *batch, lm_cell raw, lm_cell *out, lm_erro
   return reason == lm_out_of_memory ? lm_no_memory(err) : LM_OK;
 }
 
-static __attribute__((noinline)) void make_column(const lm_batch *batch, size_t column, bool trim, unquoter *quotes,
+static void make_column(const lm_batch *batch, size_t column, bool trim, unquoter *quotes,
                         lm_cell *restrict cells) {
   const lm_csv_rows *found = batch->payload;
   const lm_csv_row *row = found->rows, *last = row + batch->rows;
   const uint32_t *end = found->ends + column;
   const char *bytes = batch->bytes.text;
   for (size_t width = found->layout.width; row < last; row++, end += width, cells++) {
-    size_t start = column ? end[-1] + 1 : 0, size = end[0] - start;
-    if (row->split.flaw || !size) {
+    size_t start = column && !row->split.flaw ? end[-1] + 1 : 0;
+    if (row->split.flaw || end[0] == start) {
       *cells = LM_NULL;
       continue;
     }
+    size_t size = end[0] - start;
     const char *text = bytes + row->start + start;
     uint8_t head = (uint8_t)text[0], tail = (uint8_t)text[size - 1];
     if (__builtin_expect(head > '"' && tail > '"', 1)) /* Tabs and spaces sort before quotes. */

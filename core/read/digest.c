@@ -25,8 +25,10 @@ static lm_status read_hashed(lm_input *input, char *to, size_t capacity, size_t 
   if (*size) {
     (void)XXH3_128bits_update(self->state, to, *size);
     self->size += *size;
-    self->last = to[*size - 1];
   }
+  for (size_t at = *size - lm_min(*size, 4); at < *size; at++)
+    if (to[at])
+      self->last = to[at];
   return LM_OK;
 }
 

@@ -47,7 +47,7 @@ LM_MUST_CHECK lm_status lm_input_hashed(lm_input *from, lm_input **out, lm_error
 typedef struct {
   char hex[33];
   uint64_t size;
-  char last; /* The last byte, or 0. */
+  char last; /* The last byte, not counting the zeros of a UTF-16 or UTF-32 unit. */
 } lm_digest;
 
 /* Reads on until `size` bytes in all have passed through `input`, which lm_input_hashed made, or

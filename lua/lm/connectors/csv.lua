@@ -8,12 +8,9 @@ local find_layout = require "lm.read.layout"
 local settings = require "lm.settings"
 local values = require "lm.core.value"
 
-local separator = field.shape(
-  'one ASCII character other than a quote or a line end, such as ";" or "\\t"',
-  function(value)
-    return type(value) == "string" and value:find '^[^"\r\n\128-\255]$' ~= nil
-  end
-)
+local separator = field.shape('one ASCII character such as ";" or "\\t", but no quote', function(value)
+  return type(value) == "string" and value:find '^[^"\r\n\128-\255]$' ~= nil
+end)
 
 ---@param source lm.Declaration
 ---@param report fun(path: string, message: string)
@@ -75,11 +72,7 @@ return files.source {
     files.encoding,
     { "header", field.boolean, "Whether a row names the columns.", default = true },
     { "columns", field.columns, "The columns' names, with `header = false`." },
-    {
-      "skip",
-      field.integer(0, 1 << 31),
-      "How many lines stand above the table. Default: those that are clearly a title.",
-    },
+    { "skip", field.integer(0, 1 << 31), "How many lines stand above the table. Default: a clear title's." },
     { "null", field.list(field.text, 0), "Cells that mean null, besides empty ones." },
     { "trim", field.boolean, "Whether spaces around an unquoted cell are dropped.", default = true },
   },

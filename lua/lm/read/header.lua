@@ -78,15 +78,16 @@ local function is_set_off(rows, at)
   return following ~= nil and (following.line > row.next_line or row.raw:find "^#" ~= nil)
 end
 
---- The first row that is fuller than all above it and that the rows below it fit.
+--- The first row that the rows below it fit, and that is fuller than all above it or set off from a
+--- first row that they do not fit.
 ---@param rows lm.SampleRow[]
 ---@return integer? at
 ---@return integer fullest How many cells the fullest row above it fills.
-local function first_full_row(rows)
-  local fullest = header.measure(rows[1])
+local function find_candidate(rows)
+  local fullest, misfit = header.measure(rows[1]), not fits(rows, 1)
   for at = 2, math.min(#rows, TITLE_ROWS + 1) do
-    local filled = header.measure(rows[at])
-    if filled > fullest and (fits(rows, at) or at == #rows and is_set_off(rows, at - 1)) then
+    local filled, set_off = header.measure(rows[at]), is_set_off(rows, at - 1)
+    if (filled > fullest or set_off and misfit) and (fits(rows, at) or set_off and at == #rows) then
       return at, fullest
     end
     fullest = math.max(fullest, filled)
@@ -94,30 +95,42 @@ local function first_full_row(rows)
   return nil, fullest
 end
 
---- Which row is the header. A title is passed over only when it is set off from the table or is much
---- narrower than it, and the row after it cannot be taken for data.
+--- Whether the rows above the one at `at` could be a small table of their own.
+---@param rows lm.SampleRow[]
+---@param at integer
+---@return boolean
+local function has_table_above(rows, at)
+  for i = 2, at - 1 do
+    local filled = header.measure(rows[i])
+    if filled > 1 and filled == header.measure(rows[i - 1]) and not is_set_off(rows, i - 1) then
+      return true
+    end
+  end
+  return false
+end
+
+--- Which row is the header. Rows above it are passed over only on two of three signs: they are set
+--- off from it, they are at most half as full, and its words stand over figures.
 ---@param rows lm.SampleRow[] At least one.
 ---@return integer at
 ---@return integer? rival Another row that may as well be the header.
 function header.find(rows)
   local filled, extent = header.measure(rows[1])
-  local plausible = fits(rows, 1) and (filled * 2 > #rows[1] or filled == extent and filled > 1)
-  if plausible or #rows[1] == 0 then
+  if fits(rows, 1) and (filled * 2 > #rows[1] or filled == extent and filled > 1) then
     local titled = is_set_off(rows, 1) and not is_set_off(rows, 2) and select(2, reads_as_names(rows, 2))
     return 1, titled and header.measure(rows[2]) >= filled and 2 or nil
   end
-  local at, fullest = first_full_row(rows)
+  local at, fullest = find_candidate(rows)
   if not at then
     return 1
   end
   local words, over_figures = reads_as_names(rows, at)
-  local set_off, narrow = is_set_off(rows, at - 1), fullest * 2 <= header.measure(rows[at])
-  if words and (set_off and (narrow or over_figures) or narrow and over_figures) then
+  local set_off, narrow = is_set_off(rows, at - 1), fullest > 0 and fullest * 2 <= header.measure(rows[at])
+  if words and (set_off and (narrow or over_figures) or narrow and over_figures) and not has_table_above(rows, at) then
     return at
-  elseif fits(rows, 1) and not (words or set_off) and (filled > 1 or #rows[1] == 2) then
-    return 1
   end
-  return 1, (set_off or narrow) and at or nil
+  local partly_named = fits(rows, 1) and not words and (filled > 1 or #rows[1] == 2)
+  return 1, (set_off or narrow and not partly_named) and at or nil
 end
 
 ---@param name string
@@ -138,15 +151,9 @@ function header.names(row, width, where)
     local name = trimmed(row[i])
     name = name == "" and "column_" .. i or name
     if positions[name] then
-      errors.raise(
-        400,
-        "%s: columns %d and %d are both called %s; rename one, or name them all with header = false, skip = %d and columns",
-        where,
-        positions[name],
-        i,
-        errors.show(name),
-        row.next_line - 1
-      )
+      local clash = ("columns %d and %d are both called %s"):format(positions[name], i, errors.show(name))
+      local advice = ("rename one, or name them all with header = false, skip = %d and columns"):format(row.next_line - 1)
+      errors.raise(400, "%s: %s; %s", where, clash, advice)
     end
     list[i], positions[name] = name, i
   end

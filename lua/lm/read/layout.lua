@@ -98,12 +98,8 @@ local function check_header(row, where)
     local advice = "the header is not UTF-8 text; name the file's encoding, as in encoding = " .. errors.show(likely)
     errors.raise(400, "%s: %s", where, packed or advice)
   elseif #row == 0 then
-    errors.raise(
-      400,
-      '%s: the header has an open quote, or text after a closing one; write a quote inside quotes as "", or pass a title with skip = %d',
-      where,
-      row.line
-    )
+    local advice = ('write a quote inside quotes as "", or pass over a title with skip = %d'):format(row.line)
+    errors.raise(400, "%s: the header has an open quote, or text after a closing one; %s", where, advice)
   elseif #row > csv.max_columns then
     errors.raise(400, "%s: the header has more than %d columns, which is the limit", where, csv.max_columns)
   end

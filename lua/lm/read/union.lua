@@ -66,9 +66,7 @@ function union.conform(flow, delivery, columns, context)
     flow.columns[i] = { name = column.name, type = column.type, slot = i }
   end
   if #lacking > 0 then
-    context.notify(
-      ("%s has no column %s, so it is empty in its rows"):format(delivery.name, table.concat(lacking, ", "))
-    )
+    context.notify(("%s lacks %s; its rows are null there"):format(delivery.name, table.concat(lacking, ", ")))
   end
   local file = utf8.len(delivery.key) and delivery.key or delivery.key:gsub("[\128-\255]", "?")
   local hidden = {
