@@ -64,12 +64,21 @@ static int reader_sample(lua_State *L) {
   return 1;
 }
 
-/* reader:next(separator, width, padded, rows, bytes) -> batch | nil, skipped */
+static lm_csv_layout check_layout(lua_State *L, int index) {
+  static const char *const totals[] = {"fault", "keep", "skip", NULL};
+  lm_csv_layout layout;
+  layout.separator = check_separator(L, lm_field(L, index, "separator"));
+  layout.width = check_between(L, lm_field(L, index, "width"), 1, LM_CSV_MAX_COLUMNS);
+  layout.padded = lm_check_size(L, lm_field(L, index, "padded"));
+  layout.totals = luaL_checkoption(L, lm_field(L, index, "totals"), totals[0], totals);
+  return layout;
+}
+
+/* reader:next(layout, rows, bytes) -> batch | nil, skipped */
 static int reader_next(lua_State *L) {
   lm_csv *csv = lm_check_object(L, 1, READER);
-  lm_csv_layout layout = {check_separator(L, 2), check_between(L, 3, 1, LM_CSV_MAX_COLUMNS),
-                          lm_check_size(L, 4)};
-  size_t rows = check_between(L, 5, 1, INT32_MAX), bytes = check_between(L, 6, 1, INT32_MAX);
+  size_t rows = check_between(L, 3, 1, INT32_MAX), bytes = check_between(L, 4, 1, INT32_MAX);
+  lm_csv_layout layout = check_layout(L, 2);
   size_t skipped = 0;
   lm_batch **batch = lm_push_batch_owner(L);
   lm_error err;

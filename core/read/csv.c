@@ -1,5 +1,7 @@
 #include "read/csv.h"
 
+#include <strings.h>
+
 enum {
   BLOCK = 256 << 10,
   BLOCK_OVERHEAD = 256, /* Left for the arena, whose blocks are powers of two. */
@@ -137,6 +139,47 @@ static void judge_width(const char *text, const uint32_t *ends, lm_csv_layout la
     *row = (lm_row){.size = (uint32_t)size, .lines = 1, .flaw = LM_ROW_OPEN_QUOTE};
 }
 
+static bool reads_as_totals(const char *text, size_t size, char separator) {
+  static const char *const labels[] = {"totals", "total", "grand total"};
+  const char *at = text + strspn(text, " \""), *end = text + size;
+  size_t label = 0;
+  for (size_t i = 0; i < sizeof labels / sizeof *labels && !label; i++)
+    label = strncasecmp(at, labels[i], strlen(labels[i])) ? 0 : strlen(labels[i]);
+  at += label + strspn(at + label, ": \"");
+  if (!label || *at != separator)
+    return false;
+  bool figures = false;
+  for (; at < end; at++) {
+    if ((*at | ' ') >= 'a' && (*at | ' ') <= 'z')
+      return false;
+    figures |= lm_is_digit(*at);
+  }
+  return figures;
+}
+
+/* Settles a batch's last row if it reads as totals and nothing but blank rows follows. */
+static lm_status judge_totals(lm_csv *csv, lm_batch *batch, size_t *skipped, lm_error *err) {
+  const lm_csv_rows *found = batch->payload;
+  lm_csv_row *last = &found->rows[batch->rows - 1];
+  char separator = found->layout.separator;
+  if (!reads_as_totals(csv->kept + last->start, last->split.size, separator))
+    return LM_OK;
+  while (!is_done(csv)) {
+    lm_row row;
+    LM_TRY(split_row(csv, separator, NULL, 0, &row, err));
+    if (!is_blank(csv->at, &row, found->layout) || csv->at - csv->kept > LM_CSV_MAX_ROW)
+      return LM_OK;
+    pass_line_end(csv, csv->at + row.size, row.lines);
+    ++*skipped;
+  }
+  last->split.flaw = LM_ROW_TOTALS;
+  if (found->layout.totals == LM_TOTALS_SKIP) {
+    batch->rows--;
+    ++*skipped;
+  }
+  return LM_OK;
+}
+
 /* Makes a batch with room for `rows` rows, and for `ends` ends. */
 static lm_status start_batch(lm_csv_layout layout, size_t rows, size_t ends, lm_batch **out,
                              lm_error *err) {
@@ -179,7 +222,9 @@ lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t byt
       csv->kept = csv->at;
   }
   (*out)->rows = count;
-  if (count)
+  if (count && layout.totals != LM_TOTALS_KEEP)
+    LM_TRY(judge_totals(csv, *out, skipped, err));
+  if ((*out)->rows)
     return end_batch(csv, *out, err);
   lm_release(*out);
   *out = NULL;

@@ -12,10 +12,14 @@ enum { LM_CSV_MAX_COLUMNS = 16384, LM_CSV_MAX_ROW = LM_MAX_CELL };
 
 typedef struct lm_csv lm_csv;
 
+/* What becomes of a last row that holds a word such as "Total" and then only figures. */
+typedef enum { LM_TOTALS_FAULT, LM_TOTALS_KEEP, LM_TOTALS_SKIP } lm_csv_totals;
+
 /* A row has `width` cells, and after them perhaps empty ones up to `padded` in all. */
 typedef struct {
   char separator;
   size_t width, padded;
+  lm_csv_totals totals;
 } lm_csv_layout;
 
 /* A reader at line 1 of UTF-8 `input`, past any byte order mark. The caller releases *out whatever

@@ -10,7 +10,8 @@ typedef enum {
   LM_ROW_SOUND,
   LM_ROW_OPEN_QUOTE,
   LM_ROW_AFTER_QUOTE, /* Text follows a closing quote. */
-  LM_ROW_WIDTH,       /* Not the splitter's to find. */
+  LM_ROW_WIDTH,       /* This and the next are the reader's to find. */
+  LM_ROW_TOTALS,
 } lm_row_flaw;
 
 /* A row with a flawed quote ends with the line on which that quote opened. */

@@ -7,6 +7,12 @@
 ---@field next_line integer
 ---@field raw string
 
+---@class lm.CsvLayout
+---@field separator string
+---@field width integer How many cells a row has.
+---@field padded integer How many it may have, if the others are empty.
+---@field totals? "keep"|"skip" What becomes of a last row of totals. Default: a fault.
+
 ---@class lm.CsvReader
 local Reader = {}
 
@@ -21,14 +27,12 @@ function Reader:seek(line) end
 function Reader:sample(separator, rows) end
 
 --- A batch for a `cells` step to fill.
----@param separator string
----@param width integer How many cells a row has.
----@param padded integer How many it may have, if the others are empty.
+---@param layout lm.CsvLayout
 ---@param rows integer
 ---@param bytes integer
 ---@return lm.Batch? batch
 ---@return integer skipped Blank rows.
-function Reader:next(separator, width, padded, rows, bytes) end
+function Reader:next(layout, rows, bytes) end
 
 function Reader:close() end
 

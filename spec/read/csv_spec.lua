@@ -96,6 +96,18 @@ describe("lm.csv", function()
     assert.same({}, read("a,b").rows)
   end)
 
+  it("asks what to do with a last row of totals", function()
+    local content = 'town,zip,sum\nLyon,69,1\nTotal,,2\n"TOTAL:",,3.00\n\n'
+    assert.equal(
+      't.csv:4: the row looks like the totals of those above it; set totals = "skip", or "keep" if it is data',
+      refused(content)
+    )
+    local skipping = read(content, { totals = "skip" })
+    assert.same({ 2, 2 }, { #skipping.rows, skipping.account.skipped })
+    assert.equal(3, #read(content, { totals = "keep" }).rows)
+    assert.equal(2, #read("firm,town,n\nShell,Leek,1\nTotal,Paris,2\n").rows)
+  end)
+
   describe("stops at", function()
     it("a row of another width", function()
       assert.equal("t.csv:3: the row has 1 cell where the table has 2 columns", refused "a,b\n1,2\n3\n4,5\n")

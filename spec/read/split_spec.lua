@@ -31,7 +31,7 @@ local function read(path, width, portable, rows, bytes)
   local reader <close> = csv.reader(input, "t.csv", portable)
   local step, out, lines = csv.cells(true, {}), {}, {}
   while true do
-    local batch <close> = reader:next(",", width, width, rows, bytes)
+    local batch <close> = reader:next({ separator = ",", width = width, padded = width }, rows, bytes)
     if not batch then
       return table.concat(out), lines
     end

@@ -38,14 +38,14 @@ end
 ---@return lm.Flow
 local function read(input, name, source, context)
   local reader = csv.reader(input, name)
-  local found, layout = pcall(find_layout, reader, name, source)
+  local found, layout, names, above = pcall(find_layout, reader, name, source)
   if not found then
     reader:close()
     error(layout, 0)
   end
-  context.skipped = context.skipped + layout.skipped
+  context.skipped = context.skipped + above
   local columns, nulls = {}, {}
-  for i, column in ipairs(layout.names) do
+  for i, column in ipairs(names) do
     columns[i] = { name = column, type = "text" }
   end
   for _, null in ipairs(source.null or {}) do
@@ -53,7 +53,7 @@ local function read(input, name, source, context)
   end
   local flow = Flow.new(name, columns, function()
     local batch, skipped =
-      reader:next(layout.separator, #columns, layout.padded, settings.chunk_rows, settings.chunk_bytes)
+      reader:next(layout, settings.chunk_rows, settings.chunk_bytes)
     context.skipped = context.skipped + skipped
     return batch
   end, { "line", "raw" })
@@ -75,6 +75,7 @@ return files.source {
     { "skip", field.integer(0, 1 << 31), "How many lines stand above the table. Default: a clear title's." },
     { "null", field.list(field.text, 0), "Cells that mean null, besides empty ones." },
     { "trim", field.boolean, "Whether spaces around an unquoted cell are dropped.", default = true },
+    { "totals", field.choice { "skip", "keep" }, "What becomes of a last row of totals. Default: it is a bad row." },
   },
   check = check,
   extensions = { "csv", "tsv" },

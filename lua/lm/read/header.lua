@@ -87,7 +87,7 @@ local function find_candidate(rows)
   local fullest, misfit = header.measure(rows[1]), not fits(rows, 1)
   for at = 2, math.min(#rows, TITLE_ROWS + 1) do
     local filled, set_off = header.measure(rows[at]), is_set_off(rows, at - 1)
-    if (filled > fullest or set_off and misfit) and (fits(rows, at) or set_off and at == #rows) then
+    if filled > fullest and set_off and at == #rows or (filled > fullest or set_off and misfit) and fits(rows, at) then
       return at, fullest
     end
     fullest = math.max(fullest, filled)

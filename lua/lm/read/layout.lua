@@ -6,12 +6,6 @@ local header = require "lm.read.header"
 local SEPARATORS = { ",", ";", "\t", "|" }
 local SAMPLE_ROWS = 100
 
----@class lm.CsvLayout
----@field separator string
----@field names string[]
----@field padded integer How many cells a row may have, if those past the columns are empty.
----@field skipped integer Lines above the table.
-
 --- The commonest number of cells in the rows from `first` on, and how many rows have it.
 ---@param rows lm.SampleRow[]
 ---@param first integer
@@ -143,6 +137,8 @@ end
 ---@param name string
 ---@param source lm.Declaration
 ---@return lm.CsvLayout
+---@return string[] names
+---@return integer skipped Lines above the table.
 return function(reader, name, source)
   local hinted, line = pass_hint(reader)
   line = math.max(line, (source.skip or 0) + 1)
@@ -156,19 +152,18 @@ return function(reader, name, source)
   if #rows == 0 then
     local rest = source.skip and line > 1 and (" after line %d"):format(line - 1) or ""
     errors.raise(400, "%s is empty%s; it needs at least a %s", name, rest, source.columns and "row" or "header")
-  elseif source.columns then
-    return { separator = separator, names = source.columns, padded = (usual_width(rows, 1)), skipped = line - 1 }
   end
 
-  local at = source.skip and 1 or find_header(rows, name)
-  local where = ("%s:%d"):format(name, rows[at].line)
-  check_header(rows[at], where)
-  reader:seek(rows[at].next_line)
-  return {
-    separator = separator,
-    names = header.names(rows[at], count_columns(rows, at), where),
-    -- An odd row with an empty cell too many has more likely been shifted by a stray separator.
-    padded = (usual_width(rows, math.min(at + 1, #rows))),
-    skipped = rows[at].line - 1,
-  }
+  local names, skipped, first = source.columns, line - 1, 1
+  if not names then
+    local at = source.skip and 1 or find_header(rows, name)
+    local where = ("%s:%d"):format(name, rows[at].line)
+    check_header(rows[at], where)
+    reader:seek(rows[at].next_line)
+    names, skipped, first = header.names(rows[at], count_columns(rows, at), where), rows[at].line - 1, at + 1
+  end
+  -- Only the habit of the file excuses an empty cell too many: in an odd row, a stray separator has
+  -- more likely shifted the cells.
+  local padded = usual_width(rows, math.min(first, #rows))
+  return { separator = separator, width = #names, padded = padded, totals = source.totals }, names, skipped
 end
