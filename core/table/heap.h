@@ -9,6 +9,8 @@
 #include "table/step.h"
 #include "value/list.h"
 
+#define LM_HEAP_CLASS "lm.heap"
+
 typedef const char *lm_record;
 
 typedef struct {

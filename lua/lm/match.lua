@@ -1,5 +1,6 @@
 --- Decides how the two sides of a lookup are folded, and indexes one side by its keys.
 local Flow = require "lm.flow"
+local indexes = require "lm.core.index"
 local keys = require "lm.core.key"
 local sort = require "lm.sort"
 local steps = require "lm.core.step"
@@ -54,7 +55,7 @@ function match.index(flow, key, columns)
   end
   local heap <close> =
     sort.load(types, { { flow = flow, key = key, slots = Flow.slots(columns), columns = positions } })
-  return heap:index()
+  return indexes.new(heap)
 end
 
 return match

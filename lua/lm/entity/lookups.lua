@@ -1,10 +1,69 @@
 --- Adds an entity's `joins` to its fused rows.
+local errors = require "lm.errors"
 local map = require "lm.manifest.map"
 local match = require "lm.match"
 local names = require "lm.names"
 local steps = require "lm.core.step"
 
 local lookups = {}
+
+---@class lm.EntityLookup
+---@field table lm.StoredTable
+---@field declared table Its item in `joins`.
+---@field from lm.FusedColumn[]
+---@field to lm.StoredColumn[]
+---@field mapped lm.Mapped[]
+
+--- The columns of those names, with a report for each one missing.
+---@generic T
+---@param columns T[]
+---@param wanted string[]?
+---@param owner string
+---@param report fun(message: string)
+---@return T[]
+local function find_all(columns, wanted, owner, report)
+  local found = {}
+  for _, name in ipairs(wanted or {}) do
+    found[#found + 1] = names.find(columns, name) or report(names.no_column(columns, name, owner))
+  end
+  return found
+end
+
+---@param plan lm.EntityPlan
+---@param declared table
+---@param stored lm.StoredTable
+---@param taken { name: string }[] The names in use so far.
+---@param report lm.Report
+---@return lm.EntityLookup
+function lookups.plan(plan, declared, stored, taken, report)
+  local function at(field)
+    return function(message)
+      report(field, message)
+    end
+  end
+  for _, source in ipairs(plan.sources) do
+    if source.table == stored then
+      report("table", ("%s is also a source; a lookup is a table that the entity refers to"):format(stored.name))
+    end
+  end
+  local lookup = { table = stored, declared = declared, mapped = {} }
+  lookup.from = find_all(plan.columns, declared.from, "the fused entity " .. plan.declaration.name, at "from")
+  lookup.to = find_all(stored.columns, declared.to, stored.name, at "to")
+  local is_key = {}
+  for i, column in ipairs(lookup.to) do
+    is_key[column] = not declared.map and lookup.from[i] and names.find({ lookup.from[i] }, column.name)
+  end
+  for _, one in ipairs(map.resolve(declared.map, stored, at "map")) do
+    if not is_key[one.column] then
+      if names.find(taken, one.name) then
+        local message = "the entity already has a column %s; give %s's %s another name in `map`"
+        report("map", message:format(errors.show(one.name), stored.name, one.column.name))
+      end
+      taken[#taken + 1], lookup.mapped[#lookup.mapped + 1] = one, one
+    end
+  end
+  return lookup
+end
 
 --- How each side's key columns are folded. `fold = "exact"` is a fact about the match columns.
 ---@param plan lm.EntityPlan

@@ -1,6 +1,7 @@
 --- Works out an entity's columns from its declaration and its tables, and finds what is wrong.
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
+local lookups = require "lm.entity.lookups"
 local map = require "lm.manifest.map"
 local names = require "lm.names"
 local values = require "lm.core.value"
@@ -17,13 +18,6 @@ local values = require "lm.core.value"
 ---@field table lm.StoredTable
 ---@field mapped lm.Mapped[]
 ---@field targets integer[] The entity's column for each of those.
-
----@class lm.EntityLookup
----@field table lm.StoredTable
----@field declared table Its item in `joins`.
----@field from lm.FusedColumn[]
----@field to lm.StoredColumn[]
----@field mapped lm.Mapped[]
 
 ---@class lm.EntityPlan
 ---@field declaration lm.Declaration
@@ -96,57 +90,6 @@ local function add_key(plan, name, report, complete)
   plan.key[#plan.key + 1] = column
 end
 
---- The columns of those names, with a report for each one missing.
----@generic T
----@param columns T[]
----@param wanted string[]?
----@param owner string
----@param report fun(message: string)
----@return T[]
-local function find_all(columns, wanted, owner, report)
-  local found = {}
-  for _, name in ipairs(wanted or {}) do
-    found[#found + 1] = names.find(columns, name) or report(names.no_column(columns, name, owner))
-  end
-  return found
-end
-
----@param plan lm.EntityPlan
----@param declared table
----@param stored lm.StoredTable
----@param taken { name: string }[] The names in use so far.
----@param report lm.Report
----@return lm.EntityLookup
-local function plan_lookup(plan, declared, stored, taken, report)
-  local function at(field)
-    return function(message)
-      report(field, message)
-    end
-  end
-  for _, source in ipairs(plan.sources) do
-    if source.table == stored then
-      report("table", ("%s is also a source; a lookup is a table that the entity refers to"):format(stored.name))
-    end
-  end
-  local lookup = { table = stored, declared = declared, mapped = {} }
-  lookup.from = find_all(plan.columns, declared.from, "the fused entity " .. plan.declaration.name, at "from")
-  lookup.to = find_all(stored.columns, declared.to, stored.name, at "to")
-  local is_key = {}
-  for i, column in ipairs(lookup.to) do
-    is_key[column] = not declared.map and lookup.from[i] and names.find({ lookup.from[i] }, column.name)
-  end
-  for _, one in ipairs(map.resolve(declared.map, stored, at "map")) do
-    if not is_key[one.column] then
-      if names.find(taken, one.name) then
-        local message = "the entity already has a column %s; give %s's %s another name in `map`"
-        report("map", message:format(errors.show(one.name), stored.name, one.column.name))
-      end
-      taken[#taken + 1], lookup.mapped[#lookup.mapped + 1] = one, one
-    end
-  end
-  return lookup
-end
-
 --- Raises all the mistakes at once.
 ---@param declaration lm.Declaration
 ---@param table_of fun(name: string): lm.StoredTable
@@ -177,7 +120,7 @@ return function(declaration, table_of)
 
   local taken = table.move(plan.columns, 1, #plan.columns, 2, { { name = RESERVED } })
   for i, declared in ipairs(declaration.joins or {}) do
-    plan.lookups[i] = plan_lookup(plan, declared, table_of(declared.table), taken, function(field, message)
+    plan.lookups[i] = lookups.plan(plan, declared, table_of(declared.table), taken, function(field, message)
       report(("joins[%d].%s"):format(i, field), message)
     end)
   end

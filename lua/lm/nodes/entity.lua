@@ -1,18 +1,12 @@
 --- An entity fuses several tables into one row for each key, and looks up others.
 local field = require "lm.manifest.field"
+local lookup_fields = require "lm.entity.lookup_fields"
 local map = require "lm.manifest.map"
 local names = require "lm.names"
 
 local SOURCE = field.record {
   { "table", field.table, "A table that describes the entity.", required = true },
   { "map", map.shape, "Its columns to take, and their names in the entity. Default: all, as they are." },
-}
-
-local JOIN = field.record {
-  { "table", field.table, "The lookup table. It is not also a source.", required = true },
-  { "from", field.columns, "The fused columns whose values are looked up.", required = true },
-  { "to", field.columns, "The lookup table's columns that they are matched with.", required = true },
-  { "map", map.shape, "Its columns to bring, and their names in the entity. Default: all, as they are." },
 }
 
 ---@type lm.NodeDefinition
@@ -24,7 +18,7 @@ local entity = {
     { "description", field.text, "What a row stands for." },
     { "match", field.columns, "The key: rows that agree on these columns are one.", required = true },
     { "sources", field.list(SOURCE), "In the order in which their values win.", required = true },
-    { "joins", field.list(JOIN, 0), "Lookups, which add columns and never rows." },
+    { "joins", field.list(lookup_fields.shape, 0), "Lookups, which add columns and never rows." },
     { "zone", field.zone, "Where a date meets a time. Default: UTC." },
     { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
     { "fold", field.choice { "number", "exact" }, "Whether `1.1` and `1.10` in one source are one key or two." },
@@ -32,12 +26,7 @@ local entity = {
 }
 
 function entity.check(declaration, report)
-  for i, join in ipairs(declaration.joins or {}) do
-    if #join.from ~= #join.to then
-      local message = "has %s, and `from` has %d; give as many in each"
-      report(("joins[%d].to"):format(i), message:format(names.count(#join.to, "column"), #join.from))
-    end
-  end
+  lookup_fields.check(declaration.joins, report)
 end
 
 function entity.place(declaration)
