@@ -1,0 +1,66 @@
+--- Each built-in text hook beside Polars: read a file, change column `v`, and write the file. lm also
+--- stores it. Polars has nothing for mojibake or HTML, so it replaces just the sequences in the data.
+local MANIFEST = [[
+local lm = require "lm"
+local hook = lm.hooks.%s { column = "v", %s }
+local from = lm.csv { path = "%s.csv", trim = false }
+return lm.export { table = lm.connector { name = "t", from = from, hooks = hook }, to = "out.csv" }
+]]
+
+local PYTHON = [[
+import polars as pl
+v = pl.col("v")
+pl.scan_csv("%s.csv", infer_schema=False).%s.sink_csv("out.csv")
+]]
+
+--- The hook, its options, its file, and either Polars' expression for `v` or a `frame` method.
+local HOOKS = {
+  { "trim", "", "padded", "v.str.strip_chars()" },
+  { "upper", "", "name", "v.str.to_uppercase()" },
+  { "lower", "", "name", "v.str.to_lowercase()" },
+  { "title_case", "", "name", "v.str.to_titlecase()" },
+  { "remove_accents", "", "name", [[v.str.normalize("NFD").str.replace_all(r"\p{Mn}", "")]] },
+  { "strip_invisible", "", "invisible", [[v.str.replace_many({"\u00a0": " ", "\u200b": ""})]] },
+  { "repair_mojibake", "", "mojibake", 'v.str.replace_many({"Ã©": "é", "Ã¶": "ö"})' },
+  { "decode_html", "", "html", 'v.str.replace_many({"&amp;": "&", "&eacute;": "é", "&#246;": "ö"})' },
+  { "regex_replace", 'pattern = "[^0-9]+", with = ""', "phone", 'v.str.replace_all("[^0-9]+", "")' },
+  { "regex_extract", 'pattern = "([0-9]+)-"', "phone", 'v.str.extract("([0-9]+)-")' },
+  {
+    "split",
+    'separator = " ", into = { "a", "b" }',
+    "name",
+    frame = 'with_columns(v.str.splitn(" ", 2).struct.rename_fields(["a", "b"]).struct.unnest())',
+  },
+  { "split_rows", 'separator = " "', "name", frame = 'with_columns(v.str.split(" ")).explode("v")' },
+  { "default", 'value = "none"', "sparse", 'v.fill_null("none")' },
+  { "coalesce", 'column = { "v", "id" }', "sparse", 'pl.coalesce("v", "id")' },
+  { "translate", 'map = { UK = "GB", EL = "GR" }', "country", 'v.replace({"UK": "GB", "EL": "GR"})' },
+  { "null_values", 'values = "N/A"', "sparse", 'pl.when(v != "N/A").then(v)' },
+  { "pad_zeros", "length = 10", "code", "v.str.zfill(10)" },
+  { "strip_zeros", "", "zeros", 'v.str.strip_chars_start("0")' },
+  { "truncate", "length = 5", "name", "v.str.head(5)" },
+  { "mask", "keep_last = 4", "zeros", 'v.str.tail(4).str.pad_start(v.str.len_chars(), "*")' },
+  {
+    "parse_boolean",
+    "",
+    "flag",
+    'v.str.to_lowercase().replace_strict(["yes", "true", "1", "no", "false", "0"], [True] * 3 + [False] * 3)',
+  },
+  { "parse_email", "", "email", [[pl.when(v.str.contains(r"^[^@\s]+@[^@\s]+\.\w+$")).then(v.str.to_lowercase())]] },
+}
+
+local workloads = {}
+for i, hook in ipairs(HOOKS) do
+  local name, options, file, expression = table.unpack(hook)
+  workloads[i] = {
+    name = "hook-" .. name,
+    data = "text",
+    files = {
+      ["job.lua"] = MANIFEST:format(name, options, file),
+      ["job.py"] = PYTHON:format(file, hook.frame or ("with_columns(%s)"):format(expression)),
+    },
+    { name = "lm", command = "lm build job.lua" },
+    { name = "Polars", command = "polars job.py" },
+  }
+end
+return workloads
