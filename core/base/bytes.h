@@ -43,7 +43,10 @@ static inline void lm_store32(void *at, uint32_t word) {
 
 /* Copies `size` bytes and returns the end of the copy. Both sides need LM_SLACK after them. */
 static inline char *lm_copy(char *to, const char *from, size_t size) {
-  memcpy(to, from, 32);
+  /* By way of a register: the slack of `from` may overlap `to`. */
+  char head[32];
+  memcpy(head, from, 32);
+  memcpy(to, head, 32);
   if (size > 32)
     memcpy(to + 32, from + 32, size - 32);
   return to + size;
