@@ -16,7 +16,8 @@ return function(job)
   local function read(stored, selection)
     return job:read(stored, selection)
   end
-  local flow <close> = fusion.fuse(plan, read)
+  local resolution <close> = job.declaration.resolution and require "lm.resolve.compute"(job, plan)
+  local flow <close> = fusion.fuse(plan, read, resolution)
   lookups.add(plan, flow, read)
   local tally = stats.tally(plan, flow)
 
@@ -33,5 +34,7 @@ return function(job)
   for i, column in ipairs(plan.key) do
     stored.key[i] = { column = column.name, folding = fusion.folding(plan, column) }
   end
-  return stats.of(plan, { tally:counts() })
+  local counted = stats.of(plan, { tally:counts() })
+  counted.resolution = resolution and resolution.stats
+  return counted
 end

@@ -56,8 +56,9 @@ end
 --- Reads the sources now. The flow has the fused columns, and hidden `id`, `conflicts` and `members`.
 ---@param plan lm.EntityPlan
 ---@param read lm.ReadTable
+---@param resolution? lm.Resolution Gives each row its key, which is the entity's first column.
 ---@return lm.Flow
-function fusion.fuse(plan, read)
+function fusion.fuse(plan, read, resolution)
   local types, sources, source_names = { "bytes" }, {}, {}
   for i, column in ipairs(plan.columns) do
     types[1 + i] = column.type
@@ -68,7 +69,12 @@ function fusion.fuse(plan, read)
     for at, target in ipairs(source.targets) do
       columns[1 + at] = 1 + target
     end
-    local key = fusion.key(plan, i, flow, slots)
+    local key
+    if resolution then
+      columns[#columns + 1], slots[#slots + 1], key = 2, resolution:identify(i, flow)
+    else
+      key = fusion.key(plan, i, flow, slots)
+    end
     table.insert(slots, 1, flow.hidden.id)
     sources[i], source_names[i] = { flow = flow, key = key, slots = slots, columns = columns }, source.table.name
   end

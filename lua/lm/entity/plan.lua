@@ -54,9 +54,9 @@ local function add_columns(plan, source, report)
     source.targets[i] = position_for(plan, source, one.name)
     local column = plan.columns[source.targets[i]]
     local last, type = column.held[#column.held], one.column.type == "conflicts" and "text" or one.column.type
-    if names.caseless(one.name) == RESERVED then
+    if names.caseless(one.name) == RESERVED or column.is_key then
       report(
-        ("%s is the entity's own column; give %s's another name, or leave it out"):format(RESERVED, source.table.name)
+        ("%s is the entity's own column; give %s's another name, or leave it out"):format(one.name, source.table.name)
       )
     elseif last and last.source == source then
       report(("%s and %s are both mapped to %s; keep one"):format(last.column.name, one.column.name, one.name))
@@ -100,6 +100,10 @@ return function(declaration, table_of)
     mistakes[#mistakes + 1] = ("%s %s: %s: %s"):format(declare.where(declaration), declaration.name, path, message)
   end
 
+  if declaration.resolution then
+    plan.key[1] = { name = "_entity_id", type = "bigint", held = {}, is_key = true }
+    plan.columns[1] = plan.key[1]
+  end
   for i, declared in ipairs(declaration.sources) do
     local function report_map(message)
       report(("sources[%d].map"):format(i), message)

@@ -7,6 +7,7 @@ local stats = {}
 ---@class lm.EntityStats
 ---@field rows_in integer
 ---@field keyless integer
+---@field resolution? lm.ResolutionStats
 ---@field disputed integer Rows whose sources disagree.
 ---@field conflicts { column: string, rows: integer }[] Those columns that have any.
 ---@field lookups { table: string, missed: integer, ambiguous: integer }[]
@@ -50,6 +51,7 @@ end
 function stats.facts(given)
   local facts, by_column = { ("fused from %s"):format(names.count(given.rows_in, "row")) }, {}
   facts[#facts + 1] = given.keyless > 0 and names.count(given.keyless, "keyless row") or nil
+  facts[#facts + 1] = given.resolution and require("lm.resolve.facts")(given.resolution)
   for i, conflict in ipairs(given.conflicts) do
     by_column[i] = names.count(conflict.rows, "in " .. conflict.column, "in " .. conflict.column)
   end

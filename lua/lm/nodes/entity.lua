@@ -3,6 +3,7 @@ local field = require "lm.manifest.field"
 local lookup_fields = require "lm.entity.lookup_fields"
 local map = require "lm.manifest.map"
 local names = require "lm.names"
+local resolution = require "lm.resolve.fields"
 
 local SOURCE = field.record {
   { "table", field.table, "A table that describes the entity.", required = true },
@@ -16,7 +17,8 @@ local entity = {
   fields = {
     { "name", field.node_name, "Entity `OrderDue` is table `v_orderdue`.", required = true },
     { "description", field.text, "What a row stands for." },
-    { "match", field.columns, "The key: rows that agree on these columns are one.", required = true },
+    { "match", field.columns, "The key: rows that agree on these columns are one." },
+    { "resolution", resolution.shape, "In place of `match`: how to link rows that share no key." },
     { "sources", field.list(SOURCE), "In the order in which their values win.", required = true },
     { "joins", field.list(lookup_fields.shape, 0), "Lookups, which add columns and never rows." },
     { "zone", field.zone, "Where a date meets a time. Default: UTC." },
@@ -26,6 +28,7 @@ local entity = {
 }
 
 function entity.check(declaration, report)
+  resolution.check(declaration, report)
   lookup_fields.check(declaration.joins, report)
 end
 
