@@ -37,6 +37,14 @@ lm_cell *lm_batch_add(lm_batch *batch, lm_type type) {
   return cells && append_column(batch, (lm_column){type, cells}) ? cells : NULL;
 }
 
+lm_cell **lm_batch_add_several(lm_batch *batch, lm_type type, size_t count) {
+  lm_cell **columns = lm_alloc(lm_batch_arena(batch), count, sizeof(lm_cell *));
+  for (size_t i = 0; columns && i < count; i++)
+    if (!(columns[i] = lm_batch_add(batch, type)))
+      return NULL;
+  return columns;
+}
+
 lm_status lm_batch_share(lm_batch *batch, lm_column column, lm_error *err) {
   return append_column(batch, column) ? LM_OK : lm_no_memory(err);
 }

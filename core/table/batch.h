@@ -50,6 +50,9 @@ static inline lm_arena *lm_batch_arena(lm_batch *batch) {
 /* Adds a column and returns its cells, not cleared, for the caller to fill; or NULL. */
 lm_cell *lm_batch_add(lm_batch *batch, lm_type type);
 
+/* The same for `count` columns. */
+lm_cell **lm_batch_add_several(lm_batch *batch, lm_type type, size_t count);
+
 /* Adds a column whose cells exist. */
 LM_MUST_CHECK lm_status lm_batch_share(lm_batch *batch, lm_column column, lm_error *err);
 

@@ -142,7 +142,7 @@ end
 function call.keep(flow, given)
   add_calls(flow, given, "truth", { "boolean" })
   flow.width = flow.width + 1
-  local keep = require("lm.core.hook").keep(flow.width)
+  local keep = require("lm.core.hook").keep { flow.width }
   flow:step(keep)
   return function()
     return (keep:counts())

@@ -94,7 +94,7 @@ function Recipe:learn_libraries()
   for i, name in ipairs(table.move(MODULES, 1, #MODULES, #LIBRARIES + 1, { table.unpack(LIBRARIES) })) do
     local module = package.loaded[name]
     if module then
-      self.known[module] = ("require(%q)"):format(name)
+      self.known[module] = ("(require(%q))"):format(name)
       for key, member in pairs(module) do
         local native = type(member) == "function" and debug.getinfo(member, "S").what == "C"
         assert(native or i > #LIBRARIES or type(member) ~= "function")

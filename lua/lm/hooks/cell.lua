@@ -1,4 +1,3 @@
---- A user's function on each cell of a column.
 local declare = require "lm.manifest.declare"
 local field = require "lm.manifest.field"
 local shared = require "lm.land.hook"
@@ -12,14 +11,14 @@ return {
     { "fn", field.func, "Takes the value and the row; returns the new value, nil, or nil and why.", required = true },
     { "into", field.column, "The column to write. Default: the one read." },
     { "type", field.type, "The type of the results. Default: the narrowest that holds them all." },
-    { "pure", field.boolean, "The result depends on the arguments alone, so lm may reuse it and use all threads." },
+    shared.pure,
     shared.on_error,
   },
   opaque = function(hook)
     return require("lm.call").arity(hook.fn) > 1
   end,
   apply = function(flow, hook, context)
-    local column, given = flow:column(hook.column, declare.where(hook)), shared.call(hook, context)
+    local column, given = flow:column(hook.column, declare.where(hook)), shared.call(hook, context, hook.fn)
     given.subject, given.arguments = column.slot, { { value = column.slot }, { row = flow.columns } }
     local slot, type = require("lm.call").value(flow, given, hook.type)
     flow:put(hook.into or column.name, type, slot)

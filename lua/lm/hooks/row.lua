@@ -1,4 +1,3 @@
---- A user's function on each row.
 local call = require "lm.call"
 local field = require "lm.manifest.field"
 local names = require "lm.names"
@@ -20,6 +19,6 @@ return {
     return true
   end,
   apply = function(flow, hook, context)
-    return call.rows(flow, shared.call(hook, context), hook.columns)
+    return call.rows(flow, shared.call(hook, context, hook.fn), hook.columns)
   end,
 }

@@ -1,4 +1,6 @@
 --- Describes faults as rejects: where the row was, what is wrong, and the row as read, less its secrets.
+local errors = require "lm.errors"
+
 local MASKED = "***"
 
 --- What a run's faults have in common.
@@ -73,34 +75,40 @@ function Rejects:raw(cells, malformed)
   return "{" .. table.concat(members, ", ") .. "}"
 end
 
---- The reason, without the secrets that a user's function may have quoted in it.
----@param fault lm.Fault
+--- The text, without the row's secrets.
+---@param text string
+---@param cells table<integer?, string>
 ---@return string
 ---@private
-function Rejects:discreet(fault)
+function Rejects:scrub(text, cells)
   local secrets = {}
   for slot in pairs(self.secret_slots) do
-    secrets[#secrets + 1] = fault.cells[slot]
+    secrets[#secrets + 1] = cells[slot]
+    secrets[#secrets + 1] = cells[slot] and errors.show(cells[slot]):sub(2, -2)
   end
   table.sort(secrets, function(a, b)
     return #a > #b or #a == #b and a < b
   end)
-  local reason = fault.reason
-  if self.secret_slots[fault.slot] or not fault.slot and #secrets > 0 then
-    reason = reason:gsub("^(makes .- return ).*(, which )", "%1" .. MASKED .. "%2")
-  end
   for _, secret in ipairs(secrets) do
-    local pieces, from = {}, 1
-    for first, last in
-      function()
-        return reason:find(secret, from, true)
-      end
-    do
-      pieces[#pieces + 1], from = reason:sub(from, first - 1) .. MASKED, last + 1
-    end
-    reason = table.concat(pieces) .. reason:sub(from)
+    text = text:gsub(secret:gsub("%p", "%%%0"), MASKED)
   end
-  return reason
+  return text
+end
+
+--- A reason in which a user's function has had a say (core/bind/caller.c) may quote secrets.
+---@param fault lm.Fault
+---@return string
+---@private
+function Rejects:reason(fault)
+  local reason = fault.reason
+  local ours, theirs = reason:match "^(is refused by .-: )(.*)"
+  if not ours then
+    ours, theirs = reason:match "^(makes .- fail: )(.*)"
+  end
+  if ours then
+    return ours .. self:scrub(theirs, fault.cells)
+  end
+  return (reason:gsub("^(makes .- return ).*(, which )", "%1" .. MASKED .. "%2"))
 end
 
 ---@param fault lm.Fault
@@ -116,7 +124,7 @@ function Rejects:describe(fault, stage)
     action = stage.policy == "empty" and fault.slot and "emptied" or "rejected",
     column = column,
     value = secret and MASKED or valid(value),
-    reason = valid(self.is_masked and self:discreet(fault) or fault.reason),
+    reason = valid(self.is_masked and self:reason(fault) or fault.reason),
     raw = valid(self:raw(cells, not stage.hook and not fault.slot)),
   }
 end

@@ -3,85 +3,68 @@
 local declare = require "lm.manifest.declare"
 local names = require "lm.names"
 
----@param value? string|string[]
----@return string[]
-local function listed(value)
-  return type(value) == "table" and value or { value }
-end
-
 --- The groups of columns between which a hook moves values.
 ---@param hook lm.Declaration
----@param definition lm.HookDefinition
 ---@return string[][]
-local function links_of(hook, definition)
-  if definition.links then
-    return definition.links(hook)
+local function links_of(hook)
+  local links = declare.definition("hook", hook._kind).links
+  if links then
+    return links(hook)
   end
-  local group = { table.unpack(listed(hook.column)) }
-  return { hook.into and table.move(listed(hook.into), 1, #listed(hook.into), #group + 1, group) }
+  return { hook.into and { hook.column, table.unpack(type(hook.into) == "table" and hook.into or { hook.into }) } }
 end
 
---- Makes every group that holds a secret wholly secret.
----@param secret table<string, boolean>
----@param groups string[][]
-local function spread(secret, groups)
-  repeat
-    local grew = false
-    for _, group in ipairs(groups) do
-      local found = 0
+--- Returns a function that gives, for a column's name, one name for all that share values with it.
+---@param hooks lm.Declaration[]
+---@return fun(name: string): string
+local function families(hooks)
+  local parents = {}
+  local function family(name)
+    name = names.caseless(name)
+    while parents[name] do
+      name = parents[name]
+    end
+    return name
+  end
+  for _, hook in ipairs(hooks) do
+    for _, group in ipairs(links_of(hook)) do
       for _, name in ipairs(group) do
-        found = found + (secret[names.caseless(name)] and 1 or 0)
-      end
-      if found > 0 and found < #group then
-        grew = true
-        for _, name in ipairs(group) do
-          secret[names.caseless(name)] = true
+        if family(name) ~= family(group[1]) then
+          parents[family(name)] = family(group[1])
         end
       end
     end
-  until not grew
-end
-
---- Whether a hook whose function sees whole rows may have filled a masked column from any other.
----@param hook lm.Declaration
----@param masked string[] The columns that later hooks mask.
----@param groups string[][]
----@param columns lm.Column[] The source's.
----@return boolean
-local function may_fill(hook, masked, groups, columns)
-  for _, name in ipairs(masked) do
-    local kin, read = { [names.caseless(name)] = true }, false
-    spread(kin, groups)
-    for _, column in ipairs(columns) do
-      read = read or kin[names.caseless(column.name)]
-    end
-    if hook.into and kin[names.caseless(hook.into)] or not read then
-      return true
-    end
   end
-  return false
+  return family
 end
 
+--- A function that sees whole rows may copy any column to any other. So if one comes before a mask,
+--- the columns that it makes are secrets; and if it makes the masked one, all are.
 ---@param hooks lm.Declaration[]
 ---@param columns lm.Column[] The source's.
 ---@return (fun(name: string): boolean)? is_masked Nil if no hook masks anything.
 return function(hooks, columns)
-  local groups, masked, secret, all = {}, {}, {}, false
-  for _, hook in ipairs(hooks) do
-    local links = links_of(hook, declare.definition("hook", hook._kind))
-    table.move(links, 1, #links, #groups + 1, groups)
+  local family, read, secret, made_are_secret, all_are_secret = families(hooks), {}, {}, false, false
+  for _, column in ipairs(columns) do
+    read[family(column.name)] = true
   end
   for i = #hooks, 1, -1 do
     local hook, definition = hooks[i], declare.definition("hook", hooks[i]._kind)
     for _, name in ipairs(definition.masks and hook.column or {}) do
-      masked[#masked + 1], secret[names.caseless(name)] = name, true
+      secret[family(name)] = true
     end
-    if #masked > 0 and definition.opaque and definition.opaque(hook) then
-      all = all or may_fill(hook, masked, groups, columns)
+    if next(secret) and definition.opaque and definition.opaque(hook) then
+      made_are_secret = true
+      for masked in pairs(secret) do
+        all_are_secret = all_are_secret or not read[masked] or hook.into ~= nil and family(hook.into) == masked
+      end
+      if hook.into then
+        secret[family(hook.into)] = true
+      end
     end
   end
-  spread(secret, groups)
-  return #masked > 0 and function(name)
-    return all or secret[names.caseless(name)] or false
-  end or nil
+  return next(secret)
+    and function(name)
+      return all_are_secret or secret[family(name)] or made_are_secret and not read[family(name)]
+    end
 end

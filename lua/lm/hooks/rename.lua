@@ -1,0 +1,35 @@
+local declare = require "lm.manifest.declare"
+local errors = require "lm.errors"
+local field = require "lm.manifest.field"
+local names = require "lm.names"
+local shared = require "lm.land.hook"
+
+---@type lm.HookDefinition
+return {
+  summary = "Renames columns, all at once and in their places.",
+  example = 'hooks.rename { map = { ["Order No"] = "order_no" } }',
+  fields = { { "map", field.pairs(field.column), "From each old name to the new one.", required = true } },
+  links = function(hook)
+    local links = {}
+    for old, new in pairs(hook.map) do
+      links[#links + 1] = { old, new }
+    end
+    return links
+  end,
+  apply = function(flow, hook)
+    local olds, renamed, columns = names.sorted(hook.map), {}, {}
+    for i, column in ipairs(shared.columns(flow, hook, olds)) do
+      if renamed[column] then
+        errors.raise(400, "%s: %s is renamed twice; keep one", declare.where(hook), errors.show(column.name))
+      end
+      renamed[column] = hook.map[olds[i]]
+    end
+    for i, column in ipairs(flow.columns) do
+      columns[i] = { name = renamed[column] or column.name, type = column.type, slot = column.slot }
+    end
+    shared.check_distinct(names.of(columns), "", function(_, message)
+      errors.raise(400, "%s: the result %s", declare.where(hook), message)
+    end)
+    flow.columns = columns
+  end,
+}

@@ -1,0 +1,80 @@
+local landed = require "spec.support.landed"
+local lm = require "lm"
+local scratch = require "spec.support.scratch"
+local hooks = lm.hooks
+
+local CSV = 'id,card\nx,"4111 ""x"" 9"\n'
+
+local function run(list, on_error, content, format)
+  local dir <close> = scratch { t = content or CSV }
+  return landed { from = (format or lm.csv)(dir:path "t"), hooks = list, on_error = on_error or "reject" }
+end
+
+local function shown(list, ...)
+  local reject = run(list, "reject", ...).rejects[1]
+  return { reject.value, reject.raw }
+end
+
+describe("a masked column", function()
+  it("is masked in the rejects of other columns", function()
+    assert.same({ "x", '{"id": "x", "card": "***"}' }, shown { hooks.mask "card", hooks.parse_boolean "id" })
+  end)
+
+  it("is masked where an earlier hook found the fault, through renames and copies", function()
+    local masked = { "***", '{"id": "x", "card": "***"}' }
+    local copy = hooks.trim { column = "card", into = "copy" }
+    assert.same(masked, shown { hooks.parse_boolean "card", hooks.rename { map = { card = "pan" } }, hooks.mask "PAN" })
+    assert.same(masked, shown { copy, hooks.parse_boolean "copy", hooks.mask "card" })
+    assert.same(masked, shown { hooks.parse_boolean "card", copy, hooks.drop "card", hooks.mask "copy" })
+  end)
+
+  it("is masked through a row hook", function()
+    local function copy(row)
+      row.part = row.card:sub(1, 4)
+      return row
+    end
+    local list = { hooks.row { fn = copy }, hooks.parse_boolean "part", hooks.mask "card" }
+    assert.same({ "***", '{"id": "x", "card": "***"}' }, shown(list))
+    list[3] = hooks.mask "part"
+    assert.same({ "***", '{"id": "***", "card": "***"}' }, shown(list))
+  end)
+
+  it("is masked in a malformed row", function()
+    assert.same({ nil, "***,***,***" }, shown({ hooks.mask "card" }, "id,card\nx,y,4111-9\n"))
+  end)
+
+  it("is masked in what a function says or returns", function()
+    local function reason(fn)
+      local list = { hooks.cell { column = "id", type = "date", fn = fn }, hooks.mask "card" }
+      return (run(list).rejects[1].reason:gsub("the hook at .-:%d+", "it"))
+    end
+    assert.equal(
+      "is refused by it: see ***",
+      reason(function(_, row)
+        return nil, "see " .. row.card
+      end)
+    )
+    assert.equal(
+      "makes it return ***, which is not a date such as 2026-07-04",
+      reason(function(_, row)
+        return row.card:sub(2)
+      end)
+    )
+  end)
+
+  it("is masked in the message that stops a run", function()
+    local _, err = pcall(run, { hooks.parse_email "card", hooks.mask "card" }, "stop")
+    assert.equal('2: card: "***" is not an email address such as name@example.org', err.message:match ":(.-)\n")
+    _, err = pcall(run, { hooks.parse_date "card", hooks.mask "card" }, "stop", "card\n03/04/1990\n")
+    assert.equal("2: card: the value can be read two ways, and no other value tells which", err.message:match ":(.-)\n")
+  end)
+
+  it("is masked in a line of JSON that cannot be read", function()
+    local content = '{"card": "1"}\n{"card": 4111x}\n{"card": "4111", "card": "4111"}\n'
+    local rejects = run({ hooks.mask "card" }, "reject", content, lm.jsonl).rejects
+    assert.equal(2, #rejects)
+    for _, reject in ipairs(rejects) do
+      assert.is_nil((reject.reason .. reject.raw .. (reject.value or "")):find "4111")
+    end
+  end)
+end)
