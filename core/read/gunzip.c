@@ -84,7 +84,7 @@ lm_status lm_input_gunzip(lm_input *from, const char *name, lm_input **out, lm_e
   self->from = lm_retain(from);
   self->input.read = read_plain;
   LM_TRY(refill(self, sizeof magic, err));
-  if (memcmp(self->block, magic, sizeof magic))
+  if (memcmp(self->block, magic, sizeof magic) != 0)
     return LM_OK;
   self->input.read = read_packed;
   self->name = lm_arena_copy(&self->input.shared.arena, name, strlen(name));

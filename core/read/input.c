@@ -21,8 +21,9 @@ typedef struct {
 
 static lm_status cannot_read(const char *name, lm_error *err) {
   int cause = errno;
+  char reason[128];
   lm_status status = cause == ENOENT ? LM_EMISSING : cause == EIO ? LM_EIO : LM_EINPUT;
-  return lm_fail(err, status, "cannot read %s: %s", name, strerror(cause));
+  return lm_fail(err, status, "cannot read %s: %s", name, strerror_r(cause, reason, sizeof reason));
 }
 
 static lm_status check_unchanged(const file_input *file, lm_error *err) {

@@ -30,8 +30,8 @@ static lm_status read_memory(lm_input *input, char *to, size_t capacity, size_t 
 static void require_utf8(lm_cell cell) {
   for (size_t at = 0; at < cell.size;) {
     utf8proc_int32_t code;
-    utf8proc_ssize_t length =
-        utf8proc_iterate((const uint8_t *)cell.text + at, (utf8proc_ssize_t)(cell.size - at), &code);
+    utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)cell.text + at,
+                                               (utf8proc_ssize_t)(cell.size - at), &code);
     require(length > 0);
     at += (size_t)length;
   }
@@ -73,8 +73,9 @@ static void sample(lm_csv *csv, char separator) {
 
 static void read_all(const uint8_t *data, size_t size, bool portable, size_t rows, lm_buffer *log) {
   size_t width = 1 + (data[0] >> 2 & 3), skipped = 0;
-  lm_csv_layout layout = {",;\t "[data[0] & 3], width, width + (data[0] >> 4 & 1), (lm_csv_totals)(size % 3)};
-  lm_csv_cells cells = { .trim = data[0] >> 5 & 1};
+  lm_csv_layout layout = {",;\t "[data[0] & 3], width, width + (data[0] >> 4 & 1),
+                          (lm_csv_totals)(size % 3)};
+  lm_csv_cells cells = {.trim = data[0] >> 5 & 1};
   memory_input *input = lm_shared_new(sizeof *input, NULL);
   require(input);
   input->input.read = read_memory;

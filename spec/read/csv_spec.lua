@@ -145,7 +145,8 @@ describe("lm.csv", function()
 
     it("a duplicate header", function()
       assert.equal(
-        't.csv:1: columns 1 and 3 are both called "a"; rename one, or name them all with header = false, skip = 1 and columns',
+        't.csv:1: columns 1 and 3 are both called "a"; '
+          .. "rename one, or name them all with header = false, skip = 1 and columns",
         refused "a,b,a \n1,2,3\n"
       )
     end)
@@ -155,7 +156,8 @@ describe("lm.csv", function()
     end)
 
     it("a first row that may be a title or the header", function()
-      local message = "t.csv:1: cannot tell whether this row or line %d is the header; set skip = 0 if this one is, or skip = %d"
+      local message =
+        "t.csv:1: cannot tell whether this row or line %d is the header; set skip = 0 if this one is, or skip = %d"
       assert.equal(message:format(2, 1), refused "name\nKing, Ada\nBoole, George\n")
       assert.equal(message:format(2, 1), refused "amount\n1,5\n2,5\n")
       assert.equal(message:format(3, 2), refused "Towns, July\n\nid,town\n1,Lyon\n")

@@ -108,7 +108,10 @@ describe("gzip", function()
   it("fails when cut short", function()
     local dir <close> = scratch()
     dir:ok "seq 1000 | gzip | head -c -4 > a.gz"
-    assert.equal("Error 400: a.gz is a damaged gzip file (it is cut short); get it again", refusal(rows, dir:path "a.gz"))
+    assert.equal(
+      "Error 400: a.gz is a damaged gzip file (it is cut short); get it again",
+      refusal(rows, dir:path "a.gz")
+    )
   end)
 
   it("is refused when it unpacks beyond the limit", function()
@@ -116,7 +119,8 @@ describe("gzip", function()
     dir:ok [[head -c 4M /dev/zero | tr '\0' x | gzip > part && for _ in $(seq 80); do cat part; done > a.gz]]
     local inputs = require "lm.core.input"
     assert.equal(
-      "Error 400: a.gz unpacks to over 256 MiB and over 200 times its size, which is the limit; if that is right, unpack it first",
+      "Error 400: a.gz unpacks to over 256 MiB and over 200 times its size, which is the limit; "
+        .. "if that is right, unpack it first",
       refusal(inputs.digest, inputs.hashed(inputs.gunzip(inputs.file(dir:path "a.gz", "a.gz"), "a.gz")))
     )
   end)
@@ -184,7 +188,8 @@ describe("append mode", function()
     append()
     dir:ok "echo c >> a.csv"
     assert.equal(
-      'Error 409: a.csv: its last line has grown since it was landed; to land every file afresh, run once with mode = "replace"',
+      "Error 409: a.csv: its last line has grown since it was landed; "
+        .. 'to land every file afresh, run once with mode = "replace"',
       refusal(append)
     )
   end)

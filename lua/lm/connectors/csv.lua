@@ -52,8 +52,7 @@ local function read(input, name, source, context)
     nulls[#nulls + 1] = values.printed(null)
   end
   local flow = Flow.new(name, columns, function()
-    local batch, skipped =
-      reader:next(layout, settings.chunk_rows, settings.chunk_bytes)
+    local batch, skipped = reader:next(layout, settings.chunk_rows, settings.chunk_bytes)
     context.skipped = context.skipped + skipped
     return batch
   end, { "line", "raw" })

@@ -152,7 +152,9 @@ function header.names(row, width, where)
     name = name == "" and "column_" .. i or name
     if positions[name] then
       local clash = ("columns %d and %d are both called %s"):format(positions[name], i, errors.show(name))
-      local advice = ("rename one, or name them all with header = false, skip = %d and columns"):format(row.next_line - 1)
+      local advice = ("rename one, or name them all with header = false, skip = %d and columns"):format(
+        row.next_line - 1
+      )
       errors.raise(400, "%s: %s; %s", where, clash, advice)
     end
     list[i], positions[name] = name, i

@@ -143,7 +143,8 @@ return function(reader, name, source)
   local hinted, line = pass_hint(reader)
   line = math.max(line, (source.skip or 0) + 1)
   reader:seek(line)
-  local separator, rows = source.separator or hinted, nil
+  local separator = source.separator or hinted
+  local rows
   if separator then
     rows = reader:sample(separator, SAMPLE_ROWS)
   else
