@@ -28,7 +28,7 @@ end
 ---@return string?
 function editor.read(prompt)
   local line, done
-  local _installed <close> = setmetatable({}, { __close = readline.handler_remove })
+  -- After Ctrl-C the next install takes over. The binding can remove a handler only from within it.
   readline.handler_install(prompt, function(entered)
     line, done = entered, true
     readline.handler_remove()
