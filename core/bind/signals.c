@@ -12,8 +12,7 @@ static atomic_bool pressed;
 static void raise_interruption(lua_State *L, lua_Debug *unused) {
   (void)unused;
   lua_sethook(L, NULL, 0, 0);
-  lua_pushliteral(L, "interrupted");
-  lua_error(L);
+  lm_raise(L, &(lm_error){LM_EBUSY, "interrupted"});
 }
 
 /* Setting a hook is the one thing that Lua allows a signal handler. */

@@ -1,9 +1,11 @@
 /* lm.core.system: the few things that Lua's own library lacks. */
 #include "bind/bind.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <time.h>
+#include <unistd.h>
 #include <utf8proc.h>
 #include <xxhash.h>
 
@@ -56,6 +58,13 @@ static int real_path(lua_State *L) {
   return 1;
 }
 
+/* touch_private(path) -> true | nil, message */
+static int touch_private(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  int file = open(path, O_CREAT | O_WRONLY | O_CLOEXEC, 0600);
+  return luaL_fileresult(L, file >= 0 && !close(file), path);
+}
+
 /* hash(bytes) -> hex */
 static int hash(lua_State *L) {
   size_t size;
@@ -89,6 +98,7 @@ int luaopen_lm_core_system(lua_State *L) {
                                        {"clock", monotonic_clock},
                                        {"terminal_width", terminal_width},
                                        {"real_path", real_path},
+                                       {"touch_private", touch_private},
                                        {"hash", hash},
                                        {"caseless", caseless},
                                        {NULL, NULL}};

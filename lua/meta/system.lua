@@ -21,6 +21,12 @@ function system.terminal_width(file) end
 ---@return string? message
 function system.real_path(path) end
 
+--- Makes an empty file that only its owner may read, unless there is one.
+---@param path string
+---@return true?
+---@return string? message
+function system.touch_private(path) end
+
 ---@param bytes string
 ---@return string hex
 function system.hash(bytes) end

@@ -5,7 +5,8 @@ local shop = require "spec.support.shop"
 
 describe("lm repl", function()
   it("evaluates piped entries of several lines, keeps their locals, and makes no store", function()
-    local dir <close> = scratch { input = "local function twice(n)\n  return n * 2\nend\nlocal a = 4\ntwice(a) +\n1, 'x'\n" }
+    local dir <close> =
+      scratch { input = "local function twice(n)\n  return n * 2\nend\nlocal a = 4\ntwice(a) +\n1, 'x'\n" }
     assert.equal("9\tx\n", dir:ok "lm repl < input")
     assert.equal("input\n", dir:ok "ls -A")
   end)
@@ -19,6 +20,16 @@ describe("lm repl", function()
     local dir <close> = shop()
     dir:write("input", 'hub:get("Order", { columns = { "id", "amount" }, limit = 2 })\n')
     assert.equal("ID  AMOUNT\nA   10\nB   200\n", dir:ok "lm repl < input")
+  end)
+
+  it("completes at a terminal, outlives an error, and keeps a private history", function()
+    local dir <close> = scratch { input = "error 'no'\nmath.maxint\t // 7\n" }
+    local shown = dir:ok [[
+      await() { for _ in $(seq 500); do grep -qs "$1" shown && break; sleep 0.02; done; }
+      { await 'lm> '; cat input; await 539401; } |
+        LM_HISTORY=history INPUTRC=/dev/null timeout 20 script -qefc 'lm repl' shown]]
+    assert.matches("stdin:1: no.*1317624576693539401", shown)
+    assert.equal("600\nerror 'no'\nmath.maxinteger // 7\n", dir:ok "stat -c %a history; cat history")
   end)
 
   it("runs a script with the modules beside it, and shows its error with no traceback", function()

@@ -2,6 +2,7 @@
 local complete = require "lm.cli.complete"
 local readline = require "readline"
 local signals = require "lm.core.signals"
+local system = require "lm.core.system"
 
 local editor = {}
 
@@ -10,7 +11,8 @@ local HISTORY_LINES = 1000
 --- Loads the history, which $LM_HISTORY may move or, if empty, turn off.
 function editor.open()
   readline.set_readline_name "lm"
-  readline.set_options { histfile = os.getenv "LM_HISTORY" or "~/.lm_history", keeplines = HISTORY_LINES }
+  local history = os.getenv "LM_HISTORY" or (os.getenv "HOME" or "") .. "/.lm_history"
+  readline.set_options { histfile = system.touch_private(history) and history or "", keeplines = HISTORY_LINES }
   readline.set_complete_function(function(line, from, to)
     readline.set_completion_append_character ""
     -- An error must not unwind through Readline.
