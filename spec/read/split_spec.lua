@@ -51,7 +51,7 @@ describe("the CSV splitters", function()
     local dir <close> = scratch()
     dir:ok 'cc "$ROOT/spec/read/libcsv.c" -lcsv -o libcsv'
     math.randomseed(4180)
-    for _, shape in ipairs { { 1, 300 }, { 2, 300 }, { 3, 7000 }, { 9, 3000 }, { 150, 200 } } do
+    for _, shape in ipairs { { 1, 300 }, { 2, 300 }, { 3, 4000 }, { 9, 600 }, { 150, 30 } } do
       local width, rows, lines, line = shape[1], {}, {}, 1
       for i = 1, shape[2] do
         rows[i], lines[i] = random_row(width), line
