@@ -1,5 +1,6 @@
 --- Completes what is being typed at the prompt: globals, fields, methods and the names of tables.
 local declare = require "lm.manifest.declare"
+local lm = require "lm" --[[@as lm]]
 local names = require "lm.names"
 
 local complete = {}
@@ -25,9 +26,7 @@ end
 ---@param value any
 ---@return string[]
 local function lazy_members(value)
-  local lm, list =
-    require "lm", --[[@as lm]]
-    {}
+  local list = {}
   local groups = value == lm and { declare.kinds "node", declare.kinds "source", { "decimal", "date", "time", "fold" } }
     or value == lm.hooks and { declare.kinds "hook" }
     or {}

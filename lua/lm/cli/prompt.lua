@@ -1,14 +1,13 @@
 --- Sets up the globals of a prompt, be it `lm repl` or `lua5.4 -i lua/lm.lua`.
 local inspect = require "lm.cli.inspect"
+local lm = require "lm" --[[@as lm]]
 
 local prompt = {}
 
 --- Defines `lm` and `hub`, and has `print`, through which a prompt shows results, spell tables out.
 ---@param hub? lm.Hub Default: the store of $LM_STORE, else lm.db.
 function prompt.install(hub)
-  local lm, print =
-    require "lm", --[[@as lm]]
-    print
+  local print = print
   rawset(_G, "lm", lm)
   rawset(_G, "hub", hub or lm.open())
   rawset(_G, "print", function(...)
