@@ -120,6 +120,18 @@ lm_cell *lm_check_texts(lua_State *L, int index, lm_step *step, size_t *count) {
   return texts;
 }
 
+const char **lm_check_strings(lua_State *L, int index) {
+  luaL_checktype(L, index, LUA_TTABLE);
+  size_t count = lua_rawlen(L, index);
+  const char **strings = lua_newuserdatauv(L, (count + 1) * sizeof *strings, 0);
+  for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+    luaL_argexpected(L, lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING, index, "strings");
+    strings[i] = lua_tostring(L, -1);
+  }
+  strings[count] = NULL;
+  return strings;
+}
+
 size_t lm_check_size(lua_State *L, int index) {
   lua_Integer size = luaL_checkinteger(L, index);
   luaL_argcheck(L, size >= 0, index, "must not be negative");

@@ -15,26 +15,13 @@ static void check(lua_State *L, int index, lm_status status, const lm_error *err
   lm_raise(L, &named);
 }
 
-/* The list of strings at `index`, ending in NULL. The list must outlive its use. */
-static const char **check_strings(lua_State *L, int index) {
-  luaL_checktype(L, index, LUA_TTABLE);
-  size_t count = lua_rawlen(L, index);
-  const char **strings = lua_newuserdatauv(L, (count + 1) * sizeof *strings, 0);
-  for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
-    luaL_argexpected(L, lua_rawgeti(L, index, (lua_Integer)i + 1) == LUA_TSTRING, index, "strings");
-    strings[i] = lua_tostring(L, -1);
-  }
-  strings[count] = NULL;
-  return strings;
-}
-
 /* db:start(sql, parameters?) -> columns */
 static int db_start(lua_State *L) {
   lm_postgres *db = lm_check_object(L, 1, POSTGRES);
   const char *sql = luaL_checkstring(L, 2);
   int count = lua_isnoneornil(L, 3) ? 0 : (int)luaL_len(L, 3);
   lm_error err;
-  check(L, 1, lm_postgres_start(db, sql, count, count ? check_strings(L, 3) : NULL, &err), &err);
+  check(L, 1, lm_postgres_start(db, sql, count, count ? lm_check_strings(L, 3) : NULL, &err), &err);
   lua_newtable(L);
   for (int i = 0; i < PQnfields(db->next); i++) {
     lua_createtable(L, 0, 2);
@@ -61,7 +48,7 @@ static int db_read(lua_State *L) {
 static int connect_to(lua_State *L) {
   static const luaL_Reg methods[] = {{"start", db_start}, {"read", db_read}, {NULL, NULL}};
   int timeout = (int)lm_check_size(L, 4);
-  const char **keys = check_strings(L, 2), **values = check_strings(L, 3);
+  const char **keys = lm_check_strings(L, 2), **values = lm_check_strings(L, 3);
   luaL_argcheck(L, lua_rawlen(L, 2) == lua_rawlen(L, 3), 3, "needs a value for each key");
   lm_postgres **owner = (lm_postgres **)lm_push_owner(L, POSTGRES, methods);
   lua_pushstring(L, luaL_checkstring(L, 1));

@@ -1,0 +1,52 @@
+/* Streams one XML part of a workbook through expat. Each reader is a struct that starts with an
+ * lm_part, and is what its handlers are given. */
+#ifndef LM_PART_H
+#define LM_PART_H
+
+#include "xlsx/book.h"
+
+#include <expat.h>
+
+typedef struct lm_part lm_part;
+struct lm_part {
+  /* Names come without their prefix. */
+  void (*start)(lm_part *part, const char *name, const char **attributes);
+  void (*end)(lm_part *part, const char *name);
+  lm_buffer text; /* Characters are added to it while `collecting`. */
+  bool collecting, done;
+
+  lm_book *book;
+  zip_file_t *file;
+  XML_Parser parser;
+  uint64_t unpacked;
+  size_t depth;
+  bool paused;
+  lm_error failure;
+};
+
+/* Needs `start` and `end` set. Whatever the status, lm_part_close must follow. */
+LM_MUST_CHECK lm_status lm_part_open(lm_part *part, lm_book *book, const char *name, lm_error *err);
+
+/* Parses until the part is done or a handler pauses it. */
+LM_MUST_CHECK lm_status lm_part_run(lm_part *part, lm_error *err);
+
+void lm_part_close(lm_part *part);
+
+/* For handlers. After lm_part_fail, whose message follows the book's name, none is called again. */
+void lm_part_pause(lm_part *part);
+__attribute__((format(printf, 2, 3))) void lm_part_fail(lm_part *part, const char *format, ...);
+void lm_part_no_memory(lm_part *part);
+
+/* Moves the collected text into `arena`, undoing escapes such as _x000D_. Null after a failure. */
+lm_cell lm_part_take_text(lm_part *part, lm_arena *arena);
+
+static inline const char *lm_local_name(const char *name) {
+  const char *colon = strchr(name, ':');
+  return colon ? colon + 1 : name;
+}
+
+static inline bool lm_is_named(const char *name, const char *wanted) {
+  return strcmp(name, wanted) == 0;
+}
+
+#endif

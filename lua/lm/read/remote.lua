@@ -1,0 +1,105 @@
+--- Opens a file at an https://, http:// or s3:// address.
+local errors = require "lm.errors"
+local http = require "lm.remote.http"
+local paths = require "lm.paths"
+local s3 = require "lm.remote.s3"
+local secret = require "lm.remote.secret"
+
+local remote = {}
+
+local MAX_REDIRECTS = 5
+local REDIRECTS = { [301] = true, [302] = true, [303] = true, [307] = true, [308] = true }
+
+---@type lm.Field
+local token_env = { "token_env", secret.variable, "The variable that holds a bearer token for an https:// address." }
+
+--- The fields of a source whose path may be an address.
+---@type lm.Field[]
+remote.fields = { token_env, table.unpack(http.fields) }
+table.move(s3.fields, 1, #s3.fields, #remote.fields + 1, remote.fields)
+
+local OPTIONS = { https = { token_env }, http = { token_env }, s3 = s3.fields }
+
+---@param url string
+---@return string? scheme
+---@return string authority
+local function origin(url)
+  return url:lower():match "^(%a[%w+.-]*)://([^/?#]*)"
+end
+
+---@param authority string
+---@return boolean
+local function is_loopback(authority)
+  local host = authority:gsub(":%d+$", "")
+  return host == "localhost" or host == "[::1]" or host:find "^127%.%d+%.%d+%.%d+$" ~= nil
+end
+
+---@param source lm.Declaration
+---@param report fun(path: string, message: string)
+function remote.check(source, report)
+  local scheme, authority = origin(source.path)
+  if scheme and not OPTIONS[scheme] then
+    return report("path", ("is an address with %s://; use https://, http:// or s3://"):format(scheme))
+  elseif scheme and authority:find "@" then
+    return report("path", "holds a user or a password, which would be stored; name a token's variable in token_env")
+  elseif scheme == "http" and source.token_env and not is_loopback(authority) then
+    return report("token_env", "would send the token unencrypted; use an https:// address")
+  end
+  local allowed = {}
+  for _, list in ipairs(scheme and { http.fields, OPTIONS[scheme] } or {}) do
+    for _, one in ipairs(list) do
+      allowed[one] = true
+    end
+  end
+  for _, one in ipairs(remote.fields) do
+    if source[one[1]] ~= nil and not allowed[one] then
+      report(one[1], ("does not apply to %s; remove it"):format(scheme and scheme .. ":// addresses" or "local files"))
+    end
+  end
+end
+
+--- Points the request to where a redirect leads. Its token goes only to the server it was meant for.
+---@param request lm.Request
+---@param location string
+local function follow(request, location)
+  local target = require("lm.core.http").resolve(request.url, location) or ""
+  local scheme, authority = origin(request.url)
+  local next_scheme, next_authority = origin(target)
+  if next_scheme ~= scheme or next_authority:find "@" then
+    local advice = "which is not followed because it changes the scheme or has a user; if you trust it, name it as the path"
+    errors.raise(400, "%s redirects to %s, %s", request.name, errors.show(paths.show(target)), advice)
+  end
+  request.url, request.headers = target, next_authority == authority and request.headers or {}
+end
+
+---@param url string
+---@param source lm.Declaration
+---@return lm.Input
+local function download(url, source)
+  local request = http.request(url, paths.show(url), source)
+  if source.token_env then
+    http.add_header(request, "Authorization", "Bearer " .. secret.required(source.token_env, "token_env", request.name))
+  end
+  for _ = 0, MAX_REDIRECTS do
+    local response = http.send(request, source)
+    if response.status == 200 then
+      return response.body
+    elseif not (REDIRECTS[response.status] and response.headers.location) then
+      local denied = response.status == 401 or response.status == 403
+      local advice = source.token_env and "; check the token in " .. source.token_env or "; name a token in token_env"
+      http.refuse(request, response, denied and advice or nil)
+    end
+    response.body:close()
+    follow(request, response.headers.location)
+  end
+  error(errors.new(400, ("%s redirects more than %d times"):format(request.name, MAX_REDIRECTS)))
+end
+
+---@param url string
+---@param source lm.Declaration With `remote.fields`.
+---@return lm.Input
+function remote.open(url, source)
+  return origin(url) == "s3" and s3.send(s3.request(url, source), source).body or download(url, source)
+end
+
+return remote

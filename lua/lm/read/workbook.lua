@@ -1,0 +1,131 @@
+--- Finds a workbook's sheets, and what its styles make of a number.
+local errors = require "lm.errors"
+local names = require "lm.names"
+
+--- As in core/xlsx/shown.h.
+local NUMBER, DATE, MOMENT, CLOCK, ELAPSED, MAX_ZEROS = "\0", "d", "m", "c", "e", 30
+
+--- The formats that a file gives only by number: first, last, style. From 27 on most are Asian.
+local BUILT_IN = {
+  { 14, 17, DATE },
+  { 18, 21, CLOCK },
+  { 22, 22, MOMENT },
+  { 27, 31, DATE },
+  { 32, 35, CLOCK },
+  { 36, 36, DATE },
+  { 45, 45, CLOCK },
+  { 46, 46, ELAPSED },
+  { 47, 47, CLOCK },
+  { 50, 58, DATE },
+}
+
+---@param code string Such as "dd/mm/yyyy hh:mm" or '#,##0.00 "days"'.
+---@return string
+local function style_of(code)
+  if #code <= MAX_ZEROS and code:find "^00+$" then
+    return string.char(#code)
+  end
+  local bare = code:sub(1, 255):lower():gsub('"[^"]*"', ""):gsub("[\\_*].", ""):match "^[^;]*"
+  if bare:find "%[h+%]" or bare:find "%[m+%]" or bare:find "%[s+%]" then
+    return ELAPSED
+  end
+  bare = bare:gsub("%[.-%]", ""):gsub("general", "")
+  local clock = bare:find "[hs]"
+  if bare:find "[#?]" or bare:gsub("s[.,]0+", ""):find "0" then
+    return NUMBER
+  elseif bare:find "[dy]" or bare:find "m" and not clock then
+    return clock and MOMENT or DATE
+  end
+  return clock and CLOCK or NUMBER
+end
+
+---@param book lm.Book
+---@param part string
+---@return string styles One byte each.
+local function read_styles(book, part)
+  local formats, styles = {}, {}
+  for _, range in ipairs(BUILT_IN) do
+    for id = range[1], range[2] do
+      formats[tostring(id)] = range[3]
+    end
+  end
+  for _, format in ipairs(book:elements(part, "numFmts", "numFmt")) do
+    formats[format.numFmtId or ""] = style_of(format.formatCode or "")
+  end
+  for i, style in ipairs(book:elements(part, "cellXfs", "xf")) do
+    styles[i] = formats[style.numFmtId] or NUMBER
+  end
+  return table.concat(styles)
+end
+
+--- The parts that `part` refers to, by the last word of their type and by their id.
+---@param book lm.Book
+---@param part string "" for the archive itself.
+---@return table<string, string> by_type
+---@return table<string, string> sheets
+local function related(book, part)
+  local folder = part:match "^.*/" or ""
+  local by_type, sheets = {}, {}
+  local list = ("%s_rels/%s.rels"):format(folder, part:sub(#folder + 1))
+  for _, link in ipairs(book:elements(list, "Relationships", "Relationship")) do
+    local target, kind = link.Target or "", (link.Type or ""):match "^.*/(.*)" or ""
+    by_type[kind] = target:match "^/(.*)" or folder .. target:gsub("^%./", "")
+    sheets[link.Id or ""] = kind == "worksheet" and by_type[kind] or nil
+  end
+  return by_type, sheets
+end
+
+---@param sheets { name: string, state: string? }[]
+---@param wanted? string|integer
+---@param name string
+---@return { name: string, id: string }
+local function choose(sheets, wanted, name)
+  local shown = {}
+  for _, sheet in ipairs(sheets) do
+    shown[#shown + 1] = (sheet.state or "visible") == "visible" and sheet or nil
+  end
+  local chosen = type(wanted) == "string" and names.find(sheets, wanted) or shown[wanted or 1]
+  if not chosen then
+    local listed = {}
+    for i, sheet in ipairs(shown) do
+      listed[i] = ("%d %s"):format(i, errors.show(sheet.name))
+    end
+    local has = #listed > 0 and table.concat(listed, ", ") or "none"
+    errors.raise(400, "%s has no sheet %s; it has %s", name, errors.show(wanted or 1), has)
+  end
+  return chosen --[[@as table]]
+end
+
+---@class lm.Worksheet
+---@field name string
+---@field others integer How many more sheets the workbook has.
+---@field open fun(first_line: integer, nulls: string[]): lm.Sheet
+
+---@param book lm.Book
+---@param name string What messages call it.
+---@param wanted? string|integer A sheet's name, or its place among those that are not hidden.
+---@return lm.Worksheet
+return function(book, name, wanted)
+  local main = related(book, "").officeDocument
+  if not (main and main:lower():find "workbook[^/]*%.xml$") then
+    errors.raise(400, "%s is not an .xlsx workbook, but another kind of document; save it as .xlsx", name)
+  end
+  local parts, sheet_parts = related(book, main)
+  local sheets = {}
+  for _, sheet in ipairs(book:elements(main, "sheets", "sheet")) do
+    sheets[#sheets + 1] = sheet.name and sheet_parts[sheet.id] and sheet or nil
+  end
+  local sheet = choose(sheets, wanted, name)
+  local system = (book:elements(main, "workbook", "workbookPr")[1] or {}).date1904
+  local styles = parts.styles and read_styles(book, parts.styles) or ""
+  if parts.sharedStrings then
+    book:load_strings(parts.sharedStrings)
+  end
+  return {
+    name = sheet.name,
+    others = #sheets - 1,
+    open = function(first_line, nulls)
+      return book:sheet(sheet_parts[sheet.id], styles, system == "1" or system == "true", first_line, nulls)
+    end,
+  }
+end

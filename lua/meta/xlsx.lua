@@ -1,0 +1,46 @@
+---@meta lm.core.xlsx
+
+---@class lm.Sheet
+local Sheet = {}
+
+--- The next rows that hold anything, as a loose batch whose columns are named by their numbers.
+---@param rows integer
+---@param bytes integer
+---@return lm.Batch?
+function Sheet:read(rows, bytes) end
+
+function Sheet:close() end
+
+---@class lm.Book
+local Book = {}
+
+--- The attributes of the elements called `name` that lie within one called `parent`.
+---@param part string
+---@param parent string
+---@param name string
+---@return table<string, string>[]
+function Book:elements(part, parent, name) end
+
+--- Loads the texts that sheets refer to by number.
+---@param part string
+function Book:load_strings(part) end
+
+---@param part string
+---@param styles string One byte (core/xlsx/shown.h) for each style.
+---@param from_1904 boolean
+---@param first_line integer Rows above it are passed over.
+---@param nulls string[]
+---@return lm.Sheet
+function Book:sheet(part, styles, from_1904, first_line, nulls) end
+
+function Book:close() end
+
+local xlsx = {}
+
+--- Reads the whole input.
+---@param input lm.Input
+---@param name string What messages call it.
+---@return lm.Book
+function xlsx.open(input, name) end
+
+return xlsx
