@@ -3,6 +3,7 @@
 #ifndef LM_HTTP_H
 #define LM_HTTP_H
 
+#include "base/buffer.h"
 #include "read/input.h"
 
 #include <curl/curl.h>

@@ -7,6 +7,7 @@ local field = require "lm.manifest.field"
 local glob = require "lm.read.glob"
 local inputs = require "lm.core.input"
 local paths = require "lm.paths"
+local remote = require "lm.read.remote"
 local union = require "lm.read.union"
 
 local files = {}
@@ -88,11 +89,16 @@ local function are_unchanged(deliveries, seen)
   return #deliveries > 0 and #deliveries == #require("lm.names").sorted(seen)
 end
 
---- Completes a format's definition with `open`, `unchanged`, `files` and `claims`.
+--- Completes a format's definition with the fields of an address, and with `open`, `unchanged`, `files` and `claims`.
 ---@param format lm.FileFormat
 ---@return lm.SourceDefinition
 function files.source(format)
-  local definition = format --[[@as lm.SourceDefinition]]
+  local definition, check = format --[[@as lm.SourceDefinition]], format.check
+  table.move(remote.fields, 1, #remote.fields, #definition.fields + 1, definition.fields)
+  function definition.check(source, report)
+    remote.check(source, report)
+    return check and check(source, report)
+  end
   function definition.open(source, context)
     return open(format, source, context)
   end

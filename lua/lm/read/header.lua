@@ -1,10 +1,51 @@
 --- Finds the header among the first rows of a table, and the names of the columns in it.
 local errors = require "lm.errors"
+local field = require "lm.manifest.field"
 
 local header = {}
 
 --- How many rows a title may have.
 local TITLE_ROWS = 30
+
+--- The fields of a source whose first row may be a header.
+---@type lm.Field[]
+header.fields = {
+  { "header", field.boolean, "Whether a row names the columns.", default = true },
+  { "columns", field.columns, "The columns' names, with `header = false`." },
+  { "skip", field.integer(0, 1 << 31), "How many lines stand above the table. Default: a clear title's." },
+  { "null", field.list(field.text, 0), "Cells that mean null, besides empty ones." },
+}
+
+---@param source lm.Declaration
+---@param report fun(path: string, message: string)
+function header.check(source, report)
+  local limit = require("lm.core.loose").max_columns
+  if not source.header and not source.columns then
+    report("columns", "is missing; with header = false, list the columns' names")
+  elseif source.header and source.columns then
+    report("columns", "goes with header = false; to replace a header, add skip = 1 too")
+  elseif source.columns and #source.columns > limit then
+    report("columns", ("has more than %d names, which is the limit"):format(limit))
+  end
+  local seen = {}
+  for i, name in ipairs(source.columns or {}) do
+    if seen[name] then
+      report(("columns[%d]"):format(i), ("got %s again; give each column its own name"):format(errors.show(name)))
+    end
+    seen[name] = true
+  end
+end
+
+--- The texts that mean null, as cells hold them.
+---@param source lm.Declaration
+---@return string[]
+function header.nulls(source)
+  local nulls = {}
+  for _, null in ipairs(source.null or {}) do
+    nulls[#nulls + 1] = require("lm.core.value").printed(null)
+  end
+  return nulls
+end
 
 ---@param row lm.SampleRow
 ---@return integer filled How many of its cells are not empty.
@@ -131,6 +172,25 @@ function header.find(rows)
   end
   local partly_named = fits(rows, 1) and not words and (filled > 1 or #rows[1] == 2)
   return 1, (set_off or narrow and not partly_named) and at or nil
+end
+
+--- Which row is the header; raises if two may be.
+---@param rows lm.SampleRow[]
+---@param name string The input's.
+---@param check? fun(row: lm.SampleRow, where: string) May raise a likelier cause for the doubt.
+---@return integer
+function header.locate(rows, name, check)
+  local at, rival = header.find(rows)
+  if rival then
+    local first, other = rows[1].line, rows[rival].line
+    local where = ("%s:%d"):format(name, first)
+    if check then
+      check(rows[1], where)
+    end
+    local advice = ("set skip = %d if this one is, or skip = %d"):format(first - 1, other - 1)
+    errors.raise(400, "%s: cannot tell whether this row or line %d is the header; %s", where, other, advice)
+  end
+  return at
 end
 
 ---@param name string

@@ -99,26 +99,6 @@ local function check_header(row, where)
   end
 end
 
----@param rows lm.SampleRow[]
----@param name string
----@return integer
-local function find_header(rows, name)
-  local at, rival = header.find(rows)
-  if rival then
-    check_header(rows[1], ("%s:%d"):format(name, rows[1].line))
-    errors.raise(
-      400,
-      "%s:%d: cannot tell whether this row or line %d is the header; set skip = %d if this one is, or skip = %d",
-      name,
-      rows[1].line,
-      rows[rival].line,
-      rows[1].line - 1,
-      rows[rival].line - 1
-    )
-  end
-  return at
-end
-
 --- How many columns the header at `at` gives. Those at its end with no name and no values are only
 --- trailing separators.
 ---@param rows lm.SampleRow[]
@@ -157,7 +137,7 @@ return function(reader, name, source)
 
   local names, skipped, first = source.columns, line - 1, 1
   if not names then
-    local at = source.skip and 1 or find_header(rows, name)
+    local at = source.skip and 1 or header.locate(rows, name, check_header)
     local where = ("%s:%d"):format(name, rows[at].line)
     check_header(rows[at], where)
     reader:seek(rows[at].next_line)
