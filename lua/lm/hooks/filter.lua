@@ -1,7 +1,6 @@
 local declare = require "lm.manifest.declare"
 local field = require "lm.manifest.field"
 local shared = require "lm.land.hook"
-local steps = require "lm.core.step"
 
 local conditions = field.shape(
   'a condition such as "amount>=10", a list of them, or column = value pairs',
@@ -29,12 +28,9 @@ return {
     if type(hook.where) == "function" then
       return require("lm.call").keep(flow, shared.call(hook, context, hook.where))
     end
-    local before, after = steps.count(), steps.count()
-    flow:step(before)
-    require("lm.filter").apply(flow, type(hook.where) == "table" and hook.where or { hook.where }, declare.where(hook))
-    flow:step(after)
+    local step = require("lm.filter").apply(flow, hook.where, declare.where(hook))
     return function()
-      return before:counts() - after:counts()
+      return step:counts()
     end
   end,
 }
