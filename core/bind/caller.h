@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "bind/cell.h"
+#include "hook/heap.h"
 #include "hook/memo.h"
 
 typedef enum { LM_PASS_VALUE, LM_PASS_LIST, LM_PASS_ROW } lm_passing;
@@ -20,6 +21,7 @@ typedef enum { LM_GIVES_VALUE, LM_GIVES_TRUTH, LM_GIVES_ROWS } lm_giving;
 typedef struct {
   atomic_bool busy;
   lua_State *L; /* Its own state, with the callee at index 1; or NULL. */
+  lm_heap heap; /* That state's memory. */
   lm_memo memo;
 } lm_seat;
 

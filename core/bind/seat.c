@@ -4,11 +4,15 @@
 
 #include <lualib.h>
 
+/* A state is small, so it may grow to this percentage between collections. */
+enum { GC_PAUSE = 400 };
+
 /* (call, seat, batch, callee?) -> callee */
 static int run_protected(lua_State *L) {
   lm_call *call = lua_touserdata(L, 1);
   if (lua_isnil(L, 4)) {
     luaL_openlibs(L);
+    lua_gc(L, LUA_GCINC, GC_PAUSE, 0, 0);
     if (luaL_loadbuffer(L, call->recipe.text, call->recipe.size, "=copy") != LUA_OK)
       lua_error(L);
     lua_call(L, 0, 1);
@@ -19,7 +23,7 @@ static int run_protected(lua_State *L) {
 }
 
 static lm_status run_seated(lm_call *call, lm_seat *seat, lm_batch *batch, lm_error *err) {
-  lua_State *L = seat->L = seat->L ? seat->L : luaL_newstate();
+  lua_State *L = seat->L = seat->L ? seat->L : lua_newstate(lm_heap_resize, &seat->heap);
   if (!L)
     return lm_no_memory(err);
   lua_settop(L, 1);
@@ -51,6 +55,7 @@ void lm_call_close(lm_step *step) {
   for (size_t at = 0; at < LM_MAX_THREADS; at++) {
     if (call->seats[at].L)
       lua_close(call->seats[at].L);
+    lm_arena_free(&call->seats[at].heap.arena);
     lm_memo_close(&call->seats[at].memo);
   }
 }

@@ -54,7 +54,9 @@ static int match(const matcher *self, lm_cell text, size_t offset, uint32_t opti
   if (found == PCRE2_ERROR_JIT_STACKLIMIT)
     found = pcre2_match(code, subject, text.size, offset,
                         options | PCRE2_NO_JIT | PCRE2_NO_UTF_CHECK, self->data, self->limits);
-  return found;
+  /* \K in a group that a lookaround calls can put a match's start anywhere. */
+  bool astray = found > 0 && (self->spans[0] < offset || self->spans[0] > self->spans[1]);
+  return astray ? PCRE2_ERROR_BADSUBSPATTERN : found;
 }
 
 static lm_cell piece_text(const matcher *self, lm_piece piece, lm_cell text, int found) {

@@ -103,7 +103,7 @@ local function compile(flow, condition, where)
     slot = flow:add(steps.cast(slot, type, flow.zone))
   end
   if operator == "~" then
-    slot, value = flow:add(require("lm.core.text").fold_case(slot)), names.caseless(value)
+    slot, value = flow:add(require("lm.core.hook").rewrite(slot, "fold_case")), names.caseless(value)
   end
   return { slot = slot, operator = operator, type = type, value = value }
 end
