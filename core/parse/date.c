@@ -14,6 +14,7 @@ const char *lm_date_format_compile(lm_cell text, lm_date_format *out) {
 
 void lm_date_reader_start(lm_date_reader *reader, const lm_date_reading *reading) {
   *reader = (lm_date_reader){.reading = reading, .longest_shape = LM_SHAPE_SIZE};
+  reader->last = reader->shapes;
   for (size_t i = 0; i < reading->count; i++)
     if (reading->formats[i].pattern.has_digits)
       reader->longest_shape = 0;
@@ -77,12 +78,10 @@ static inline const char *give_time(int64_t time, lm_cell *out) {
   return lm_time_in_range(time) ? NULL : "falls outside the years 1 to 9999";
 }
 
-__attribute__((always_inline)) static inline const char *read_layout(lm_date_reader *reader,
-                                                                     const lm_layout *layout,
-                                                                     const char *text, lm_type type,
-                                                                     lm_cell *out) {
+static inline const char *read_layout(lm_date_reader *reader, const lm_layout *layout,
+                                      const char *text, lm_type type, lm_cell *out) {
   const lm_date_reading *reading = reader->reading;
-  int64_t days, clock;
+  int64_t days = 0, clock = 0;
   const char *reason = read_day(reading, layout, text, &days);
   if (reason)
     return reason;
@@ -150,30 +149,36 @@ static const char *read_slowly(lm_date_reader *reader, size_t attempt, lm_cell t
   return lm_scan_done(lm_scan_of(text)) ? NULL : first;
 }
 
-/* Half of a shape. Past the text's end it holds 0xFF, which UTF-8 never does. */
-static inline lm_vector half_shape(lm_cell text, signed char start) {
-  const lm_vector lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  lm_vector bytes = lm_load_vector(text.text + start);
-  lm_vector digits = (bytes > '0') & (bytes <= '9');
-  return (bytes & ~(digits & 15)) | (lanes + start >= (signed char)text.size);
+static inline lm_lanes load_lanes(const char *at) {
+  return (lm_lanes)lm_load_vector(at);
 }
 
-static inline const lm_date_shape *find_shape(lm_date_reader *reader, lm_cell text) {
-  lm_vector halves[] = {half_shape(text, 0), half_shape(text, 16)};
+static inline bool has_shape(const lm_date_shape *shape, lm_cell text) {
+  lm_vector strays = ((load_lanes(text.text) ^ shape->bytes[0]) > shape->leeway[0]) |
+                     ((load_lanes(text.text + 16) ^ shape->bytes[1]) > shape->leeway[1]);
+  return text.size == shape->size && !lm_vector_bits(strays);
+}
+
+static const lm_date_shape *find_shape(lm_date_reader *reader, lm_cell text) {
+  lm_lanes bytes[2], leeway[2], lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+  for (size_t half = 0; half < 2; half++, lanes += 16) {
+    lm_lanes own = load_lanes(text.text + 16 * half), past = lanes >= (unsigned char)text.size;
+    lm_lanes digits = (own ^ '0') <= 9;
+    bytes[half] = own & ~(digits & 15) & ~past;
+    leeway[half] = (digits & 9) | past;
+  }
   uint64_t words[LM_SHAPE_SIZE / 8];
-  memcpy(words, halves, sizeof words);
+  memcpy(words, bytes, sizeof words);
   uint64_t hash = (words[0] + 3 * words[1] + 5 * words[2]) * UINT64_C(0x9E3779B97F4A7C15);
-  lm_date_shape *shape = &reader->shapes[hash >> (64 - LM_SHAPE_BITS)];
-  const char *known = (const char *)shape->words;
-  if (lm_vector_bits((halves[0] == lm_load_vector(known)) &
-                     (halves[1] == lm_load_vector(known + 16))) != 0xFFFF) {
-    memcpy(shape->words, words, sizeof words);
+  lm_date_shape *shape = reader->last = &reader->shapes[hash >> (64 - LM_SHAPE_BITS)];
+  if (!has_shape(shape, text)) {
+    *shape = (lm_date_shape){{bytes[0], bytes[1]}, {leeway[0], leeway[1]}, .size = text.size};
     shape->attempt = next_match(reader->reading, 0, text, &shape->layout);
   }
   return shape;
 }
 
-const char *lm_date_read(lm_date_reader *reader, lm_cell text, lm_type type, lm_cell *out) {
+static const char *read_text(lm_date_reader *reader, lm_cell text, lm_type type, lm_cell *out) {
   if (text.size > reader->longest_shape)
     return read_slowly(reader, 0, text, type, out);
   const lm_date_shape *shape = find_shape(reader, text);
@@ -181,4 +186,27 @@ const char *lm_date_read(lm_date_reader *reader, lm_cell text, lm_type type, lm_
       !read_layout(reader, &shape->layout, text.text, type, out))
     return NULL;
   return read_slowly(reader, shape->attempt, text, type, out);
+}
+
+const char *lm_date_read(lm_date_reader *reader, lm_cell text, lm_type type, lm_cell *out) {
+  const char *reason = read_text(reader, text, type, out);
+  char narrow[LM_MAX_DATE_TEXT + LM_SLACK];
+  if (reason && text.size <= LM_MAX_DATE_TEXT && lm_narrow(&text, narrow))
+    return read_text(reader, text, type, out);
+  return reason;
+}
+
+__attribute__((flatten)) size_t lm_date_read_alike(lm_date_reader *reader, const lm_cell *texts,
+                                                   size_t count, lm_type type, lm_cell *out) {
+  /* A copy, which the compiler knows that no write to `out` changes. */
+  const lm_date_shape shape = *reader->last;
+  size_t row = 0;
+  for (; row < count && shape.layout.digits[LM_YEAR].width; row++) {
+    if (!texts[row].size)
+      out[row] = LM_NULL;
+    else if (!has_shape(&shape, texts[row]) ||
+             read_layout(reader, &shape.layout, texts[row].text, type, &out[row]))
+      break;
+  }
+  return row;
 }

@@ -32,8 +32,12 @@ typedef struct {
  * one way, so a reader matches once for each shape and remembers the layout. */
 enum { LM_SHAPE_SIZE = 32, LM_SHAPE_BITS = 6 };
 
+typedef unsigned char lm_lanes __attribute__((vector_size(16)));
+
 typedef struct {
-  uint64_t words[LM_SHAPE_SIZE / 8];
+  lm_lanes bytes[2];
+  lm_lanes leeway[2]; /* The most that each byte of such a text, xor the shape's, can be. */
+  size_t size;
   size_t attempt; /* The first that matches. */
   lm_layout layout;
 } lm_date_shape;
@@ -43,6 +47,7 @@ typedef struct {
   const lm_date_reading *reading;
   size_t longest_shape;
   bool had_time; /* Whether the last text read had a time of day. */
+  lm_date_shape *last;
   lm_date_shape shapes[1 << LM_SHAPE_BITS];
 } lm_date_reader;
 
@@ -51,5 +56,10 @@ void lm_date_reader_start(lm_date_reader *reader, const lm_date_reading *reading
 /* Reads a text that is not null as an LM_DATE or an LM_TIME. Blanks alone are null. Returns NULL,
  * or the reason why the cell is bad. */
 const char *lm_date_read(lm_date_reader *reader, lm_cell text, lm_type type, lm_cell *out);
+
+/* Reads cells, null or not, for as long as they are good and have the shape of the last one read.
+ * Returns how many that was. */
+size_t lm_date_read_alike(lm_date_reader *reader, const lm_cell *texts, size_t count, lm_type type,
+                          lm_cell *out);
 
 #endif

@@ -8,6 +8,9 @@
 
 const char lm_not_a_number[] = "is not a number";
 
+/* Room for the most digits that a number may have, however they are grouped. */
+enum { LONGEST = 4 * LM_MAX_DIGITS };
+
 /* Currencies written in letters, each followed by a space. Units such as KGS are left out on
  * purpose: dropping one could change what the number means. */
 static const char currencies[] =
@@ -30,6 +33,8 @@ static bool take_currency(lm_scan *text) {
     text->at += width;
     return true;
   }
+  if (sign < 'A')
+    return false;
   for (const char *name = currencies, *end; (end = strchr(name, ' ')); name = end + 1) {
     size_t size = (size_t)(end - name);
     if (size <= left && memcmp(name, text->at, size) == 0) {
@@ -105,19 +110,8 @@ static int64_t take_exponent(lm_scan *text) {
   return negative ? -exponent : exponent;
 }
 
-const char *lm_number_read(lm_arena *arena, lm_cell text, char separator, lm_cell *out) {
-  *out = lm_plain_number(text);
-  if (out->size && text.size <= LM_MAX_DIGITS &&
-      (separator == '.' || !memchr(text.text, '.', text.size)))
-    return NULL;
-  *out = LM_NULL;
-  lm_scan rest = lm_scan_of(text);
-  if (lm_scan_done(rest))
-    return NULL;
-  char digits[4 * LM_MAX_DIGITS];
-  if (text.size > sizeof digits)
-    return lm_digits_ahead(rest) > LM_MAX_DIGITS ? lm_too_many_digits : lm_not_a_number;
-
+static const char *read_dressed(lm_arena *arena, lm_scan rest, char separator, lm_cell *out) {
+  char digits[LONGEST];
   dress d = {0};
   take_dress(&rest, true, &d);
   char *first_group = copy_digits(&rest, digits), *point = first_group;
@@ -130,4 +124,21 @@ const char *lm_number_read(lm_arena *arena, lm_cell text, char separator, lm_cel
     return lm_not_a_number;
   return lm_decimal_spell(arena, d.negative, lm_text_until(digits, end), end - point - exponent,
                           out);
+}
+
+const char *lm_number_read(lm_arena *arena, lm_cell text, char separator, lm_cell *out) {
+  *out = lm_plain_number(text);
+  if (out->size && text.size <= LM_MAX_DIGITS &&
+      (separator == '.' || !memchr(text.text, '.', text.size)))
+    return NULL;
+  *out = LM_NULL;
+  lm_scan rest = lm_scan_of(text);
+  if (lm_scan_done(rest))
+    return NULL;
+  if (text.size > LONGEST)
+    return lm_digits_ahead(rest) > LM_MAX_DIGITS ? lm_too_many_digits : lm_not_a_number;
+  const char *reason = read_dressed(arena, rest, separator, out);
+  char narrow[LONGEST];
+  return reason && lm_narrow(&text, narrow) ? read_dressed(arena, lm_scan_of(text), separator, out)
+                                            : reason;
 }

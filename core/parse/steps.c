@@ -26,12 +26,18 @@ lm_status lm_parse_dates_run(lm_step *step, lm_batch *batch, lm_error *err) {
     return lm_no_memory(err);
   lm_date_reader reader;
   lm_date_reader_start(&reader, parse->readings);
-  for (size_t row = 0, rows = batch->rows; row < rows; row++) {
+  lm_type type = parse->map.type;
+  for (size_t row = 0, rows = batch->rows, alike = 0; row < rows; row++) {
+    const lm_date_shape *before = reader.last;
     cells[row] = LM_NULL;
     const char *reason =
-        texts[row].size ? lm_date_read(&reader, texts[row], parse->map.type, &cells[row]) : NULL;
+        texts[row].size ? lm_date_read(&reader, texts[row], type, &cells[row]) : NULL;
     if (reason)
       LM_TRY(lm_batch_fault(batch, row, parse->map.from, reason, err));
+    /* Three cells of one shape are likely a column of fixed width. */
+    alike = reader.last == before ? alike + 1 : 0;
+    if (alike >= 2)
+      row += lm_date_read_alike(&reader, &texts[row + 1], rows - row - 1, type, &cells[row + 1]);
   }
   return LM_OK;
 }

@@ -32,21 +32,21 @@ static inline int lm_weekday(int64_t days) {
 }
 
 static inline bool lm_civil_exists(lm_civil date) {
-  static const int lengths[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-  if (date.year < 1 || date.year > 9999 || date.month < 1 || date.month > 12 || date.day < 1 ||
-      date.day > lengths[date.month - 1])
+  static const uint8_t lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+  if (date.year < 1 || date.year > 9999 || date.month < 1 || date.month > 12 || date.day < 1)
     return false;
-  return date.month != 2 || date.day < 29 ||
-         (date.year % 4 == 0 && (date.year % 100 != 0 || date.year % 400 == 0));
+  return date.day <= lengths[date.month - 1] ||
+         (date.month == 2 && date.day == 29 && date.year % 4 == 0 &&
+          (date.year % 100 != 0 || date.year % 400 == 0));
 }
 
 /* Both directions count years from 1 March of year 0, which puts each leap day last. */
 enum { LM_DAYS_BEFORE_1970 = 719468 };
 
 static inline int64_t lm_days_from_civil(lm_civil date) {
-  uint32_t early = date.month < 3, year = (uint32_t)date.year - early;
-  uint32_t month = (uint32_t)date.month + 12 * early - 3;
-  uint32_t days = year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5;
+  static const uint16_t before[] = {306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275};
+  uint32_t year = (uint32_t)date.year - (date.month < 3), century = year / 100;
+  uint32_t days = year * 1461 / 4 - century + century / 4 + before[date.month - 1];
   return (int64_t)days + date.day - 1 - LM_DAYS_BEFORE_1970;
 }
 

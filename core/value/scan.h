@@ -54,4 +54,20 @@ static inline bool lm_scan_done(lm_scan text) {
   return text.at == text.end;
 }
 
+/* If the text has full-width forms of ASCII, as East Asian keyboards type them, makes it a copy
+ * in `room`, which is as long, with ASCII in their place. */
+static inline bool lm_narrow(lm_cell *text, char *room) {
+  if (!memchr(text->text, 0xEF, text->size))
+    return false;
+  char *to = room;
+  for (const uint8_t *at = (const uint8_t *)text->text, *end = at + text->size; at < end;) {
+    int ascii = *at == 0xEF && end - at > 2 ? (at[1] - 0xBC) * 64 + at[2] - 0x80 + ' ' : 0;
+    bool wide = ascii > ' ' && ascii <= '~';
+    *to++ = (char)(wide ? ascii : *at);
+    at += wide ? 3 : 1;
+  }
+  *text = lm_text_until(room, to);
+  return true;
+}
+
 #endif

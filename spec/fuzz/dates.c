@@ -20,6 +20,8 @@ static void check_cell(lm_arena *arena, lm_date_reader readers[2], lm_cell text,
   const char *reason = lm_date_read(&readers[0], text, type, &value);
   assert(reason == lm_date_read(&readers[1], text, type, &again));
   assert(value.size == again.size && value.number == again.number);
+  if (lm_date_read_alike(&readers[0], &text, 1, type, &again))
+    assert(!reason && value.number == again.number);
   if (!value.size)
     return;
   assert((type == LM_DATE ? lm_day_in_range : lm_time_in_range)(value.number));

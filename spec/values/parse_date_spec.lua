@@ -15,6 +15,7 @@ describe("parse_date with formats", function()
   for _, case in ipairs {
     { "dd/MM/yyyy", "04/07/2026", "2026-07-04" },
     { "dd/MM/yyyy", " 4/7/2026\u{A0}", "2026-07-04" },
+    { "yyyy/MM/dd", "２０２６／０７／０４", "2026-07-04" },
     { "yyyyMMdd", "20260704", "2026-07-04" },
     { "M/d/yy", "7/4/68", "2068-07-04" },
     { "M/d/yy", "7/4/69", "1969-07-04" },
@@ -67,6 +68,18 @@ describe("parse_date with formats", function()
     local formats = { "dd/MM/yyyy", "MM/dd/yyyy", "excel_date" }
     local values = parsed("parse_date", { formats = formats }, { "07/23/2026", "07/08/2026", "46207", "07/24/2026" })
     assert.same({ "2026-07-23", "2026-08-07", "2026-07-04", "2026-07-24" }, values)
+  end)
+
+  it("notices odd cells in a run of cells of one width", function()
+    local cells, wanted = {}, {}
+    for day = 1, 30 do
+      cells[day], wanted[day] = ("%02d/02/2024"):format(day), ("2024-02-%02d"):format(day)
+    end
+    cells[10], wanted[10] = false, false
+    cells[15], wanted[15] = "1:/02/2024", "is not a date in the form dd/MM/yyyy"
+    cells[20], wanted[20] = "20/02/20245", wanted[15]
+    wanted[30] = "is a date that does not exist"
+    assert.same(wanted, (parsed("parse_date", { formats = "dd/MM/yyyy" }, cells)))
   end)
 
   it("tells a literal digit from another", function()
