@@ -34,9 +34,12 @@ static char lower(char byte) {
   return (char)(byte | 0x20);
 }
 
+static bool is_letter(char byte) {
+  return lower(byte) >= 'a' && lower(byte) <= 'z';
+}
+
 static bool at_letter(lm_scan text) {
-  return text.at < text.end &&
-         ((lower(*text.at) >= 'a' && lower(*text.at) <= 'z') || *text.at == '\xC3');
+  return text.at < text.end && (is_letter(*text.at) || *text.at == '\xC3');
 }
 
 static bool starts_a_name(lm_cell word, const char *names) {
@@ -68,6 +71,8 @@ static uint8_t take_name(lm_scan *text, const char *const *lists) {
 }
 
 static bool take_digits(matcher *m, lm_token_kind field, size_t least, size_t most) {
+  if (m->layout.digits[field].width)
+    return false; /* Optional sections may offer a field again, but a text has it once. */
   size_t width = lm_min(lm_digits_ahead(m->text), most);
   m->layout.digits[field].at = (uint8_t)(m->text.at - m->start);
   m->layout.digits[field].width = (uint8_t)width;
@@ -106,7 +111,7 @@ static bool take_offset(matcher *m) {
 static bool take_token(matcher *m, const lm_token *token) {
   switch (token->kind) {
   case LM_LITERAL:
-    return lm_take(&m->text, token->byte);
+    return is_letter(token->byte) ? take_letter(&m->text, lower(token->byte)) : lm_take(&m->text, token->byte);
   case LM_BLANKS:
     return lm_take_blanks(&m->text);
   case LM_MONTH_NAME:

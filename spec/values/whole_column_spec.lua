@@ -23,7 +23,8 @@ describe("dates without a format", function()
   end
 
   local times = "2026-07-23T14:00:00Z|2026-07-23 16:00:00+02|2026-07-23t14:00:00,0z|20260723T140000Z|7/23/2026, 2:00:00 PM|"
-    .. "23.07.2026 14:00|Jul 23, 2026 at 2pm|Thu, 23 Jul 2026 10:00:00 -0400|Thu Jul 23 14:00:00 UTC 2026"
+    .. "23.07.2026 14:00|Jul 23, 2026 at 2pm|Thu, 23 Jul 2026 10:00:00 -0400|Thu Jul 23 14:00:00 UTC 2026|"
+    .. "23/Jul/2026:14:00:00 +0000"
   for cell in times:gmatch "[^|]+" do
     it("reads " .. cell, function()
       assert.same({ { "2026-07-23T14:00:00Z" }, "timestamp" }, { parsed("parse_date", {}, { cell }) })
@@ -44,6 +45,7 @@ describe("dates without a format", function()
       ["01/07/2026"] = { "dd/MM/yyyy", "MM/dd/yyyy" },
       ["1.7.2026 2:30:05 PM"] = { "dd.MM.yyyy h:mm:ss a", "MM.dd.yyyy h:mm:ss a" },
       ["01-07-2026T14:30:00.5-02:00"] = { "dd-MM-yyyy'T'HH:mm:ss.SSSXXX", "MM-dd-yyyy'T'HH:mm:ss.SSSXXX" },
+      ["１/７/２０２６"] = { "dd/MM/yyyy", "MM/dd/yyyy" },
       ["23/07/26"] = { "dd/MM/yy", "yy/MM/dd" },
     } do
       local message = 'Error 400: t.csv:3: v: "%s" can be read two ways, and no other value tells which\n'
@@ -60,9 +62,9 @@ describe("dates without a format", function()
     assert.same({ reason, "2026-02-01", "2026-02-13" }, dates("soon", "01/02/2026", "13/02/2026"))
   end)
 
-  it("takes no bare number for a date", function()
+  it("takes no bare number, and no two times, for a date", function()
     local reason = 'is not a date in a usual form; name its form, as in formats = { "dd/MM/yyyy" } or { "excel_date" }'
-    assert.same({ reason, reason }, dates("46207", "1783175400"))
+    assert.same({ reason, reason, reason }, dates("46207", "1783175400", "2026-07-04T10:00 11:00"))
   end)
 
   it("refuses a column written both ways if any value would be a guess", function()

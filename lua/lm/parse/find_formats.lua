@@ -4,7 +4,8 @@ local choose = require "lm.parse.choose"
 local parse = require "lm.core.parse"
 
 local WEEKDAY = "[E[.][,] ]"
-local TIME = "[[,][ ]['T']['t']['at ']H:mm[:ss[.S][,S]][[ ]a][[ ]X]][[,] ['at ']h[ ]a]"
+local CLOCK = "H:mm[:ss[.S][,S]][[ ]a][[ ]X]"
+local TIME = "['T'" .. CLOCK .. "][[,] ['at ']" .. CLOCK .. "][[,] ['at ']h[ ]a]"
 local DAY = "d['st']['nd']['rd']['th']"
 
 local ORDERS = {
@@ -38,6 +39,7 @@ local function formats_of(order)
   end
   formats[#formats + 1] = "yyyyMMdd[['T'][ ]HHmm[ss[.S]][X]]"
   formats[#formats + 1] = "E MMM d H:mm:ss [X ]yyyy"
+  formats[#formats + 1] = "d/MMM/yyyy:" .. CLOCK
   return formats
 end
 
@@ -60,7 +62,9 @@ local TIME_PIECES = {
 ---@param value string
 ---@return string
 local function option(reading, value)
-  local weekday, mark, year, time = value:match "^%s*(%D*)%d+(%D+)%d+%D+(%d+)(.-)%s*$"
+  local parts = "^%s*(%D*)%d+(%D+)%d+%D+(%d+)(.-)%s*$"
+  -- Full-width digits are not among Lua's.
+  local weekday, mark, year, time = (value:find(parts) and value or "1/1/2000"):match(parts)
   local date = ({ "dd/MM/", "MM/dd/" })[reading]
   date = date and date .. ("y"):rep(#year) or "yy/MM/dd"
   for _, piece in ipairs(TIME_PIECES) do
