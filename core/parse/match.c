@@ -111,7 +111,8 @@ static bool take_offset(matcher *m) {
 static bool take_token(matcher *m, const lm_token *token) {
   switch (token->kind) {
   case LM_LITERAL:
-    return is_letter(token->byte) ? take_letter(&m->text, lower(token->byte)) : lm_take(&m->text, token->byte);
+    return is_letter(token->byte) ? take_letter(&m->text, lower(token->byte))
+                                  : lm_take(&m->text, token->byte);
   case LM_BLANKS:
     return lm_take_blanks(&m->text);
   case LM_MONTH_NAME:

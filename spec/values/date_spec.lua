@@ -81,7 +81,13 @@ describe("the calendar", function()
     end
   end)
 
-  for _, zone in ipairs { "Europe/Dublin", "America/Sao_Paulo", "Australia/Lord_Howe", "Pacific/Apia", "Africa/Casablanca" } do
+  for _, zone in ipairs {
+    "Europe/Dublin",
+    "America/Sao_Paulo",
+    "Australia/Lord_Howe",
+    "Pacific/Apia",
+    "Africa/Casablanca",
+  } do
     it("agrees with date(1) on the clocks of " .. zone, function()
       math.randomseed(5)
       local instants = {}

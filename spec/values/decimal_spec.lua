@@ -7,7 +7,10 @@ end
 
 describe("lm.decimal", function()
   it("is made from text, integers and whole floats", function()
-    assert.equal("1.5 0 -9223372036854775808 3", D "1.50" .. " " .. D "-0.0" .. " " .. D(math.mininteger) .. " " .. D(3.0))
+    assert.equal(
+      "1.5 0 -9223372036854775808 3",
+      D "1.50" .. " " .. D "-0.0" .. " " .. D(math.mininteger) .. " " .. D(3.0)
+    )
   end)
 
   it("computes exactly, with integers and text on either side", function()
@@ -53,7 +56,10 @@ describe("lm.decimal", function()
   end)
 
   it("gives fixed places and integers", function()
-    assert.same({ "2.00", "2.50", "2.68", "3" }, { D(2):fixed(2), D("2.5"):fixed(2), D("2.675"):fixed(2), D("2.5"):fixed(0) })
+    assert.same(
+      { "2.00", "2.50", "2.68", "3" },
+      { D(2):fixed(2), D("2.5"):fixed(2), D("2.675"):fixed(2), D("2.5"):fixed(0) }
+    )
     assert.same({ 12 }, { D("12"):tointeger(), D("1.5"):tointeger() })
   end)
 
@@ -88,7 +94,13 @@ describe("decimal arithmetic on random numbers", function()
     end
     local text, scale = table.concat(digits), math.random(0, 40)
     local padded = ("0"):rep(scale + 1 - #text) .. text
-    return D((math.random(2) == 1 and "-" or "") .. padded:sub(1, #padded - scale) .. "." .. padded:sub(#padded - scale + 1) .. "0")
+    return D(
+      (math.random(2) == 1 and "-" or "")
+        .. padded:sub(1, #padded - scale)
+        .. "."
+        .. padded:sub(#padded - scale + 1)
+        .. "0"
+    )
   end
 
   --- The number times 10^100, modulo a prime: exact sums and products keep their remainders.

@@ -36,7 +36,8 @@ describe("parse_number", function()
   end
 
   it("guesses at nothing else", function()
-    local cells = "1,23|12,3456|1234,567|0,123|1,234 567|1.2.3|1.234,5|--1|-1-|(1|1)|(-1)|-|.|$|$1€|1e|12%|5 KGS|50¢|NaN"
+    local cells =
+      "1,23|12,3456|1234,567|0,123|1,234 567|1.2.3|1.234,5|--1|-1-|(1|1)|(-1)|-|.|$|$1€|1e|12%|5 KGS|50¢|NaN"
     for cell in cells:gmatch "[^|]+" do
       assert.same({ cell, "is not a number such as 1,234.5 or 1234.5" }, { cell, read(cell, ".") })
     end
