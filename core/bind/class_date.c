@@ -114,8 +114,9 @@ static int subtract(lua_State *L) {
 /* date:add_months(count) -> date */
 static int add_months(lua_State *L) {
   lm_civil date = lm_civil_from_days(check_moment(L, 1, LM_DATE, NULL));
-  lm_wide months = (lm_wide)luaL_checkinteger(L, 2) + date.year * 12 + date.month - 1;
-  if (months < 12 || months >= 10000 * 12)
+  int start = date.year * 12 + date.month - 1, past = 10000 * 12;
+  lm_wide months = (lm_wide)luaL_checkinteger(L, 2) + start;
+  if (months < 12 || months >= past)
     return give(L, LM_DATE, LM_LAST_DAY + 1);
   date = (lm_civil){(int)months / 12, (int)months % 12 + 1, date.day};
   while (!lm_civil_exists(date))

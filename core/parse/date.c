@@ -118,14 +118,19 @@ static const char *read_serial(lm_date_reader *reader, const lm_serial *serial, 
   return NULL;
 }
 
+/* There are two attempts for each format: all as written, then all unpadded. */
+static const lm_date_format *format_of(const lm_date_reading *reading, size_t attempt) {
+  return &reading->formats[attempt < reading->count ? attempt : attempt - reading->count];
+}
+
 /* The first attempt from `attempt` on that may read the text, or the count of attempts. */
 static size_t next_match(const lm_date_reading *reading, size_t attempt, lm_cell text,
                          lm_layout *layout) {
   *layout = (lm_layout){0};
   for (; attempt < 2 * reading->count; attempt++) {
-    bool unpadded = attempt >= reading->count;
-    const lm_date_format *format = &reading->formats[attempt - unpadded * reading->count];
-    if (format->serial || lm_pattern_match(&format->pattern, text, unpadded, layout))
+    const lm_date_format *format = format_of(reading, attempt);
+    if (format->serial ||
+        lm_pattern_match(&format->pattern, text, attempt >= reading->count, layout))
       break;
   }
   return attempt;
@@ -138,7 +143,7 @@ static const char *read_slowly(lm_date_reader *reader, size_t attempt, lm_cell t
   const char *first = reading->mismatch;
   lm_layout layout;
   for (; (attempt = next_match(reading, attempt, text, &layout)) < 2 * reading->count; attempt++) {
-    const lm_serial *serial = reading->formats[attempt % reading->count].serial;
+    const lm_serial *serial = format_of(reading, attempt)->serial;
     const char *reason = serial ? read_serial(reader, serial, text, type, out)
                                 : read_layout(reader, &layout, text.text, type, out);
     if (!reason)

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #define LM_SECOND INT64_C(1000000)
-#define LM_DAY (86400 * LM_SECOND)
+#define LM_DAY INT64_C(86400000000)
 
 enum { LM_FIRST_DAY = -719162, LM_LAST_DAY = 2932896 };
 
@@ -44,9 +44,9 @@ static inline bool lm_civil_exists(lm_civil date) {
 enum { LM_DAYS_BEFORE_1970 = 719468 };
 
 static inline int64_t lm_days_from_civil(lm_civil date) {
-  static const uint16_t before[] = {306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275};
+  static const uint16_t before[16] = {0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275};
   uint32_t year = (uint32_t)date.year - (date.month < 3), century = year / 100;
-  uint32_t days = year * 1461 / 4 - century + century / 4 + before[date.month - 1];
+  uint32_t days = year * 1461 / 4 - century + century / 4 + before[date.month & 15];
   return (int64_t)days + date.day - 1 - LM_DAYS_BEFORE_1970;
 }
 
