@@ -14,7 +14,8 @@ local function numbers(...)
 end
 
 describe("dates without a format", function()
-  local days = "2026-07-23|2026/7/23|20260723|23/07/2026|7/23/2026|7/23/26|23.07.2026|23. 7. 2026|23-07-2026|23 Jul 2026|"
+  local days = "2026-07-23|2026/7/23|20260723|23/07/2026|7/23/2026|7/23/26|23.07.2026|23. 7. 2026|23-07-2026|"
+    .. "23 Jul 2026|"
     .. "23-JUL-26|23JUL2026|July 23rd, 2026|Thursday, 23 July 2026|23. Juli 2026|23 de julio de 2026|2026年7月23日"
   for cell in days:gmatch "[^|]+" do
     it("reads " .. cell, function()
@@ -22,7 +23,8 @@ describe("dates without a format", function()
     end)
   end
 
-  local times = "2026-07-23T14:00:00Z|2026-07-23 16:00:00+02|2026-07-23t14:00:00,0z|20260723T140000Z|7/23/2026, 2:00:00 PM|"
+  local times = "2026-07-23T14:00:00Z|2026-07-23 16:00:00+02|2026-07-23t14:00:00,0z|20260723T140000Z|"
+    .. "7/23/2026, 2:00:00 PM|"
     .. "23.07.2026 14:00|Jul 23, 2026 at 2pm|Thu, 23 Jul 2026 10:00:00 -0400|Thu Jul 23 14:00:00 UTC 2026|"
     .. "23/Jul/2026:14:00:00 +0000"
   for cell in times:gmatch "[^|]+" do
