@@ -24,10 +24,12 @@ local steps = require "lm.core.step"
 ---@field files? fun(source: lm.Declaration): string[] The local files it would read.
 ---@field claims? fun(source: lm.Declaration, path: string): boolean Whether it would read a file put there.
 
+---@alias lm.Tally fun(): integer, integer?
+
 --- A file in lm/hooks/. `apply` adds its stages to the flow. If it changes the number of rows, it
 --- returns a function that tells afterwards how many it filtered out and how many it added.
 ---@class lm.HookDefinition: lm.Definition
----@field apply fun(flow: lm.Flow, hook: lm.Declaration, context: lm.LandContext): (fun(): integer, integer?)?
+---@field apply fun(flow: lm.Flow, hook: lm.Declaration, context: lm.LandContext): lm.Tally?
 ---@field whole_rows? boolean Emptying mends none of its faults, so "empty" rejects the row.
 ---@field masks? boolean Its `column`s are secrets.
 ---@field links? fun(hook: lm.Declaration): string[][] Columns that share values. Default: `column` and `into`.
