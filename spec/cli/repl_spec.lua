@@ -24,10 +24,11 @@ describe("lm repl", function()
 
   it("completes at a terminal, outlives an error, and keeps a private history", function()
     local dir <close> = scratch { input = "error 'no'\nmath.maxint\t // 7\n" }
+    -- Readline never frees its tables, which a leak checker would hold against us.
     local shown = dir:ok [[
       await() { for _ in $(seq 500); do grep -qs "$1" shown && break; sleep 0.02; done; }
       { await 'lm> '; cat input; await 539401; } |
-        LM_HISTORY=history INPUTRC=/dev/null timeout 20 script -qefc 'lm repl' shown]]
+        LSAN_OPTIONS=detect_leaks=0 LM_HISTORY=history INPUTRC=/dev/null timeout 20 script -qefc 'lm repl' shown]]
     assert.matches("stdin:1: no.*1317624576693539401", shown)
     assert.equal("600\nerror 'no'\nmath.maxinteger // 7\n", dir:ok "stat -c %a history; cat history")
   end)
@@ -43,7 +44,7 @@ describe("lm repl", function()
       ["spin.lua"] = [[
         local _open <close> = setmetatable({}, { __close = function() print "closed" end })
         io.popen "kill -INT $PPID"
-        for _ = 1, 1e10 do end]],
+        while os.clock() < 20 do os.time() end]],
     }
     assert.same({ "closed\n", "Interrupted.\n", 130 }, { dir:run "lm repl spin.lua" })
   end)
