@@ -111,8 +111,16 @@ static int new_cells(lua_State *L) {
   return 1;
 }
 
+/* is_totals(row) -> boolean */
+static int is_totals(lua_State *L) {
+  const char *row = luaL_checkstring(L, 1);
+  lua_pushboolean(L, lm_csv_is_totals(row, lua_rawlen(L, 1), ','));
+  return 1;
+}
+
 int luaopen_lm_core_csv(lua_State *L) {
-  static const luaL_Reg functions[] = {{"reader", new_reader}, {"cells", new_cells}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"reader", new_reader}, {"cells", new_cells}, {"is_totals", is_totals}, {NULL, NULL}};
   luaL_newlib(L, functions);
   lua_pushinteger(L, LM_CSV_MAX_COLUMNS);
   lua_setfield(L, -2, "max_columns");

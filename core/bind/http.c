@@ -61,7 +61,8 @@ static int resolve(lua_State *L) {
   char *to = luaL_buffinitsize(L, &buffer, room), *whole = NULL;
   CURLU *url = lm_check_memory(L, curl_url());
   if (!curl_url_set(url, CURLUPART_URL, base, 0) &&
-      !curl_url_set(url, CURLUPART_URL, location, CURLU_NON_SUPPORT_SCHEME | CURLU_URLENCODE | CURLU_ALLOW_SPACE) &&
+      !curl_url_set(url, CURLUPART_URL, location,
+                    CURLU_NON_SUPPORT_SCHEME | CURLU_URLENCODE | CURLU_ALLOW_SPACE) &&
       !curl_url_get(url, CURLUPART_URL, &whole, 0))
     memcpy(to, whole, size = lm_min(strlen(whole), room));
   curl_free(whole);
@@ -73,12 +74,18 @@ static int resolve(lua_State *L) {
 /* pause(milliseconds) */
 static int pause_for(lua_State *L) {
   size_t milliseconds = lm_check_size(L, 1);
-  nanosleep(&(struct timespec){(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000}, NULL);
+  nanosleep(
+      &(struct timespec){(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000},
+      NULL);
   return 0;
 }
 
 int luaopen_lm_core_http(lua_State *L) {
-  static const luaL_Reg functions[] = {{"send", send_request}, {"text", text}, {"resolve", resolve}, {"pause", pause_for}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"send", send_request},
+                                       {"text", text},
+                                       {"resolve", resolve},
+                                       {"pause", pause_for},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -24,20 +24,25 @@ static lm_cell keep_text(lua_State *L, int index, lm_book *book) {
   return lm_text(lm_check_memory(L, lm_arena_copy(&book->shared.arena, text, size)), size);
 }
 
-/* book:sheet(part, styles, from_1904, first_line, nulls) -> sheet */
+/* book:sheet(part, options) -> sheet */
 static int book_sheet(lua_State *L) {
   static const luaL_Reg methods[] = {{"read", sheet_read}, {NULL, NULL}};
   lm_book *book = lm_check_object(L, 1, BOOK);
   const char *part = luaL_checkstring(L, 2);
-  luaL_checktype(L, 6, LUA_TTABLE);
-  size_t count = lua_rawlen(L, 6);
+  luaL_checktype(L, 3, LUA_TTABLE);
+  int listed = lm_field(L, 3, "nulls");
+  size_t count = lua_istable(L, listed) ? lua_rawlen(L, listed) : 0;
   lm_cell *nulls = lm_check_memory(L, lm_alloc(&book->shared.arena, count, sizeof *nulls));
   for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
-    lua_rawgeti(L, 6, (lua_Integer)i + 1);
+    lua_rawgeti(L, listed, (lua_Integer)i + 1);
     nulls[i] = keep_text(L, -1, book);
   }
-  lm_sheet_options options = {keep_text(L, 3, book), lua_toboolean(L, 4), luaL_checkinteger(L, 5),
-                              nulls, count};
+  lm_sheet_options options = {.nulls = nulls, .null_count = count};
+  options.styles = keep_text(L, lm_field(L, 3, "styles"), book);
+  options.from_1904 = lm_flag(L, 3, "from_1904");
+  options.first_line = luaL_checkinteger(L, lm_field(L, 3, "first_line"));
+  options.totals_line = luaL_optinteger(L, lm_field(L, 3, "totals_line"), 0);
+  options.skip_totals = lm_flag(L, 3, "skip_totals");
   lm_sheet **owner = (lm_sheet **)lm_push_owner(L, SHEET, methods);
   lm_error err;
   lm_check(L, lm_sheet_open(book, part, options, owner, &err), &err);

@@ -139,7 +139,7 @@ static void judge_width(const char *text, const uint32_t *ends, lm_csv_layout la
     *row = (lm_row){.size = (uint32_t)size, .lines = 1, .flaw = LM_ROW_OPEN_QUOTE};
 }
 
-static bool reads_as_totals(const char *text, size_t size, char separator) {
+bool lm_csv_is_totals(const char *text, size_t size, char separator) {
   static const char *const labels[] = {"totals", "total", "grand total"};
   const char *at = text + strspn(text, " \""), *end = text + size;
   size_t label = 0;
@@ -162,7 +162,7 @@ static lm_status judge_totals(lm_csv *csv, lm_batch *batch, size_t *skipped, lm_
   const lm_csv_rows *found = batch->payload;
   lm_csv_row *last = &found->rows[batch->rows - 1];
   char separator = found->layout.separator;
-  if (!reads_as_totals(csv->kept + last->start, last->split.size, separator))
+  if (!lm_csv_is_totals(csv->kept + last->start, last->split.size, separator))
     return LM_OK;
   while (!is_done(csv)) {
     lm_row row;

@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
+const char lm_totals_reason[] =
+    "looks like the totals of those above it; set totals = \"skip\", or \"keep\" if it is data";
+
 /* Unquotes the cells that hold quotes. */
 typedef struct {
   struct csv_parser parser;
@@ -142,8 +145,7 @@ static lm_status report(lm_batch *batch, size_t at, bool garbled, lm_error *err)
   else if (row.flaw == LM_ROW_AFTER_QUOTE)
     reason = "has text after a closing quote; write a quote inside quotes as \"\"";
   else if (row.flaw == LM_ROW_TOTALS)
-    reason =
-        "looks like the totals of those above it; set totals = \"skip\", or \"keep\" if it is data";
+    reason = lm_totals_reason;
   else
     (void)snprintf(
         counted, sizeof counted, "has %u cell%s where the table has %zu column%s%s", row.cells,

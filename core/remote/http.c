@@ -21,13 +21,16 @@ static lm_status failure(const lm_response *response, lm_error *err) {
   const char *detail = *response->detail ? response->detail : curl_easy_strerror(response->result);
   switch (response->result) {
   case CURLE_PEER_FAILED_VERIFICATION:
-    return lm_fail(err, LM_EINPUT, "%s: %s; to trust a private authority, name its certificate in ca_file",
+    return lm_fail(err, LM_EINPUT,
+                   "%s: %s; to trust a private authority, name its certificate in ca_file",
                    response->name, detail);
   case CURLE_SSL_CACERT_BADFILE:
-    return lm_fail(err, LM_EINPUT, "%s: ca_file cannot be read as PEM certificates", response->name);
+    return lm_fail(err, LM_EINPUT, "%s: ca_file cannot be read as PEM certificates",
+                   response->name);
   case CURLE_URL_MALFORMAT:
   case CURLE_UNSUPPORTED_PROTOCOL:
-    return lm_fail(err, LM_EINPUT, "%s is not a valid web address; write a space as %%20", response->name);
+    return lm_fail(err, LM_EINPUT, "%s is not a valid web address; write a space as %%20",
+                   response->name);
   case CURLE_PARTIAL_FILE:
     return lm_fail(err, LM_EIO, "%s: the download was cut short; run again", response->name);
   default:
@@ -41,7 +44,8 @@ static double seconds_now(void) {
   return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-/* Runs the transfer until some of the body has come, or it has ended. Sending counts as progress. */
+/* Runs the transfer until some of the body has come, or it has ended. Sending counts as progress.
+ */
 static lm_status receive(lm_response *response, lm_error *err) {
   double deadline = seconds_now() + response->timeout;
   for (curl_off_t sent = 0, sent_now = 0;; sent = sent_now) {
@@ -59,7 +63,8 @@ static lm_status receive(lm_response *response, lm_error *err) {
     if (sent_now != sent)
       deadline = seconds_now() + response->timeout;
     if (seconds_now() > deadline)
-      return lm_fail(err, LM_EIO, "%s: the server sent nothing for %d s; to wait longer, raise timeout",
+      return lm_fail(err, LM_EIO,
+                     "%s: the server sent nothing for %d s; to wait longer, raise timeout",
                      response->name, response->timeout);
     if (curl_multi_poll(response->loop, NULL, 0, 100, NULL) != CURLM_OK)
       return lm_no_memory(err);
@@ -92,10 +97,10 @@ static bool configure(lm_response *response, const lm_request *request) {
   const struct {
     CURLoption option;
     const char *text;
-  } texts[] = {{CURLOPT_URL, request->url},           {CURLOPT_PROTOCOLS_STR, "http,https"},
-               {CURLOPT_USERAGENT, "lm"},             {CURLOPT_CUSTOMREQUEST, request->method},
-               {CURLOPT_CAINFO, request->ca_file},    {CURLOPT_AWS_SIGV4, request->signing},
-               {CURLOPT_USERNAME, request->key},      {CURLOPT_PASSWORD, request->secret}};
+  } texts[] = {{CURLOPT_URL, request->url},        {CURLOPT_PROTOCOLS_STR, "http,https"},
+               {CURLOPT_USERAGENT, "lm"},          {CURLOPT_CUSTOMREQUEST, request->method},
+               {CURLOPT_CAINFO, request->ca_file}, {CURLOPT_AWS_SIGV4, request->signing},
+               {CURLOPT_USERNAME, request->key},   {CURLOPT_PASSWORD, request->secret}};
   for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
     if (texts[i].text && curl_easy_setopt(transfer, texts[i].option, texts[i].text))
       return false;

@@ -19,7 +19,8 @@ static lm_status check_start(const char *name, const char *bytes, size_t size, l
                    name);
   if (size < 2 || memcmp(bytes, "PK", 2) != 0)
     return lm_fail(err, LM_EINPUT,
-                   "%s is not an .xlsx workbook; save it as one, or if it is text use lm.csv", name);
+                   "%s is not an .xlsx workbook; save it as one, or if it is text use lm.csv",
+                   name);
   return LM_OK;
 }
 
@@ -129,7 +130,8 @@ static void end_element(lm_part *part, const char *name) {
 
 lm_status lm_book_elements(lm_book *book, const char *part, const char *parent, const char *element,
                            lm_buffer *out, lm_error *err) {
-  element_reader reader = {{.start = start_element, .end = end_element}, parent, element, false, out};
+  element_reader reader = {
+      {.start = start_element, .end = end_element}, parent, element, false, out};
   LM_TRY(read_whole(&reader.part, book, part, err));
   return out->failed ? lm_no_memory(err) : LM_OK;
 }

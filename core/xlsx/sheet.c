@@ -1,5 +1,6 @@
 #include "xlsx/sheet.h"
 
+#include "read/csv.h"
 #include "value/convert.h"
 #include "value/print.h"
 #include "value/text.h"
@@ -50,8 +51,8 @@ static size_t read_column(const char *reference) {
 }
 
 static storage read_storage(const char *word) {
-  static const char *const words[] = {
-      [NUMBER] = "n", [SHARED] = "s", [TEXT] = "str", [BOOLEAN] = "b", [ERROR] = "e", [ISO_DATE] = "d"};
+  static const char *const words[] = {[NUMBER] = "n",  [SHARED] = "s", [TEXT] = "str",
+                                      [BOOLEAN] = "b", [ERROR] = "e",  [ISO_DATE] = "d"};
   for (storage stored = NUMBER; stored <= ISO_DATE; stored++)
     if (lm_is_named(word, words[stored]))
       return stored;
@@ -90,6 +91,10 @@ static void start_cell(reader *self, const char **attributes) {
   self->part.text.size = 0;
 }
 
+static bool in_totals(const reader *self) {
+  return self->line == self->options.totals_line;
+}
+
 /* The depths are those of worksheet, sheetData, row and c. */
 static void on_start(lm_part *part, const char *name, const char **attributes) {
   reader *self = (reader *)part;
@@ -98,7 +103,8 @@ static void on_start(lm_part *part, const char *name, const char **attributes) {
   } else if (self->in_data && part->depth == 3) {
     start_row(self, attributes);
   } else if (self->in_data && part->depth == 4) {
-    self->in_cell = self->line >= self->options.first_line && lm_is_named(name, "c");
+    self->in_cell = self->line >= self->options.first_line && lm_is_named(name, "c") &&
+                    !(in_totals(self) && self->options.skip_totals);
     if (self->in_cell)
       start_cell(self, attributes);
   } else if (self->in_cell) {
@@ -135,7 +141,8 @@ static const char *interpret(reader *self, lm_arena *arena, lm_cell *text, lm_ty
   case ERROR:
     return "is an error in the spreadsheet; mend its formula, or list it in null";
   case ISO_DATE:
-    if (self->style == LM_STYLE_DATE && text->size > 10 && !strncmp(text->text + 10, "T00:00:00", 10))
+    if (self->style == LM_STYLE_DATE && text->size > 10 &&
+        !strncmp(text->text + 10, "T00:00:00", 10))
       text->size = 10;
     if (!lm_convert(NULL, NULL, LM_TEXT, *text, LM_TIME, &value))
       *type = text->size == 10 ? LM_DATE : LM_TIME;
@@ -165,6 +172,12 @@ static lm_loose_column *place(reader *self) {
   return lm_loose_at(self->loose, self->places[self->column] - 1U);
 }
 
+static void note_fault(reader *self, size_t slot, const char *reason) {
+  lm_error unused;
+  if (lm_batch_fault(self->loose->batch, self->row, slot, reason, &unused) != LM_OK)
+    lm_part_no_memory(&self->part);
+}
+
 static void end_cell(reader *self) {
   lm_batch *batch = self->loose->batch;
   lm_cell text = lm_part_take_text(&self->part, lm_batch_arena(batch));
@@ -178,20 +191,21 @@ static void end_cell(reader *self) {
   if ((!text.size && !reason) || (means_null(self, text) && reason != lm_out_of_memory))
     return;
   lm_loose_column *column = place(self);
-  lm_error unused;
-  if (!column || (reason && lm_batch_fault(batch, self->row,
-                                           LM_LOOSE_FIRST + self->places[self->column] - 1U, reason,
-                                           &unused) != LM_OK)) {
+  if (!column) {
     lm_part_no_memory(&self->part);
     return;
   }
-  if (!reason)
+  if (reason)
+    note_fault(self, LM_LOOSE_FIRST + self->places[self->column] - 1U, reason);
+  else if (!in_totals(self))
     lm_loose_meet(column, type);
   column->cells[self->row] = text;
   self->used += text.size;
 }
 
 static void end_row(reader *self) {
+  if (in_totals(self))
+    note_fault(self, LM_NO_SLOT, lm_totals_reason);
   self->loose->lines[self->row++] = lm_number(self->line);
   self->filled = false;
   if (self->row == self->loose->batch->rows || self->used >= self->bytes)

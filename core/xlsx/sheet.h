@@ -10,6 +10,8 @@ typedef struct {
   lm_cell styles; /* One byte (shown.h) for each style's number. */
   bool from_1904;
   int64_t first_line;   /* Rows above it are passed over. */
+  int64_t totals_line;  /* The row of totals, or 0. It has no say in types, and is a bad row. */
+  bool skip_totals;     /* Whether that row is passed over instead. */
   const lm_cell *nulls; /* Cells that read so are null. */
   size_t null_count;
 } lm_sheet_options;
@@ -23,6 +25,7 @@ LM_MUST_CHECK lm_status lm_sheet_open(lm_book *book, const char *part, lm_sheet_
 
 /* Fills a batch that has no columns with at most as many rows as it has, and about `bytes` bytes.
  * No rows: the end. */
-LM_MUST_CHECK lm_status lm_sheet_read(lm_sheet *sheet, lm_batch *batch, size_t bytes, lm_error *err);
+LM_MUST_CHECK lm_status lm_sheet_read(lm_sheet *sheet, lm_batch *batch, size_t bytes,
+                                      lm_error *err);
 
 #endif

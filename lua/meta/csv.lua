@@ -52,4 +52,9 @@ function csv.reader(input, name, portable) end
 ---@return lm.Step
 function csv.cells(trim, nulls) end
 
+--- Whether cells joined by commas are a label such as "Total" and then only figures.
+---@param row string
+---@return boolean
+function csv.is_totals(row) end
+
 return csv

@@ -25,13 +25,19 @@ function Book:elements(part, parent, name) end
 ---@param part string
 function Book:load_strings(part) end
 
+--- As in core/xlsx/sheet.h.
+---@class lm.SheetOptions
+---@field first_line integer
+---@field nulls? string[]
+---@field totals_line? integer
+---@field skip_totals? boolean
+---@field styles? string
+---@field from_1904? boolean
+
 ---@param part string
----@param styles string One byte (core/xlsx/shown.h) for each style.
----@param from_1904 boolean
----@param first_line integer Rows above it are passed over.
----@param nulls string[]
+---@param options lm.SheetOptions
 ---@return lm.Sheet
-function Book:sheet(part, styles, from_1904, first_line, nulls) end
+function Book:sheet(part, options) end
 
 function Book:close() end
 

@@ -2,40 +2,7 @@
  * every cell must be UTF-8. The first byte chooses the options. */
 #include "read/csv.h"
 
-#include <stdlib.h>
-#include <utf8proc.h>
-
-typedef struct {
-  lm_input input;
-  const uint8_t *bytes;
-  size_t size;
-} memory_input;
-
-static void require(bool holds) {
-  if (!holds)
-    abort();
-}
-
-static lm_status read_memory(lm_input *input, char *to, size_t capacity, size_t *size,
-                             lm_error *err) {
-  (void)err;
-  memory_input *memory = (memory_input *)input;
-  *size = lm_min(capacity, memory->size);
-  memcpy(to, memory->bytes, *size);
-  memory->bytes += *size;
-  memory->size -= *size;
-  return LM_OK;
-}
-
-static void require_utf8(lm_cell cell) {
-  for (size_t at = 0; at < cell.size;) {
-    utf8proc_int32_t code;
-    utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)cell.text + at,
-                                               (utf8proc_ssize_t)(cell.size - at), &code);
-    require(length > 0);
-    at += (size_t)length;
-  }
-}
+#include "reading.h"
 
 static void record(const lm_batch *batch, lm_buffer *log) {
   size_t count, next = 0;
@@ -76,15 +43,11 @@ static void read_all(const uint8_t *data, size_t size, bool portable, size_t row
   lm_csv_layout layout = {",;\t "[data[0] & 3], width, width + (data[0] >> 4 & 1),
                           (lm_csv_totals)(size % 3)};
   lm_csv_cells cells = {.trim = data[0] >> 5 & 1};
-  memory_input *input = lm_shared_new(sizeof *input, NULL);
-  require(input);
-  input->input.read = read_memory;
-  input->bytes = data + 1;
-  input->size = size - 1;
+  lm_input *input = input_of(data + 1, size - 1);
 
   lm_csv *csv;
   lm_error err;
-  require(lm_csv_open(&input->input, "fuzz", lm_choose_splitter(portable), &csv, &err) == LM_OK);
+  require(lm_csv_open(input, "fuzz", lm_choose_splitter(portable), &csv, &err) == LM_OK);
   require(lm_csv_seek(csv, 1 + (data[0] >> 6), &err) == LM_OK);
   if (portable)
     sample(csv, layout.separator);

@@ -25,19 +25,23 @@ function server.find(...)
   return finder:read("a"):match "[^\n]+"
 end
 
---- Runs `command` in a new folder, after `prepare(dir)`, and waits until `ready(dir)`.
+--- Runs `command` in a new folder, after `prepare(dir)`, and waits until `ready(dir)`. In the end it
+--- gets `signal`, and the folder is removed along with `litter`, the files that it leaves elsewhere.
 function server.start(spec)
   local dir = scratch()
   spec.prepare(dir)
-  local script = "cd %s; unset LD_PRELOAD; %s >log 2>&1 & trap '' INT; cat; kill -%s $!; wait; rm -rf %s"
-  local lifeline = assert(io.popen(script:format(dir.folder, spec.command, spec.signal, dir.folder), "w"))
+  local script =
+    "cd %s; unset LD_PRELOAD; %s >log 2>&1 & echo $! >pid; trap '' INT; cat; kill -%s $!; wait; rm -rf %s %s"
+  local lifeline =
+    assert(io.popen(script:format(dir.folder, spec.command, spec.signal, dir.folder, spec.litter or ""), "w"))
   busted.subscribe({ "exit" }, function()
     lifeline:close()
     return nil, true
   end)
   local deadline = socket.gettime() + 90
   while not spec.ready(dir) do
-    assert(socket.gettime() < deadline, ("%s did not start:\n%s"):format(spec.command, dir:read "log"))
+    local alive = select(3, dir:run '[ ! -s pid ] || kill -0 "$(cat pid)"') == 0
+    assert(alive and socket.gettime() < deadline, ("%s did not start:\n%s"):format(spec.command, dir:read "log"))
     socket.sleep(0.1)
   end
   return dir

@@ -47,7 +47,6 @@ return files.source {
     { "separator", separator, "Default: the one of `,` `;` tab and `|` that fits, or that a `sep=` line names." },
     files.encoding,
     { "trim", field.boolean, "Whether spaces around an unquoted cell are dropped.", default = true },
-    { "totals", field.choice { "skip", "keep" }, "What becomes of a last row of totals. Default: it is a bad row." },
     table.unpack(header.fields),
   },
   check = header.check,

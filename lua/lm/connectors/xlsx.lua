@@ -9,7 +9,11 @@ return files.source {
   shorthand = "path",
   fields = {
     files.path,
-    { "sheet", field.either(field.name, field.integer(1)), "Its name, or its place among the tabs. Default: the first." },
+    {
+      "sheet",
+      field.either(field.name, field.integer(1)),
+      "Its name, or its place among the tabs. Default: the first.",
+    },
     table.unpack(header.fields),
   },
   check = header.check,

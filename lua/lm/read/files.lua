@@ -93,7 +93,9 @@ end
 ---@param format lm.FileFormat
 ---@return lm.SourceDefinition
 function files.source(format)
-  local definition, check = format --[[@as lm.SourceDefinition]], format.check
+  local definition, check =
+    format, --[[@as lm.SourceDefinition]]
+    format.check
   table.move(remote.fields, 1, #remote.fields, #definition.fields + 1, definition.fields)
   function definition.check(source, report)
     remote.check(source, report)

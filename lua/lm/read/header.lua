@@ -14,6 +14,7 @@ header.fields = {
   { "columns", field.columns, "The columns' names, with `header = false`." },
   { "skip", field.integer(0, 1 << 31), "How many lines stand above the table. Default: a clear title's." },
   { "null", field.list(field.text, 0), "Cells that mean null, besides empty ones." },
+  { "totals", field.choice { "skip", "keep" }, "What becomes of a last row of totals. Default: it is a bad row." },
 }
 
 ---@param source lm.Declaration

@@ -42,6 +42,12 @@ function Loose:__close()
   end
 end
 
+--- Forgets all that was put.
+function Loose:clear()
+  self.spool:close()
+  self.columns, self.named, self.parts, self.spool = {}, {}, {}, Spool.new()
+end
+
 --- The column of that name, which is added after the others if it is new.
 ---@param name string
 ---@return lm.GatheredColumn

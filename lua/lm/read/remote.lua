@@ -66,7 +66,8 @@ local function follow(request, location)
   local scheme, authority = origin(request.url)
   local next_scheme, next_authority = origin(target)
   if next_scheme ~= scheme or next_authority:find "@" then
-    local advice = "which is not followed because it changes the scheme or has a user; if you trust it, name it as the path"
+    local advice =
+      "which is not followed because it changes the scheme or has a user; if you trust it, name it as the path"
     errors.raise(400, "%s redirects to %s, %s", request.name, errors.show(paths.show(target)), advice)
   end
   request.url, request.headers = target, next_authority == authority and request.headers or {}

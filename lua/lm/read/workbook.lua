@@ -99,7 +99,7 @@ end
 ---@class lm.Worksheet
 ---@field name string
 ---@field others integer How many more sheets the workbook has.
----@field open fun(first_line: integer, nulls: string[]): lm.Sheet
+---@field open fun(options: lm.SheetOptions): lm.Sheet
 
 ---@param book lm.Book
 ---@param name string What messages call it.
@@ -124,8 +124,9 @@ return function(book, name, wanted)
   return {
     name = sheet.name,
     others = #sheets - 1,
-    open = function(first_line, nulls)
-      return book:sheet(sheet_parts[sheet.id], styles, system == "1" or system == "true", first_line, nulls)
+    open = function(options)
+      options.styles, options.from_1904 = styles, system == "1" or system == "true"
+      return book:sheet(sheet_parts[sheet.id], options)
     end,
   }
 end

@@ -41,7 +41,10 @@ end
 ---@return string region
 local function locate(address, declaration)
   local bucket, key = address:match "^[sS]3://([%w][%w._-]*)/(.*[^/])$"
-  local region = declaration.region or secret.optional "AWS_REGION" or secret.optional "AWS_DEFAULT_REGION" or "us-east-1"
+  local region = declaration.region
+    or secret.optional "AWS_REGION"
+    or secret.optional "AWS_DEFAULT_REGION"
+    or "us-east-1"
   local server = declaration.endpoint or secret.optional "AWS_ENDPOINT_URL_S3" or secret.optional "AWS_ENDPOINT_URL"
   local name = require("lm.paths").show(address)
   if not bucket then
@@ -73,7 +76,8 @@ function s3.request(address, declaration)
   end
   request.signing = ("aws:amz:%s:s3"):format(region)
   request.key = secret.required(declaration.access_key_env or "AWS_ACCESS_KEY_ID", "access_key_env", request.name)
-  request.secret = secret.required(declaration.secret_key_env or "AWS_SECRET_ACCESS_KEY", "secret_key_env", request.name)
+  request.secret =
+    secret.required(declaration.secret_key_env or "AWS_SECRET_ACCESS_KEY", "secret_key_env", request.name)
   if request.key:find "%c" then
     errors.raise(400, "%s: the access key holds a line end or the like; remove it", request.name)
   end
