@@ -164,7 +164,7 @@ static inline bool has_shape(const lm_date_shape *shape, lm_cell text) {
   return text.size == shape->size && !lm_vector_bits(strays);
 }
 
-static const lm_date_shape *find_shape(lm_date_reader *reader, lm_cell text) {
+static lm_date_shape *find_shape(lm_date_reader *reader, lm_cell text) {
   lm_lanes bytes[2], leeway[2], lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
   for (size_t half = 0; half < 2; half++, lanes += 16) {
     lm_lanes own = load_lanes(text.text + 16 * half), past = lanes >= (unsigned char)text.size;
@@ -183,14 +183,30 @@ static const lm_date_shape *find_shape(lm_date_reader *reader, lm_cell text) {
   return shape;
 }
 
+static size_t find_rival(const lm_date_reading *reading, const lm_date_shape *shape, lm_cell text) {
+  size_t attempt = shape->attempt;
+  lm_layout layout;
+  do
+    attempt = next_match(reading, attempt + 1, text, &layout);
+  while (attempt < 2 * reading->count && memcmp(&layout, &shape->layout, sizeof layout) == 0);
+  return attempt;
+}
+
 static const char *read_text(lm_date_reader *reader, lm_cell text, lm_type type, lm_cell *out) {
   if (text.size > reader->longest_shape)
     return read_slowly(reader, 0, text, type, out);
-  const lm_date_shape *shape = find_shape(reader, text);
-  if (shape->layout.digits[LM_YEAR].width &&
-      !read_layout(reader, &shape->layout, text.text, type, out))
+  lm_date_shape *shape = find_shape(reader, text);
+  if (!shape->layout.digits[LM_YEAR].width)
+    return read_slowly(reader, shape->attempt, text, type, out);
+  const char *reason = read_layout(reader, &shape->layout, text.text, type, out);
+  if (!reason)
     return NULL;
-  return read_slowly(reader, shape->attempt, text, type, out);
+  if (!shape->rival)
+    shape->rival = find_rival(reader->reading, shape, text);
+  if (shape->rival < 2 * reader->reading->count)
+    return read_slowly(reader, shape->attempt, text, type, out);
+  *out = LM_NULL;
+  return reason;
 }
 
 const char *lm_date_read(lm_date_reader *reader, lm_cell text, lm_type type, lm_cell *out) {

@@ -39,6 +39,7 @@ typedef struct {
   lm_lanes leeway[2]; /* The most that each byte of such a text, xor the shape's, can be. */
   size_t size;
   size_t attempt; /* The first that matches. */
+  size_t rival;   /* The next that matches in another way; 0 until a bad cell asks for it. */
   lm_layout layout;
 } lm_date_shape;
 
