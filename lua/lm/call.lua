@@ -12,7 +12,7 @@ local values = require "lm.core.value"
 
 local call = {}
 
-local MAX_COLUMNS = 2000
+local MAX_NEW_COLUMNS = 2000
 
 --- One argument of the function: give one of the first three fields.
 ---@class lm.Argument
@@ -161,14 +161,18 @@ local function places_in(results, inputs, fixed)
       return place
     elseif fixed then
       return not names.find(inputs, key) and ("the column %s, which `columns` does not list"):format(errors.show(key))
-    elseif #results >= math.max(MAX_COLUMNS, #inputs) then
-      errors.raise(400, "a function returns more than the %d columns that a table may have", MAX_COLUMNS)
+    elseif #results == #inputs + MAX_NEW_COLUMNS then
+      errors.raise(400, "a function adds more than %d columns; return more rows instead", MAX_NEW_COLUMNS)
     end
     results[#results + 1] = { name = key }
     return #results
   end
-  return setmetatable({}, {
-    __index = function(places, key)
+  local places = {}
+  for place, result in ipairs(results) do
+    places[result.name] = place
+  end
+  return setmetatable(places, {
+    __index = function(_, key)
       if not field.column.fits(key) then
         return ("a row with the key %s, which is not a column name"):format(errors.show(key))
       end
@@ -217,7 +221,7 @@ function call.rows(flow, given, wanted)
   local filled = fixed and typed and {} or survey_rows(flow, results, fixed)
   local columns, new = {}, {}
   for i, result in ipairs(results) do
-    local input = names.find(inputs, result.name)
+    local input = fixed and names.find(inputs, result.name) or not fixed and inputs[i]
     types[i] = result.type or input and input.type or "text"
     if fixed or result.type or input and not filled[input] then
       table.insert((fixed or input) and columns or new, { name = result.name, type = types[i], slot = flow.width + i })

@@ -243,6 +243,12 @@ describe("a row hook", function()
     assert.same({ "1.5", "1", false }, result.rows[1])
   end)
 
+  it("refuses to add a column for every row", function()
+    local hook = declared 'hooks.row { fn = function(row) return { ["c" .. row.v] = 1 } end }'
+    local _, err = pcall(hooked, hook, numbers(2001), "reject")
+    assert.equal("a function adds more than 2000 columns; return more rows instead", err.message)
+  end)
+
   it("says what is wrong with what it returned", function()
     local function of(result)
       return reason(('hooks.row { columns = "v", fn = function() return %s end }'):format(result))

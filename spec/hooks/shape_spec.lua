@@ -2,15 +2,11 @@ local hooked = require "spec.support.hooked"
 local landed = require "spec.support.landed"
 local lines = require "spec.support.lines"
 local lm = require "lm"
+local refusal = require "spec.support.refusal"
 local hooks = lm.hooks
 
 local function pair(list, on_error)
   return landed({ hooks = list, on_error = on_error }, lines({ "a", "b" }, { { "1", false }, { false, "2.5" } }))
-end
-
---- The message of a failure, less the place of the hook in this file.
-local function failure(fn, ...)
-  return (select(2, pcall(fn, ...)).message:gsub("^[^:]*_spec.lua:%d+: ", ""))
 end
 
 describe("the hook", function()
@@ -38,8 +34,8 @@ describe("the hook", function()
     assert.same({ "a:text", "b:numeric" }, result.columns)
     assert.same({ { "1", "0" }, { "0", "2.5" } }, result.rows)
     assert.equal(
-      'default.value: "none" is not a number such as 1500.25, which the column "b" needs',
-      failure(pair, { number, hooks.default { column = "b", value = "none" } })
+      'Error 400: SPEC: default.value: "none" is not a number such as 1500.25, which the column "b" needs',
+      refusal(pair, { number, hooks.default { column = "b", value = "none" } })
     )
   end)
 
@@ -64,8 +60,8 @@ describe("the hook", function()
     assert.same({ "v:bigint", "44", "0", "70", false, false }, translated { default = 0 })
     assert.same({ "v:bigint", "44", "70", false, false }, translated { strict = true })
     assert.equal(
-      'translate.map: gives "a" two meanings; keep one',
-      failure(hooks.translate, { column = "v", map = { a = 1, A = 2 }, ignore_case = true })
+      'Error 400: SPEC: translate.map: gives "a" two meanings; keep one',
+      refusal(hooks.translate, { column = "v", map = { a = 1, A = 2 }, ignore_case = true })
     )
   end)
 
@@ -86,18 +82,18 @@ describe("the hook", function()
   it("rename swaps names, and refuses one that is taken", function()
     assert.same({ "b:text", "a:text" }, pair({ hooks.rename { map = { A = "b", b = "a" } } }).columns)
     assert.equal(
-      'rename: the result has "b" twice; name each column once',
-      failure(pair, { hooks.rename { map = { a = "B" } } })
+      'Error 400: SPEC: rename: the result has "b" twice; name each column once',
+      refusal(pair, { hooks.rename { map = { a = "B" } } })
     )
   end)
 
   it("drop leaves at least one column", function()
     assert.same({ { false }, { "2.5" } }, pair({ hooks.drop "A" }).rows)
     assert.equal(
-      "drop: no column would be left; keep at least one",
-      failure(pair, hooks.drop { column = { "a", "b" } })
+      "Error 400: SPEC: drop: no column would be left; keep at least one",
+      refusal(pair, hooks.drop { column = { "a", "b" } })
     )
-    assert.equal('drop: t.csv has no column "zzz"; use one of: a, b', failure(pair, hooks.drop "zzz"))
+    assert.equal('Error 400: SPEC: drop: t.csv has no column "zzz"; use one of: a, b', refusal(pair, hooks.drop "zzz"))
   end)
 
   it("require rejects even where others empty", function()
@@ -105,8 +101,8 @@ describe("the hook", function()
     assert.same({ { "1", false } }, result.rows)
     assert.same({ "rejected", 1 }, { result.rejects[1].action, result.account.rejected })
     assert.equal(
-      't.csv:3: a is empty, but is required\n  To carry on, set on_error = "reject" (sets such rows aside).',
-      failure(pair, hooks.require "a")
+      'Error 400: t.csv:3: a is empty, but is required',
+      refusal(pair, hooks.require "a")
     )
   end)
 
