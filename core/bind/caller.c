@@ -181,10 +181,11 @@ static void call_function(lua_State *L, work *self) {
 /* Returns NULL or the row's reason. `index` is the first free one. */
 static const char *call_on_row(lua_State *L, work *self, int index) {
   const lm_call *call = self->call;
-  const lm_column *subject = self->memo ? &self->batch->columns[call->subject] : NULL;
+  lm_memo *memo = self->memo;
+  lm_type type = memo ? self->batch->columns[call->subject].type : LM_TEXT;
+  lm_cell value = memo ? self->batch->columns[call->subject].cells[self->row] : LM_NULL;
   lm_result result;
-  if (!subject ||
-      !lm_memo_find(self->memo, subject->type, subject->cells[self->row], self->arena, &result)) {
+  if (!memo || !lm_memo_find(memo, type, value, self->arena, &result)) {
     call_function(L, self);
     if (lua_isnil(L, index) && !lua_isnil(L, index + 1))
       return lua_pushfstring(L, "is refused by %s: %s", call->label,
@@ -196,8 +197,8 @@ static const char *call_on_row(lua_State *L, work *self, int index) {
       result = (lm_result){LM_BOOLEAN, lm_number(lua_toboolean(L, index))};
     else if ((reason = to_result(L, self, index, 0, &result)))
       return reason;
-    if (subject)
-      lm_memo_keep(self->memo, subject->type, subject->cells[self->row], result);
+    if (memo)
+      lm_memo_keep(memo, type, value, result);
   }
   lm_results_set(results_at(L, self, 0), self->row, result);
   return NULL;

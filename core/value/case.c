@@ -36,7 +36,9 @@ static char *put_folded(char *to, int32_t code, const char *at, lm_cell text) {
  */
 static char *put_capital(char *to, int32_t code, bool title) {
   int32_t parts[GROWTH];
-  utf8proc_ssize_t count = utf8proc_category(code) == UTF8PROC_CATEGORY_LU ? 1 : fold(code, parts);
+  bool single = utf8proc_category(code) == UTF8PROC_CATEGORY_LU ||
+                (title && utf8proc_category(utf8proc_totitle(code)) == UTF8PROC_CATEGORY_LT);
+  utf8proc_ssize_t count = single ? 1 : fold(code, parts);
   if (count == 1)
     parts[0] = code;
   to = lm_put_code(to, title ? utf8proc_totitle(parts[0]) : utf8proc_toupper(parts[0]));

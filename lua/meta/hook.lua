@@ -2,8 +2,18 @@
 
 local kernels = {}
 
----@alias lm.Rewrite "trim"|"collapse_spaces"|"upper"|"lower"|"title_case"|"fold_case"|"remove_accents"
----| "strip_invisible"|"repair_mojibake"|"strip_zeros"|"parse_email"
+---@alias lm.Rewrite
+---| "trim"
+---| "collapse_spaces"
+---| "upper"
+---| "lower"
+---| "title_case"
+---| "fold_case"
+---| "remove_accents"
+---| "strip_invisible"
+---| "repair_mojibake"
+---| "strip_zeros"
+---| "parse_email"
 
 --- Adds a text column. Like the four below, it reads a slot of any type as it is printed.
 ---@param slot integer

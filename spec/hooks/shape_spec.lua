@@ -60,7 +60,7 @@ describe("the hook", function()
     assert.same({ "v:bigint", "44", "0", "70", false, false }, translated { default = 0 })
     assert.same({ "v:bigint", "44", "70", false, false }, translated { strict = true })
     assert.equal(
-      'Error 400: SPEC: translate.map: gives "a" two meanings; keep one',
+      'Error 400: translate.map: gives "a" two meanings; keep one',
       refusal(hooks.translate, { column = "v", map = { a = 1, A = 2 }, ignore_case = true })
     )
   end)
@@ -100,10 +100,7 @@ describe("the hook", function()
     local result = pair(hooks.require "a", "empty")
     assert.same({ { "1", false } }, result.rows)
     assert.same({ "rejected", 1 }, { result.rejects[1].action, result.account.rejected })
-    assert.equal(
-      'Error 400: t.csv:3: a is empty, but is required',
-      refusal(pair, hooks.require "a")
-    )
+    assert.equal("Error 400: t.csv:3: a is empty, but is required", refusal(pair, hooks.require "a"))
   end)
 
   it("filter takes a function, and counts its faults apart", function()

@@ -22,7 +22,7 @@ describe("a text hook", function()
 
   it("wants one name in into for each column", function()
     local _, err = pcall(hooks.upper, { column = { "a", "b" }, into = "c" })
-    assert.equal("upper.into: has 1 names for 2 columns; give one for each", err.message)
+    assert.equal("upper.into: has 1 name for 2 columns; give one for each", err.message)
   end)
 
   it("reads a typed column as it is printed", function()
@@ -45,6 +45,40 @@ describe("a text hook", function()
     assert.same(upper, (hooked(hooks.upper "v", cells)))
     assert.same(lower, (hooked(hooks.lower "v", cells)))
     assert.same(collapsed, (hooked(hooks.trim { column = "v", collapse = true }, cells)))
+  end)
+
+  it("gives UTF-8 in NFC, whatever it is given", function()
+    math.randomseed(3)
+    local printed = require("lm.core.value").printed
+    local pieces =
+      { "a", "J", "0", " ", "'", "@", ".org", "<", ">", "&", "&#769;", "&nbsp;", "Ã", "©", "Ì", "\u{81}" }
+    local cells = {}
+    for _, code in ipairs { 0x301, 0x30C, 0x345, 0x390, 0x3A3, 0x130, 0x1100, 0x1161, 0x1FB3, 0x200D, 0x1F600 } do
+      pieces[#pieces + 1] = utf8.char(code)
+    end
+    for i = 1, 400 do
+      cells[i] = ("."):rep(math.random(24)):gsub(".", function()
+        return math.random(8) == 1 and utf8.char(math.random(0x2FFF)) or pieces[math.random(#pieces)]
+      end)
+    end
+    local list = {
+      hooks.trim { column = "v", collapse = true },
+      hooks.truncate { column = "v", length = 3 },
+      hooks.mask { column = "v", keep_first = 1, keep_last = 1, with = "e" },
+      hooks.regex_replace { column = "v", pattern = [[(.)(.?)]], with = "$2$1" },
+      hooks.regex_extract { column = "v", pattern = [[.(.*)]] },
+      hooks.split_rows { column = "v", separator = "a" },
+    }
+    for name in ("upper lower title_case remove_accents strip_invisible repair_mojibake decode_html"):gmatch "%S+" do
+      list[#list + 1] = hooks[name] "v"
+    end
+    for _, hook in ipairs(list) do
+      local values, normal = hooked(hook, cells, "empty"), {}
+      for i, value in ipairs(values) do
+        normal[i] = value and printed(value)
+      end
+      assert.same(normal, values)
+    end
   end)
 end)
 
@@ -69,7 +103,7 @@ describe("the text hook", function()
     turns(hooks.title_case "v", {
       { "jean-éric O'NEIL", "Jean-Éric O'Neil" },
       { "ANN'S 3RD café, i'll say", "Ann's 3rd Café, I'll Say" },
-      { "'ǆem' ﬁne ΟΔΟΣ", "'ǅem' Fine Οδος" },
+      { "'ǆem' ﬁne ΟΔΟΣ ᾳ", "'ǅem' Fine Οδος ᾼ" },
     })
   end)
 
@@ -124,16 +158,13 @@ describe("the text hook", function()
 
   it("truncate never cuts a character", function()
     local hook = hooks.truncate { column = "v", length = 2 }
-    turns(
-      hook,
-      {
-        { "abc", "ab" },
-        { "éàü", "éà" },
-        { "ax\u{301}y", "ax\u{301}" },
-        { "🇫🇷🇩🇪🇮🇹", "🇫🇷🇩🇪" },
-        { "é" },
-      }
-    )
+    turns(hook, {
+      { "abc", "ab" },
+      { "éàü", "éà" },
+      { "ax\u{301}y", "ax\u{301}" },
+      { "🇫🇷🇩🇪🇮🇹", "🇫🇷🇩🇪" },
+      { "é" },
+    })
   end)
 
   it("mask hides all of a value that is too short to hide a part of", function()

@@ -5,7 +5,7 @@ local shared = require "lm.land.hook"
 ---@type lm.HookDefinition
 return {
   summary = "Calls a function of yours on each cell that is not null.",
-  example = 'hooks.cell { column = "sku", fn = function(value) return value:sub(3) end }',
+  example = 'lm.hooks.cell { column = "sku", fn = function(value) return value:sub(3) end }',
   fields = {
     { "column", field.column, "The column to read.", required = true },
     { "fn", field.func, "Takes the value and the row; returns the new value, nil, or nil and why.", required = true },

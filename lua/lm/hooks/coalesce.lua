@@ -6,7 +6,7 @@ local values = require "lm.core.value"
 ---@type lm.HookDefinition
 return {
   summary = "Takes the first of several columns that is not null.",
-  example = 'hooks.coalesce { column = { "mobile", "landline" }, into = "phone" }',
+  example = 'lm.hooks.coalesce { column = { "mobile", "landline" }, into = "phone" }',
   fields = {
     { "column", field.columns, "The columns to read, in order.", required = true },
     { "into", field.column, "The column to write. Default: the first one read." },

@@ -6,7 +6,7 @@ local steps = require "lm.core.step"
 
 return require("lm.land.hook").for_each_column {
   summary = "Fills the cells that are null.",
-  example = 'hooks.default { column = "currency", value = "EUR" }',
+  example = 'lm.hooks.default { column = "currency", value = "EUR" }',
   fields = { { "value", field.value, "What to fill them with. It takes the column's type.", required = true } },
   step = function(column, hook, flow)
     local constant, reason = steps.constant(column.type, hook.value, flow.zone)

@@ -6,7 +6,7 @@ local shared = require "lm.land.hook"
 ---@type lm.HookDefinition
 return {
   summary = "Leaves columns out.",
-  example = 'hooks.drop { column = { "notes", "fax" } }',
+  example = 'lm.hooks.drop { column = { "notes", "fax" } }',
   shorthand = "column",
   fields = { { "column", field.columns, "The column, or a list of them.", required = true } },
   apply = function(flow, hook)

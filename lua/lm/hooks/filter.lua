@@ -12,7 +12,7 @@ local conditions = field.shape(
 ---@type lm.HookDefinition
 return {
   summary = "Keeps the rows that meet conditions, or that a function of yours accepts.",
-  example = 'hooks.filter { where = { "amount>=10", status = "open" } }',
+  example = 'lm.hooks.filter { where = { "amount>=10", status = "open" } }',
   shorthand = "where",
   fields = {
     {

@@ -1,5 +1,5 @@
 return require("lm.land.hook").for_each_column {
   summary = "Puts text in lower case.",
-  example = 'hooks.lower { column = "login" }',
+  example = 'lm.hooks.lower { column = "login" }',
   rewrite = "lower",
 }

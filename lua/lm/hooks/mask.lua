@@ -7,7 +7,7 @@ end)
 
 return require("lm.land.hook").for_each_column {
   summary = "Hides a column's characters, in the table and in rejects and messages.",
-  example = 'hooks.mask { column = "card", keep_last = 4 }',
+  example = 'lm.hooks.mask { column = "card", keep_last = 4 }',
   fields = {
     { "keep_first", field.integer(0), "How many characters stay at the start.", default = 0 },
     { "keep_last", field.integer(0), "How many characters stay at the end.", default = 0 },

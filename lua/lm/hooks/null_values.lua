@@ -3,7 +3,7 @@ local field = require "lm.manifest.field"
 
 return require("lm.land.hook").for_each_column {
   summary = "Empties the cells that hold a stand-in for nothing.",
-  example = 'hooks.null_values { column = "phone", values = { "N/A", "-" } }',
+  example = 'lm.hooks.null_values { column = "phone", values = { "N/A", "-" } }',
   fields = {
     { "values", field.list(field.value), "The stand-ins.", required = true },
     { "ignore_case", field.boolean, "Whether letter case and spaces at the ends are ignored." },

@@ -12,7 +12,7 @@ end
 
 return shared.for_each_column {
   summary = "Reads words such as yes and no, in any letter case, as booleans.",
-  example = 'hooks.parse_boolean { column = "active", yes = "oui", no = "non" }',
+  example = 'lm.hooks.parse_boolean { column = "active", yes = "oui", no = "non" }',
   fields = {
     { "yes", words, "The words for true.", default = { "true", "t", "yes", "y", "on", "1" } },
     { "no", words, "The words for false.", default = { "false", "f", "no", "n", "off", "0" } },

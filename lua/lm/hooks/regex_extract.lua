@@ -19,7 +19,7 @@ end
 ---@type lm.HookDefinition
 return {
   summary = "Takes what a regular expression's groups match.",
-  example = [=[hooks.regex_extract { column = "ref", pattern = [[(\w+)-(\d+)]], into = { "desk", "number" } }]=],
+  example = [=[lm.hooks.regex_extract { column = "ref", pattern = [[(\w+)-(\d+)]], into = { "desk", "number" } }]=],
   fields = {
     { "column", field.column, "The column to read.", required = true },
     { "into", field.columns, "A column for each group, in order or by name. Default: the one read." },

@@ -5,7 +5,7 @@ local shared = require "lm.land.hook"
 
 return shared.for_each_column {
   summary = "Replaces what a regular expression matches.",
-  example = [=[hooks.regex_replace { column = "phone", pattern = [[\D]], with = "" }]=],
+  example = [=[lm.hooks.regex_replace { column = "phone", pattern = [[\D]], with = "" }]=],
   fields = {
     pattern.field,
     { "with", shared.text, "The replacement: $1 or ${name} is a group, and $$ a dollar sign.", required = true },

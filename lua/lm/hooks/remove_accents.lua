@@ -1,5 +1,5 @@
 return require("lm.land.hook").for_each_column {
   summary = "Takes accents and strokes off Latin and Greek letters.",
-  example = 'hooks.remove_accents { column = "city" }',
+  example = 'lm.hooks.remove_accents { column = "city" }',
   rewrite = "remove_accents",
 }

@@ -7,7 +7,7 @@ local shared = require "lm.land.hook"
 ---@type lm.HookDefinition
 return {
   summary = "Renames columns, all at once and in their places.",
-  example = 'hooks.rename { map = { ["Order No"] = "order_no" } }',
+  example = 'lm.hooks.rename { map = { ["Order No"] = "order_no" } }',
   fields = { { "map", field.pairs(field.column), "From each old name to the new one.", required = true } },
   links = function(hook)
     local links = {}

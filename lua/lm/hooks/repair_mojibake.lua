@@ -1,5 +1,5 @@
 return require("lm.land.hook").for_each_column {
   summary = "Repairs UTF-8 that was once read as Windows-1252 or Latin-1.",
-  example = 'hooks.repair_mojibake { column = "name" }',
+  example = 'lm.hooks.repair_mojibake { column = "name" }',
   rewrite = "repair_mojibake",
 }

@@ -6,7 +6,7 @@ local shared = require "lm.land.hook"
 ---@type lm.HookDefinition
 return {
   summary = "Makes a bad row of one that lacks a value.",
-  example = 'hooks.require { column = "order_no", on_error = "reject" }',
+  example = 'lm.hooks.require { column = "order_no", on_error = "reject" }',
   shorthand = "column",
   fields = { { "column", field.columns, "The column, or a list of them.", required = true }, shared.on_error },
   whole_rows = true,

@@ -6,7 +6,7 @@ local shared = require "lm.land.hook"
 ---@type lm.HookDefinition
 return {
   summary = "Splits a column into several.",
-  example = 'hooks.split { column = "name", separator = ",", into = { "last", "first" } }',
+  example = 'lm.hooks.split { column = "name", separator = ",", into = { "last", "first" } }',
   fields = {
     { "column", field.column, "The column to read.", required = true },
     { "separator", shared.separator, "What stands between the parts.", required = true },

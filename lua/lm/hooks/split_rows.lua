@@ -6,7 +6,7 @@ local shared = require "lm.land.hook"
 ---@type lm.HookDefinition
 return {
   summary = "Makes a row for each part of a cell.",
-  example = 'hooks.split_rows { column = "tags", separator = ";", into = "tag" }',
+  example = 'lm.hooks.split_rows { column = "tags", separator = ";", into = "tag" }',
   fields = {
     { "column", field.column, "The column to read.", required = true },
     { "separator", shared.separator, "What stands between the parts.", required = true },

@@ -1,5 +1,5 @@
 return require("lm.land.hook").for_each_column {
   summary = "Capitalises each word, and puts the rest in lower case.",
-  example = 'hooks.title_case { column = "city" }',
+  example = 'lm.hooks.title_case { column = "city" }',
   rewrite = "title_case",
 }

@@ -38,7 +38,7 @@ end
 
 return shared.for_each_column {
   summary = "Replaces values by a table. Those that it lacks stay as they are.",
-  example = 'hooks.translate { column = "country", map = { UK = "GB", EL = "GR" } }',
+  example = 'lm.hooks.translate { column = "country", map = { UK = "GB", EL = "GR" } }',
   fields = {
     { "map", map, 'From each value to its replacement. "" is null.', required = true },
     { "default", field.value, "What replaces the values that the table lacks." },

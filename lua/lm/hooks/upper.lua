@@ -1,5 +1,5 @@
 return require("lm.land.hook").for_each_column {
   summary = "Puts text in upper case.",
-  example = 'hooks.upper { column = "country" }',
+  example = 'lm.hooks.upper { column = "country" }',
   rewrite = "upper",
 }

@@ -112,7 +112,8 @@ function shared.for_each_column(given)
     masks = given.masks,
     check = function(hook, report)
       if hook.into and #hook.into ~= #hook.column then
-        report("into", ("has %d names for %d columns; give one for each"):format(#hook.into, #hook.column))
+        local given_names, columns = names.count(#hook.into, "name"), names.count(#hook.column, "column")
+        report("into", ("has %s for %s; give one for each"):format(given_names, columns))
       end
       shared.check_distinct(hook.into or {}, "into", report)
       if given.check then

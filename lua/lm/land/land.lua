@@ -68,7 +68,7 @@ local steps = require "lm.core.step"
 ---@field rejects lm.Rejects
 ---@field stop lm.Stop
 ---@field stages lm.Stage[] By the tag of their faults.
----@field tallies (fun(): integer, integer?)[]
+---@field tallies lm.Tally[]
 ---@field emptied integer
 local Landing = {}
 Landing.__index = Landing
