@@ -62,7 +62,8 @@ lm_cell lm_check_text(lua_State *L, int index, lm_step *step);
 /* The same for a list of strings. */
 lm_cell *lm_check_texts(lua_State *L, int index, lm_step *step, size_t *count);
 
-/* Pushes an array of the strings in the list at `index`, ending in NULL. The list must outlast it. */
+/* Pushes an array of the strings in the list at `index`, ending in NULL. The list must outlast it.
+ */
 const char **lm_check_strings(lua_State *L, int index);
 
 size_t lm_check_size(lua_State *L, int index);

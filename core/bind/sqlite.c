@@ -99,15 +99,16 @@ static int database_in_transaction(lua_State *L) {
   return 1;
 }
 
-/* database:chunk(body, columns) -> batch */
+/* database:chunk(body, columns, patched) -> batch */
 static int database_chunk(lua_State *L) {
   lm_database *database = check_database(L);
   lua_Integer body = luaL_checkinteger(L, 2);
   luaL_checktype(L, 3, LUA_TTABLE);
+  bool patched = lua_toboolean(L, 4);
   lm_batch *batch = lm_push_batch(L, 0);
   lm_slots columns = lm_check_slot_list(L, 3, lm_batch_arena(batch));
   lm_error err;
-  lm_check(L, lm_database_read_chunk(database, body, columns, batch, &err), &err);
+  lm_check(L, lm_database_read_chunk(database, body, patched, columns, batch, &err), &err);
   return 1;
 }
 

@@ -2,8 +2,10 @@
 #include "bind/bind.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #include <utf8proc.h>
@@ -65,6 +67,22 @@ static int touch_private(lua_State *L) {
   return luaL_fileresult(L, file >= 0 && !close(file), path);
 }
 
+/* stamp(path) -> string | nil */
+static int stamp(lua_State *L) {
+  struct stat file;
+  if (stat(luaL_checkstring(L, 1), &file))
+    return 0;
+  lua_pushfstring(L, "%I %I %I.%I", (lua_Integer)file.st_ino, (lua_Integer)file.st_size,
+                  (lua_Integer)file.st_ctim.tv_sec, (lua_Integer)file.st_ctim.tv_nsec);
+  return 1;
+}
+
+/* sleep(milliseconds) */
+static int sleep_for(lua_State *L) {
+  (void)poll(NULL, 0, (int)luaL_checkinteger(L, 1));
+  return 0;
+}
+
 /* hash(bytes) -> hex */
 static int hash(lua_State *L) {
   size_t size;
@@ -100,6 +118,8 @@ int luaopen_lm_core_system(lua_State *L) {
                                        {"real_path", real_path},
                                        {"touch_private", touch_private},
                                        {"hash", hash},
+                                       {"stamp", stamp},
+                                       {"sleep", sleep_for},
                                        {"caseless", caseless},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

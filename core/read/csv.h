@@ -67,7 +67,8 @@ lm_step_run lm_csv_cells_run;
 LM_MUST_CHECK lm_status lm_csv_sample_cell(lm_batch *batch, lm_cell raw, lm_cell *out,
                                            lm_error *err);
 
-/* Whether a row, with a NUL somewhere after it, is a label such as "Total" and then only figures. */
+/* Whether a row, with a NUL somewhere after it, is a label such as "Total" and then only figures.
+ */
 bool lm_csv_is_totals(const char *text, size_t size, char separator);
 
 /* Why such a row is bad when it comes last. */

@@ -1,5 +1,6 @@
 #include "store/chunk.h"
 
+#include "change/patch.h"
 #include "store/encoding.h"
 
 #include <xxhash.h>
@@ -49,36 +50,92 @@ static lm_status damaged(lm_error *err) {
                  "restore a copy, or build into a new store");
 }
 
-static lm_status decode_column(lm_batch *batch, size_t width, size_t column, lm_error *err) {
-  if (column >= width) {
-    const lm_cell *nulls = lm_alloc_zeros(lm_batch_arena(batch), batch->rows, sizeof *nulls);
-    return nulls ? lm_batch_share(batch, (lm_column){LM_TEXT, nulls}, err) : lm_no_memory(err);
-  }
-  lm_chunk_entry entry;
-  memcpy(&entry, batch->bytes.text + lm_chunk_directory_size(column), sizeof entry);
-  if ((size_t)entry.start + entry.size > batch->bytes.size)
+typedef struct {
+  lm_cell bytes;
+  lm_chunk_head head;
+  lm_picks picks;
+} open_chunk;
+
+static lm_status read_head(lm_cell bytes, open_chunk *chunk, lm_error *err) {
+  lm_chunk_head head;
+  if (bytes.size < sizeof head)
     return damaged(err);
-  lm_cell bytes = lm_text(batch->bytes.text + entry.start, entry.size);
+  memcpy(&head, bytes.text, sizeof head);
+  if (lm_chunk_directory_size(head.width) > bytes.size || head.rows > MAX_ROWS ||
+      directory_checksum(bytes.text, head.width) != head.checksum)
+    return damaged(err);
+  *chunk = (open_chunk){.bytes = bytes, .head = head, .picks.of = head.rows};
+  return LM_OK;
+}
+
+static lm_status read_column(const open_chunk *chunk, size_t column, lm_batch *batch,
+                             lm_error *err) {
+  if (column >= chunk->head.width)
+    return damaged(err);
+  lm_chunk_entry entry;
+  memcpy(&entry, chunk->bytes.text + lm_chunk_directory_size(column), sizeof entry);
+  if ((size_t)entry.start + entry.size > chunk->bytes.size)
+    return damaged(err);
+  lm_cell bytes = lm_text(chunk->bytes.text + entry.start, entry.size);
   if (XXH3_64bits(bytes.text, bytes.size) != entry.checksum)
     return damaged(err);
-  lm_status status = lm_encoding_read(batch, bytes);
+  lm_status status = lm_encoding_read(batch, bytes, chunk->picks);
   if (status == LM_ENOMEM)
     return lm_no_memory(err);
   return status ? damaged(err) : LM_OK;
 }
 
+/* Starts the batch with the ids of the wanted rows. */
+static lm_status read_ids(const lm_decode *decode, open_chunk *chunk, lm_batch *batch,
+                          lm_error *err) {
+  LM_TRY(read_column(chunk, 0, batch, err));
+  if (batch->columns[0].type != LM_BYTES)
+    return damaged(err);
+  if (!decode->among)
+    return LM_OK;
+  size_t count;
+  chunk->picks.rows = lm_among_find(lm_batch_arena(batch), decode->among, batch->columns[0].cells,
+                                    batch->rows, &count);
+  return chunk->picks.rows ? lm_batch_take(batch, chunk->picks.rows, count, err)
+                           : lm_no_memory(err);
+}
+
+static lm_status read_chunk(const lm_decode *decode, lm_cell bytes, bool with_ids,
+                            open_chunk *chunk, lm_batch *batch, lm_error *err) {
+  LM_TRY(read_head(bytes, chunk, err));
+  lm_batch_restart(batch, chunk->head.rows);
+  if (with_ids)
+    LM_TRY(read_ids(decode, chunk, batch, err));
+  size_t count = decode->all ? chunk->head.width : decode->columns.count;
+  for (size_t i = 0; i < count; i++) {
+    size_t column = decode->all ? i : decode->columns.at[i];
+    LM_TRY(with_ids && !column ? lm_batch_share(batch, batch->columns[0], err)
+                               : read_column(chunk, column, batch, err));
+  }
+  return LM_OK;
+}
+
+static lm_status apply_patch(const lm_decode *decode, lm_batch *batch, lm_batch *patch,
+                             lm_error *err) {
+  open_chunk chunk;
+  LM_TRY(read_chunk(decode, *(const lm_cell *)batch->payload, true, &chunk, patch, err));
+  LM_TRY(read_column(&chunk, chunk.head.width - 1, patch, err));
+  return lm_batch_patch(batch, patch, err);
+}
+
 lm_status lm_decode_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_decode *decode = (const lm_decode *)step;
-  lm_chunk_head head;
-  if (batch->bytes.size < sizeof head)
-    return damaged(err);
-  memcpy(&head, batch->bytes.text, sizeof head);
-  if (lm_chunk_directory_size(head.width) > batch->bytes.size || head.rows > MAX_ROWS ||
-      directory_checksum(batch->bytes.text, head.width) != head.checksum)
-    return damaged(err);
-  lm_batch_restart(batch, head.rows);
-  size_t count = decode->all ? head.width : decode->columns.count;
-  for (size_t i = 0; i < count; i++)
-    LM_TRY(decode_column(batch, head.width, decode->all ? i : decode->columns.at[i], err));
+  bool with_ids = batch->payload || decode->among;
+  open_chunk chunk;
+  LM_TRY(read_chunk(decode, batch->bytes, with_ids, &chunk, batch, err));
+  if (batch->payload) {
+    lm_batch *patch = lm_batch_new(0);
+    lm_status status = patch ? apply_patch(decode, batch, patch, err) : lm_no_memory(err);
+    lm_release(patch);
+    LM_TRY(status);
+  }
+  batch->columns += with_ids;
+  batch->width -= with_ids;
+  batch->capacity -= with_ids;
   return LM_OK;
 }

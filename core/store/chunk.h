@@ -3,6 +3,7 @@
 #ifndef LM_CHUNK_H
 #define LM_CHUNK_H
 
+#include "change/among.h"
 #include "table/step.h"
 
 typedef struct {
@@ -23,11 +24,13 @@ static inline size_t lm_chunk_directory_size(size_t width) {
 lm_step_run lm_encode_run;
 
 /* Fills a batch from the chunk in its `bytes`: the given columns of it, or with `all` every one.
- * A column past the chunk's last is null. Only the directory and those columns need be present. */
+ * Only the directory and those columns need be present, and the ids if there is a patch or `among`.
+ * The batch's payload may point at an lm_cell: the chunk of a patch (patch.h) to these rows. */
 typedef struct {
   lm_step step;
   lm_slots columns;
   bool all;
+  lm_among *among; /* The only rows wanted, or NULL. */
 } lm_decode;
 lm_step_run lm_decode_run;
 

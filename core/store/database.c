@@ -91,6 +91,8 @@ static int read_columns(sqlite3_blob *blob, char *chunk, size_t size, lm_slots c
       continue;
     lm_chunk_entry entry;
     memcpy(&entry, chunk + lm_chunk_directory_size(columns.at[i]), sizeof entry);
+    if (i && columns.at[i] == columns.at[i - 1])
+      continue;
     if (entry.start != end) {
       failure = read_range(blob, chunk, start, end);
       start = entry.start;
@@ -100,23 +102,34 @@ static int read_columns(sqlite3_blob *blob, char *chunk, size_t size, lm_slots c
   return failure ? failure : read_range(blob, chunk, start, end);
 }
 
-lm_status lm_database_read_chunk(lm_database *database, int64_t body, lm_slots columns,
-                                 lm_batch *batch, lm_error *err) {
+/* Reads a row of `table`: the given columns of its chunk, or with NULL all of it. */
+static lm_status read_blob(lm_database *database, const char *table, int64_t row,
+                           const lm_slots *columns, lm_arena *arena, lm_cell *out, lm_error *err) {
   sqlite3_blob *blob;
-  int failure = sqlite3_blob_open(database->handle, "main", "bodies", "data", body, 0, &blob);
+  int failure = sqlite3_blob_open(database->handle, "main", table, "data", row, 0, &blob);
   if (failure == SQLITE_ERROR)
     return lm_fail(err, LM_EIO, "%s is damaged (a chunk is missing); restore a copy",
                    database->name);
   if (failure)
     return lm_database_failure(database, err);
   size_t size = (size_t)sqlite3_blob_bytes(blob);
-  char *chunk = lm_alloc(lm_batch_arena(batch), size, 1);
-  batch->bytes = lm_text(chunk, size);
+  char *chunk = lm_alloc(arena, size, 1);
+  *out = lm_text(chunk, size);
   lm_status status = LM_OK;
   if (!chunk)
     status = lm_no_memory(err);
-  else if (read_columns(blob, chunk, size, columns))
+  else if (columns ? read_columns(blob, chunk, size, *columns) : read_range(blob, chunk, 0, size))
     status = lm_database_failure(database, err);
   sqlite3_blob_close(blob);
   return status;
+}
+
+lm_status lm_database_read_chunk(lm_database *database, int64_t body, bool patched,
+                                 lm_slots columns, lm_batch *batch, lm_error *err) {
+  lm_arena *arena = lm_batch_arena(batch);
+  LM_TRY(read_blob(database, "bodies", body, &columns, arena, &batch->bytes, err));
+  if (!patched)
+    return LM_OK;
+  lm_cell *patch = batch->payload = lm_alloc(arena, 1, sizeof *patch);
+  return patch ? read_blob(database, "patches", body, NULL, arena, patch, err) : lm_no_memory(err);
 }

@@ -26,8 +26,9 @@ lm_status lm_database_failure(const lm_database *database, lm_error *err);
 LM_MUST_CHECK lm_status lm_database_prepare(lm_database *database, const char *sql,
                                             sqlite3_stmt **out, lm_error *err);
 
-/* Sets batch->bytes to a stored chunk, reading only what a decoder of `columns` needs. */
-LM_MUST_CHECK lm_status lm_database_read_chunk(lm_database *database, int64_t body,
+/* Gives the batch a stored chunk, and its patch if `patched`, for lm_decode. Of the chunk it reads
+ * only `columns`, which rise. */
+LM_MUST_CHECK lm_status lm_database_read_chunk(lm_database *database, int64_t body, bool patched,
                                                lm_slots columns, lm_batch *batch, lm_error *err);
 
 #endif

@@ -2,16 +2,8 @@
 
 #include "value/calendar.h"
 
-/* A column starts with its type and these flags, a byte each. */
-enum { HAS_NULLS = 1, HAS_DICTIONARY = 2 };
-enum { HEAD_SIZE = 2, PACKING_SIZE = 18, TEXT_HEAD_SIZE = 8, MAX_ENTRIES = 256 };
-
 static uint8_t bytes_for(uint64_t largest) {
   return largest ? (uint8_t)((71 - __builtin_clzll(largest)) / 8) : 0;
-}
-
-static size_t null_bytes(size_t rows) {
-  return (rows + 7) / 8;
 }
 
 static void plan_numbers(lm_encoding *plan) {
@@ -35,7 +27,7 @@ static void plan_numbers(lm_encoding *plan) {
     *packing = (lm_packing){.base = (uint64_t)cells[0].number, .unit = 1, .stride = 1};
   else if (low < high)
     packing->width = bytes_for(((uint64_t)high - (uint64_t)low) / packing->unit);
-  plan->size += plan->rows * packing->width + (plan->has_nulls ? null_bytes(plan->rows) : 0);
+  plan->size += plan->rows * packing->width + (plan->has_nulls ? lm_null_bytes(plan->rows) : 0);
 }
 
 static size_t quick_hash(lm_cell text) {
@@ -50,7 +42,7 @@ static size_t quick_hash(lm_cell text) {
 static bool plan_dictionary(lm_arena *arena, lm_encoding *plan) {
   uint16_t table[1024] = {0};
   uint8_t *codes = lm_alloc(arena, plan->rows, 1);
-  lm_cell *entries = lm_alloc(arena, MAX_ENTRIES, sizeof *entries);
+  lm_cell *entries = lm_alloc(arena, LM_MAX_ENTRIES, sizeof *entries);
   if (!codes || !entries)
     return false;
   size_t count = 0, bytes = 0, saved = 0;
@@ -64,7 +56,7 @@ static bool plan_dictionary(lm_arena *arena, lm_encoding *plan) {
     }
     if (table[at]) {
       saved += text.size;
-    } else if (count == MAX_ENTRIES || (count == 64 && saved < bytes / 8)) {
+    } else if (count == LM_MAX_ENTRIES || (count == 64 && saved < bytes / 8)) {
       return true;
     } else {
       entries[count++] = text;
@@ -73,11 +65,12 @@ static bool plan_dictionary(lm_arena *arena, lm_encoding *plan) {
     }
     codes[row] = (uint8_t)(table[at] - 1);
   }
-  if (saved > plan->rows) {
+  size_t code_bytes = count > 1 ? plan->rows : 0;
+  if (saved > code_bytes) {
     plan->codes = codes;
     plan->texts = entries;
     plan->text_count = count;
-    plan->size += plan->rows;
+    plan->size += code_bytes;
   }
   return true;
 }
@@ -99,12 +92,12 @@ static void plan_texts(lm_encoding *plan) {
   plan->prefix = prefix.size > 2 && present > 1 ? prefix : LM_NULL;
   shortest = lm_min(shortest, longest);
   plan->packing = (lm_packing){.base = shortest, .unit = 1, .width = bytes_for(longest - shortest)};
-  plan->size += TEXT_HEAD_SIZE + plan->text_count * plan->packing.width + plan->prefix.size +
+  plan->size += LM_TEXT_HEAD_SIZE + plan->text_count * plan->packing.width + plan->prefix.size +
                 bytes - present * plan->prefix.size;
 }
 
 bool lm_encoding_choose(lm_arena *arena, lm_column column, size_t rows, lm_encoding *plan) {
-  *plan = (lm_encoding){.size = HEAD_SIZE + PACKING_SIZE,
+  *plan = (lm_encoding){.size = LM_HEAD_SIZE + LM_PACKING_SIZE,
                         .column = column,
                         .rows = rows,
                         .texts = column.cells,
@@ -128,7 +121,7 @@ static void write_numbers(const lm_encoding *plan, char *to) {
   }
   if (!plan->has_nulls)
     return;
-  memset(to, 0, null_bytes(plan->rows));
+  memset(to, 0, lm_null_bytes(plan->rows));
   for (size_t row = 0; row < plan->rows; row++)
     to[row / 8] = (char)(to[row / 8] | (cells[row].size ? 0 : 1 << row % 8));
 }
@@ -139,8 +132,8 @@ static void write_texts(const lm_encoding *plan, char *to) {
   lm_packing packing = plan->packing;
   lm_store32(to, (uint32_t)count);
   lm_store32(to + 4, (uint32_t)skipped);
-  to += TEXT_HEAD_SIZE;
-  if (plan->codes)
+  to += LM_TEXT_HEAD_SIZE;
+  if (plan->codes && count > 1)
     to = mempcpy(to, plan->codes, plan->rows);
   for (size_t i = 0; packing.width && i < count; i++, to += packing.width)
     lm_store64(to, texts[i].size - packing.base);
@@ -153,102 +146,10 @@ static void write_texts(const lm_encoding *plan, char *to) {
 
 void lm_encoding_write(const lm_encoding *plan, char *to) {
   *to++ = (char)plan->column.type;
-  *to++ = (char)((plan->has_nulls ? HAS_NULLS : 0) | (plan->codes ? HAS_DICTIONARY : 0));
+  *to++ = (char)((plan->has_nulls ? LM_HAS_NULLS : 0) | (plan->codes ? LM_HAS_DICTIONARY : 0));
   lm_store64(to, plan->packing.base);
   lm_store64(to + 8, plan->packing.unit);
   to[16] = (char)plan->packing.width;
   to[17] = (char)plan->packing.stride;
-  (lm_is_fixed(plan->column.type) ? write_numbers : write_texts)(plan, to + PACKING_SIZE);
-}
-
-/* Takes `size` bytes off the front of `rest`, or gives NULL if it has fewer. */
-static const char *take(lm_cell *rest, size_t size) {
-  if (size > rest->size)
-    return NULL;
-  *rest = lm_text(rest->text + size, rest->size - size);
-  return rest->text - size;
-}
-
-static uint64_t width_mask(lm_packing packing) {
-  return packing.width == 8 ? UINT64_MAX : ~(UINT64_MAX << packing.width * 8);
-}
-
-static lm_status read_numbers(lm_cell rest, lm_packing packing, bool has_nulls, lm_cell *cells,
-                              size_t rows) {
-  const char *packed = take(&rest, rows * packing.width);
-  const char *nulls = take(&rest, has_nulls ? null_bytes(rows) : 0);
-  if (!packed || !nulls)
-    return LM_EIO;
-  uint64_t mask = width_mask(packing);
-  for (size_t row = 0; row < rows; row++, packed += packing.width)
-    cells[row] = lm_number(
-        (int64_t)(packing.base + row * packing.stride + packing.unit * (lm_load64(packed) & mask)));
-  for (size_t row = 0; has_nulls && row < rows; row++)
-    if (nulls[row / 8] >> row % 8 & 1)
-      cells[row] = LM_NULL;
-  return LM_OK;
-}
-
-/* Gives the texts, which point past their prefix, a copy with the prefix before it. */
-static lm_status restore_prefix(lm_arena *arena, lm_cell prefix, lm_cell *texts, size_t count,
-                                size_t bytes) {
-  char *to = lm_alloc(arena, bytes + count * prefix.size + LM_SLACK, 1);
-  if (!to)
-    return LM_ENOMEM;
-  for (size_t i = 0; i < count; i++) {
-    if (!texts[i].size)
-      continue;
-    lm_copy(lm_copy(to, prefix.text, prefix.size), texts[i].text, texts[i].size - prefix.size);
-    texts[i].text = to;
-    to += texts[i].size;
-  }
-  return LM_OK;
-}
-
-static lm_status read_entries(lm_arena *arena, lm_cell rest, lm_packing packing, size_t skipped,
-                              lm_cell *texts, size_t count) {
-  const char *lengths = take(&rest, count * packing.width), *prefix = take(&rest, skipped);
-  if (!lengths || !prefix || packing.width > 4 || packing.base > UINT32_MAX)
-    return LM_EIO;
-  uint64_t mask = width_mask(packing);
-  size_t used = 0;
-  for (size_t i = 0; i < count; i++, lengths += packing.width) {
-    size_t size = packing.base + (lm_load64(lengths) & mask), own = size ? size - skipped : 0;
-    if (own > rest.size - used)
-      return LM_EIO;
-    texts[i] = lm_text(rest.text + used, size);
-    used += own;
-  }
-  return skipped ? restore_prefix(arena, lm_text(prefix, skipped), texts, count, used) : LM_OK;
-}
-
-static lm_status read_texts(lm_arena *arena, lm_cell rest, lm_packing packing, bool has_dictionary,
-                            lm_cell *cells, size_t rows) {
-  const char *head = take(&rest, TEXT_HEAD_SIZE), *codes = take(&rest, has_dictionary ? rows : 0);
-  if (!head || !codes)
-    return LM_EIO;
-  size_t count = lm_load32(head), skipped = lm_load32(head + 4);
-  if (!has_dictionary)
-    return read_entries(arena, rest, packing, skipped, cells, rows);
-  lm_cell entries[MAX_ENTRIES] = {0};
-  LM_TRY(count > MAX_ENTRIES ? LM_EIO
-                             : read_entries(arena, rest, packing, skipped, entries, count));
-  for (size_t row = 0; row < rows; row++)
-    cells[row] = entries[(uint8_t)codes[row]];
-  return LM_OK;
-}
-
-lm_status lm_encoding_read(lm_batch *batch, lm_cell bytes) {
-  const uint8_t *head = (const uint8_t *)take(&bytes, HEAD_SIZE + PACKING_SIZE);
-  if (!head || head[0] >= LM_TYPE_COUNT || head[18] > 8)
-    return LM_EIO;
-  lm_type type = (lm_type)head[0];
-  lm_packing packing = {lm_load64(head + 2), lm_load64(head + 10), head[18], head[19]};
-  lm_cell *cells = lm_batch_add(batch, type);
-  if (!cells)
-    return LM_ENOMEM;
-  if (lm_is_fixed(type))
-    return read_numbers(bytes, packing, head[1] & HAS_NULLS, cells, batch->rows);
-  return read_texts(lm_batch_arena(batch), bytes, packing, head[1] & HAS_DICTIONARY, cells,
-                    batch->rows);
+  (lm_is_fixed(plan->column.type) ? write_numbers : write_texts)(plan, to + LM_PACKING_SIZE);
 }

@@ -243,6 +243,30 @@ function Flow:survey(fn)
   end)
 end
 
+--- Gives the flow exactly these columns: its own of the same names, converted, or else nulls.
+---@param columns { name: string, type: lm.Type }[]
+function Flow:conform(columns)
+  local conformed = {}
+  for i, column in ipairs(columns) do
+    local own = names.find(self.columns, column.name)
+    local slot = own and own.type == column.type and own.slot
+      or self:add(own and steps.cast(own.slot, column.type, self.zone) or steps.constant(column.type, nil))
+    conformed[i] = { name = column.name, type = column.type, slot = slot }
+  end
+  self.columns = conformed
+end
+
+--- Has the rows of `other`, which must have the same slots, come after the flow's own.
+---@param other lm.Flow
+---@return lm.Flow self
+function Flow:follow(other)
+  local pull, then_pull = self:pull(), self:own(other):pull()
+  self:continue(function()
+    return pull() or then_pull()
+  end)
+  return self
+end
+
 --- Leaves only the columns, in the first slots, and then the named hidden slots.
 ---@param hidden? string[]
 function Flow:narrow(hidden)
@@ -275,6 +299,13 @@ function Flow:batches()
     batch = pull()
     return batch
   end, nil, nil, self
+end
+
+--- Runs the flow to its end, for what its steps count or its stages do.
+function Flow:finish()
+  for batch in self:batches() do
+    batch:close()
+  end
 end
 
 --- `for row in flow:rows() do`, each row a table keyed by column name.

@@ -16,6 +16,7 @@ local query = require "lm.query"
 ---@field store lm.Store
 ---@field notify fun(message: string)
 ---@field progress? fun(name: string, rows: integer)
+---@field running? lm.Run
 ---@field declarations table<string, lm.Declaration> Those whose functions are loaded.
 local Hub = {}
 Hub.__index = Hub
@@ -98,12 +99,52 @@ function Hub:validate(manifests)
   return require("lm.hub.changing").validate(self, manifests)
 end
 
+--- The local files that building these manifests would read, as far as they can be told: a manifest
+--- with mistakes still gives itself and its modules. It runs the manifests.
+---@param manifests string[]
+---@return fun(): string[] files Looks into folders and patterns anew at each call.
+function Hub:inputs(manifests)
+  return require "lm.hub.inputs"(self, manifests)
+end
+
 --- Runs a connector as it was applied, and refreshes what depends on it.
 ---@param name string
 ---@param options? lm.RunOptions
 ---@return lm.Summary
 function Hub:run(name, options)
   return require("lm.hub.changing").run(self, name, checked("run", options, RUN))
+end
+
+--- Sends rows through a keyed connector's hooks. Each replaces the whole row that has its key, or
+--- is added at the end. All that depends on the table is refreshed.
+---@param name string
+---@param rows table[] As its source would give them.
+---@return lm.Summary
+function Hub:upsert(name, rows)
+  return require("lm.hub.editing").edit(self, "upsert", name, rows)
+end
+
+--- Removes the rows that have these keys from a keyed connector's table.
+---@param name string
+---@param rows table[] Each with the key's columns.
+---@return lm.Summary
+function Hub:remove(name, rows)
+  return require("lm.hub.editing").edit(self, "remove", name, rows)
+end
+
+--- Calls `work`. All that it changes through this hub is kept together, or on an error not at all.
+---@param work fun(hub: lm.Hub): any
+---@return any ... What `work` returned.
+function Hub:transaction(work)
+  return require("lm.hub.editing").transaction(self, work)
+end
+
+--- What the last update of a table changed, one row a key.
+---@param name string
+---@return lm.Change[]
+function Hub:changes(name)
+  local session <close> = self.store:read()
+  return require("lm.change.listing").list(session, Catalog.load(session), name)
 end
 
 --- Deletes a node and its rows, unless another reads it.
@@ -211,8 +252,8 @@ function Hub:export(name, options)
   return { rows = pending.rows, guarded = pending.guarded }
 end
 
----@param what "nodes"|"runs"|"conflicts"|"rejects"
----@param argument? string A kind for nodes; a name for conflicts and rejects.
+---@param what "nodes"|"runs"|"conflicts"|"rejects"|"changes"
+---@param argument? string A kind for nodes; a name for the others.
 ---@return lm.Flow
 function Hub:listing(what, argument)
   return self:reading(function(session, catalog)

@@ -2,4 +2,5 @@
 ---@class lm.Settings
 ---@field chunk_rows integer How many rows a source puts in a batch, and so the store in a chunk.
 ---@field chunk_bytes integer A source ends a batch early once it holds this much.
-return { chunk_rows = 1024, chunk_bytes = 1 << 20 }
+---@field few_rows integer A change of this many rows counts as small in a table of any size.
+return { few_rows = 256, chunk_rows = 1024, chunk_bytes = 1 << 20 }

@@ -19,9 +19,10 @@ function Database:in_transaction() end
 
 --- A batch whose bytes are enough of a stored chunk to decode `columns`.
 ---@param body integer
----@param columns integer[]
+---@param columns integer[] Rising.
+---@param patched boolean
 ---@return lm.Batch
-function Database:chunk(body, columns) end
+function Database:chunk(body, columns, patched) end
 
 function Database:close() end
 

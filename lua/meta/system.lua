@@ -27,6 +27,15 @@ function system.real_path(path) end
 ---@return string? message
 function system.touch_private(path) end
 
+--- Changes whenever the file does, even if its size and its time of modification are put back.
+---@param path string
+---@return string?
+function system.stamp(path) end
+
+--- A signal ends it early.
+---@param milliseconds integer
+function system.sleep(milliseconds) end
+
 ---@param bytes string
 ---@return string hex
 function system.hash(bytes) end

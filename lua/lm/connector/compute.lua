@@ -1,58 +1,100 @@
 --- Runs a connector: lands its source, and keeps the rows, the rejects and the account.
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
-local keys = require "lm.core.key"
 local land = require "lm.land.land"
+local landing = require "lm.connector.landing"
 local log = require "lm.store.log"
 local names = require "lm.names"
 local system = require "lm.core.system"
 
 --- A dry run looks at local files, which is harmless, but asks no server and runs no program.
+---@param source lm.SourceDefinition
 ---@param from lm.Declaration
 ---@return boolean
-local function can_preview(from)
-  local source = declare.definition("source", from._kind) --[[@as lm.SourceDefinition]]
+local function can_preview(source, from)
   local listed, files = pcall(source.files or error, from)
   return listed and files[1] ~= nil and require("lfs").attributes(files[1], "mode") == "file"
+end
+
+--- Whether the run's rows are to be the whole table. Where rows accumulate, they are only if a
+--- changed declaration can be given every row that ever came: the files read are all still there.
+---@param job lm.Job
+---@param source lm.SourceDefinition
+---@return boolean
+local function starts_afresh(job, source)
+  local state, in_files = job.state, 0
+  if job.dry or job.declaration.mode == "replace" or not state.table then
+    return true
+  end
+  for _, note in pairs(job.redeclared and state.seen or {}) do
+    in_files = in_files + (type(note) == "table" and note.rows or 0)
+  end
+  return job.redeclared
+    and in_files == state.read_in_all
+    and source.unchanged ~= nil
+    and source.unchanged(job.declaration.from, state.seen)
+end
+
+---@param job lm.Job
+---@param flow lm.Flow
+local function replace(job, flow)
+  local had = job.state.table and job.state.table.rows or 0
+  local stored = landing.write(job, flow)
+  if stored.rows == 0 and had > 0 and not (job.dry or job.options.allow_empty) then
+    local message = "%s gives no rows, which would empty %s of its %s; if that is meant, pass --allow-empty"
+    errors.raise(409, message, flow.name, stored.name, names.count(had, "row"))
+  elseif job.declaration.key then
+    require("lm.connector.keyed").check(job, stored)
+  end
+end
+
+--- What a table was before a mask was added must not be kept for `lm changes` to show.
+---@param job lm.Job
+local function forget_unmasked(job)
+  for _, hook in ipairs(job.redeclared and job.state.table and job.declaration.hooks or {}) do
+    job.run.forgets = job.run.forgets or declare.definition("hook", hook._kind).masks
+  end
 end
 
 ---@param job lm.Job
 ---@return lm.Account?
 return function(job)
-  local connector, state, place = job.declaration, job.state, job.node.place
-  if job.dry and not can_preview(connector.from) then
+  local connector, state = job.declaration, job.state
+  local source = declare.definition("source", connector.from._kind) --[[@as lm.SourceDefinition]]
+  if job.dry and not can_preview(source, connector.from) then
     return nil
   end
   local started, run = system.clock(), { connector = connector.name, started = os.date "!%Y-%m-%dT%H:%M:%SZ" }
-  local context = { connector = connector, seen = state.seen or {}, saw = {}, skipped = 0, notify = job.notify }
-  function context.reject(reject)
-    if not job.dry then
-      log.add_reject(job.session, place, reject)
-    end
+  job:on_failure(function(session, message)
+    log.add_run(session, { connector = run.connector, started = run.started, status = "Failed", message = message })
+  end)
+  local afresh = starts_afresh(job, source)
+  forget_unmasked(job)
+  if not job.dry and (afresh or connector.mode == "upsert" or job.run.forgets) then
+    log.clear_rejects(job.session, job.node.place)
   end
-  if not job.dry then
-    job:on_failure(function(session, message)
-      log.add_run(session, { connector = run.connector, started = run.started, status = "Failed", message = message })
-    end)
-    log.clear_rejects(job.session, place)
-  end
+  local hooks = job.redeclared and landing.describe_hooks(connector) or state.hooks
 
-  local flow <close>, account = land(context)
-  local had = state.table and state.table.rows or 0
-  local number_rows = keys.number_rows(0)
-  flow.hidden.id, flow.zone = flow:add(number_rows), connector.zone
-  local stored = job:write(flow, { "file", "line" })
+  local context = landing.context(job, connector, not afresh and state.seen or {})
+  local rows = source.open(connector.from, context)
+  state.source_columns = require("lm.store.tables").describe("", rows, {}).columns
+  local flow <close>, account = land(context, rows)
+  if afresh then
+    replace(job, flow)
+  else
+    require "lm.connector.merge"(job, flow)
+  end
   if job.dry then
     return nil
-  elseif stored.rows == 0 and had > 0 and not job.options.allow_empty then
-    local message = "%s gives no rows, which would empty %s of its %s; if that is meant, pass --allow-empty"
-    errors.raise(409, message, flow.name, place, names.count(had, "row"))
   end
-  state.seen, state.next_batch = context.saw, number_rows:counts()
 
+  flow:close()
   local totals = account()
+  state.seen, state.read_in_all = context.saw, totals.read + (afresh and 0 or state.read_in_all)
+  state.hooks = hooks
   run.status, run.milliseconds = "Completed", math.floor((system.clock() - started) * 1000)
-  run.read, run.landed, run.filtered, run.rejected = totals.read, stored.rows, totals.filtered, totals.rejected
+  run.read, run.filtered, run.rejected = totals.read, totals.filtered, totals.rejected
+  run.landed = totals.read + totals.added - totals.filtered - totals.rejected
   log.add_run(job.session, run)
   return totals
 end

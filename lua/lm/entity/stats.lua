@@ -6,6 +6,7 @@ local stats = {}
 
 ---@class lm.EntityStats
 ---@field rows_in integer
+---@field counts integer[] The tally that the rest comes from.
 ---@field keyless integer
 ---@field resolution? lm.ResolutionStats
 ---@field disputed integer Rows whose sources disagree.
@@ -30,7 +31,8 @@ end
 ---@param counts integer[] What a tally counted.
 ---@return lm.EntityStats
 function stats.of(plan, counts)
-  local result = { rows_in = 0, keyless = counts[1], disputed = counts[2], conflicts = {}, lookups = {} }
+  local result =
+    { rows_in = 0, keyless = counts[1], disputed = counts[2], conflicts = {}, lookups = {}, counts = counts }
   for _, source in ipairs(plan.sources) do
     result.rows_in = result.rows_in + source.table.rows
   end

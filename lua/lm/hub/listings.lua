@@ -100,6 +100,10 @@ function listings.rejects(session, catalog, name)
   end)
 end
 
+function listings.changes(session, catalog, name)
+  return require("lm.change.listing").flow(session, catalog, name)
+end
+
 function listings.conflicts(session, catalog, name)
   return chained("conflicts", "entity key columns sources", chosen(catalog, name, "entity"), function(node)
     local stored = node.state.table

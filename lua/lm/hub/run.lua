@@ -4,6 +4,8 @@ local Job = require "lm.hub.job"
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local graph = require "lm.hub.graph"
+local history = require "lm.change.history"
+local tables = require "lm.store.tables"
 local system = require "lm.core.system"
 
 ---@class lm.RunOptions
@@ -32,6 +34,13 @@ local system = require "lm.core.system"
 ---@field pending { commit: function, close: function }[]
 ---@field failures fun(session: lm.Session, message: string)[]
 ---@field outcomes lm.Outcome[]
+---@field transaction string Tells this transaction from any other. Runs nested in it share it.
+---@field deltas table<string, lm.Delta|false> How each table has changed in this run; false for wholly.
+---@field touched table<string, string[]> Ids of rows to recompute, by table, although no input changed.
+---@field outer? lm.Run The one that it is nested in.
+---@field open? boolean Others may be nested in it.
+---@field forgets? boolean Tables written from now on keep nothing of what they were.
+---@field defers? boolean What is outside the store waits for the end of the transaction.
 local Run = {}
 Run.__index = Run
 
@@ -93,15 +102,72 @@ function Run:report(node, status)
   })
 end
 
+--- Whether a node's rows can ever change a few at a time.
+---@param node lm.Node
+---@return boolean
+function Run:is_piecemeal(node)
+  for _, source in ipairs(graph.with_ancestors(self.catalog, { node })) do
+    local piecemeal = declare.definition("node", source.kind).piecemeal
+    if piecemeal and piecemeal(source.declaration) then
+      return true
+    end
+  end
+  return false
+end
+
+--- Whether all that changed for a node is a few rows of its inputs.
+---@param node lm.Node
+---@return boolean
+---@private
+function Run:changed_little(node)
+  for _, input in ipairs(graph.inputs(self.catalog, node)) do
+    local delta = self.deltas[input.place]
+    if delta == false or delta and delta.size > tables.few(input.state.table) then
+      return false
+    end
+  end
+  return node.state.table ~= nil and node.state.fingerprint == node.fingerprint and not self.options.force
+end
+
+--- Has `work` bring a node up to date, and notes that it is.
+---@param node lm.Node
+---@param work fun(job: lm.Job): table? Returns the stats.
+function Run:work_on(node, work)
+  local state, job, definition = node.state, Job.new(self, node, false), declare.definition("node", node.kind)
+  state.stats = work(job)
+  local delta = self.deltas[node.place]
+  if delta == false and definition.indexes and self:is_piecemeal(node) then
+    definition.indexes(job)
+  end
+  job:drop_unused_indexes()
+  state.basis, state.fingerprint = self:basis(node), node.fingerprint
+  state.version = (state.version or 0) + (delta and delta.size == 0 and 0 or 1)
+  self.catalog:save(node)
+  self:report(node, "built")
+end
+
 ---@param node lm.Node
 ---@param dry boolean
 function Run:compute(node, dry)
-  local state = node.state
-  state.stats = declare.definition("node", node.kind).compute(Job.new(self, node, dry))
-  if not dry then
-    state.basis, state.fingerprint, state.version = self:basis(node), node.fingerprint, (state.version or 0) + 1
-    self.catalog:save(node)
-    self:report(node, "built")
+  local definition = declare.definition("node", node.kind)
+  if dry then
+    return definition.compute(Job.new(self, node, true))
+  end
+  self:work_on(node, function(job)
+    return definition.update and self:changed_little(node) and definition.update(job) or definition.compute(job)
+  end)
+end
+
+--- An update that reached a node's inputs and left them as they were is that node's last update too.
+---@param node lm.Node
+---@private
+function Run:pass_over(node)
+  for _, input in pairs(node.state.table and node.inputs or {}) do
+    if self.deltas[input] and not self.deltas[node.place] then
+      self.deltas[node.place] = self.deltas[input]
+      history.begin(self.session, node.state, self.transaction)
+      self.catalog:save(node)
+    end
   end
 end
 
@@ -149,13 +215,17 @@ function Run:refresh(wanted, shown)
   local nodes = graph.with_ancestors(self.catalog, self.catalog.nodes)
   for i, node in ipairs(nodes) do
     local basis = self:basis(node)
-    if basis and (wanted(node) or next(node.inputs) and basis ~= node.state.basis) then
+    local due = basis and (wanted(node) or self.touched[node.place] or next(node.inputs) and basis ~= node.state.basis)
+    if due and not (self.defers and declare.definition("node", node.kind).outside) then
       local done, failure = xpcall(self.compute, errors.traced, self, node, false)
       if not done then
         self:refuse(failure, node, { table.unpack(nodes, i + 1) })
       end
-    elseif shown and shown[node] then
-      self:report(node, basis and basis == node.state.basis and "unchanged" or "declared")
+    elseif not due then
+      self:pass_over(node)
+      if shown and shown[node] then
+        self:report(node, basis and basis == node.state.basis and "unchanged" or "declared")
+      end
     end
   end
 end
@@ -175,6 +245,7 @@ end
 
 ---@param failure any
 function Run:__close(failure)
+  self.hub.running = self.outer
   for _, pending in ipairs(self.pending) do
     pending:close()
   end
@@ -187,22 +258,34 @@ end
 ---@param options? lm.RunOptions
 ---@return lm.Run
 local function new(hub, options)
-  return setmetatable({ hub = hub, options = options or {}, pending = {}, failures = {}, outcomes = {} }, Run)
+  local run = { hub = hub, options = options or {}, outer = hub.running }
+  run.pending, run.failures, run.outcomes, run.deltas, run.touched = {}, {}, {}, {}, {}
+  run.transaction = run.outer and run.outer.transaction or system.hash(os.time() .. system.clock() .. tostring(run))
+  return setmetatable(run, Run)
 end
 
---- Runs `work` in one transaction, then puts the exports in place.
+--- Runs `work` in one transaction, then puts the exports in place. Inside another run, it is a part
+--- of that one's transaction which can fail by itself.
 ---@param hub lm.Hub
 ---@param options lm.RunOptions?
 ---@param work fun(run: lm.Run)
 ---@return lm.Summary
 function Run.perform(hub, options, work)
+  if hub.running and not hub.running.open then
+    errors.raise(409, "a hook or other function cannot change the store that is running it")
+  end
   local started = system.clock()
   local run <close> = new(hub, options)
+  hub.running = run
   hub.store:write(function(session)
     run.session, run.catalog = session, Catalog.load(session)
     work(run)
   end)
   run.failures = {}
+  if run.outer then
+    table.move(run.pending, 1, #run.pending, #run.outer.pending + 1, run.outer.pending)
+    run.pending = {}
+  end
   for _, pending in ipairs(run.pending) do
     pending:commit()
   end

@@ -17,12 +17,29 @@ local connector = {
     { "on_error", field.on_error, "What a bad cell or row does.", default = "stop" },
     {
       "mode",
-      field.choice { "replace", "append" },
-      "What a run does with the rows already there.",
+      field.choice { "replace", "append", "upsert" },
+      "Whether a run's rows replace the table's, follow them, or replace those with the same `key`.",
       default = "replace",
     },
+    { "key", field.columns, "The columns that tell its rows apart, after the hooks. No key may be null or repeated." },
   },
 }
+
+function connector.check(declaration, report)
+  if declaration.mode == "upsert" and not declaration.key then
+    report("key", 'is missing; mode = "upsert" needs the columns that tell rows apart, such as key = { "id" }')
+  elseif declaration.mode == "append" and declaration.key then
+    report("key", 'does not go with mode = "append", which keeps every row; use mode = "upsert"')
+  end
+end
+
+function connector.piecemeal(declaration)
+  return declaration.key ~= nil or declaration.mode == "append"
+end
+
+function connector.indexes(job)
+  return job.declaration.key and require("lm.connector.keyed").index(job)
+end
 
 function connector.place(declaration)
   return names.table("t_", declaration.name)

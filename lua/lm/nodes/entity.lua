@@ -50,6 +50,14 @@ function entity.compute(job)
   return require("lm.entity.compute")(job)
 end
 
+function entity.update(job)
+  return job.declaration.match and require("lm.entity.update").run(job)
+end
+
+function entity.indexes(job)
+  return job.declaration.match and require("lm.entity.update").indexes(job)
+end
+
 function entity.facts(stats)
   return require("lm.entity.stats").facts(stats)
 end

@@ -8,6 +8,7 @@ local query = require "lm.query"
 local export = {
   summary = "Writes a table to a file whenever the table changes.",
   example = 'lm.export { table = "Order", to = "orders.csv" }',
+  outside = true,
   fields = {
     { "table", field.table, "What to write.", required = true },
     { "to", field.path, "Where. The extension names the format.", required = true },

@@ -35,7 +35,8 @@ fields.shape = field.record {
 function fields.check(declaration, report)
   local resolution, seen = declaration.resolution, {}
   if not resolution then
-    return declaration.match or report("match", "is missing; give the key's columns, or `resolution` if there is no key")
+    return declaration.match
+      or report("match", "is missing; give the key's columns, or `resolution` if there is no key")
   elseif declaration.match then
     report("resolution", "cannot go with `match`; keep one")
   elseif #declaration.sources < 2 then

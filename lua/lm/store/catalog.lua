@@ -22,6 +22,8 @@ local names = require "lm.names"
 ---@field basis? string The fingerprint and the inputs' versions that it was computed from.
 ---@field fingerprint? string
 ---@field stats? table
+---@field history? lm.History
+---@field indexes? table<string, lm.StoredTable> The entries of its stored indexes, by name.
 ---@field [string] any
 
 ---@class lm.Manifest

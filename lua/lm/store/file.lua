@@ -12,7 +12,7 @@ local WRITER_WAIT_MS, READER_WAIT_MS = 10000, 5000
 ---@class lm.Session
 ---@field database lm.Database
 ---@field store lm.Store
----@field touched table<integer, integer> How often each segment was changed through this connection.
+---@field readers table<fun(), integer> What reads each segment through this connection; see segments.touch.
 ---@field close fun(self: lm.Session)
 
 ---@class lm.Store
@@ -33,10 +33,10 @@ local Session = {
 ---@param store lm.Store
 ---@param database lm.Database
 ---@param close? fun()
----@param touched? table<integer, integer>
+---@param readers? table<fun(), integer>
 ---@return lm.Session
-local function session_on(store, database, close, touched)
-  local session = { store = store, database = database, touched = touched or {} }
+local function session_on(store, database, close, readers)
+  local session = { store = store, database = database, readers = readers or {} }
   function session.close()
     if close then
       close()
@@ -93,7 +93,7 @@ end
 function Store:read()
   local shared = self.writer or self.memory
   if shared then
-    return session_on(self, shared.database, nil, shared.touched)
+    return session_on(self, shared.database, nil, shared.readers)
   end
   local database = self:exists() and (table.remove(self.idle) or sqlite.open(self.path, self.name, "write"))
   if database and self:begin_reading(database) then

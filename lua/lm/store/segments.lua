@@ -1,19 +1,31 @@
 --- A segment is a sequence of chunks whose rows rise by id, the first column of each.
-local errors = require "lm.errors"
 local steps = require "lm.core.step"
 
 local segments = {}
 
 ---@class lm.Chunk
----@field first string The id of its first row.
----@field rows integer
+---@field first string No id in it is lower, and every id in the chunk before is.
+---@field rows integer With its patch applied.
 ---@field body integer
+---@field patched integer How many rows its patch has; 0 for none.
+
+local SELECT = "SELECT first, rows, body, patched FROM chunks WHERE segment = ? AND "
 
 ---@param session lm.Session
 ---@param place string The table that it belongs to.
 ---@return integer
 function segments.new(session, place)
   return (select(2, session.database:run("INSERT INTO segments VALUES (NULL, ?)", place)))
+end
+
+--- Stores an encoded batch as a chunk.
+---@param session lm.Session
+---@param segment integer
+---@param batch lm.Batch
+function segments.insert(session, segment, batch)
+  local database = session.database
+  local _, body = database:run("INSERT INTO bodies VALUES (NULL, ?)", batch)
+  database:run("INSERT INTO chunks VALUES (?, CAST(? AS BLOB), ?, ?, 0)", segment, batch:get(1, 1), batch:size(), body)
 end
 
 --- Reads `flow` into the end of a segment.
@@ -24,15 +36,13 @@ end
 ---@param progress? fun(rows: integer)
 ---@return integer rows
 function segments.append(session, segment, flow, slots, progress)
-  local database, total = session.database, 0
+  local total = 0
   flow:step(steps.select(slots))
   flow:step(steps.encode())
   for batch in flow:batches() do
-    local rows = batch:size()
-    if rows > 0 then
-      local _, body = database:run("INSERT INTO bodies VALUES (NULL, ?)", batch)
-      database:run("INSERT INTO chunks VALUES (?, CAST(? AS BLOB), ?, ?)", segment, batch:get(1, 1), rows, body)
-      total = total + rows
+    if batch:size() > 0 then
+      segments.insert(session, segment, batch)
+      total = total + batch:size()
     end
     if progress then
       progress(total)
@@ -41,13 +51,32 @@ function segments.append(session, segment, flow, slots, progress)
   return total
 end
 
+--- Call before changing a segment. A reader on the writer's own connection has no snapshot, so it
+--- first fetches all that it still needs.
 ---@param session lm.Session
 ---@param segment integer
+function segments.touch(session, segment)
+  local finishing = {}
+  for finish, read in pairs(session.readers) do
+    finishing[#finishing + 1] = read == segment and finish or nil
+  end
+  for _, finish in ipairs(finishing) do
+    finish()
+  end
+end
+
+--- Accepts nil.
+---@param session lm.Session
+---@param segment? integer
 function segments.drop(session, segment)
-  session.touched[segment] = (session.touched[segment] or 0) + 1
-  session.database:run("DELETE FROM bodies WHERE id IN (SELECT body FROM chunks WHERE segment = ?)", segment)
-  session.database:run("DELETE FROM chunks WHERE segment = ?", segment)
-  session.database:run("DELETE FROM segments WHERE id = ?", segment)
+  if segment then
+    local database = session.database
+    segments.touch(session, segment)
+    database:run("DELETE FROM patches WHERE body IN (SELECT body FROM chunks WHERE segment = ? AND patched)", segment)
+    database:run("DELETE FROM bodies WHERE id IN (SELECT body FROM chunks WHERE segment = ?)", segment)
+    database:run("DELETE FROM chunks WHERE segment = ?", segment)
+    database:run("DELETE FROM segments WHERE id = ?", segment)
+  end
 end
 
 --- Drops every segment of a table.
@@ -65,35 +94,52 @@ end
 ---@param id string
 ---@return lm.Chunk?
 function segments.chunk_at(session, segment, id)
-  return session.database:run(
-    "SELECT first, rows, body FROM chunks WHERE segment = ? AND first <= CAST(? AS BLOB) ORDER BY first DESC LIMIT 1",
-    segment,
-    id
-  )[1]
+  return session.database:run(SELECT .. "first <= CAST(? AS BLOB) ORDER BY first DESC LIMIT 1", segment, id)[1]
 end
 
---- Gives a segment's chunks in order.
+--- Gives a segment's chunks in order, or those that start after an id.
 ---@param session lm.Session
 ---@param segment integer
+---@param after? string
 ---@return fun(): lm.Chunk?
-function segments.chunks(session, segment)
-  local page, at, last, touched = {}, 0, "", session.touched[segment]
+function segments.chunks(session, segment, after)
+  local page, at, last, size = {}, 0, after or "", 1
   return function()
-    if session.touched[segment] ~= touched then
-      errors.raise(409, "a table was changed while its rows were being read; read them first, with hub:get")
-    end
     if at == #page then
-      page, at =
-        session.database:run(
-          "SELECT first, rows, body FROM chunks WHERE segment = ? AND first > CAST(? AS BLOB) ORDER BY first LIMIT 256",
-          segment,
-          last
-        ),
-        0
+      page = session.database:run(SELECT .. "first > CAST(? AS BLOB) ORDER BY first LIMIT ?", segment, last, size)
+      at, size = 0, math.min(size * 8, 512)
     end
     at = math.min(at + 1, #page)
     last = page[at] and page[at].first or last
     return page[at]
+  end
+end
+
+--- Gives the chunks that may hold these ids, or with `prefixes` ids that start so.
+---@param session lm.Session
+---@param segment integer
+---@param ids string[] In order.
+---@param prefixes? boolean
+---@return fun(): lm.Chunk?
+function segments.chunks_among(session, segment, ids, prefixes)
+  local found, seen, at = {}, {}, 0
+  local function add(chunk)
+    if chunk and not seen[chunk.body] then
+      found[#found + 1], seen[chunk.body] = chunk, true
+    end
+  end
+  for _, id in ipairs(ids) do
+    add(segments.chunk_at(session, segment, id))
+    local next_chunk = prefixes and segments.chunks(session, segment, id)
+    local chunk = next_chunk and next_chunk()
+    while next_chunk and chunk and chunk.first:sub(1, #id) == id do
+      add(chunk)
+      chunk = next_chunk()
+    end
+  end
+  return function()
+    at = at + 1
+    return found[at]
   end
 end
 

@@ -1,6 +1,7 @@
 --- Tables in the store: flows in, flows out. A row is its id, its columns, then its hidden parts.
 local Flow = require "lm.flow"
 local segments = require "lm.store.segments"
+local settings = require "lm.settings"
 local steps = require "lm.core.step"
 
 local tables = {}
@@ -13,16 +14,20 @@ local tables = {}
 ---@class lm.StoredTable
 ---@field name string
 ---@field segment? integer Absent in a table that is only planned, and has no rows.
+---@field batch? lm.Batch In place of a segment: some of its rows, held in memory.
 ---@field rows integer
 ---@field columns lm.StoredColumn[]
 ---@field hidden string[]
 ---@field zone? string
+---@field identity? string[] The columns by which a row is known, if they are not its `key`.
 ---@field key? { column: string, folding: lm.Folding }[] The ids are the folded values of these columns.
 
 ---@class lm.Selection
 ---@field columns? lm.StoredColumn[] Default: all.
 ---@field hidden? string[] Which parts to bring along; "id" is one.
 ---@field chunks? fun(): lm.Chunk? Default: all.
+---@field ids? string[] Only the rows with these ids...
+---@field prefixes? boolean ...or whose ids start with these.
 
 --- What `flow` would be stored as.
 ---@param name string
@@ -45,7 +50,7 @@ function tables.slots(stored, flow)
   local slots = Flow.slots(flow.columns)
   table.insert(slots, 1, flow.hidden.id)
   for _, role in ipairs(stored.hidden) do
-    slots[#slots + 1] = flow.hidden[role]
+    slots[#slots + 1] = assert(flow.hidden[role], role)
   end
   return slots
 end
@@ -58,6 +63,102 @@ end
 function tables.append(session, stored, flow, progress)
   stored.segment = stored.segment or segments.new(session, stored.name)
   stored.rows = stored.rows + segments.append(session, stored.segment, flow, tables.slots(stored, flow), progress)
+end
+
+--- A table with the columns of `stored` and other rows: those of a batch, or none.
+---@param stored lm.StoredTable
+---@param batch? lm.Batch
+---@return lm.StoredTable
+function tables.like(stored, batch)
+  local like = {}
+  for key, value in pairs(stored) do
+    like[key] = value
+  end
+  like.segment, like.batch, like.rows = nil, batch, batch and batch:size() or 0
+  return like
+end
+
+--- The most rows that are quicker to change one by one than by writing the table anew.
+---@param stored lm.StoredTable
+---@return integer
+function tables.few(stored)
+  return math.max(settings.few_rows, stored.rows // 64)
+end
+
+--- Gives a batch's rows a chunk's worth at a time.
+---@param batch? lm.Batch
+---@return lm.Pull
+function tables.slices(batch)
+  local done, rows = 0, batch and batch:size() or 0
+  return function()
+    local slice = batch and done < rows and batch:copy() or nil
+    if slice then
+      slice:slice(done + 1, settings.chunk_rows)
+      done = done + slice:size()
+    end
+    return slice
+  end
+end
+
+--- Gives a segment's chunks as batches to decode. `flow` is to read them.
+---@param session lm.Session
+---@param segment integer
+---@param next_chunk fun(): lm.Chunk?
+---@param wanted integer[]
+---@param with_ids boolean
+---@param flow lm.Flow
+local function feed(session, segment, next_chunk, wanted, with_ids, flow)
+  local plain, identified = table.move(wanted, 1, #wanted, 1, {}), table.move(wanted, 1, #wanted, 2, { 1 })
+  table.sort(plain)
+  table.sort(identified)
+  local fetched, taken = {}, 0
+  local function fetch()
+    local chunk = next_chunk()
+    local patched = chunk ~= nil and chunk.patched > 0
+    return chunk and session.database:chunk(chunk.body, (patched or with_ids) and identified or plain, patched)
+  end
+  local function finish()
+    session.readers[finish] = nil
+    for batch in fetch do
+      fetched[#fetched + 1] = batch
+    end
+  end
+  session.readers[finish] = segment
+  flow:own {
+    close = function()
+      session.readers[finish] = nil
+    end,
+  }
+  flow:continue(function()
+    if session.readers[finish] then
+      return fetch()
+    end
+    taken = taken + 1
+    return fetched[taken]
+  end)
+end
+
+--- Makes `flow` give some of a table's slots, by their positions in a chunk.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param selection lm.Selection
+---@param wanted integer[]
+---@param flow lm.Flow
+local function open(session, stored, selection, wanted, flow)
+  local segment, step, next_chunk = stored.segment, nil, nil
+  if not segment then
+    step = steps.select(wanted)
+  elseif selection.ids then
+    local ids
+    step, ids = require("lm.core.change").decode_among(wanted, selection.ids, selection.prefixes)
+    next_chunk = segments.chunks_among(session, segment, ids, selection.prefixes)
+  else
+    step, next_chunk = steps.decode(wanted), selection.chunks or segments.chunks(session, segment)
+  end
+  if segment and next_chunk then
+    feed(session, segment, next_chunk, wanted, selection.ids ~= nil, flow)
+  end
+  flow:step(step, #wanted - flow.width)
 end
 
 --- Where each column and hidden part is in a chunk.
@@ -98,18 +199,32 @@ function tables.read(session, stored, selection)
     end
   end
 
-  local next_chunk = stored.segment and (selection.chunks or segments.chunks(session, stored.segment))
-  local in_order = table.move(wanted, 1, #wanted, 1, {})
-  table.sort(in_order)
-  local flow = Flow.new(stored.name, columns, function()
-    local chunk = next_chunk and next_chunk()
-    return chunk and session.database:chunk(chunk.body, in_order)
-  end, selection.hidden)
+  local flow = Flow.new(stored.name, columns, tables.slices(stored.batch), selection.hidden)
   flow.zone = stored.zone
-  flow:step(steps.decode(wanted), #wanted - flow.width)
+  open(session, stored, selection, wanted, flow)
   for i, slots in pairs(merged) do
     flow.columns[i].slot = flow:add(steps.concat(slots, columns[i].type, ""))
   end
+  return flow
+end
+
+--- A table's rows exactly as it stores them: every slot, with no column made of parts.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param selection? lm.Selection Which rows.
+---@return lm.Flow
+function tables.read_whole(session, stored, selection)
+  local flow, wanted = Flow.new(stored.name, {}, tables.slices(stored.batch)), {}
+  for what, position in pairs(positions_of(stored)) do
+    wanted[position] = position
+    if type(what) == "string" then
+      flow.hidden[what] = position
+    else
+      flow.columns[position - 1] = { name = what.name, type = what.type, slot = position }
+    end
+  end
+  flow.zone = stored.zone
+  open(session, stored, selection or {}, wanted, flow)
   return flow
 end
 

@@ -1,0 +1,109 @@
+/* The reading half of encoding.h. */
+#include "store/encoding.h"
+
+/* Takes `size` bytes off the front of `rest`, or gives NULL if it has fewer. */
+static const char *take(lm_cell *rest, size_t size) {
+  if (size > rest->size)
+    return NULL;
+  *rest = lm_text(rest->text + size, rest->size - size);
+  return rest->text - size;
+}
+
+static uint64_t width_mask(lm_packing packing) {
+  return packing.width == 8 ? UINT64_MAX : ~(UINT64_MAX << packing.width * 8);
+}
+
+static inline size_t picked(lm_picks picks, size_t i) {
+  return picks.rows ? picks.rows[i] : i;
+}
+
+static lm_status read_numbers(lm_cell rest, lm_packing packing, bool has_nulls, lm_picks picks,
+                              lm_cell *cells, size_t count) {
+  const char *packed = take(&rest, picks.of * packing.width);
+  const char *nulls = take(&rest, has_nulls ? lm_null_bytes(picks.of) : 0);
+  if (!packed || !nulls)
+    return LM_EIO;
+  uint64_t mask = width_mask(packing);
+  for (size_t i = 0; i < count; i++) {
+    size_t row = picked(picks, i);
+    uint64_t above = lm_load64(packed + row * packing.width) & mask;
+    cells[i] = lm_number((int64_t)(packing.base + row * packing.stride + packing.unit * above));
+  }
+  for (size_t i = 0; has_nulls && i < count; i++) {
+    size_t row = picked(picks, i);
+    uint64_t present = (uint64_t)(nulls[row / 8] >> row % 8 & 1) - 1;
+    cells[i].number &= (int64_t)present;
+    cells[i].size &= present;
+  }
+  return LM_OK;
+}
+
+/* Gives the texts, which point past their prefix, a copy with the prefix before it. */
+static lm_status restore_prefix(lm_arena *arena, lm_cell prefix, lm_cell *texts, size_t count,
+                                size_t bytes) {
+  char *to = lm_reserve(arena, bytes + count * prefix.size);
+  if (!to)
+    return LM_ENOMEM;
+  for (size_t i = 0; i < count; i++) {
+    if (!texts[i].size)
+      continue;
+    lm_copy(lm_copy(to, prefix.text, prefix.size), texts[i].text, texts[i].size - prefix.size);
+    texts[i].text = to;
+    to += texts[i].size;
+  }
+  lm_commit(arena, to);
+  return LM_OK;
+}
+
+static lm_status read_entries(lm_arena *arena, lm_cell rest, lm_packing packing, size_t skipped,
+                              lm_picks picks, lm_cell *texts, size_t count) {
+  const char *lengths = take(&rest, picks.of * packing.width), *prefix = take(&rest, skipped);
+  if (!lengths || !prefix || packing.width > 4 || packing.base > UINT32_MAX)
+    return LM_EIO;
+  uint64_t mask = width_mask(packing);
+  size_t used = 0;
+  for (size_t row = 0, i = 0; i < count; row++, lengths += packing.width) {
+    size_t size = packing.base + (lm_load64(lengths) & mask), own = size - (size ? skipped : 0);
+    if (own > rest.size - used)
+      return LM_EIO;
+    texts[i] = lm_text(rest.text + used, size);
+    used += own;
+    if (!picks.rows || picks.rows[i] == row)
+      i++;
+  }
+  return skipped ? restore_prefix(arena, lm_text(prefix, skipped), texts, count, used) : LM_OK;
+}
+
+static lm_status read_texts(lm_arena *arena, lm_cell rest, lm_packing packing, bool has_dictionary,
+                            lm_picks picks, lm_cell *cells, size_t count) {
+  const char *head = take(&rest, LM_TEXT_HEAD_SIZE);
+  if (!head)
+    return LM_EIO;
+  size_t entry_count = lm_load32(head), skipped = lm_load32(head + 4);
+  if (!has_dictionary)
+    return read_entries(arena, rest, packing, skipped, picks, cells, count);
+  const char *codes = take(&rest, entry_count > 1 ? picks.of : 0);
+  if (!codes || entry_count > LM_MAX_ENTRIES)
+    return LM_EIO;
+  lm_cell entries[LM_MAX_ENTRIES] = {0};
+  LM_TRY(read_entries(arena, rest, packing, skipped, (lm_picks){.of = entry_count}, entries,
+                      entry_count));
+  for (size_t i = 0; i < count; i++)
+    cells[i] = entries[entry_count > 1 ? (uint8_t)codes[picked(picks, i)] : 0];
+  return LM_OK;
+}
+
+lm_status lm_encoding_read(lm_batch *batch, lm_cell bytes, lm_picks picks) {
+  const uint8_t *head = (const uint8_t *)take(&bytes, LM_HEAD_SIZE + LM_PACKING_SIZE);
+  if (!head || head[0] >= LM_TYPE_COUNT || head[18] > 8)
+    return LM_EIO;
+  lm_type type = (lm_type)head[0];
+  lm_packing packing = {lm_load64(head + 2), lm_load64(head + 10), head[18], head[19]};
+  lm_cell *cells = lm_batch_add(batch, type);
+  if (!cells)
+    return LM_ENOMEM;
+  if (lm_is_fixed(type))
+    return read_numbers(bytes, packing, head[1] & LM_HAS_NULLS, picks, cells, batch->rows);
+  return read_texts(lm_batch_arena(batch), bytes, packing, head[1] & LM_HAS_DICTIONARY, picks,
+                    cells, batch->rows);
+}

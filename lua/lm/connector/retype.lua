@@ -1,0 +1,92 @@
+--- Brings the rows that a connector has gathered, and those that now join them, to the same columns.
+local errors = require "lm.errors"
+local land = require "lm.land.land"
+local landing = require "lm.connector.landing"
+local names = require "lm.names"
+local values = require "lm.core.value"
+
+local retype = {}
+
+local WHOLE = { "id", "file", "line" }
+
+--- The table's rows after the hooks that were added since they landed. A hook that was only changed
+--- has had its turn on them.
+---@param job lm.Job
+---@return lm.StoredTable rows The table itself, or staged rows that the caller drops.
+function retype.carry(job)
+  local connector, stored, had, added = job.declaration, job.state.table, {}, {}
+  local now, kept = landing.describe_hooks(connector), {}
+  for _, hook in ipairs(now) do
+    kept[hook.fingerprint] = true
+  end
+  for _, hook in ipairs(job.state.hooks or {}) do
+    had[kept[hook.fingerprint] and hook.fingerprint or hook.purpose] = true
+  end
+  for i, hook in ipairs(now) do
+    added[#added + 1] = not (had[hook.fingerprint] or had[hook.purpose]) and connector.hooks[i] or nil
+  end
+  ---@cast stored lm.StoredTable
+  local note = "%s keeps %s from earlier runs, which cannot be read again: only added hooks apply to them"
+  job.notify(note:format(stored.name, names.count(stored.rows, "row")))
+  if #added == 0 then
+    return stored
+  end
+  local context = landing.context(job, setmetatable({ hooks = added }, { __index = connector }), {})
+  local flow <close> = land(context, job:read(stored, { hidden = WHOLE }))
+  return landing.stage(job, flow)
+end
+
+---@param job lm.Job
+---@param rows lm.StoredTable
+---@param column lm.StoredColumn
+---@return boolean
+local function has_values(job, rows, column)
+  for batch in job:read(rows, { columns = { column } }):batches() do
+    if select(2, batch:type(1)) then
+      return true
+    end
+  end
+  return false
+end
+
+--- Columns that hold both the old rows and the new. After a change of declaration the new rows say
+--- what each type is; otherwise a type only widens.
+---@param job lm.Job
+---@param old lm.StoredTable
+---@param new lm.StoredTable
+---@return lm.StoredColumn[]
+---@return boolean same Whether they are those of `old`.
+function retype.columns(job, old, new)
+  local columns, same = {}, true
+  for i, column in ipairs(old.columns) do
+    local other, type = names.find(new.columns, column.name), column.type
+    if other and other.type ~= type and has_values(job, new, other) then
+      type = values.common_type(type, other.type)
+      type = type == "text" and (job.redeclared or not has_values(job, old, column)) and other.type or type
+    elseif not other and new.rows > 0 and job.declaration.key and not job.redeclared then
+      local message = "the new rows of %s lack the column %s, and would blank it in the rows that they replace; add it"
+      errors.raise(400, message, old.name, errors.show(column.name))
+    end
+    columns[i], same = { name = column.name, type = type }, same and type == column.type
+  end
+  for _, column in ipairs(new.rows > 0 and new.columns or {}) do
+    if not names.find(columns, column.name) then
+      columns[#columns + 1], same = column, false
+    end
+  end
+  return columns, same
+end
+
+--- Reads rows as if they had these columns, with all their hidden slots.
+---@param job lm.Job
+---@param rows lm.StoredTable
+---@param columns lm.StoredColumn[]
+---@return lm.Flow
+function retype.read(job, rows, columns)
+  local flow = job:read(rows, { hidden = WHOLE })
+  flow:conform(columns)
+  flow:narrow(WHOLE)
+  return flow
+end
+
+return retype
