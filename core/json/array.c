@@ -109,7 +109,8 @@ static void skip_to(lm_records *records, size_t offset) {
 static lm_status not_json(array *self, lm_error *err) {
   lm_records *records = &self->records;
   char words[160];
-  lm_json_mistake(records->parser, words, sizeof words);
+  lm_cell given = lm_text(records->bytes + self->fed, self->done ? 0 : records->size - self->fed);
+  lm_json_mistake(records->parser, given, words, sizeof words);
   skip_to(records, self->done ? records->size : lm_min(position(self), records->size));
   if (self->mistake)
     return lm_fail(err, LM_EINPUT, "%s:%lld: %s", records->name, (long long)records->line,

@@ -1,6 +1,7 @@
 #include "json/members.h"
 
 #include "value/decimal.h"
+#include "value/print.h"
 #include "value/text.h"
 #include "json/records.h"
 
@@ -33,8 +34,9 @@ typedef struct {
   const char *reason;
   char words[MAX_NAME + 200];
 
-  size_t depth, array_depth, array_start; /* The last two are of the outermost open array. */
-  size_t prefixes[LM_MAX_NESTING + 1];    /* How much of `path` names each open object. */
+  size_t depth, array_depth;           /* The latter of the outermost open array, or 0. */
+  lm_buffer array;                     /* Its text so far. */
+  size_t prefixes[LM_MAX_NESTING + 1]; /* How much of `path` names each open object. */
   char path[MAX_NAME + 1 + LM_SLACK];
   size_t path_size;
 } reader;
@@ -97,11 +99,31 @@ static bool was_escaped(reader *self, const void *text) {
   return escaped;
 }
 
+/* An array is spelled anew, so that spaces and escapes make no difference. Every value in it is
+ * followed by a comma, which a closing bracket takes back. */
+static int spell(reader *self, const char *text, size_t size, const char *after) {
+  lm_append(&self->array, text, size);
+  lm_append_string(&self->array, after);
+  return !self->array.failed || stop(self, lm_out_of_memory);
+}
+
+static int spell_string(reader *self, const void *text, size_t size, const char *after) {
+  char *copy = lm_arena_copy(self->arena, text, size);
+  if (copy && size)
+    lm_print_json_text(&self->array, lm_text(copy, size));
+  return copy ? spell(self, "\"\"", size ? 0 : 2, after) : stop(self, lm_out_of_memory);
+}
+
+static int spell_end(reader *self, const char *bracket) {
+  self->array.size -= self->array.bytes[self->array.size - 1] == ',';
+  return spell(self, bracket, 1, ",");
+}
+
 static int on_key(void *context, const unsigned char *text, size_t size) {
   reader *self = context;
-  if (self->array_depth)
-    return true;
   was_escaped(self, text);
+  if (self->array_depth)
+    return spell_string(self, text, size, ":");
   size_t prefix = self->prefixes[self->depth];
   if (prefix + size > MAX_NAME)
     return stop(self, "has a member whose name is longer than 1024 bytes");
@@ -119,11 +141,18 @@ static int on_key(void *context, const unsigned char *text, size_t size) {
 }
 
 static int put(reader *self, lm_type type, const char *text, size_t size) {
-  if (size && !self->array_depth) {
+  if (self->array_depth)
+    return spell(self, text, size, ",");
+  if (size) {
     lm_loose_at(self->loose, self->column)->cells[self->row] = lm_text(text, size);
     member_at(self, self->column)->type = type;
   }
   return true;
+}
+
+static int on_null(void *context) {
+  reader *self = context;
+  return !self->array_depth || spell(self, "null", 4, ",");
 }
 
 static int on_boolean(void *context, int value) {
@@ -140,7 +169,10 @@ static int on_number(void *context, const char *text, size_t size) {
 static int on_string(void *context, const unsigned char *bytes, size_t size) {
   reader *self = context;
   const char *text = (const char *)bytes;
-  if (!self->array_depth && was_escaped(self, text))
+  bool escaped = was_escaped(self, text);
+  if (self->array_depth)
+    return spell_string(self, text, size, ",");
+  if (escaped)
     text = lm_arena_copy(self->arena, text, size);
   return text ? put(self, LM_TEXT, text, size) : stop(self, lm_out_of_memory);
 }
@@ -154,6 +186,8 @@ static int on_object(void *context) {
   reader *self = context;
   if (!descend(self))
     return false;
+  if (self->array_depth)
+    return spell(self, "{", 1, "");
   self->path[self->path_size] = '.';
   self->prefixes[self->depth] = self->depth > 1 ? self->path_size + 1 : 0;
   return true;
@@ -161,7 +195,9 @@ static int on_object(void *context) {
 
 static int on_object_end(void *context) {
   reader *self = context;
-  return --self->depth > 0 || yajl_get_bytes_consumed(self->parser) == self->record.size ||
+  if (--self->depth > 0)
+    return !self->array_depth || spell_end(self, "}");
+  return yajl_get_bytes_consumed(self->parser) == self->record.size ||
          stop(self, "has more after its object; give each object a line of its own");
 }
 
@@ -169,36 +205,20 @@ static int on_array(void *context) {
   reader *self = context;
   if (!self->array_depth) {
     self->array_depth = self->depth + 1;
-    self->array_start = yajl_get_bytes_consumed(self->parser) - 1;
+    self->array.size = 0;
   }
-  return descend(self);
-}
-
-/* Copies JSON without the spaces between its tokens, and returns the end. */
-static char *compact(char *to, const char *from, const char *end) {
-  for (bool quoted = false; from < end; from++) {
-    if (quoted || !lm_json_is_space(*from))
-      *to++ = *from;
-    if (*from == '\\')
-      *to++ = *++from;
-    else if (*from == '"')
-      quoted = !quoted;
-  }
-  return to;
+  return descend(self) && spell(self, "[", 1, "");
 }
 
 static int on_array_end(void *context) {
   reader *self = context;
+  if (!spell_end(self, "]"))
+    return false;
   if (self->depth-- != self->array_depth)
     return true;
   self->array_depth = 0;
-  size_t end = yajl_get_bytes_consumed(self->parser);
-  char *text = lm_reserve(self->arena, end - self->array_start);
-  if (!text)
-    return stop(self, lm_out_of_memory);
-  char *last = compact(text, self->record.text + self->array_start, self->record.text + end);
-  lm_commit(self->arena, last);
-  return put(self, LM_TEXT, text, (size_t)(last - text));
+  const char *text = lm_arena_copy(self->arena, self->array.bytes, self->array.size);
+  return text ? put(self, LM_TEXT, text, self->array.size - 1) : stop(self, lm_out_of_memory);
 }
 
 /* Whether `at` is an escape from \uD800 to \uDFFF whose second digit is one of `digits`. */
@@ -220,7 +240,8 @@ static bool has_half_character(lm_cell record) {
 
 /* Sets `reason` unless the record is sound. */
 static void parse(reader *self) {
-  static const yajl_callbacks callbacks = {.yajl_boolean = on_boolean,
+  static const yajl_callbacks callbacks = {.yajl_null = on_null,
+                                           .yajl_boolean = on_boolean,
                                            .yajl_number = on_number,
                                            .yajl_string = on_string,
                                            .yajl_start_map = on_object,
@@ -244,7 +265,7 @@ static void parse(reader *self) {
   yajl_status status =
       yajl_parse(self->parser, (const unsigned char *)self->record.text, self->record.size);
   if (status == yajl_status_error)
-    lm_json_mistake(self->parser, mistake, sizeof mistake);
+    lm_json_mistake(self->parser, self->record, mistake, sizeof mistake);
   if (!self->reason && self->depth)
     stop_with(self, "is not JSON: %s", mistake);
   else if (self->present.failed)
@@ -290,7 +311,7 @@ static lm_status read_record(reader *self, const lm_members *members, lm_error *
 lm_status lm_members_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_arena *arena = lm_batch_arena(batch);
   reader self = {.loose = batch->payload, .arena = arena};
-  self.members.arena = self.present.arena = arena;
+  self.array.arena = self.members.arena = self.present.arena = arena;
   self.buckets = lm_alloc_zeros(arena, BUCKETS, sizeof *self.buckets);
   lm_status status = self.buckets ? LM_OK : lm_no_memory(err);
   for (; self.row < batch->rows && status == LM_OK; self.row++)

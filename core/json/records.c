@@ -90,7 +90,13 @@ lm_status lm_records_read(lm_records *records, lm_batch *batch, size_t bytes, lm
   return LM_OK;
 }
 
-void lm_json_mistake(yajl_handle parser, char *to, size_t capacity) {
+void lm_json_mistake(yajl_handle parser, lm_cell given, char *to, size_t capacity) {
+  size_t at = lm_min(lm_max(yajl_get_bytes_consumed(parser), 1) - 1, given.size);
+  size_t near = lm_min(given.size - at, sizeof "-Inf" - 1);
+  if (memmem(given.text + at, near, "NaN", 3) || memmem(given.text + at, near, "Inf", 3)) {
+    snprintf(to, capacity, "NaN and Infinity are no numbers there; write null");
+    return;
+  }
   unsigned char *message = yajl_get_error(parser, false, NULL, 0);
   const char *colon = message ? strstr((const char *)message, ": ") : NULL;
   const char *words = colon ? colon + 2 : "out of memory";

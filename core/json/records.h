@@ -47,8 +47,8 @@ void *lm_records_new(size_t size, lm_input *input, const char *name);
 /* For the kinds: moves what is still needed to the front, and reads more after it. */
 LM_MUST_CHECK lm_status lm_records_refill(lm_records *records, lm_error *err);
 
-/* Why `parser` failed, in a few words. */
-void lm_json_mistake(yajl_handle parser, char *to, size_t capacity);
+/* Why `parser` failed on the bytes it was last given, in a few words. */
+void lm_json_mistake(yajl_handle parser, lm_cell given, char *to, size_t capacity);
 
 static inline bool lm_json_is_space(char byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');

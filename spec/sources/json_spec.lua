@@ -29,11 +29,14 @@ describe("lm.jsonl", function()
 
   it("flattens objects, and keeps arrays as JSON", function()
     local result = lines [[
-{"to": {"city": "Oslo", "at": {"lat": 59.9}}, "tags": [ "a b\" ", {"n": [1.50]} ], "id": 1}
+{"to": {"city": "Oslo", "at": {"lat": 59.9}}, "tags": [ "\u00e9 b\" ", {"n": [1.50, null, true], "": {}}, "" ], "id": 1}
 {"to": null, "tags": [], "id": {"old": 7}}]]
     assert.same({ "to.city:text", "to.at.lat:numeric", "tags:text", "id:bigint", "id.old:bigint" }, result.columns)
     assert.same(
-      { { "Oslo", "59.9", '["a b\\" ",{"n":[1.50]}]', "1", false }, { false, false, "[]", false, "7" } },
+      {
+        { "Oslo", "59.9", '["é b\\" ",{"n":[1.50,null,true],"":{}},""]', "1", false },
+        { false, false, "[]", false, "7" },
+      },
       result.rows
     )
   end)
@@ -55,7 +58,8 @@ describe("lm.jsonl", function()
       { '{"a": "x", "new": 1, "a": 2}', 'has the member "a" twice' },
       { '{"b.c": 1, "b": {"c": 2}}', 'has the member "b.c" twice' },
       { '{"a": "open', "is not JSON: it ends too early" },
-      { '{"a": NaN}', "is not JSON: invalid char in json text" },
+      { '{"a": NaN}', "is not JSON: NaN and Infinity are no numbers there; write null" },
+      { "{'a': 1}", "is not JSON: invalid char in json text" },
       { '{"a": 1} 2', "has more after its object; give each object a line of its own" },
       { "12", 'is not an object such as {"id": 1}' },
       { '{"a": "\\ud83d!"}', "has half of a surrogate pair in a \\u escape" },

@@ -141,10 +141,11 @@ describe("lm.xlsx", function()
   it("chooses a sheet by name or by its place among the tabs", function()
     local book =
       { { "Lists", rows { { "l" } }, state = "hidden" }, { "July", rows { { "j" } } }, { "2026", rows { { "y" } } } }
-    assert.same(
-      { 'a.xlsx has several sheets; read "July", as sheet names none' },
-      { land(book).notes[1]:match "a%.xlsx.*" }
+    assert.equal(
+      'Error 400: a.xlsx has several sheets; set sheet to the number or the name of one: 1 "July", 2 "2026"',
+      refusal(land, book)
     )
+    assert.same({ "y:text" }, land({ book[1], { "Empty", "" }, book[3] }).columns)
     assert.same({ "y:text" }, land(book, { sheet = 2 }).columns)
     assert.same({ "l:text" }, land(book, { sheet = "lists" }).columns)
     assert.equal(

@@ -12,7 +12,7 @@ return files.source {
     {
       "sheet",
       field.either(field.name, field.integer(1)),
-      "Its name, or its place among the tabs. Default: the first.",
+      "Its name, or its place among the tabs. Default: the only one in use.",
     },
     table.unpack(header.fields),
   },

@@ -118,8 +118,6 @@ return function(input, name, source, context)
   if #rows == 0 then
     local rest = source.skip and (" after row %d"):format(source.skip) or ""
     errors.raise(400, "%s: the sheet %s is empty%s; name another in sheet", name, errors.show(worksheet.name), rest)
-  elseif not source.sheet and worksheet.others > 0 then
-    context.notify(("%s has several sheets; read %s, as sheet names none"):format(name, errors.show(worksheet.name)))
   end
   local top = source.header and rows[source.skip and 1 or header.locate(rows, name)] or nil
   local options = { first_line = top and top.next_line or rows[1].line, nulls = header.nulls(source) }

@@ -75,35 +75,45 @@ local function related(book, part)
   return by_type, sheets
 end
 
----@param sheets { name: string, state: string? }[]
----@param wanted? string|integer
----@param name string
----@return { name: string, id: string }
-local function choose(sheets, wanted, name)
-  local shown = {}
-  for _, sheet in ipairs(sheets) do
-    shown[#shown + 1] = (sheet.state or "visible") == "visible" and sheet or nil
-  end
-  local chosen = type(wanted) == "string" and names.find(sheets, wanted) or shown[wanted or 1]
-  if not chosen then
-    local listed = {}
-    for i, sheet in ipairs(shown) do
-      listed[i] = ("%d %s"):format(i, errors.show(sheet.name))
-    end
-    local has = #listed > 0 and table.concat(listed, ", ") or "none"
-    errors.raise(400, "%s has no sheet %s; it has %s", name, errors.show(wanted or 1), has)
-  end
-  return chosen --[[@as table]]
-end
-
 ---@class lm.Worksheet
 ---@field name string
----@field others integer How many more sheets the workbook has.
+---@field hidden boolean
 ---@field open fun(options: lm.SheetOptions): lm.Sheet
+
+---@param worksheet lm.Worksheet
+---@return boolean
+local function is_filled(worksheet)
+  local sheet <close> = worksheet.open { first_line = 1 }
+  local batch <close> = sheet:read(1, 1)
+  return batch ~= nil
+end
+
+---@param sheets lm.Worksheet[]
+---@param wanted? string|integer
+---@param name string
+---@return lm.Worksheet
+local function choose(sheets, wanted, name)
+  local tabs, listed, filled = {}, {}, {}
+  for _, sheet in ipairs(sheets) do
+    if not sheet.hidden then
+      tabs[#tabs + 1], listed[#tabs + 1] = sheet, ("%d %s"):format(#tabs + 1, errors.show(sheet.name))
+      filled[#filled + 1] = not wanted and #filled < 2 and is_filled(sheet) and sheet or nil
+    end
+  end
+  local has = #listed > 0 and table.concat(listed, ", ") or "none"
+  local chosen = type(wanted) == "string" and names.find(sheets, wanted) or filled[1] or tabs[wanted or 1]
+  if #filled > 1 then
+    errors.raise(400, "%s has several sheets; set sheet to the number or the name of one: %s", name, has)
+  elseif not chosen then
+    errors.raise(400, "%s has no sheet %s; it has %s", name, errors.show(wanted or 1), has)
+  end
+  return chosen
+end
 
 ---@param book lm.Book
 ---@param name string What messages call it.
 ---@param wanted? string|integer A sheet's name, or its place among those that are not hidden.
+--- Default: the only one of those that holds anything.
 ---@return lm.Worksheet
 return function(book, name, wanted)
   local main = related(book, "").officeDocument
@@ -111,22 +121,20 @@ return function(book, name, wanted)
     errors.raise(400, "%s is not an .xlsx workbook, but another kind of document; save it as .xlsx", name)
   end
   local parts, sheet_parts = related(book, main)
-  local sheets = {}
-  for _, sheet in ipairs(book:elements(main, "sheets", "sheet")) do
-    sheets[#sheets + 1] = sheet.name and sheet_parts[sheet.id] and sheet or nil
-  end
-  local sheet = choose(sheets, wanted, name)
   local system = (book:elements(main, "workbook", "workbookPr")[1] or {}).date1904
   local styles = parts.styles and read_styles(book, parts.styles) or ""
   if parts.sharedStrings then
     book:load_strings(parts.sharedStrings)
   end
-  return {
-    name = sheet.name,
-    others = #sheets - 1,
-    open = function(options)
+  local sheets = {}
+  for _, sheet in ipairs(book:elements(main, "sheets", "sheet")) do
+    local function open(options)
       options.styles, options.from_1904 = styles, system == "1" or system == "true"
       return book:sheet(sheet_parts[sheet.id], options)
-    end,
-  }
+    end
+    if sheet.name and sheet_parts[sheet.id] then
+      sheets[#sheets + 1] = { name = sheet.name, hidden = (sheet.state or "visible") ~= "visible", open = open }
+    end
+  end
+  return choose(sheets, wanted, name)
 end
