@@ -2,68 +2,77 @@
 
 #include "value/conflicts.h"
 
-/* Lists the rows from `first` on, column by column. `batch` is working memory. */
-static lm_status list_rows(lm_lookup *lookup, uint32_t first, lm_batch *batch, lm_error *err) {
-  const lm_index *index = lookup->step.uses;
-  lm_buffer records = {.arena = lm_batch_arena(batch)}, listing = records;
-  for (uint32_t row = first; row != LM_NO_ROW; row = index->next[row])
-    lm_append(&records, &index->heap->records[row], sizeof(lm_record));
-  if (records.failed)
-    return lm_no_memory(err);
-  lm_batch_restart(batch, records.size / sizeof(lm_record));
-  LM_TRY(lm_heap_unpack(index->heap, (lm_record *)(void *)records.bytes, false, batch, err));
-  for (size_t slot = 0; slot < batch->width; slot++) {
-    lm_column column = batch->columns[slot];
-    for (size_t row = 0; row < batch->rows; row++)
+/* Lists the rows of `found`, column by column, in `arena`. */
+static lm_status spell(const lm_lookup *lookup, lm_batch *found, lm_arena *arena, lm_cell *out,
+                       lm_error *err) {
+  lm_buffer listing = {.arena = lm_batch_arena(found)};
+  for (size_t slot = 0; slot < lookup->name_count; slot++) {
+    lm_column column = found->columns[slot];
+    for (size_t row = 0; row < found->rows; row++)
       lm_conflict_append(&listing, column.type,
                          (lm_conflict){lookup->names[slot], lookup->source, column.cells[row]});
   }
-  lm_cell *kept = &lookup->listings[first];
-  *kept =
-      lm_text(lm_arena_copy(&lookup->step.shared.arena, listing.bytes, listing.size), listing.size);
-  return kept->text && !listing.failed ? LM_OK : lm_no_memory(err);
+  *out =
+      lm_text(lm_arena_copy(arena, listing.size ? listing.bytes : "", listing.size), listing.size);
+  return out->text && !listing.failed ? LM_OK : lm_no_memory(err);
+}
+
+static lm_status list_rows(const lm_lookup *lookup, lm_matches matches, lm_arena *arena,
+                           lm_cell *out, lm_error *err) {
+  lm_batch *found = lm_batch_new(matches.count);
+  if (!found)
+    return lm_no_memory(err);
+  lm_status status = lm_index_unpack(lookup->step.uses, matches.rows, found, err);
+  if (status == LM_OK)
+    status = spell(lookup, found, arena, out, err);
+  lm_release(found);
+  return status;
 }
 
 lm_status lm_lookup_prepare(lm_lookup *lookup, lm_error *err) {
   const lm_index *index = lookup->step.uses;
-  size_t count = index->heap->count;
-  for (uint32_t row = 0; row < count; row++) {
-    if (index->next[row] == LM_NO_ROW)
-      continue;
-    lm_cell key = lm_record_key(index->heap->records[row]);
-    lm_matches matches;
-    lm_index_probe(index, &key, 1, &matches);
-    if (matches.first != row)
-      continue;
-    if (!lookup->listings)
-      lookup->listings = lm_alloc(&lookup->step.shared.arena, count, sizeof(lm_cell));
-    lm_batch *scratch = lookup->listings ? lm_batch_new(0) : NULL;
-    lm_status status = scratch ? list_rows(lookup, row, scratch, err) : lm_no_memory(err);
-    lm_release(scratch);
-    LM_TRY(status);
+  lm_arena *arena = &lookup->step.shared.arena;
+  if (index->ranges || index->most < 2)
+    return LM_OK;
+  if (!(lookup->listings = lm_alloc(arena, index->heap->count, sizeof(lm_cell))))
+    return lm_no_memory(err);
+  for (size_t group = 0; group < index->group_count; group++) {
+    lm_matches members = lm_index_group(index, group);
+    if (members.count > 1)
+      LM_TRY(list_rows(lookup, members, arena, &lookup->listings[members.rows[0]], err));
   }
   return LM_OK;
 }
 
+static bool was_sought(const lm_lookup *lookup, const lm_batch *batch, size_t row) {
+  for (size_t i = 0; i < lookup->sought.count; i++)
+    if (!batch->columns[lookup->sought.at[i]].cells[row].size)
+      return false;
+  return true;
+}
+
 lm_status lm_lookup_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_lookup *lookup = (const lm_lookup *)step;
-  const lm_index *index = step->uses;
-  size_t rows = batch->rows;
-  const lm_cell *keys = batch->columns[lookup->key].cells;
-  lm_matches *matches = lm_alloc(lm_batch_arena(batch), rows, sizeof *matches);
-  lm_record *records = lm_alloc(lm_batch_arena(batch), rows, sizeof *records);
-  if (!matches || !records)
+  const lm_cell *matches = batch->columns[lookup->matches].cells;
+  size_t count = batch->rows;
+  uint32_t *rows = lm_alloc(lm_batch_arena(batch), count, sizeof *rows);
+  if (!rows)
     return lm_no_memory(err);
-  lm_index_probe(index, keys, rows, matches);
-  for (size_t row = 0; row < rows; row++)
-    records[row] = matches[row].count == 1 ? index->heap->records[matches[row].first] : NULL;
-  LM_TRY(lm_heap_unpack(index->heap, records, false, batch, err));
+  for (size_t row = 0; row < count; row++) {
+    lm_matches found = lm_cell_matches(matches[row]);
+    rows[row] = found.count == 1 ? found.rows[0] : LM_NO_ROW;
+  }
+  LM_TRY(lm_index_unpack(step->uses, rows, batch, err));
   lm_cell *listings = lm_batch_add(batch, LM_CONFLICTS), *counts = lm_batch_add(batch, LM_BIGINT);
   if (!listings || !counts)
     return lm_no_memory(err);
-  for (size_t row = 0; row < rows; row++) {
-    listings[row] = matches[row].count > 1 ? lookup->listings[matches[row].first] : LM_NULL;
-    counts[row] = keys[row].size ? lm_number(matches[row].count) : LM_NULL;
+  for (size_t row = 0; row < count; row++) {
+    lm_matches found = lm_cell_matches(matches[row]);
+    bool sought = found.count || was_sought(lookup, batch, row);
+    counts[row] = sought ? lm_number((int64_t)found.count) : LM_NULL;
+    listings[row] = found.count > 1 && lookup->listings ? lookup->listings[found.rows[0]] : LM_NULL;
+    if (found.count > 1 && !lookup->listings)
+      LM_TRY(list_rows(lookup, found, lm_batch_arena(batch), &listings[row], err));
   }
   return lm_batch_hold(batch, step, err);
 }

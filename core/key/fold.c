@@ -62,6 +62,10 @@ static char *put_text(char *to, lm_cell text, bool last) {
   return to;
 }
 
+char *lm_fold_bytes(char *to, lm_cell bytes) {
+  return put_text(to, bytes, false);
+}
+
 static char *put_fixed(char *to, int64_t number) {
   *to++ = FIXED;
   lm_store64(to, __builtin_bswap64((uint64_t)number ^ UINT64_C(1) << 63));

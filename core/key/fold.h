@@ -34,6 +34,10 @@ typedef struct {
 } lm_fold;
 lm_step_run lm_fold_run;
 
+/* Writes bytes as a part that is not a key's last, and returns its end. `to` needs twice their
+ * size, 2 bytes more and LM_SLACK. */
+char *lm_fold_bytes(char *to, lm_cell bytes);
+
 /* Adds a column of row ids that rise with the rows: the batch's number, counted from `first`, then
  * the row's. No such id is the start of another. Counts the batches. */
 typedef struct {

@@ -7,26 +7,44 @@
 
 #define LM_INDEX_CLASS "lm.index"
 
-/* The rows that have one key: `first`, then through the index's `next`, in the heap's order. */
+/* Some of the heap's rows, by number, in the heap's order. */
 typedef struct {
-  uint32_t first; /* LM_NO_ROW when there is none. */
-  uint32_t count;
+  const uint32_t *rows;
+  size_t count;
 } lm_matches;
 
 typedef struct lm_index_entry lm_index_entry;
+typedef struct lm_ranges lm_ranges;
 
+/* The rows that have one key are a group. Groups are numbered in the order of their first rows. */
 typedef struct {
   lm_shared shared;
   lm_heap *heap;
-  uint32_t *next; /* For each row, the next with its key, or LM_NO_ROW. */
+  size_t group_count;
+  size_t most;      /* No search finds more rows than this. */
+  uint32_t *rows;   /* Group by group. */
+  uint32_t *starts; /* Of each group in `rows`, and then the end of the last. */
   lm_index_entry *entries;
   size_t mask;
+  const lm_ranges *ranges; /* Or NULL (range.h). */
 } lm_index;
 
 /* Indexes `heap`, keeping its own reference. *out is the caller's to release, also on failure. */
 LM_MUST_CHECK lm_status lm_index_build(lm_heap *heap, lm_index **out, lm_error *err);
 
-/* Looks up `count` keys. */
-void lm_index_probe(const lm_index *index, const lm_cell *keys, size_t count, lm_matches *out);
+/* Finds the groups of `count` keys: LM_NO_ROW for a key that no row has. */
+void lm_index_probe(const lm_index *index, const lm_cell *keys, size_t count, uint32_t *groups);
+
+static inline lm_matches lm_index_group(const lm_index *index, size_t group) {
+  /* With no key repeated, this saves a cache miss. */
+  if (index->most == 1 && !index->ranges)
+    return (lm_matches){index->rows + group, 1};
+  uint32_t start = index->starts[group];
+  return (lm_matches){index->rows + start, index->starts[group + 1] - start};
+}
+
+/* Adds the heap's columns to the batch, from one of `rows` for each of its own. */
+LM_MUST_CHECK lm_status lm_index_unpack(const lm_index *index, const uint32_t *rows,
+                                        lm_batch *batch, lm_error *err);
 
 #endif

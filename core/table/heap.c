@@ -81,8 +81,11 @@ lm_status lm_heap_add(lm_heap *heap, const lm_batch *batch, lm_error *err) {
   if (!copy)
     return lm_no_memory(err);
   lm_commit(memory, mempcpy(copy, batch->bytes.text, size));
-  for (size_t row = 0; row < batch->rows; row++)
+  for (size_t row = 0; row < batch->rows; row++) {
+    size_t end = row + 1 < batch->rows ? given->starts[row + 1] : size;
+    heap->widest = lm_max(heap->widest, end - given->starts[row]);
     heap->records[heap->count++] = copy + given->starts[row];
+  }
   heap->bytes += size;
   return LM_OK;
 }

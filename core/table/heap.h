@@ -21,7 +21,8 @@ typedef struct {
 
   lm_record *records; /* In the order added. */
   size_t count, capacity;
-  size_t bytes; /* Of all records. */
+  size_t bytes;  /* Of all records. */
+  size_t widest; /* The size of the largest. */
   lm_arena memory;
 } lm_heap;
 

@@ -15,13 +15,13 @@ local query = {}
 ---@field limit? integer
 ---@field offset? integer
 
-local CONDITIONS = field.shape('conditions such as { status = "open" } or { "amount>=10" }', function(value)
+query.conditions = field.shape('conditions such as { status = "open" } or { "amount>=10" }', function(value)
   return type(value) == "string" or type(value) == "table"
 end)
 
 ---@type lm.Field[]
 query.fields = {
-  { "filter", CONDITIONS, "Only the rows that meet every condition." },
+  { "filter", query.conditions, "Only the rows that meet every condition." },
   { "sort", field.list(field.column, 0), "Order by these columns; `-amount` is largest first." },
   { "columns", field.list(field.column, 0), "Only these columns, in this order." },
   { "limit", field.integer(0), "At most this many rows." },

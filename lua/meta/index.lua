@@ -1,26 +1,50 @@
 ---@meta lm.core.index
 
+--- A heap's rows, numbered from 1, to be looked up by key and perhaps by range.
 ---@class lm.HashIndex
 local HashIndex = {}
 
---- The rows that have a folded key.
----@param key string?
----@return lm.Batch
-function HashIndex:matches(key) end
+---@return integer rows
+---@return integer most No search finds more rows than this.
+---@return integer widest The bytes of the largest row.
+function HashIndex:size() end
 
---- An entity's lookup. Adds the columns, the listing of an ambiguous key, and the match count.
+--- The keys that at least so many rows have, in the order in which they first appear.
+---@param least integer
+---@return integer[] rows The first of each.
+---@return integer[] sizes
+function HashIndex:groups(least) end
+
+---@param numbers integer[]
+---@return lm.Batch
+function HashIndex:rows(numbers) end
+
+--- Adds a slot of each row's matches, null for none. After the row with which there are `budget`
+--- matches, it hides the rest of the batch. Counts the rows that match, and those that do not.
 ---@param key integer
----@param source string
----@param names string[]
+---@param values integer[] A slot for each range.
+---@param budget? integer
 ---@return lm.Step
-function HashIndex:lookup(key, source, names) end
+function HashIndex:find(key, values, budget) end
 
 function HashIndex:close() end
 
 local indexes = {}
 
 ---@param heap lm.Heap
+---@param bounds { low: integer, high: integer, below: boolean? }[] Its columns, for each range.
+---@param first? boolean Among ranges, only the first match is wanted.
 ---@return lm.HashIndex
-function indexes.new(heap) end
+function indexes.new(heap, bounds, first) end
+
+--- A function that makes a row of its arguments, runs both steps on it, and returns the matching
+--- rows; or nil, the position of a bad argument, and what is wrong with it.
+---@param fold lm.Step
+---@param find lm.Step
+---@param types lm.Type[] What the arguments are converted to.
+---@param zone? string
+---@param names string[] Of the index's first columns, which the rows get.
+---@return fun(...: any): table[]?, integer, string
+function indexes.getter(fold, find, types, zone, names) end
 
 return indexes

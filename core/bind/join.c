@@ -1,0 +1,155 @@
+/* lm.core.join: what is done with the matches that an index has found. */
+#include "bind/bind.h"
+
+#include "join/gather.h"
+#include "join/growth.h"
+#include "join/lookup.h"
+
+/* Pushes a step that uses the index at argument 1. */
+static void *push_indexed(lua_State *L, size_t size, lm_step_run *run) {
+  lm_index *index = lm_check_object(L, 1, LM_INDEX_CLASS);
+  lm_step *step = lm_push_step(L, size, run);
+  step->uses = lm_retain(index);
+  return step;
+}
+
+static const lm_heap *heap_of(const lm_step *step) {
+  return ((const lm_index *)step->uses)->heap;
+}
+
+static void *check_step(lua_State *L, lm_step_run *run) {
+  lm_step *step = lm_check_object(L, 1, "lm.step");
+  luaL_argcheck(L, step->run == run, 1, "another kind of step");
+  return step;
+}
+
+/* rest(batch, done) -> batch */
+static int rest(lua_State *L) {
+  lm_batch *batch = lm_check_batch(L, 1);
+  luaL_argcheck(L, batch->payload, 1, "nothing was sought in it");
+  size_t done = lm_check_size(L, 2);
+  lm_batch *remaining = lm_push_batch(L, 0);
+  lm_error err;
+  lm_check(L, lm_find_rest(batch, done, remaining, &err), &err);
+  return 1;
+}
+
+/* spread(batch, row, match, rows, bytes) -> piece, row, match */
+static int spread(lua_State *L) {
+  lm_batch *batch = lm_check_batch(L, 1);
+  luaL_argcheck(L, batch->width, 1, "no matches");
+  lm_spreading at = {lm_check_size(L, 2), lm_check_size(L, 3)};
+  size_t bytes = lm_check_size(L, 5);
+  lm_batch *piece = lm_push_batch(L, lm_check_size(L, 4));
+  lm_error err;
+  lm_check(L, lm_spread(batch, &at, bytes, piece, &err), &err);
+  lua_pushinteger(L, (lua_Integer)at.row);
+  lua_pushinteger(L, (lua_Integer)at.match);
+  return 3;
+}
+
+/* gather(index, matches, noting?) -> step */
+static int new_gather(lua_State *L) {
+  bool noting = lua_toboolean(L, 3);
+  lm_gather *gather = push_indexed(L, sizeof *gather, lm_gather_run);
+  gather->matches = lm_check_slot(L, 2, &gather->step);
+  if (noting)
+    gather->met =
+        lm_step_alloc(L, &gather->step, heap_of(&gather->step)->count, sizeof(atomic_bool));
+  return 1;
+}
+
+/* unmet(gather, done, rows) -> batch, done */
+static int unmet(lua_State *L) {
+  const lm_gather *gather = check_step(L, lm_gather_run);
+  luaL_argcheck(L, gather->met, 1, "it notes nothing");
+  size_t next = lm_check_size(L, 2);
+  lm_batch *batch = lm_push_batch(L, lm_check_size(L, 3));
+  lm_error err;
+  lm_check(L, lm_gather_unmet(gather, &next, batch, &err), &err);
+  lua_pushinteger(L, (lua_Integer)next);
+  return 2;
+}
+
+/* lists(index, matches, count) -> step */
+static int new_lists(lua_State *L) {
+  size_t count = lm_check_size(L, 3);
+  lm_lists *lists = push_indexed(L, sizeof *lists, lm_lists_run);
+  lists->matches = lm_check_slot(L, 2, &lists->step);
+  lists->count = count;
+  luaL_argcheck(L, count <= heap_of(&lists->step)->width, 3, "too many columns");
+  return 1;
+}
+
+/* single(matches, subject, several, none?) -> step */
+static int new_single(lua_State *L) {
+  lua_settop(L, 4);
+  lm_single *single = lm_push_step(L, sizeof *single, lm_single_run);
+  single->matches = lm_check_slot(L, 1, &single->step);
+  single->subject = lm_check_slot(L, 2, &single->step);
+  single->several = lm_check_text(L, 3, &single->step).text;
+  single->none = lua_isnil(L, 4) ? NULL : lm_check_text(L, 4, &single->step).text;
+  return 1;
+}
+
+/* ids(left, right?) -> step */
+static int new_ids(lua_State *L) {
+  lua_settop(L, 2);
+  lm_pair_ids *pair = lm_push_step(L, sizeof *pair, lm_pair_ids_run);
+  pair->left = lm_check_slot(L, 1, &pair->step);
+  pair->right = lua_isnil(L, 2) ? LM_NO_SLOT : lm_check_slot(L, 2, &pair->step);
+  return 1;
+}
+
+/* lookup(index, matches, sought, source, names) -> step */
+static int new_lookup(lua_State *L) {
+  lm_lookup *lookup = push_indexed(L, sizeof *lookup, lm_lookup_run);
+  lookup->matches = lm_check_slot(L, 2, &lookup->step);
+  lookup->sought = lm_check_slots(L, 3, &lookup->step);
+  lookup->source = lm_check_text(L, 4, &lookup->step);
+  lookup->names = lm_check_texts(L, 5, &lookup->step, &lookup->name_count);
+  luaL_argcheck(L, lookup->name_count <= heap_of(&lookup->step)->width, 5, "too many names");
+  lm_error err;
+  lm_check(L, lm_lookup_prepare(lookup, &err), &err);
+  return 1;
+}
+
+/* growth(index, matches, enough) -> step */
+static int new_growth(lua_State *L) {
+  size_t enough = lm_check_size(L, 3);
+  lm_growth *growth = push_indexed(L, sizeof *growth, lm_growth_run);
+  growth->matches = lm_check_slot(L, 2, &growth->step);
+  growth->enough = enough;
+  growth->count = heap_of(&growth->step)->count;
+  growth->products = lm_step_alloc(L, &growth->step, growth->count, sizeof *growth->products);
+  lm_step_counters(L, &growth->step, 1);
+  return 1;
+}
+
+/* largest(growth) -> row, lefts, pairs | nil */
+static int largest(lua_State *L) {
+  lm_product product;
+  uint32_t row = lm_growth_take(check_step(L, lm_growth_run), &product);
+  if (row == LM_NO_ROW)
+    return 0;
+  lua_pushinteger(L, row + 1);
+  lua_pushinteger(L, (lua_Integer)product.lefts);
+  lua_pushinteger(L, (lua_Integer)product.pairs);
+  return 3;
+}
+
+int luaopen_lm_core_join(lua_State *L) {
+  static const luaL_Reg functions[] = {{"rest", rest},
+                                       {"spread", spread},
+                                       {"gather", new_gather},
+                                       {"unmet", unmet},
+                                       {"lists", new_lists},
+                                       {"single", new_single},
+                                       {"ids", new_ids},
+                                       {"lookup", new_lookup},
+                                       {"growth", new_growth},
+                                       {"largest", largest},
+                                       {NULL, NULL}};
+  luaL_newlib(L, functions);
+  return 1;
+}

@@ -1,0 +1,90 @@
+--- Computes a join from its tables, and stores it.
+local Pairing = require "lm.join.pairing"
+local declare = require "lm.manifest.declare"
+local fields = require "lm.join.fields"
+local log = require "lm.store.log"
+local make_plan = require "lm.join.plan"
+local make_rows = require "lm.join.rows"
+
+---@class lm.JoinStats
+---@field matched integer Left rows.
+---@field unmatched integer
+---@field right_only integer
+---@field skipped integer By `into`.
+---@field rejected integer
+
+--- The rows of a join or of its unmatched table, and a function that gives the stats once they are read.
+---@param pairing lm.Pairing
+---@param reject fun(reject: lm.Reject)
+---@return lm.Flow
+---@return fun(): lm.JoinStats
+local function rows_of(pairing, reject)
+  local plan, rejected, flow, counts, layout, skipped = pairing.plan, 0, nil, nil, nil, nil
+  pairing:prepare()
+  if plan.kind.only == "unmatched" then
+    local matched = pairing:matched(plan.kind, true)
+    flow, counts = matched.flow, matched.counts
+  else
+    flow, counts, layout = make_rows(pairing)
+  end
+  if plan.declaration.into then
+    flow, skipped = require "lm.join.into"(plan, flow, layout, function(row)
+      rejected = rejected + 1
+      reject(row)
+    end)
+  end
+  return flow,
+    function()
+      flow:close()
+      counts.right_only, counts.skipped, counts.rejected = counts.right_only or 0, skipped and skipped() or 0, rejected
+      return counts
+    end
+end
+
+--- Whether the types of a join's columns depend on what `into` returns.
+---@param declaration lm.Declaration
+---@return boolean
+local function is_typed_by_rows(declaration)
+  for _, column in ipairs(declaration.columns or {}) do
+    if not column.type then
+      return true
+    end
+  end
+  return false
+end
+
+---@param job lm.Job
+---@return lm.JoinStats?
+return function(job)
+  local declaration, place = job.declaration, job.node.place
+  local remote = fields.is_database(declaration.right.table)
+  if job.dry then
+    job.state.table = nil
+    if remote then
+      return nil
+    end
+  else
+    log.clear_rejects(job.session, place)
+  end
+  local database <close> = remote and require("lm.join.database").open(declaration.right.table) or nil
+  local plan = make_plan(declaration, {
+    where = declare.where(declaration) .. " " .. declaration.name,
+    left = job:input(declaration.left.table),
+    right = database or job:input(declaration.right.table),
+  })
+  local function read(side, selection)
+    if side.table == database then
+      return require "lm.join.asking"(plan, database, read)
+    end
+    return job:read(side.table, selection)
+  end
+  local pairing <close> = Pairing.new(plan, read)
+  local flow <close>, stats = rows_of(pairing, function(reject)
+    log.add_reject(job.session, place, reject)
+  end)
+  -- What reads such a table cannot be checked without its rows.
+  if not (job.dry and is_typed_by_rows(declaration)) then
+    job:write(flow)
+  end
+  return stats()
+end

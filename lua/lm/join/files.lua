@@ -1,0 +1,88 @@
+--- Joins two files with no manifest and no store. Only the right one is held in memory.
+local Flow = require "lm.flow"
+local Pairing = require "lm.join.pairing"
+local declare = require "lm.manifest.declare"
+local errors = require "lm.errors"
+local land = require "lm.land.land"
+local lfs = require "lfs"
+local make_plan = require "lm.join.plan"
+local make_rows = require "lm.join.rows"
+local paths = require "lm.paths"
+
+--- The source whose format a file's name ends in; CSV for any other.
+---@param path string
+---@return lm.Declaration
+local function source_of(path)
+  local extension, found = path:lower():gsub("%.gz$", ""):match "%.(%w+)$", "csv"
+  for _, kind in ipairs(extension and extension ~= "csv" and declare.kinds "source" or {}) do
+    for _, own in ipairs(declare.definition("source", kind).extensions or {}) do
+      found = own == extension and kind or found
+    end
+  end
+  local source = assert(declare.constructor("source", found)) { path = path }
+  source._where = ""
+  return source
+end
+
+---@param path string
+---@param notify fun(message: string)
+---@return lm.Flow
+local function open(path, notify)
+  local connector = { from = source_of(path), on_error = "stop" }
+  return (land { connector = connector, seen = {}, saw = {}, skipped = 0, notify = notify, reject = error })
+end
+
+--- A second flow of the rows of `flow`, to be read first. They wait in a spool meanwhile.
+---@param flow lm.Flow
+---@return lm.Flow
+local function preview(flow)
+  local pull, spool = flow:pull(), flow:own(require("lm.spool").new())
+  flow:continue(function()
+    return spool:take() or pull()
+  end)
+  local ahead = Flow.new(flow.name, {}, function()
+    local batch = pull()
+    local copy = batch and batch:copy()
+    if batch then
+      spool:put(batch)
+    end
+    return copy
+  end)
+  ahead.columns, ahead.width = flow.columns, flow.width
+  return ahead
+end
+
+---@class lm.FileJoin
+---@field left string A path, or "-".
+---@field right string
+---@field declaration table `kind`, `max_rows`, and each side's `key` and `map`, in their normal form.
+---@field notify fun(message: string)
+---@field unmatched? fun(flow: lm.Flow) Reads the left rows that find nothing, before the others are given.
+
+--- Gives the joined rows to `sink`.
+---@param given lm.FileJoin
+---@param sink fun(flow: lm.Flow)
+return function(given, sink)
+  if given.left == "-" and given.right == "-" then
+    errors.raise(400, 'join: both files are "-", and standard input can be read only once; name one of them')
+  end
+  local left <close> = open(given.left, given.notify)
+  local right <close> = open(given.right, given.notify)
+  local function described(flow)
+    return { name = flow.name, columns = flow.columns }
+  end
+  local setting = { where = "join", left = described(left), right = described(right), untyped = true }
+  local plan = make_plan(given.declaration, setting)
+  local rereadable = given.left ~= "-" and lfs.attributes(paths.absolute(given.left), "mode") == "file"
+  local pairing <close> = Pairing.new(plan, function(side, _, last)
+    if last then
+      return side.role == "left" and left or right
+    end
+    return rereadable and open(given.left, function() end) or preview(left)
+  end)
+  pairing:prepare()
+  if given.unmatched then
+    given.unmatched(pairing:matched({ reads = "one", only = "unmatched" }).flow)
+  end
+  sink((make_rows(pairing)))
+end

@@ -1,0 +1,78 @@
+--- Has a join's `into` write each row, and deals with its failures as `on_error` says.
+local Flow = require "lm.flow"
+local Rejects = require "lm.land.rejects"
+local call = require "lm.call"
+local errors = require "lm.errors"
+local steps = require "lm.core.step"
+
+--- Two rows would have one id.
+---@param into function
+---@return function
+local function one_row(into)
+  return function(key, left, right)
+    local row, why = into(key, left, right)
+    if type(row) == "table" and rawget(row, 1) ~= nil then
+      return nil, "it returned a list; return one row, as in { total = 1 }"
+    end
+    return row, why
+  end
+end
+
+---@param layout lm.JoinLayout
+---@param fault lm.Fault
+---@return string
+local function subject(layout, fault)
+  local shown = {}
+  for i, part in ipairs(layout.key) do
+    shown[i] = fault.cells[part.slot] and errors.show(fault.cells[part.slot]) or "null"
+  end
+  return #shown > 0 and "the row with the key " .. table.concat(shown, ", ") or "a row"
+end
+
+--- A failure is kept with both sides' values.
+---@param layout lm.JoinLayout
+---@return lm.Rejects
+local function describer(layout)
+  local columns = {}
+  for _, role in ipairs { "left", "right" } do
+    for _, column in ipairs(layout[role]) do
+      columns[#columns + 1] = { name = role .. "." .. column.name, slot = column.slot }
+    end
+  end
+  return Rejects.new { columns = columns, hidden = {} }
+end
+
+---@param plan lm.JoinPlan
+---@param joined lm.Flow
+---@param layout lm.JoinLayout
+---@param reject fun(reject: lm.Reject)
+---@return lm.Flow
+---@return fun(): integer skipped Once the flow has been read.
+return function(plan, joined, layout, reject)
+  local declaration, rejects = plan.declaration, describer(layout)
+  -- A flow of its own, so that the faults it takes are only those of `into`.
+  local flow = Flow.new(declaration.name, {}, joined:pull())
+  flow.width, flow.hidden, flow.zone = joined.width, joined.hidden, plan.zone
+  flow:own(joined)
+  function flow.on_faults(faults)
+    for _, fault in ipairs(faults) do
+      if declaration.on_error == "stop" then
+        local message = '%s: %s %s\n  To carry on, set on_error = "reject" (sets such rows aside).'
+        errors.raise(400, message, plan.where, subject(layout, fault), errors.escaped(fault.reason))
+      end
+      reject(rejects:describe(fault, { policy = "reject", names = {} }))
+    end
+  end
+
+  local key = Flow.slots(layout.key)
+  local arguments = {
+    #key > 1 and { list = key } or { value = key[1] or flow:add((steps.constant("text", nil))) },
+    { row = layout.left, present = layout.has_left },
+    { row = layout.right, present = layout.has_right },
+  }
+  local function settle()
+    flow:step(steps.settle(1, true))
+  end
+  local given = { fn = one_row(declaration.into), arguments = arguments, label = "`into`", settle = settle }
+  return flow, call.rows(flow, given, declaration.columns)
+end
