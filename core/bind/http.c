@@ -64,7 +64,7 @@ static int resolve(lua_State *L) {
       !curl_url_set(url, CURLUPART_URL, location,
                     CURLU_NON_SUPPORT_SCHEME | CURLU_URLENCODE | CURLU_ALLOW_SPACE) &&
       !curl_url_get(url, CURLUPART_URL, &whole, 0))
-    memcpy(to, whole, size = lm_min(strlen(whole), room));
+    size = lm_min((size_t)snprintf(to, room, "%s", whole), room - 1);
   curl_free(whole);
   curl_url_cleanup(url);
   luaL_pushresultsize(&buffer, size);

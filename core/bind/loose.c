@@ -14,7 +14,7 @@ static void push_columns(lua_State *L, const lm_loose *loose) {
     lua_setfield(L, -2, "name");
     lua_pushstring(L, column->type == LM_UNTYPED ? NULL : lm_type_names[column->type]);
     lua_setfield(L, -2, "type");
-    lua_pushinteger(L, (lua_Integer)(LM_LOOSE_FIRST + i + 1));
+    lua_pushinteger(L, (lua_Integer)i + LM_LOOSE_FIRST + 1);
     lua_setfield(L, -2, "slot");
     lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
   }

@@ -47,7 +47,7 @@ static const char *type_cell(lm_arena *arena, const lm_zone *zone, lm_cell text,
     return lm_text_normalize(arena, text, out);
   if (type == LM_NUMERIC)
     return read_number(arena, text, out);
-  if (type == LM_BOOLEAN && text.size == 1 && memchr("tf10", *text.text, 4)) {
+  if (type == LM_BOOLEAN && text.size == 1 && *text.text && strchr("tf10", *text.text)) {
     *out = lm_number(*text.text == 't' || *text.text == '1');
     return NULL;
   }

@@ -4,7 +4,6 @@
 #include "value/convert.h"
 #include "value/print.h"
 
-#include <errno.h>
 #include <poll.h>
 
 /* From the server's catalog, which clients have no header for. */
@@ -57,7 +56,7 @@ static lm_status receive(lm_postgres *db, PGresult **result, lm_error *err) {
     struct pollfd socket = {.fd = PQsocket(db->connection), .events = POLLIN};
     int ready = poll(&socket, 1, db->timeout * 1000);
     if (ready < 0)
-      return lm_fail(err, LM_EIO, "%s", strerror(errno));
+      return lm_fail(err, LM_EIO, "cannot wait for the server");
     if (ready == 0)
       return lm_fail(err, LM_EIO, "the server sent nothing for %d s; to wait longer, raise timeout",
                      db->timeout);

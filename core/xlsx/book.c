@@ -25,7 +25,9 @@ static lm_status check_start(const char *name, const char *bytes, size_t size, l
 }
 
 static lm_status no_temporary_file(lm_error *err) {
-  return lm_fail(err, LM_EIO, "cannot use a temporary file: %s", strerror(errno));
+  char reason[128];
+  return lm_fail(err, LM_EIO, "cannot use a temporary file: %s",
+                 strerror_r(errno, reason, sizeof reason));
 }
 
 static lm_status copy_input(lm_book *book, lm_input *input, FILE *file, lm_error *err) {

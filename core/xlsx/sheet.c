@@ -141,8 +141,7 @@ static const char *interpret(reader *self, lm_arena *arena, lm_cell *text, lm_ty
   case ERROR:
     return "is an error in the spreadsheet; mend its formula, or list it in null";
   case ISO_DATE:
-    if (self->style == LM_STYLE_DATE && text->size > 10 &&
-        !strncmp(text->text + 10, "T00:00:00", 10))
+    if (self->style == LM_STYLE_DATE && text->size > 10 && !strcmp(text->text + 10, "T00:00:00"))
       text->size = 10;
     if (!lm_convert(NULL, NULL, LM_TEXT, *text, LM_TIME, &value))
       *type = text->size == 10 ? LM_DATE : LM_TIME;

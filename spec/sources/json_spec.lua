@@ -32,13 +32,10 @@ describe("lm.jsonl", function()
 {"to": {"city": "Oslo", "at": {"lat": 59.9}}, "tags": [ "\u00e9 b\" ", {"n": [1.50, null, true], "": {}}, "" ], "id": 1}
 {"to": null, "tags": [], "id": {"old": 7}}]]
     assert.same({ "to.city:text", "to.at.lat:numeric", "tags:text", "id:bigint", "id.old:bigint" }, result.columns)
-    assert.same(
-      {
-        { "Oslo", "59.9", '["é b\\" ",{"n":[1.50,null,true],"":{}},""]', "1", false },
-        { false, false, "[]", false, "7" },
-      },
-      result.rows
-    )
+    assert.same({
+      { "Oslo", "59.9", '["é b\\" ",{"n":[1.50,null,true],"":{}},""]', "1", false },
+      { false, false, "[]", false, "7" },
+    }, result.rows)
   end)
 
   it("loses no column or value that comes late", function()

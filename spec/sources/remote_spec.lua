@@ -20,7 +20,8 @@ local MANY_ROWS = "id,name\n" .. ("1," .. ("x"):rep(100) .. "\n"):rep(20000)
 describe("a file at an https address", function()
   local function fetch(web, source)
     source = source or {}
-    source.path, source.ca_file = web.url .. "/a.csv?signature=sesame", web.ca_file
+    local _env <close> = environment { SIGNED = "?sig=sesame" }
+    source.path, source.query_env, source.ca_file = web.url .. "/a.csv?v=1", "SIGNED", web.ca_file
     return land(source)
   end
 
@@ -111,7 +112,7 @@ describe("a file at an https address", function()
       for i, request in ipairs(requests()) do
         seen[i] = request:match "GET (%S+)" .. " " .. (request:match "Authorization: ([^\n]*)" or "-")
       end
-      assert.same({ "/a.csv?signature=sesame Bearer sesame", "/b.csv Bearer sesame", "/c%20d.csv?s=a%2Fb+c -" }, seen)
+      assert.same({ "/a.csv?v=1&sig=sesame Bearer sesame", "/b.csv Bearer sesame", "/c%20d.csv?s=a%2Fb+c -" }, seen)
     end)
   )
 
@@ -133,7 +134,10 @@ describe("a file at an https address", function()
       ["path: holds a user or a password, which would be stored; name a token's variable in token_env"] = {
         path = "https://me:sesame@files.example/a.csv",
       },
-      ["token_env: would send the token unencrypted; use an https:// address"] = {
+      ['path: has the secret "X-Amz-Signature", which would be stored; name a variable for it in query_env'] = {
+        path = "https://files.example/a.csv?v=1&X-Amz-Signature=sesame",
+      },
+      ["token_env: would send a secret unencrypted; use an https:// address"] = {
         path = "http://files.example/a.csv",
         token_env = "TOKEN",
       },
@@ -173,13 +177,13 @@ describe("a file at an s3 address", function()
     "names the cause of a failure, and no key",
     with_s3(function(s3)
       local _env <close> = environment(setmetatable({ WRONG = "sesame" }, { __index = s3.environment }))
-      local denied = "; check the keys and what they may do"
+      local at, denied = "400: s3://data/a.csv: ", "; check the keys and what they may do"
       for expected, source in pairs {
         ["404: s3://data/none.csv: the server answered 404 NoSuchKey"] = { path = "s3://data/none.csv" },
-        ["400: s3://data/a.csv: the server answered 403 SignatureDoesNotMatch" .. denied] = { secret_key_env = "WRONG" },
-        ["400: s3://data/a.csv: the server answered 403 AccessDenied" .. denied] = { anonymous = true },
+        [at .. "the server answered 403 SignatureDoesNotMatch" .. denied] = { secret_key_env = "WRONG" },
+        [at .. "the server answered 403 AccessDenied" .. denied] = { anonymous = true },
         ["400: s3://data/in/ names no one object; write s3://bucket/key"] = { path = "s3://data/in/" },
-        ["400: s3://data/a.csv: the environment variable UNSET is not set; set it, or name another in access_key_env"] = {
+        [at .. "the environment variable UNSET is not set; set it, or name another in access_key_env"] = {
           access_key_env = "UNSET",
         },
       } do

@@ -18,7 +18,8 @@ describe("lm.sqlite", function()
     local result = land(
       [[create table "a ""b" (id integer, price decimal(9, 2), ratio real, ok boolean, day date, at datetime,
           code text, bytes blob, none date);
-        insert into "a ""b" values (9223372036854775807, 3, 0.1, 1, '2026-07-04', '2026-07-01 12:00:00', '007', x'00ff', null),
+        insert into "a ""b" values
+          (9223372036854775807, 3, 0.1, 1, '2026-07-04', '2026-07-01 12:00:00', '007', x'00ff', null),
           (-1, 4, 1.2345678901234567e22, 0, null, '2026-07-01T12:00:00Z', '', null, null)]],
       { table = 'A "B' },
       { zone = "Europe/Paris" }

@@ -107,7 +107,8 @@ describe("lm.xlsx", function()
   it("takes no row of totals for data", function()
     local sheet = rows { { "id", "amount" }, { 1, 2 }, { "Total", 2 } }
     assert.equal(
-      'Error 400: a.xlsx:3: the row looks like the totals of those above it; set totals = "skip", or "keep" if it is data',
+      "Error 400: a.xlsx:3: the row looks like the totals of those above it; "
+        .. 'set totals = "skip", or "keep" if it is data',
       refusal(land, sheet)
     )
     local result = land(sheet, { totals = "skip" })

@@ -29,7 +29,7 @@ end
 ---@type lm.SourceDefinition
 return {
   summary = "Reads a table or a query from PostgreSQL, in a read-only transaction.",
-  example = 'lm.postgres { url = "postgresql://reader@db.example.com/erp", password_env = "ERP_PASSWORD", table = "orders" }',
+  example = 'lm.postgres { host = "db", database = "erp", password_env = "ERP_PASSWORD", table = "orders" }',
   fields = {
     { "table", field.name, "A table or a view, as `name` or `schema.name`, in its exact letter case." },
     { "schema", field.name, "The table's schema. With it, a dot in `table` is part of the name." },

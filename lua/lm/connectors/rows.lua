@@ -78,8 +78,10 @@ end
 ---@param value any
 local function put_value(draft, position, value)
   local values, column, row = require "lm.core.value", draft.columns[position], #draft.lines
-  local text, reason = nil, "is not one value; give each part a column of its own"
-  if type(value) ~= "table" then
+  local text, reason
+  if type(value) == "table" then
+    reason = "is not one value; give each part a column of its own"
+  else
     text, reason = values.printed(value)
   end
   if reason then

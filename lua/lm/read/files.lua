@@ -93,13 +93,14 @@ end
 ---@param format lm.FileFormat
 ---@return lm.SourceDefinition
 function files.source(format)
-  local definition, check =
-    format, --[[@as lm.SourceDefinition]]
-    format.check
+  local definition = format --[[@as lm.SourceDefinition]]
+  local check = format.check
   table.move(remote.fields, 1, #remote.fields, #definition.fields + 1, definition.fields)
   function definition.check(source, report)
     remote.check(source, report)
-    return check and check(source, report)
+    if check then
+      check(source, report)
+    end
   end
   function definition.open(source, context)
     return open(format, source, context)

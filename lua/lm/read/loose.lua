@@ -71,7 +71,10 @@ function Loose:put(batch, columns, faults)
   for _, found in ipairs(columns) do
     local column = self:column(found.name)
     slots[column] = found.slot
-    column.type = found.type and values.common_type(column.type or found.type, found.type) or column.type
+    local type = found.type
+    if type then
+      column.type = values.common_type(column.type or type, type)
+    end
   end
   for i, fault in ipairs(faults) do
     packed[i] = FAULT:pack(fault.row, fault.slot or 0, fault.reason)

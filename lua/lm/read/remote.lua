@@ -10,15 +10,23 @@ local remote = {}
 local MAX_REDIRECTS = 5
 local REDIRECTS = { [301] = true, [302] = true, [303] = true, [307] = true, [308] = true }
 
----@type lm.Field
-local token_env = { "token_env", secret.variable, "The variable that holds a bearer token for an https:// address." }
+--- How the names of a query's parameters end when their values are secrets.
+local SECRET_ENDINGS = { "^sig", "signature", "token", "password", "secret", "api[_-]?key" }
+
+---@type lm.Field[]
+local WEB_FIELDS = {
+  { "token_env", secret.variable, "The variable that holds a bearer token for an https:// address." },
+  { "query_env", secret.variable, "The variable that holds more of the address's query, such as a signature." },
+}
 
 --- The fields of a source whose path may be an address.
 ---@type lm.Field[]
-remote.fields = { token_env, table.unpack(http.fields) }
-table.move(s3.fields, 1, #s3.fields, #remote.fields + 1, remote.fields)
+remote.fields = {}
+for _, list in ipairs { http.fields, WEB_FIELDS, s3.fields } do
+  table.move(list, 1, #list, #remote.fields + 1, remote.fields)
+end
 
-local OPTIONS = { https = { token_env }, http = { token_env }, s3 = s3.fields }
+local OPTIONS = { https = WEB_FIELDS, http = WEB_FIELDS, s3 = s3.fields }
 
 ---@param url string
 ---@return string? scheme
@@ -34,16 +42,36 @@ local function is_loopback(authority)
   return host == "localhost" or host == "[::1]" or host:find "^127%.%d+%.%d+%.%d+$" ~= nil
 end
 
+--- The name of a parameter in the query that holds a secret.
+---@param url string
+---@return string?
+local function secret_parameter(url)
+  for name in url:gmatch "[?&]([^=&?]+)=" do
+    for _, ending in ipairs(SECRET_ENDINGS) do
+      if name:lower():find(ending .. "$") then
+        return name
+      end
+    end
+  end
+end
+
 ---@param source lm.Declaration
 ---@param report fun(path: string, message: string)
 function remote.check(source, report)
   local scheme, authority = origin(source.path)
+  local exposed = OPTIONS[scheme] == WEB_FIELDS and secret_parameter(source.path)
   if scheme and not OPTIONS[scheme] then
     return report("path", ("is an address with %s://; use https://, http:// or s3://"):format(scheme))
   elseif scheme and authority:find "@" then
     return report("path", "holds a user or a password, which would be stored; name a token's variable in token_env")
-  elseif scheme == "http" and source.token_env and not is_loopback(authority) then
-    return report("token_env", "would send the token unencrypted; use an https:// address")
+  elseif exposed then
+    local advice = "which would be stored; name a variable for it in query_env"
+    return report("path", ("has the secret %s, %s"):format(errors.show(exposed), advice))
+  elseif scheme == "http" and (source.token_env or source.query_env) and not is_loopback(authority) then
+    return report(
+      source.token_env and "token_env" or "query_env",
+      "would send a secret unencrypted; use an https:// address"
+    )
   end
   local allowed = {}
   for _, list in ipairs(scheme and { http.fields, OPTIONS[scheme] } or {}) do
@@ -78,6 +106,11 @@ end
 ---@return lm.Input
 local function download(url, source)
   local request = http.request(url, paths.show(url), source)
+  if source.query_env then
+    local query = secret.required(source.query_env, "query_env", request.name):gsub("^%?", "")
+    url = url:match "^[^#]*"
+    request.url = url .. (url:find "%?" and "&" or "?") .. query
+  end
   if source.token_env then
     http.add_header(request, "Authorization", "Bearer " .. secret.required(source.token_env, "token_env", request.name))
   end
