@@ -6,7 +6,7 @@ OPT ?= -O2 -g
 PACKAGES = gcc g++ lua5.4 liblua5.4-dev lua-filesystem lua-argparse lua-readline tzdata \
   ca-certificates libcsv-dev libsqlite3-dev libcctz-dev libutf8proc-dev libpcre2-dev libxxhash-dev \
   libgmp-dev zlib1g-dev libcurl4-openssl-dev libpq-dev libzip-dev libexpat1-dev libyajl-dev
-TEST_PACKAGES = lua-busted lua-socket lua-sec openssl curl zip postgresql
+TEST_PACKAGES = lua-busted lua-socket lua-sec openssl curl zip time postgresql
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Werror
 COMMON = $(OPT) $(WARNINGS) -fPIC -fno-semantic-interposition -pthread -MMD -MP
@@ -24,7 +24,10 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 # Uses every core, unless make was told how many.
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo test reference bench clean
+.PHONY: program all demo test reference bench clean
+program:
+	+@$(SUBMAKE) all
+
 all: $(BUILD)/bin/lm $(BUILD)/lib/lm.so $(MODULES:%=$(BUILD)/lib/lm/core/%.so)
 	@:
 
@@ -60,8 +63,7 @@ $(BUILD)/bin/lm: $(BUILD)/packages
 	  'os.exit(require("lm.cli.main")(arg))' > $@
 	@chmod +x $@
 
-demo:
-	+@$(SUBMAKE) all
+demo: program
 	@rm -rf $(BUILD)/demo && cp -R examples/orders $(BUILD)/demo
 	@cd $(BUILD)/demo && export PATH=$(abspath $(BUILD))/bin:$$PATH LM_STORE=lm.db && \
 	  for command in 'lm build orders.lua' 'lm get Order' 'lm conflicts list'; do \
@@ -70,14 +72,13 @@ demo:
 	@printf '\nThe inputs, the store and the export are in %s.\n' $(BUILD)/demo
 
 # SPECS=... limits the run to some files or folders.
-test:
-	+@$(SUBMAKE) all
+test: program
 	@.ci/install $(TEST_PACKAGES)
 	@LM_BUILD=$(BUILD) $(LUA) /usr/bin/busted --output spec/support/summary.lua $(SPECS)
 
 RUN_LUA = LM_BUILD=$(BUILD) LUA_PATH='lua/?.lua;;' LUA_CPATH='$(BUILD)/lib/?.so;;' $(LUA)
 
-reference: all
+reference: program
 	@$(RUN_LUA) -e 'local page = require "spec.support.reference"(); io.output("docs/reference.md"):write(page)'
 
 ROWS = 1000000

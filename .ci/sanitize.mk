@@ -21,7 +21,7 @@ sanitize: sanitize-address sanitize-thread
 
 # Reports go to files, so that one is not lost when a spec expects its child process to fail.
 sanitize-address sanitize-thread: REPORTS = $(abspath $(BUILD))/$*/reports
-sanitize-address sanitize-thread: sanitize-%: clang all
+sanitize-address sanitize-thread: sanitize-%: clang program
 	+@$(call instrumented,$*) $(BUILD)/$*/bin/host all
 	@rm -rf $(REPORTS) && mkdir $(REPORTS)
 	@export $(foreach tool,ASAN TSAN UBSAN,$(tool)_OPTIONS=log_path=$(REPORTS)/report:$(SANITIZER_OPTIONS)); \

@@ -1,0 +1,32 @@
+local contest = require "spec.bench.contest"
+
+describe("a benchmark contest", function()
+  local function against(baseline)
+    local ours = { name = "ours", command = "cp products.csv out.csv" }
+    return { name = "spec", data = "orders", ours, baseline }
+  end
+
+  it("measures the memory of each contender's command, and not of its set-up", function()
+    local hungry = "dd if=/dev/zero of=/dev/null bs=64M count=1"
+    local function megabytes(setup, command)
+      local baseline = { name = "other", setup = setup, command = command, result = "cat products.csv" }
+      return contest(against(baseline), 10, 1)[2].megabytes
+    end
+    assert.is_true(megabytes(":", hungry) > 64)
+    assert.is_true(megabytes(hungry, ":") < 64)
+  end)
+
+  it("refuses a contender that writes another result", function()
+    local workload = against { name = "other", command = "cp erp.csv out.csv" }
+    assert.error_matches(function()
+      contest(workload, 10, 1)
+    end, "^other disagrees with ours; compare .*/bench/spec/%*/%.result$")
+  end)
+
+  it("refuses a contender that fails", function()
+    local workload = against { name = "other", command = "echo no; false" }
+    assert.error_matches(function()
+      contest(workload, 10, 1)
+    end, "^`echo no; false` in .*/bench/spec/2 said: no\n$")
+  end)
+end)
