@@ -3,6 +3,8 @@
 
 #include "key/sorter.h"
 
+#define SORTER "lm.sorter"
+
 /* heap:pack(source, key, slots) -> step */
 static int heap_pack(lua_State *L) {
   lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
@@ -16,39 +18,87 @@ static int heap_pack(lua_State *L) {
   return 1;
 }
 
-/* heap:add(batch) */
+/* An optional key, copied so that it has slack after it. */
+static lm_cell optional_key(lua_State *L, int index, lm_batch *batch) {
+  size_t size;
+  const char *key = luaL_optlstring(L, index, "", &size);
+  return lm_text(lm_check_memory(L, lm_arena_copy(lm_batch_arena(batch), key, size)), size);
+}
+
+/* heap:add(batch, low?, high?) */
 static int heap_add(lua_State *L) {
+  lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
+  lm_batch *batch = lm_check_batch(L, 2);
+  luaL_argcheck(L, batch->bytes.size, 2, "not a block");
+  lm_cell low = optional_key(L, 3, batch), high = optional_key(L, 4, batch);
   lm_error err;
-  lm_check(L, lm_heap_add(lm_check_object(L, 1, LM_HEAP_CLASS), lm_check_batch(L, 2), &err), &err);
+  lm_check(L, lm_heap_add(heap, batch->bytes.text, low, high, &err), &err);
   return 0;
 }
 
-/* heap:size() -> rows, bytes */
+/* heap:size() -> rows, memory, all heaps' memory */
 static int heap_size(lua_State *L) {
   const lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
   lua_pushinteger(L, (lua_Integer)heap->count);
-  lua_pushinteger(L, (lua_Integer)heap->bytes);
-  return 2;
+  lua_pushinteger(L, (lua_Integer)lm_heap_memory(heap));
+  lua_pushinteger(L, (lua_Integer)lm_heap_memory(NULL));
+  return 3;
 }
 
-/* heap:sort(rows, bytes) -> step, batches */
-static int heap_sort(lua_State *L) {
-  size_t rows = lm_max(1, lm_check_size(L, 2)), bytes = lm_max(1, lm_check_size(L, 3));
-  lm_sorter *sorter = lm_push_step(L, sizeof *sorter, lm_sorter_run);
-  sorter->step.uses = lm_retain(lm_check_object(L, 1, LM_HEAP_CLASS));
+/* heap:like() -> heap */
+static int heap_like(lua_State *L) {
+  lm_heap *model = lm_check_object(L, 1, LM_HEAP_CLASS);
+  void **owner = lm_push_owner(L, LM_HEAP_CLASS, NULL);
+  *owner = lm_check_memory(L, lm_heap_like(model));
+  return 1;
+}
+
+/* sorter:next() -> batch | nil */
+static int sorter_next(lua_State *L) {
+  lm_sorter *sorter = lm_check_object(L, 1, SORTER);
+  if (sorter->given == sorter->range_count)
+    return 0;
   lm_error err;
-  lm_check(L, lm_sorter_deal(sorter, rows, bytes, &err), &err);
-  lua_pushinteger(L, (lua_Integer)sorter->range_count);
-  return 2;
+  lm_check(L, lm_sorter_next(sorter, lm_push_batch(L, 0), &err), &err);
+  return 1;
+}
+
+/* heap:sort(rows, bytes) -> sorter */
+static int heap_sort(lua_State *L) {
+  static const luaL_Reg methods[] = {{"next", sorter_next}, {NULL, NULL}};
+  lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
+  size_t rows = lm_max(1, lm_check_size(L, 2)), bytes = lm_max(1, lm_check_size(L, 3));
+  lm_sorter **owner = (lm_sorter **)lm_push_owner(L, SORTER, methods);
+  lm_error err;
+  lm_check(L, lm_sorter_new(heap, rows, bytes, owner, &err), &err);
+  return 1;
+}
+
+/* precedes(a, b) -> boolean */
+static int precedes(lua_State *L) {
+  size_t a_size, b_size;
+  const char *a = luaL_checklstring(L, 1, &a_size), *b = luaL_checklstring(L, 2, &b_size);
+  int order = memcmp(a, b, lm_min(a_size, b_size));
+  lua_pushboolean(L, order ? order < 0 : a_size < b_size);
+  return 1;
+}
+
+/* sorted_rows() -> step */
+static int sorted_rows(lua_State *L) {
+  lm_push_step(L, sizeof(lm_step), lm_sorted_rows_run);
+  return 1;
+}
+
+/* sorted_block() -> step */
+static int sorted_block(lua_State *L) {
+  lm_push_step(L, sizeof(lm_step), lm_sorted_block_run);
+  return 1;
 }
 
 /* new(types, sources) -> heap */
 static int new_heap(lua_State *L) {
-  static const luaL_Reg methods[] = {{"pack", heap_pack},
-                                     {"add", heap_add},
-                                     {"size", heap_size},
-                                     {"sort", heap_sort},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"pack", heap_pack}, {"add", heap_add},   {"size", heap_size},
+                                     {"sort", heap_sort}, {"like", heap_like}, {NULL, NULL}};
   lua_settop(L, 2);
   void **owner = lm_push_owner(L, LM_HEAP_CLASS, methods);
   lm_heap *heap = *owner = lm_check_memory(L, lm_heap_new());
@@ -71,7 +121,11 @@ static int new_heap(lua_State *L) {
 }
 
 int luaopen_lm_core_heap(lua_State *L) {
-  static const luaL_Reg functions[] = {{"new", new_heap}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"new", new_heap},
+                                       {"precedes", precedes},
+                                       {"sorted_rows", sorted_rows},
+                                       {"sorted_block", sorted_block},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -131,7 +131,7 @@ static lm_status place_share(void *context, size_t share, lm_error *err) {
 }
 
 static lm_status deal_into(lm_sorter *sorter, size_t wanted, lm_arena *scratch, lm_error *err) {
-  const lm_heap *heap = sorter->step.uses;
+  const lm_heap *heap = sorter->heap;
   deal dealing = {.heap = heap, .sorter = sorter, .share_count = lm_pool_size()};
   if (!sample_bounds(scratch, heap, wanted, &dealing.bounds) ||
       !index_bounds(scratch, &dealing.bounds))
@@ -139,27 +139,34 @@ static lm_status deal_into(lm_sorter *sorter, size_t wanted, lm_arena *scratch, 
   size_t ranges = sorter->range_count = dealing.bounds.count + 1;
   dealing.ranges = lm_alloc(scratch, heap->count, sizeof(uint32_t));
   dealing.positions = lm_alloc_zeros(scratch, dealing.share_count * ranges, sizeof(uint32_t));
-  sorter->records = lm_alloc(&sorter->step.shared.arena, heap->count, sizeof(lm_record));
+  sorter->records = lm_alloc(&sorter->shared.arena, heap->count, sizeof(lm_record));
   if (!dealing.ranges || !dealing.positions || !sorter->records)
     return lm_no_memory(err);
   LM_TRY(lm_parallel(dealing.share_count, count_share, &dealing, err));
   uint32_t before = 0;
-  for (size_t range = 0; range < ranges; range++) {
+  for (size_t number = 0; number < ranges; number++) {
     for (size_t share = 0; share < dealing.share_count; share++) {
-      uint32_t *position = &dealing.positions[share * ranges + range];
+      uint32_t *position = &dealing.positions[share * ranges + number];
       before += *position;
       *position = before - *position;
     }
-    sorter->starts[range + 1] = before;
+    sorter->starts[number + 1] = before;
   }
   return lm_parallel(dealing.share_count, place_share, &dealing, err);
 }
 
-lm_status lm_sorter_deal(lm_sorter *sorter, size_t rows, size_t bytes, lm_error *err) {
-  const lm_heap *heap = sorter->step.uses;
+static void close_sorter(void *object) {
+  lm_release(((lm_sorter *)object)->heap);
+}
+
+lm_status lm_sorter_new(lm_heap *heap, size_t rows, size_t bytes, lm_sorter **out, lm_error *err) {
+  lm_sorter *sorter = *out = lm_shared_new(sizeof *sorter, close_sorter);
+  if (!sorter)
+    return lm_no_memory(err);
+  sorter->heap = lm_retain(heap);
   size_t unpacked = heap->bytes + heap->count * heap->width * sizeof(lm_cell);
   size_t wanted = lm_min(heap->count, 1 + lm_max(heap->count / rows, unpacked / bytes));
-  if (!(sorter->starts = lm_alloc_zeros(&sorter->step.shared.arena, wanted + 1, sizeof(size_t))))
+  if (!(sorter->starts = lm_alloc_zeros(&sorter->shared.arena, wanted + 1, sizeof(size_t))))
     return lm_no_memory(err);
   sorter->range_count = wanted;
   sorter->starts[wanted] = heap->count;
@@ -172,14 +179,43 @@ lm_status lm_sorter_deal(lm_sorter *sorter, size_t rows, size_t bytes, lm_error 
   return status;
 }
 
-lm_status lm_sorter_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  const lm_sorter *sorter = (const lm_sorter *)step;
-  if (batch->sequence >= sorter->range_count)
-    return lm_fail(err, LM_EIO, "a sorter has no range %zu", batch->sequence);
-  size_t start = sorter->starts[batch->sequence];
-  lm_batch_restart(batch, sorter->starts[batch->sequence + 1] - start);
-  lm_record *records = sorter->records + start;
-  if (!lm_order_records(lm_batch_arena(batch), records, batch->rows))
+/* The payload of a batch that stands for a range. */
+typedef struct {
+  lm_heap *heap;
+  lm_record *records;
+} range;
+
+lm_status lm_sorter_next(lm_sorter *sorter, lm_batch *batch, lm_error *err) {
+  range *next = batch->payload = lm_alloc(lm_batch_arena(batch), 1, sizeof *next);
+  if (!next)
     return lm_no_memory(err);
-  return lm_heap_unpack(step->uses, records, true, batch, err);
+  const size_t *start = &sorter->starts[sorter->given++];
+  *next = (range){sorter->heap, sorter->records + start[0]};
+  batch->rows = start[1] - start[0];
+  return lm_batch_hold(batch, sorter, err);
+}
+
+static lm_status order_range(lm_batch *batch, range *out, lm_error *err) {
+  if (!batch->payload)
+    return lm_fail(err, LM_EIO, "a batch did not come from a sorter");
+  *out = *(const range *)batch->payload;
+  batch->payload = NULL;
+  return lm_order_records(lm_batch_arena(batch), out->records, batch->rows) ? LM_OK
+                                                                            : lm_no_memory(err);
+}
+
+lm_status lm_sorted_rows_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  (void)step;
+  range rows;
+  LM_TRY(order_range(batch, &rows, err));
+  return lm_heap_unpack(rows.heap, rows.records, true, batch, err);
+}
+
+lm_status lm_sorted_block_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  (void)step;
+  range rows;
+  LM_TRY(order_range(batch, &rows, err));
+  LM_TRY(lm_heap_block(rows.heap, rows.records, batch, err));
+  batch->rows = lm_min(batch->rows, 1);
+  return lm_heap_unpack(rows.heap, rows.records, true, batch, err);
 }

@@ -2,20 +2,53 @@
 
 #include <stdlib.h>
 
-/* What lm_pack leaves in a batch's payload; the records themselves are its bytes. */
-typedef struct {
-  const lm_heap *heap;
-  size_t starts[];
-} packed;
+/* What each row costs beyond its record: its place in `records`, and in a sorter or an index. */
+enum { ROW_OVERHEAD = 28 };
+
+static atomic_size_t all_memory;
+
+size_t lm_heap_memory(const lm_heap *heap) {
+  return heap ? heap->bytes + heap->count * ROW_OVERHEAD : atomic_load(&all_memory);
+}
 
 static void close_heap(void *object) {
   lm_heap *heap = object;
+  atomic_fetch_sub(&all_memory, lm_heap_memory(heap));
   free(heap->records);
   lm_arena_free(&heap->memory);
+  lm_release(heap->model);
 }
 
 lm_heap *lm_heap_new(void) {
   return lm_shared_new(sizeof(lm_heap), close_heap);
+}
+
+lm_heap *lm_heap_like(lm_heap *model) {
+  lm_heap *heap = lm_heap_new();
+  if (heap) {
+    heap->model = lm_retain(model);
+    heap->width = model->width;
+    heap->source_count = model->source_count;
+    heap->types = model->types;
+    heap->sources = model->sources;
+  }
+  return heap;
+}
+
+/* Sets the batch's bytes to a block with `room` for its records, and gives its starts. */
+static lm_status start_block(lm_batch *batch, size_t room, uint32_t **starts, lm_error *err) {
+  size_t head = (batch->rows + 2) * sizeof(uint32_t);
+  if (head + room > UINT32_MAX)
+    return lm_fail(err, LM_EINPUT, "%zu rows that belong together take more than 4 GB, the limit",
+                   batch->rows);
+  uint32_t *block = lm_alloc(lm_batch_arena(batch), head + room + LM_SLACK, 1);
+  if (!block)
+    return lm_no_memory(err);
+  batch->bytes = lm_text((const char *)block, head + room);
+  block[0] = (uint32_t)batch->rows;
+  block[1] = (uint32_t)head;
+  *starts = block + 1;
+  return LM_OK;
 }
 
 static size_t room_for(const lm_cell *cells, size_t rows) {
@@ -30,12 +63,10 @@ static size_t room_for(const lm_cell *cells, size_t rows) {
 lm_status lm_pack_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_pack *pack = (const lm_pack *)step;
   const lm_heap *heap = step->uses;
-  lm_arena *arena = lm_batch_arena(batch);
   size_t rows = batch->rows, width = pack->slots.count;
   const lm_cell *keys = batch->columns[pack->key].cells;
-  lm_column *columns = lm_alloc(arena, width, sizeof *columns);
-  packed *out = lm_alloc(arena, 1, sizeof *out + rows * sizeof(size_t));
-  if (!columns || !out)
+  lm_column *columns = lm_alloc(lm_batch_arena(batch), width, sizeof *columns);
+  if (!columns)
     return lm_no_memory(err);
   size_t room = room_for(keys, rows) + rows * LM_VARINT_MAX;
   for (size_t i = 0; i < width; i++) {
@@ -43,50 +74,89 @@ lm_status lm_pack_run(lm_step *step, lm_batch *batch, lm_error *err) {
                              batch->columns[pack->slots.at[i]].cells};
     room += room_for(columns[i].cells, rows);
   }
-  char *start = lm_reserve(arena, room), *to = start;
-  if (!start)
-    return lm_no_memory(err);
+  uint32_t *starts;
+  LM_TRY(start_block(batch, room, &starts, err));
+  char *block = (char *)(starts - 1), *to = block + starts[0];
   for (size_t row = 0; row < rows; row++) {
-    out->starts[row] = (size_t)(to - start);
     to = lm_put_varint(lm_put_item(to, false, keys[row]), (uint32_t)pack->source);
     for (size_t i = 0; i < width; i++)
       to = lm_put_item(to, lm_is_fixed(columns[i].type), columns[i].cells[row]);
+    starts[row + 1] = (uint32_t)(to - block);
   }
-  lm_commit(arena, to);
-  out->heap = heap;
-  batch->payload = out;
-  batch->bytes = lm_text_until(start, to);
+  batch->bytes.size = starts[rows];
   return LM_OK;
 }
 
-lm_status lm_heap_add(lm_heap *heap, const lm_batch *batch, lm_error *err) {
-  const packed *given = batch->payload;
-  if (!given || given->heap != heap)
-    return lm_fail(err, LM_EIO, "a batch was not packed for this heap");
-  if (heap->count + batch->rows >= LM_NO_ROW)
+static size_t record_size(const lm_heap *heap, lm_record record) {
+  lm_cell item;
+  uint32_t source;
+  const char *at = lm_get_varint(lm_get_item(record, false, &item), &source);
+  for (size_t left = heap->sources[source].count; left; left--)
+    at = lm_get_item(at, false, &item);
+  return (size_t)(at - record);
+}
+
+lm_status lm_heap_block(const lm_heap *heap, const lm_record *records, lm_batch *batch,
+                        lm_error *err) {
+  size_t *sizes = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *sizes), room = 0;
+  if (!sizes)
+    return lm_no_memory(err);
+  for (size_t row = 0; row < batch->rows; row++)
+    room += sizes[row] = record_size(heap, records[row]);
+  uint32_t *starts;
+  LM_TRY(start_block(batch, room, &starts, err));
+  for (size_t row = 0; row < batch->rows; row++) {
+    lm_copy((char *)(starts - 1) + starts[row], records[row], sizes[row]);
+    starts[row + 1] = starts[row] + (uint32_t)sizes[row];
+  }
+  return LM_OK;
+}
+
+static size_t start_in(const char *block, size_t row) {
+  return lm_load32(block + (row + 1) * sizeof(uint32_t));
+}
+
+/* How many of the records of a block in key order come before `key`. */
+static size_t rank_in(const char *block, lm_cell key) {
+  size_t low = 0, high = lm_load32(block);
+  while (low < high) {
+    size_t middle = low + (high - low) / 2;
+    if (lm_compare(LM_BYTES, lm_record_key(block + start_in(block, middle)), key) < 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell high, lm_error *err) {
+  size_t first = low.size ? rank_in(block, low) : 0;
+  size_t rows = (high.size ? rank_in(block, high) : lm_load32(block)) - first;
+  if (heap->count + rows >= LM_NO_ROW)
     return lm_fail(err, LM_EINPUT, "a table has more than %u rows, which is the limit", LM_NO_ROW);
-  if (heap->count + batch->rows > heap->capacity) {
-    size_t capacity = 2 * (heap->count + batch->rows);
+  if (heap->count + rows > heap->capacity) {
+    size_t capacity = 2 * (heap->count + rows);
     lm_record *records = realloc(heap->records, capacity * sizeof *records);
     if (!records)
       return lm_no_memory(err);
     heap->records = records;
     heap->capacity = capacity;
   }
-  /* Blocks grow with the heap, so a large one lies in huge pages. */
-  size_t size = batch->bytes.size, block = lm_max(size, lm_min(heap->bytes, (16 << 20) - 4096));
+  /* Its memory grows in ever larger pieces, so that a large heap lies in huge pages. */
+  size_t start = start_in(block, first), size = start_in(block, first + rows) - start;
+  size_t piece = lm_max(size, lm_min(heap->bytes, (2 << 20) - 4096));
   lm_arena *memory = &heap->memory;
-  char *copy =
-      lm_reserve(memory, (uintptr_t)memory->end - (uintptr_t)memory->next > size ? size : block);
+  bool fits = (uintptr_t)memory->end - (uintptr_t)memory->next > size;
+  char *copy = lm_reserve(memory, fits ? size : piece);
   if (!copy)
     return lm_no_memory(err);
-  lm_commit(memory, mempcpy(copy, batch->bytes.text, size));
-  for (size_t row = 0; row < batch->rows; row++) {
-    size_t end = row + 1 < batch->rows ? given->starts[row + 1] : size;
-    heap->widest = lm_max(heap->widest, end - given->starts[row]);
-    heap->records[heap->count++] = copy + given->starts[row];
+  lm_commit(memory, mempcpy(copy, block + start, size));
+  for (size_t row = first; row < first + rows; row++) {
+    heap->widest = lm_max(heap->widest, start_in(block, row + 1) - start_in(block, row));
+    heap->records[heap->count++] = copy + (start_in(block, row) - start);
   }
   heap->bytes += size;
+  atomic_fetch_add(&all_memory, size + rows * ROW_OVERHEAD);
   return LM_OK;
 }
 

@@ -2,7 +2,9 @@
  * cache miss or two rather than some for every column. Sorters and indexes stand on this.
  *
  * Rows may come from several sources, each with some of the heap's columns. A record is its key,
- * its source's number, and that source's cells, all as list items (list.h). */
+ * its source's number, and that source's cells, all as list items (list.h). Records travel in
+ * blocks: their count, where each starts and where the last ends (all uint32_t), then the records.
+ */
 #ifndef LM_HEAP_H
 #define LM_HEAP_H
 
@@ -13,8 +15,10 @@
 
 typedef const char *lm_record;
 
-typedef struct {
+typedef struct lm_heap lm_heap;
+struct lm_heap {
   lm_shared shared;
+  lm_heap *model; /* The one that owns the description below, if another does. */
   size_t width, source_count;
   lm_type *types;
   lm_slots *sources; /* The columns that each source fills. */
@@ -24,13 +28,19 @@ typedef struct {
   size_t bytes;  /* Of all records. */
   size_t widest; /* The size of the largest. */
   lm_arena memory;
-} lm_heap;
+};
 
 /* A heap for the caller to describe, in its shared arena; or NULL. */
 lm_heap *lm_heap_new(void);
 
-/* Makes a batch's records, on any thread, for lm_heap_add. `step.uses` is the heap, and `slots`
- * has one slot for each column of the source. */
+/* An empty heap for the same rows as `model`, or NULL. */
+lm_heap *lm_heap_like(lm_heap *model);
+
+/* The memory that a heap takes, with what sorting or indexing it will; or with NULL, all heaps. */
+size_t lm_heap_memory(const lm_heap *heap);
+
+/* Sets a batch's bytes to the block of its rows, on any thread. `step.uses` is the heap, and
+ * `slots` has one slot for each column of the source. */
 typedef struct {
   lm_step step;
   size_t key, source;
@@ -38,8 +48,15 @@ typedef struct {
 } lm_pack;
 lm_step_run lm_pack_run;
 
-/* Keeps the records that lm_pack made of `batch`. Not to be called once the heap is being read. */
-LM_MUST_CHECK lm_status lm_heap_add(lm_heap *heap, const lm_batch *batch, lm_error *err);
+/* Sets a batch's bytes to the block of some of the heap's records, one for each of its rows. */
+LM_MUST_CHECK lm_status lm_heap_block(const lm_heap *heap, const lm_record *records,
+                                      lm_batch *batch, lm_error *err);
+
+/* Keeps the records of a block made for this heap or one like it. Of a block in key order it can
+ * keep only those from key `low` to before key `high`; null is no bound. Not to be called once the
+ * heap is being read. */
+LM_MUST_CHECK lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell high,
+                                    lm_error *err);
 
 static inline lm_cell lm_record_key(lm_record record) {
   lm_cell key;

@@ -230,7 +230,7 @@ end
 --- true or the rows end. The flow still gives every batch afterwards.
 ---@param fn fun(batch: lm.Batch): boolean?
 function Flow:survey(fn)
-  local pull, spool = self:pull(), self:own(require("lm.spool").new())
+  local pull, spool = self:pull(), self:own(require("lm.spill.spool").new())
   for batch in pull do
     local enough = fn(batch)
     spool:put(batch)

@@ -9,6 +9,7 @@ local query = require "lm.query"
 
 ---@class lm.HubOptions
 ---@field threads? integer How many threads the process may use. Default: one for each core.
+---@field memory? integer|string About the most that the process may use: bytes, or such as "512M".
 ---@field notify? fun(message: string) Gets notes and warnings. Default: they go to stderr.
 ---@field progress? fun(name: string, rows: integer)
 
@@ -49,6 +50,7 @@ local RUN = { { "allow_empty", field.boolean, "" }, { "force", field.boolean, ""
 function Hub.open(path, options)
   options = checked("lm.open", options, {
     { "threads", field.integer(1, 256), "" },
+    { "memory", field.either(field.integer(1), field.text), "" },
     { "notify", field.func, "" },
     { "progress", field.func, "" },
   })
@@ -57,6 +59,9 @@ function Hub.open(path, options)
     errors.raise(400, 'lm.open: got %s; use the path of a store, or ":memory:"', errors.show(path))
   elseif options.threads then
     require("lm.core.step").threads(options.threads)
+  end
+  if options.memory then
+    require("lm.spill.budget").set(options.memory)
   end
   local function notify(message)
     io.stderr:write(message, "\n")

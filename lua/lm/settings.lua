@@ -3,4 +3,5 @@
 ---@field chunk_rows integer How many rows a source puts in a batch, and so the store in a chunk.
 ---@field chunk_bytes integer A source ends a batch early once it holds this much.
 ---@field few_rows integer A change of this many rows counts as small in a table of any size.
-return { few_rows = 256, chunk_rows = 1024, chunk_bytes = 1 << 20 }
+---@field memory integer The budget in bytes; 0 until it is set or first needed.
+return { memory = 0, few_rows = 256, chunk_rows = 1024, chunk_bytes = 1 << 20 }

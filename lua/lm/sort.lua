@@ -1,6 +1,7 @@
 --- Puts rows in the order of their keys. Rows with one key keep their order, and share a batch.
 local Flow = require "lm.flow"
-local batches = require "lm.core.batch"
+local Sorting = require "lm.spill.sorting"
+local errors = require "lm.errors"
 local heaps = require "lm.core.heap"
 local keys = require "lm.core.key"
 local names = require "lm.names"
@@ -15,39 +16,65 @@ local sort = {}
 ---@field slots integer[] What it brings...
 ---@field columns integer[] ...and the column that each of those fills.
 
+--- An empty heap for the sources' rows.
+---@param types lm.Type[]
+---@param sources lm.SortSource[]
+---@return lm.Heap
+local function heap_for(types, sources)
+  local filled = {}
+  for i, source in ipairs(sources) do
+    filled[i] = source.columns
+  end
+  return heaps.new(types, filled)
+end
+
+--- Reads the sources, and gives `take` each batch with the block of its rows as its bytes.
+---@param model lm.Heap
+---@param sources lm.SortSource[]
+---@param take fun(batch: lm.Batch)
+local function read_blocks(model, sources, take)
+  for i, source in ipairs(sources) do
+    source.flow:step(source.flow:own(model:pack(i, source.key, source.slots)))
+    for batch in source.flow:batches() do
+      take(batch)
+    end
+  end
+end
+
 --- Reads the sources into a heap, now.
 ---@param types lm.Type[]
 ---@param sources lm.SortSource[]
 ---@return lm.Heap
 function sort.load(types, sources)
-  local filled = {}
-  for i, source in ipairs(sources) do
-    filled[i] = source.columns
-  end
-  local heap = heaps.new(types, filled)
-  for i, source in ipairs(sources) do
-    source.flow:step(source.flow:own(heap:pack(i, source.key, source.slots)))
-    for batch in source.flow:batches() do
-      heap:add(batch)
-    end
-  end
+  local heap = heap_for(types, sources)
+  read_blocks(heap, sources, function(batch)
+    heap:add(batch)
+  end)
   return heap
 end
 
 --- Reads the sources now, and returns a flow of all their rows: the hidden slots `key` and `source`
 --- come first, then one slot for each type. It has no columns until the caller names them.
+--- Past the memory budget, rows wait in a temporary file.
 ---@param name string
 ---@param types lm.Type[]
 ---@param sources lm.SortSource[]
 ---@return lm.Flow
 function sort.merge(name, types, sources)
-  local heap <close> = sort.load(types, sources)
-  local step, left = heap:sort(settings.chunk_rows * math.min(#sources, 2), settings.chunk_bytes)
+  local model <close> = heap_for(types, sources)
+  local sorting = Sorting.new(model, settings.chunk_rows * math.min(#sources, 2))
   local flow = Flow.new(name, {}, function()
-    left = left - 1
-    return left >= 0 and batches.new(0) or nil
+    return sorting:next()
   end, { "key", "source" })
-  flow:step(flow:own(step), #types)
+  flow:own(sorting)
+  local read, failure = xpcall(read_blocks, errors.traced, model, sources, function(batch)
+    sorting:add(batch)
+  end)
+  if not read then
+    flow:close()
+    error(failure, 0)
+  end
+  flow:step(heaps.sorted_rows(), #types)
   return flow
 end
 

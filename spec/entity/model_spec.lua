@@ -80,10 +80,14 @@ local function printed_rows(hub, name)
 end
 
 describe("fusion and lookups", function()
-  it("agree with a plain model on random tables, at any thread count and chunk size", function()
-    for seed = 1, 120 do
+  it("agree with a plain model on random tables, at any thread count, chunk size and memory budget", function()
+    for seed = 1, 80 do
       local random = new_random(seed)
-      local _ <close> = hubs.tuned { chunk_rows = random:pick { 1, 2, 7, 64, 1024 }, threads = random:pick { 1, 2, 5 } }
+      local _ <close> = hubs.tuned {
+        chunk_rows = random:pick { 1, 2, 7, 64, 1024 },
+        threads = random:pick { 1, 2, 5 },
+        memory = random:pick { 0, 0, 400, 8000 },
+      }
       local match = random:pick { { "k1" }, { "k1" }, { "k1", "k2" }, { "k2", "k1", "k3" } }
       local sources = draw_sources(random, match, random:pick { 5, 40, 300 })
       local text = { { name = "code", type = "text" }, { name = "x", type = "text" }, { name = "y", type = "text" } }

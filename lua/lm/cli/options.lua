@@ -45,6 +45,15 @@ options.global = {
     value = "N",
     convert = options.whole_number("--threads", 1, 256),
   },
+  {
+    "--memory",
+    "About the most memory to use, such as 512M or 4G. Default: half of what there is.",
+    value = "SIZE",
+    convert = function(word)
+      local bytes, message = require("lm.spill.budget").parse(word)
+      return bytes, message and "--memory: " .. message
+    end,
+  },
   { "--version", "Print the version." },
   { "-h --help", "Print this help." },
 }

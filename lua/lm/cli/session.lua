@@ -27,6 +27,7 @@ function Session:hub(path)
   self.opened = self.opened
     or require("lm").open(path or self.args.store, {
       threads = self.args.threads,
+      memory = self.args.memory,
       notify = function(message)
         self:note(message)
       end,

@@ -1,7 +1,7 @@
 --- Gathers a source whose columns and types are known only after its last row (core/read/loose.h),
 --- and then gives it as a flow. The rows wait in a spool meanwhile.
 local Flow = require "lm.flow"
-local Spool = require "lm.spool"
+local Spool = require "lm.spill.spool"
 local core = require "lm.core.loose"
 local errors = require "lm.errors"
 local steps = require "lm.core.step"

@@ -1,0 +1,79 @@
+--- The memory budget. Rows held for sorting and looking up get half of it; the rest is for the
+--- batches in motion, SQLite and the program itself.
+local errors = require "lm.errors"
+local settings = require "lm.settings"
+
+local budget = {}
+
+local LEAST = 16 << 20
+local SHIFTS = { [""] = 0, k = 10, m = 20, g = 30, t = 40 }
+
+--- Files that each hold a limit in bytes, and what stands before it; the last counts in KiB.
+local LIMITS = {
+  { "/sys/fs/cgroup/memory.max", "^" },
+  { "/sys/fs/cgroup/memory/memory.limit_in_bytes", "^" },
+  { "/proc/self/limits", "Max address space +" },
+  { "/proc/meminfo", "MemTotal: +", 1024 },
+}
+
+---@param path string
+---@return string
+local function text_of(path)
+  local file <close> = io.open(path)
+  return file and file:read "a" or ""
+end
+
+--- What the machine, the container and the process's own group allow.
+---@return integer
+local function allowed()
+  local least, limits = math.maxinteger, { table.unpack(LIMITS) }
+  local group = text_of("/proc/self/cgroup"):match "0::(/[^\n]+)"
+  while group do
+    limits[#limits + 1], group = { "/sys/fs/cgroup" .. group .. "/memory.max", "^" }, group:match "^(.+)/"
+  end
+  for _, limit in ipairs(limits) do
+    local number = math.tointeger(text_of(limit[1]):match(limit[2] .. "(%d+)"))
+    least = math.min(least, number and number * (limit[3] or 1) or least)
+  end
+  return least
+end
+
+---@param size integer|string Bytes, or a spelling such as "512M" or "1.5 GiB".
+---@return integer? bytes
+---@return string? message
+function budget.parse(size)
+  local number, unit = tostring(size):lower():match "^(%d+%.?%d*) ?([kmgt]?)i?b?$"
+  local bytes = number and math.tointeger(tonumber(number) * 2.0 ^ SHIFTS[unit] // 1)
+  if not bytes or bytes < LEAST then
+    return nil, ("got %s; use a size from 16M, such as 512M or 4G"):format(errors.show(size))
+  end
+  return bytes
+end
+
+---@param size integer|string
+function budget.set(size)
+  local bytes, message = budget.parse(size)
+  settings.memory = bytes or errors.raise(400, "memory: %s", message)
+end
+
+--- How much all heaps together may take.
+---@return integer
+function budget.for_rows()
+  if settings.memory == 0 then
+    settings.memory = math.max(LEAST, allowed() // 2)
+  end
+  return settings.memory // 2
+end
+
+--- Whether a heap should take no more rows. Each may have a share, however much the others hold.
+---@param heap lm.Heap
+---@return boolean
+function budget.is_full(heap)
+  local _, own, all = heap:size()
+  if settings.memory == 0 and all < LEAST // 2 then
+    return false
+  end
+  return all > budget.for_rows() and own > budget.for_rows() // 4
+end
+
+return budget

@@ -1,0 +1,27 @@
+---@meta lm.core.spill
+
+--- A temporary file with no name.
+---@class lm.SpillFile
+local SpillFile = {}
+
+--- Appends a batch's bytes.
+---@param batch lm.Batch
+---@return integer start
+---@return integer stop
+function SpillFile:put(batch) end
+
+--- A batch with those bytes.
+---@param start integer
+---@param stop integer
+---@return lm.Batch
+function SpillFile:get(start, stop) end
+
+---@return nil
+function SpillFile:close() end
+
+local spill = {}
+
+---@return lm.SpillFile
+function spill.open() end
+
+return spill
