@@ -36,7 +36,7 @@ end
 ---@param flow lm.Flow
 ---@return lm.Flow
 local function preview(flow)
-  local pull, spool = flow:pull(), flow:own(require("lm.spool").new())
+  local pull, spool = flow:pull(), flow:own(require("lm.spill.spool").new())
   flow:continue(function()
     return spool:take() or pull()
   end)
