@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-enum { BLOCK = 64 << 10, MAX_DEPTH = 100, MAX_TAG = 16 << 20 };
+enum { BLOCK = 64 << 10, MAX_DEPTH = 100, MAX_TAG = 8 << 20 };
 
 void lm_part_pause(lm_part *part) {
   part->paused = true;
@@ -30,6 +30,7 @@ void lm_part_no_memory(lm_part *part) {
 
 static void on_start(void *context, const char *name, const char **attributes) {
   lm_part *part = context;
+  part->parsed = part->unpacked;
   if (++part->depth > MAX_DEPTH)
     lm_part_fail(part, "is damaged: its XML lies more than 100 deep");
   if (part->failure.status == LM_OK)
@@ -45,6 +46,7 @@ static void on_end(void *context, const char *name) {
 
 static void on_text(void *context, const char *text, int size) {
   lm_part *part = context;
+  part->parsed = part->unpacked;
   if (part->collecting && part->text.size + (size_t)size > LM_MAX_CELL)
     lm_part_fail(part, "has a text longer than the 64 MiB that a cell may hold");
   else if (part->collecting)
@@ -82,9 +84,9 @@ lm_status lm_part_open(lm_part *part, lm_book *book, const char *name, lm_error 
 /* Sets *result to what expat makes of the next block. Sizes that the archive states may lie, so the
  * limit goes by what does come out. */
 static lm_status feed(lm_part *part, enum XML_Status *result, lm_error *err) {
-  XML_Index parsed = XML_GetCurrentByteIndex(part->parser);
-  if (parsed >= 0 && part->unpacked - (uint64_t)parsed > MAX_TAG)
-    return damaged(part, "its XML has a tag longer than 16 MiB", err);
+  /* expat may put off a long tag until twice as much has come. */
+  if (part->unpacked - part->parsed > 2 * (uint64_t)MAX_TAG)
+    return damaged(part, "its XML has a tag longer than 8 MiB", err);
   void *room = XML_GetBuffer(part->parser, BLOCK);
   if (!room)
     return lm_no_memory(err);

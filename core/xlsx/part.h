@@ -18,7 +18,7 @@ struct lm_part {
   lm_book *book;
   zip_file_t *file;
   XML_Parser parser;
-  uint64_t unpacked;
+  uint64_t unpacked, parsed; /* The latter is what the former was at the last tag or text. */
   size_t depth;
   bool paused;
   lm_error failure;

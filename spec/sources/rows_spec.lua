@@ -101,6 +101,25 @@ describe("lm.rows", function()
     assert.is_true(closed)
   end)
 
+  it("leaves the table as it was after such a failure", function()
+    local hub <close> = lm.open ":memory:"
+    local function build(count, failure)
+      local function rows()
+        for i = 1, count do
+          coroutine.yield { i }
+        end
+        assert(not failure, failure)
+      end
+      local function factory()
+        return coroutine.wrap(rows)
+      end
+      hub:build(lm.connector { name = "t", from = lm.rows { columns = "n", fn = factory } })
+    end
+    build(1)
+    assert.matches("fn failed at row 3001: .*gone$", refusal(build, 3000, "gone"))
+    assert.same({ { n = 1 } }, hub:get "t")
+  end)
+
   it("asks for an iterator", function()
     assert.equal(
       "Error 400: SPEC: rows: fn returned a table; return an iterator, such as ipairs(rows) or coroutine.wrap(...)",

@@ -162,6 +162,7 @@ describe("lm.xlsx", function()
       ['<row r="2"/><row r="2"/>'] = " is damaged: the row after row 2 is out of order",
       ['<row><c r="B1"/><c r="B1"/></row>'] = " is damaged: a cell of row 1 is out of order",
       ['<row><c t="s"><v>0</v></c></row>'] = " is damaged: row 1 refers to a text that is missing",
+      ['<row a="' .. ("x"):rep(17 << 20) .. '"/>'] = " is damaged: its XML has a tag longer than 8 MiB",
       [("<a>"):rep(99)] = " is damaged: its XML lies more than 100 deep",
     } do
       assert.equal("Error 400: a.xlsx" .. message, refusal(land, sheet))

@@ -8,8 +8,7 @@ local IDENTITIES = [[{ "identities": [ { "name": "lm", "actions": ["Admin", "Rea
   "credentials": [ { "accessKey": "%s", "secretKey": "%s" } ] } ] }]]
 
 local COMMAND = [[%s -logtostderr server -dir=. -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false \
-  -master.raftHashicorp -master.heartbeatInterval=100ms -master.electionTimeout=200ms \
-  -master.volumeSizeLimitMB=256 -volume.max=16 -volume.minFreeSpace=0 \
+  -master.peers=none -master.volumeSizeLimitMB=256 -volume.max=16 -volume.minFreeSpace=0 \
   -master.port=%d -master.port.grpc=%d -volume.port=%d -volume.port.grpc=%d -filer.port=%d -filer.port.grpc=%d \
   -s3 -s3.ip.bind=127.0.0.1 -s3.config=identities.json -s3.port.iceberg=0 -s3.port.grpc=%d -s3.port=%d \
   -filer.localSocket=filer.sock -s3.localSocket=s3.sock]]
