@@ -152,6 +152,14 @@ function Hub:changes(name)
   return require("lm.change.listing").list(session, Catalog.load(session), name)
 end
 
+--- How an entity's sources overlap, how far they agree, and why their totals differ.
+---@param name string
+---@return lm.EntityReport
+function Hub:report(name)
+  local session <close> = self.store:read()
+  return require "lm.report.compute"(session, Catalog.load(session), name)
+end
+
 --- Deletes a node and its rows, unless another reads it.
 ---@param name string
 ---@param options? lm.DeleteOptions

@@ -1,0 +1,23 @@
+---@meta lm.core.report
+
+---@class lm.ReportedColumn
+---@field name string
+---@field by_day? boolean
+---@field holders integer[] The sources to total, in order.
+
+local report = {}
+
+--- Replaces sorted rows (key, source, conflicts, each lookup's matches, columns), in which the entity
+--- is the last source, by sums (column, source, part, amount). core/report/report.h names its counts.
+---@param options { entity: string, sources: integer, lookups: integer, columns: lm.ReportedColumn[], zone: string? }
+---@return lm.Step
+function report.step(options) end
+
+--- Replaces an entity's rows by their members from one source: the member's id, and the row's.
+---@param id integer
+---@param members integer
+---@param source integer
+---@return lm.Step
+function report.members(id, members, source) end
+
+return report
