@@ -157,7 +157,7 @@ end
 ---@return lm.EntityReport
 function Hub:report(name)
   local session <close> = self.store:read()
-  return require "lm.report.compute"(session, Catalog.load(session), name)
+  return require("lm.report.compute")(session, Catalog.load(session), name)
 end
 
 --- Deletes a node and its rows, unless another reads it.

@@ -13,7 +13,8 @@ local FILES = {
       return lm.connector { name = name, from = lm.csv(name .. ".csv"), hooks = { ... } }
     end
     local function source(name)
-      return { table = landed(name, lm.hooks.parse_number "amount", lm.hooks.row { fn = function(row) return row end }) }
+      local unchanged = lm.hooks.row { fn = function(row) return row end }
+      return { table = landed(name, lm.hooks.parse_number "amount", unchanged) }
     end
     return lm.entity { name = "Order", match = "id", sources = { source "erp", source "crm" },
       joins = { { table = landed "products", from = "product", to = "code" } } }
@@ -123,7 +124,10 @@ describe("hub:report", function()
     local rows = hubs.feed("a", { "id", "n" }, { { id = 1, n = huge }, { id = 2, n = huge } })
     hub:build(entity(rows, rows))
 
-    assert.equal("Error 400: E: the total of n has more than 1000 digits", hubs.refusal(hub.report, hub, "E"))
+    assert.equal(
+      "Error 400: E: the total of n has more digits than the 1000 that a number may have",
+      hubs.refusal(hub.report, hub, "E")
+    )
   end)
 
   it("takes only an entity", function()
@@ -131,6 +135,6 @@ describe("hub:report", function()
     hub:build(entity(hubs.feed("a", { "id" }, {}), hubs.feed("b", { "id" }, {})))
 
     assert.equal("E: 0 rows, 0 keys in every source, 0 open rows", tostring(hub:report "E"):match "[^\n]*")
-    assert.equal('Error 404: there is no entity called "a"; use one of: E', hubs.refusal(hub.report, hub, "a"))
+    assert.equal('Error 404: there is no entity called "a"; did you mean "E"?', hubs.refusal(hub.report, hub, "a"))
   end)
 end)

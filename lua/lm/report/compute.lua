@@ -83,7 +83,7 @@ local function totals_of(flow, plan, columns)
   for i, column in ipairs(columns) do
     by_column[i] = {}
     for _, number in ipairs(column.holders) do
-      local total = { column = column.name, source = plan.sources[number].table.name }
+      local total = { column = column.name, source = plan.sources[number].table.name } ---@type table<string, any>
       for _, part in ipairs(PARTS) do
         total[part] = decimal(0)
       end

@@ -15,8 +15,9 @@ local tables = require "lm.store.tables"
 local function owners(session, stored, number, flow)
   local members = tables.read(session, stored, { columns = {}, hidden = { "id", "members" } })
   members:step(core.members(members.hidden.id, members.hidden.members, number))
-  local index <close> = match.index(members, 1, { { name = "owner", type = "bytes", slot = 2 } })
-  return flow:step(flow:own(index:lookup(flow.hidden.id, stored.name, { "owner" })), 3)
+  local index <close> = match.index(members, 1, { { type = "bytes", slot = 2 } })
+  local found = flow:add(flow:own(index:find(flow.hidden.id, {})))
+  return flow:add(flow:own(require("lm.core.join").gather(index, found)))
 end
 
 --- The entity's own conflicts, without its lookups' listings, and how many rows each lookup found.
