@@ -78,6 +78,28 @@ function Flow.of_rows(name, columns, rows)
   end)
 end
 
+--- One flow after another, each opened when it is reached. Each gives its columns in its first slots.
+---@generic T
+---@param name string
+---@param columns { name: string, type: lm.Type }[]
+---@param items T[]
+---@param open fun(item: T): lm.Flow?
+---@return lm.Flow
+function Flow.chain(name, columns, items, open)
+  local at, pull, flow = 0, nil, nil
+  flow = Flow.new(name, columns, function()
+    local batch = pull and pull()
+    while not batch and at < #items do
+      at = at + 1
+      local part = open(items[at])
+      pull = part and flow:own(part):pull()
+      batch = pull and pull()
+    end
+    return batch
+  end)
+  return flow
+end
+
 --- The slots of some columns.
 ---@param columns lm.Column[]
 ---@return integer[]

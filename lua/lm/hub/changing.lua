@@ -149,6 +149,7 @@ function changing.delete(hub, name, options)
     local node = deletable(run.catalog, name, options.kind)
     local rows = node.state.table and " and its " .. names.count(node.state.table.rows, "row") or ""
     loss = node.kind .. " " .. node.name .. rows
+    loss = loss .. (node.state.resolution and require("lm.resolve.assertions").loss(run.session, node.place) or "")
   end)
   if options.confirm and not options.confirm(loss) then
     return false

@@ -33,27 +33,6 @@ local function chosen(catalog, name, kind)
   return nodes
 end
 
---- One flow after another. Each gives its columns in its first slots.
----@param name string
----@param spelled string
----@param nodes lm.Node[]
----@param open fun(node: lm.Node): lm.Flow?
----@return lm.Flow
-local function chained(name, spelled, nodes, open)
-  local at, pull, flow = 0, nil, nil
-  flow = Flow.new(name, columns(spelled), function()
-    local batch = pull and pull()
-    while not batch and at < #nodes do
-      at = at + 1
-      local part = open(nodes[at])
-      pull = part and flow:own(part):pull()
-      batch = pull and pull()
-    end
-    return batch
-  end)
-  return flow
-end
-
 function listings.nodes(_, catalog, kind)
   local rows = {}
   for i, node in ipairs(chosen(catalog, nil, kind)) do
@@ -85,7 +64,7 @@ end
 
 function listings.rejects(session, catalog, name)
   local spelled = "table file line:bigint action column value reason raw"
-  return chained("rejects", spelled, chosen(catalog, name), function(node)
+  return Flow.chain("rejects", columns(spelled), chosen(catalog, name), function(node)
     local next_page = log.rejects(session, node.place, settings.chunk_rows)
     return Flow.new("rejects", columns(spelled), function()
       local page = next_page()
@@ -105,7 +84,8 @@ function listings.changes(session, catalog, name)
 end
 
 function listings.conflicts(session, catalog, name)
-  return chained("conflicts", "entity key columns sources", chosen(catalog, name, "entity"), function(node)
+  local shape = columns "entity key columns sources"
+  return Flow.chain("conflicts", shape, chosen(catalog, name, "entity"), function(node)
     local stored = node.state.table
     if not stored then
       return nil

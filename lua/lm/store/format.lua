@@ -21,6 +21,9 @@ CREATE TABLE patches (body INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY, connector TEXT NOT NULL, status TEXT NOT NULL, started TEXT NOT NULL, milliseconds INTEGER,
   read INTEGER, landed INTEGER, filtered INTEGER, rejected INTEGER, message TEXT);
+CREATE TABLE assertions (
+  id INTEGER PRIMARY KEY, place TEXT NOT NULL, verdict TEXT NOT NULL, left_source TEXT NOT NULL, left_row TEXT NOT NULL,
+  right_source TEXT NOT NULL, right_row TEXT NOT NULL, moment INTEGER NOT NULL, author TEXT, reason TEXT);
 CREATE TABLE rejects (
   id INTEGER PRIMARY KEY, place TEXT NOT NULL, file TEXT, line INTEGER, action TEXT NOT NULL,
   "column" TEXT, value TEXT, reason TEXT NOT NULL, raw TEXT);

@@ -85,6 +85,7 @@ end
 ---@param node lm.Node
 function log.forget(session, node)
   log.clear_rejects(session, node.place)
+  session.database:run("DELETE FROM assertions WHERE place = ?", node.place)
   if node.kind == "connector" then
     -- A failed run's message may quote cells.
     session.database:run("UPDATE runs SET message = NULL WHERE connector = ?", node.name)

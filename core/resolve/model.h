@@ -1,0 +1,51 @@
+/* Tells a pair that is one thing from a pair that is not: Fellegi and Sunter's model, learnt by
+ * expectation maximisation, with more kinds of pair than their two.
+ *
+ * Strangers agree only by chance. In any other kind of pair each column is tied at some level, or
+ * is left to chance. One kind is the matches. The rest are lookalikes, such as neighbours,
+ * relatives and sizes of one product, whose columns agree together far more often than chance
+ * explains. Those are learnt from pairs within each source, which are known not to be matches. */
+#ifndef LM_MODEL_H
+#define LM_MODEL_H
+
+#include "resolve/compare.h"
+
+/* Two rows, and how they agree. */
+typedef struct {
+  size_t count;
+  uint32_t (*rows)[2];
+  lm_agreement *agreements; /* By pair and column. */
+} lm_comparisons;
+
+/* The matches; lookalikes of a kind that was never seen; then those that were. */
+enum { LM_MATCHES, LM_UNSEEN, LM_SEEN, LM_KINDS = 16 };
+
+/* For one column, by level and kind. LM_APART stands for being left to chance. */
+typedef double lm_ties[LM_LEVELS][LM_KINDS];
+
+typedef struct {
+  size_t width;
+  double rates[LM_KINDS]; /* Of each kind of lookalike, for one pair of strangers. */
+  lm_ties *within;        /* By column: the chances of the levels within a source... */
+  lm_ties *across;        /* ...and between the two, where even equal things are written apart. */
+  lm_ties *counts;
+  double by_chance[UINT8_MAX + 1]; /* By half bits. */
+} lm_model;
+
+/* Starts from what is usual for records of any sort. False without memory, as below. */
+bool lm_model_start(lm_model *model, size_t width, lm_arena *arena);
+
+/* `pairs` are the most alike among `examined` pairs within sources of about `rows` rows. */
+bool lm_model_learn_lookalikes(lm_model *model, const lm_comparisons *pairs, double examined,
+                               double rows, lm_arena *arena);
+
+/* Learns from each pair as far as it is likely to be a match. */
+void lm_model_learn_matches(lm_model *model, const lm_comparisons *pairs, const double *chances);
+
+/* How much likelier such agreement is in a match than in any other pair. */
+double lm_model_ratio(const lm_model *model, const lm_agreement *agreements);
+
+/* What one column says for a match and against strangers, in bits. */
+double lm_model_share(const lm_model *model, size_t column, lm_agreement agreement);
+
+#endif

@@ -1,0 +1,139 @@
+#include "resolve/signs.h"
+
+enum {
+  CLUES = 12,    /* A row's rarest words are looked at... */
+  COMBINED = 5,  /* ...and this many of those that are not RARE start combinations. */
+  RARE = 8,      /* A word or a combination is, when no more rows are expected to have it. */
+  FEW_WORDS = 5, /* A row with no more has too few to spare one for a typing error. */
+  DROPPED = 48,  /* At most this many of its letters are left out in turn. */
+  END_BYTES = 3, /* Its words are also known by their starts, and by their ends. */
+};
+_Static_assert(CLUES + COMBINED * (COMBINED - 1) / 2 + DROPPED + 3 <= LM_MAX_SIGNS, "signs fit");
+
+typedef struct {
+  uint64_t rank; /* Its uses, then its number. */
+  uint8_t column;
+  bool whole;
+} clue;
+
+typedef struct {
+  size_t count;
+  clue at[CLUES];
+} clues;
+
+static uint32_t uses_of(clue one) {
+  return (uint32_t)(one.rank >> 32);
+}
+
+static uint64_t mix(uint64_t number) {
+  number = (number ^ number >> 31) * UINT64_C(0x9E3779B97F4A7C15);
+  return (number ^ number >> 29) * UINT64_C(0xBF58476D1CE4E5B9);
+}
+
+static uint32_t sign(uint64_t hash) {
+  return (uint32_t)(mix(hash) >> 32);
+}
+
+/* Keeps the rarest in order, each once. A word that no other row has leads nowhere. */
+static void consider(clues *rarest, const lm_word *word, size_t column, bool whole) {
+  clue one = {(uint64_t)word->uses << 32 | word->number, (uint8_t)column, whole};
+  size_t at = rarest->count;
+  while (at && rarest->at[at - 1].rank > one.rank)
+    at--;
+  if (word->uses < 2 || at == CLUES || (at && rarest->at[at - 1].rank == one.rank))
+    return;
+  rarest->count += rarest->count < CLUES;
+  for (size_t i = rarest->count - 1; i > at; i--)
+    rarest->at[i] = rarest->at[i - 1];
+  rarest->at[at] = one;
+}
+
+/* A whole value says all that its words do. */
+static bool overlap(clue a, clue b) {
+  return a.column == b.column && (a.whole || b.whole);
+}
+
+/* Two clues, and as many of those after them as make the combination rare. */
+static uint32_t combine(const clues *rarest, size_t first, size_t second, size_t rows) {
+  uint64_t hash = mix(rarest->at[first].rank);
+  float expected = (float)uses_of(rarest->at[first]);
+  for (size_t i = second; i < rarest->count && expected > RARE; i++) {
+    if (i > second &&
+        (overlap(rarest->at[i], rarest->at[first]) || overlap(rarest->at[i], rarest->at[second])))
+      continue;
+    hash = mix(hash + rarest->at[i].rank);
+    expected *= (float)uses_of(rarest->at[i]) / (float)rows;
+  }
+  return sign(hash);
+}
+
+static uint32_t *add_clues(const clues *rarest, size_t rows, uint32_t *to) {
+  size_t common = 0;
+  for (size_t i = 0; i < rarest->count && uses_of(rarest->at[i]) <= LM_CROWD; i++) {
+    *to++ = sign(rarest->at[i].rank);
+    common += uses_of(rarest->at[i]) <= RARE;
+  }
+  size_t end = lm_min(rarest->count, common + COMBINED);
+  for (size_t first = common; first < end; first++)
+    for (size_t second = first + 1; second < end; second++)
+      if (!overlap(rarest->at[first], rarest->at[second]))
+        *to++ = combine(rarest, first, second, rows);
+  return to;
+}
+
+/* `dropped` may be past the end. */
+static uint64_t hash_without(const char *text, size_t size, size_t dropped) {
+  uint64_t hash = 0;
+  for (size_t at = 0; at < size; at++)
+    hash = at == dropped ? hash : hash * 257 + (uint8_t)text[at];
+  return mix(hash);
+}
+
+/* These add up the words' hashes, so the order of words and columns does not matter. */
+static uint32_t *add_spellings(const lm_cell *words, size_t count, uint32_t *to) {
+  uint64_t all = 0, starts = 1, ends = 2;
+  for (const lm_cell *word = words; word < words + count; word++) {
+    size_t part = lm_min(word->size, END_BYTES);
+    all += hash_without(word->text, word->size, SIZE_MAX);
+    starts += hash_without(word->text, part, SIZE_MAX);
+    ends += hash_without(word->text + word->size - part, part, SIZE_MAX);
+  }
+  *to++ = sign(all);
+  *to++ = sign(starts);
+  *to++ = sign(ends);
+  const uint32_t *limit = to + DROPPED;
+  for (const lm_cell *word = words; word < words + count; word++) {
+    uint64_t others = all - hash_without(word->text, word->size, SIZE_MAX);
+    for (size_t at = 0; word->size > END_BYTES && at < word->size && to < limit; at++)
+      if (!at || word->text[at] != word->text[at - 1])
+        *to++ = sign(others + hash_without(word->text, word->size, at));
+  }
+  return to;
+}
+
+size_t lm_signs_of(const lm_profile *profile, uint32_t row, size_t rows, uint32_t *signs) {
+  clues rarest;
+  rarest.count = 0;
+  lm_cell words[FEW_WORDS];
+  size_t word_count = 0;
+  uint64_t all = 0;
+  for (size_t column = 0; column < profile->rule->width; column++) {
+    const lm_wording *wording = profile->wordings[column][lm_values_of(profile, row)[column]];
+    if (!wording)
+      continue;
+    all += mix(wording->whole.number);
+    if (wording->count > 1)
+      consider(&rarest, &wording->whole, column, true);
+    for (const lm_word *word = wording->words; word < wording->words + wording->count; word++) {
+      consider(&rarest, word, column, false);
+      if (word_count++ < FEW_WORDS)
+        words[word_count - 1] = lm_text(wording->text + word->start, word->size);
+    }
+  }
+  uint32_t *end = add_clues(&rarest, rows, signs);
+  if (word_count > FEW_WORDS)
+    *end++ = sign(all);
+  else if (word_count)
+    end = add_spellings(words, word_count, end);
+  return (size_t)(end - signs);
+}

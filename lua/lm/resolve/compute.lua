@@ -1,0 +1,111 @@
+--- Resolves an entity's sources into groups, for fusion to make a row of each.
+local assertions = require "lm.resolve.assertions"
+local core = require "lm.core.resolve"
+local errors = require "lm.errors"
+local fields = require "lm.resolve.fields"
+local keys = require "lm.core.key"
+local ledger = require "lm.resolve.ledger"
+local load = require "lm.resolve.load"
+local make_plan = require "lm.resolve.plan"
+local names = require "lm.names"
+local rows = require "lm.resolve.rows"
+
+---@class lm.ResolutionStats
+---@field links { rule: string, count: integer }[] The assertions, if they made any, then each rule.
+---@field ambiguous integer Rows.
+
+---@class lm.Resolution
+---@field stats lm.ResolutionStats
+---@field private resolver lm.Resolver
+local Resolution = {}
+Resolution.__index = Resolution
+
+--- Adds to all the rows of a source, in their stored order, their entity ids and the keys of those.
+---@param number integer The source's.
+---@param flow lm.Flow
+---@return integer id
+---@return integer key
+function Resolution:identify(number, flow)
+  local before = 0
+  local id = flow:each(function(batch)
+    self.resolver:identify(number, batch, before)
+    before = before + batch:size()
+  end, 1)
+  return id, flow:add(keys.step { parts = { { slot = id, folding = "number" } } })
+end
+
+function Resolution:__close()
+  self.resolver:close()
+end
+
+---@param found lm.ResolutionPlan
+---@return table[]
+local function describe_rules(found)
+  local rules = {}
+  for i, rule in ipairs(found.rules) do
+    rules[i] = { id = rule.declared.id }
+    if rule.declared.similar then
+      rules[i].width, rules[i].columns = #rule.columns, table.concat(names.of(rule.columns), "\0") .. "\0"
+      rules[i].link, rules[i].review = fields.thresholds(rule.declared)
+    end
+  end
+  return rules
+end
+
+---@param job lm.Job
+---@param resolver lm.Resolver
+---@param places string[]
+local function add_assertions(job, resolver, places)
+  for _, one in ipairs(assertions.standing(job.session, job.node.place)) do
+    local left, right = rows.source_number(places, one.left_source), rows.source_number(places, one.right_source)
+    if left and right then
+      resolver:assert(one.verdict == "assert-same", left, rows.key(one.left_row), right, rows.key(one.right_row))
+    end
+  end
+end
+
+---@param job lm.Job
+---@param plan lm.EntityPlan
+---@param found lm.ResolutionPlan
+---@param resolver lm.Resolver
+---@param sources { name: string, rows: integer }[]
+---@return lm.ResolutionStats
+local function resolve(job, plan, found, resolver, sources)
+  local state = not job.dry and job.state.resolution or ledger.new()
+  for number, source in ipairs(sources) do
+    local loaded, failure = xpcall(load, errors.traced, job, plan, found, number, resolver)
+    if not loaded then
+      error(errors.is(failure) and errors.new(failure.status, job.node.name .. ": " .. failure.message) or failure, 0)
+    elseif state.ledgers[source.name] then
+      ledger.recall(job, state.ledgers[source.name], resolver:recall(number))
+    end
+  end
+  add_assertions(job, resolver, names.of(sources))
+  local last_id, ambiguous, joined = resolver:resolve()
+  if not job.dry then
+    job.state.resolution, state.last_id = state, last_id
+    ledger.save(job, state, resolver, sources)
+  end
+  local links = { joined[0] > 0 and { rule = "assert-same", count = joined[0] } or nil }
+  for i, rule in ipairs(found.rules) do
+    links[#links + 1] = { rule = rule.declared.id, count = joined[i] }
+  end
+  return { links = links, ambiguous = ambiguous }
+end
+
+---@param job lm.Job
+---@param plan lm.EntityPlan
+---@return lm.Resolution
+return function(job, plan)
+  local found, sources = make_plan(plan), {}
+  for i, source in ipairs(plan.sources) do
+    sources[i] = { name = source.table.name, identity = found.identities[i].name, rows = source.table.rows }
+  end
+  local resolver = core.new(sources, describe_rules(found), (job.state.resolution or ledger.new()).last_id)
+  local resolved, outcome = xpcall(resolve, errors.traced, job, plan, found, resolver, sources)
+  if not resolved then
+    resolver:close()
+    error(outcome, 0)
+  end
+  return setmetatable({ resolver = resolver, stats = outcome }, Resolution)
+end
