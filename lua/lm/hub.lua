@@ -233,6 +233,28 @@ function Hub:rows(name, asked)
   return self:flow(name, asked):rows()
 end
 
+--- The rows that hold every word of `text`, as a flow.
+---@param text string
+---@param options? lm.SearchOptions
+---@return lm.Hits
+function Hub:search_flow(text, options)
+  local cut = { { "limit", field.integer(0), "" }, { "offset", field.integer(0), "" } }
+  options = checked("search", options, { { "scope", field.name, "" }, { "table", field.column, "" } }, cut)
+  return self:reading(function(session, catalog)
+    local searching = { session = session, progress = self.progress, keeps = not (self.running or self.store.memory) }
+    return require "lm.search.hits"(searching, catalog, text, options)
+  end) --[[@as lm.Hits]]
+end
+
+---@param text string
+---@param options? lm.SearchOptions
+---@return table[] hits
+---@return integer total How many there are, whatever the limit and the offset.
+function Hub:search(text, options)
+  local hits = self:search_flow(text, options)
+  return Hub.collect(hits), hits.total
+end
+
 --- A table in memory, to look up by key.
 ---@param name string
 ---@param options { key: string[] }

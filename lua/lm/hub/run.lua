@@ -282,6 +282,9 @@ function Run.perform(hub, options, work)
     work(run)
   end)
   run.failures = {}
+  if run.forgets then
+    require("lm.search.folder").remove(hub.store)
+  end
   if run.outer then
     table.move(run.pending, 1, #run.pending, #run.outer.pending + 1, run.outer.pending)
     run.pending = {}

@@ -175,13 +175,19 @@ function Store:write(work)
   done = true
   if new then
     database:execute "PRAGMA journal_mode = WAL"
+    require("lm.search.folder").remove(self)
   end
   return result
 end
 
---- Rewrites the file without the pages that deleted rows once filled.
+--- Rewrites the file without the pages that deleted rows once filled, and removes the search indexes.
 function Store:scrub()
   local database = not self.writer and self.idle[#self.idle]
+  local _indexes <close> = setmetatable({}, {
+    __close = function()
+      require("lm.search.folder").remove(self)
+    end,
+  })
   if database then
     database:execute "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
   end
