@@ -142,6 +142,15 @@ lm_type lm_check_type(lua_State *L, int index) {
   return (lm_type)luaL_checkoption(L, index, NULL, lm_type_names);
 }
 
+lm_looseness lm_check_looseness(lua_State *L, int index) {
+  lm_looseness ways = 0;
+  for (lua_Integer i = lua_isnil(L, index) ? 0 : luaL_len(L, index); i > 0; i--, lua_pop(L, 1)) {
+    lua_geti(L, index, i);
+    ways |= 1U << luaL_checkoption(L, -1, NULL, lm_looseness_names);
+  }
+  return ways;
+}
+
 const lm_zone *lm_check_zone(lua_State *L, int index) {
   if (lua_isnoneornil(L, index))
     return NULL;

@@ -4,6 +4,7 @@
 #define LM_BIND_H
 
 #include "table/step.h"
+#include "value/loosen.h"
 #include "value/zone.h"
 
 #include <lauxlib.h>
@@ -68,6 +69,9 @@ const char **lm_check_strings(lua_State *L, int index);
 
 size_t lm_check_size(lua_State *L, int index);
 lm_type lm_check_type(lua_State *L, int index);
+
+/* A list of names from lm_looseness_names, or nil. */
+lm_looseness lm_check_looseness(lua_State *L, int index);
 
 /* A region name, or nil for UTC. */
 const lm_zone *lm_check_zone(lua_State *L, int index);

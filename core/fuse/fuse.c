@@ -1,6 +1,6 @@
 #include "fuse/fuse.h"
 
-#include "value/conflicts.h"
+#include "fuse/rules.h"
 
 typedef struct {
   const lm_fuse *fuse;
@@ -10,14 +10,15 @@ typedef struct {
   uint32_t *followers; /* The rows that are not the first of their group... */
   uint32_t *leaders;   /* ...and the group of each. */
   bool *disputed;      /* For each group: whether any column is, then whether each one is. */
+  lm_cell **winners;   /* By column, then by group. */
 } groups;
 
 static bool *disputes_of(const groups *all, size_t group) {
   return all->disputed + group * (1 + all->fuse->column_count);
 }
 
-static lm_cell source_of(const groups *all, size_t row) {
-  return all->fuse->sources[all->in[LM_FUSE_SOURCE].cells[row].number - 1];
+static lm_group group_at(const groups *all, size_t group) {
+  return (lm_group){all->fuse, all->in, all->starts[group], all->starts[group + 1]};
 }
 
 static bool find_groups(groups *all, lm_arena *arena, size_t rows) {
@@ -37,7 +38,8 @@ static bool find_groups(groups *all, lm_arena *arena, size_t rows) {
   all->count = count;
   all->follower_count = rows - count;
   all->disputed = lm_alloc_zeros(arena, count, 1 + all->fuse->column_count);
-  return all->disputed != NULL;
+  all->winners = lm_alloc(arena, all->fuse->column_count, sizeof *all->winners);
+  return all->disputed && all->winners;
 }
 
 static lm_status check_spellings(const groups *all, size_t column, lm_error *err) {
@@ -50,40 +52,47 @@ static lm_status check_spellings(const groups *all, size_t column, lm_error *err
       return lm_fail(err, LM_EINPUT,
                      "%s: %s spells one %s in two ways, \"%.*s\" and \"%.*s\"; say fold = "
                      "\"number\" if they are one thing, or fold = \"exact\" if they are two",
-                     all->fuse->entity.text, source_of(all, row).text,
+                     all->fuse->entity.text, all->fuse->sources[sources[row].number - 1].text,
                      all->fuse->columns[column].name.text, (int)lm_min(a.size, 200), a.text,
                      (int)lm_min(b.size, 200), b.text);
   }
   return LM_OK;
 }
 
-/* Each group's first value wins, and any other that differs from it opens a dispute. */
+/* Each group's first value wins, and any other that differs from it opens a dispute. A column's
+ * rules then have their say on every difference. */
 static void choose_winners(const groups *all, size_t column, lm_cell *winners) {
   lm_column from = all->in[LM_FUSE_COLUMNS + column];
-  lm_fused_column rules = all->fuse->columns[column];
+  const lm_fused_column *rules = &all->fuse->columns[column];
+  bool by_day = rules->by_day && !rules->is_ruled, compared = !rules->is_key || rules->is_ruled;
   const lm_zone *zone = all->fuse->zone;
   for (size_t group = 0; group < all->count; group++)
     winners[group] = from.cells[all->starts[group]];
-  for (size_t i = 0; i < all->follower_count && !rules.is_key; i++) {
+  for (size_t i = 0; i < all->follower_count && compared; i++) {
     lm_cell other = from.cells[all->followers[i]], *winner = &winners[all->leaders[i]];
     if (!other.size)
       continue;
     if (!winner->size) {
       *winner = other;
-    } else if (rules.by_day ? lm_zone_day(zone, other.number) != lm_zone_day(zone, winner->number)
-                            : !lm_same(from.type, other, *winner)) {
+    } else if (by_day ? lm_zone_day(zone, other.number) != lm_zone_day(zone, winner->number)
+                      : !lm_same(from.type, other, *winner)) {
       bool *disputes = disputes_of(all, all->leaders[i]);
       disputes[0] = disputes[1 + column] = true;
     }
   }
 }
 
-static void list_dispute(const groups *all, size_t group, size_t column, lm_buffer *out) {
-  lm_column from = all->in[LM_FUSE_COLUMNS + column];
-  lm_cell name = all->fuse->columns[column].name;
-  for (size_t row = all->starts[group]; row < all->starts[group + 1]; row++)
-    if (from.cells[row].size)
-      lm_conflict_append(out, from.type, (lm_conflict){name, source_of(all, row), from.cells[row]});
+static lm_status apply_rules(const groups *all, lm_court *court, lm_cell *choices, lm_error *err) {
+  for (size_t group = 0; group < all->count; group++) {
+    bool *disputes = disputes_of(all, group);
+    size_t start = court->choices.size;
+    if (disputes[0] || all->fuse->has_followers || all->fuse->decisions) {
+      lm_outcome outcome = {all->winners, group, disputes + 1};
+      LM_TRY(lm_court_hear(court, group_at(all, group), outcome, err));
+    }
+    choices[group] = lm_text_since(&court->choices, start);
+  }
+  return court->choices.failed ? lm_no_memory(err) : LM_OK;
 }
 
 static bool add_conflicts(const groups *all, lm_batch *batch) {
@@ -94,9 +103,8 @@ static bool add_conflicts(const groups *all, lm_batch *batch) {
     size_t start = text.size;
     for (size_t column = 0; disputes[0] && column < all->fuse->column_count; column++)
       if (disputes[1 + column])
-        list_dispute(all, group, column, &text);
-    /* A buffer that grows leaves its earlier bytes where they were. */
-    conflicts[group] = text.size > start ? lm_text(text.bytes + start, text.size - start) : LM_NULL;
+        lm_group_list(group_at(all, group), column, &text);
+    conflicts[group] = lm_text_since(&text, start);
   }
   return conflicts && !text.failed;
 }
@@ -121,8 +129,8 @@ static bool add_members(const groups *all, lm_batch *batch) {
   return true;
 }
 
-lm_status lm_fuse_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  groups all = {.fuse = (const lm_fuse *)step, .in = batch->columns};
+lm_status lm_fuse_batch(const lm_fuse *fuse, lm_advisor *advisor, lm_batch *batch, lm_error *err) {
+  groups all = {.fuse = fuse, .in = batch->columns};
   if (!find_groups(&all, lm_batch_arena(batch), batch->rows))
     return lm_no_memory(err);
   lm_batch_restart(batch, all.count);
@@ -130,10 +138,24 @@ lm_status lm_fuse_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (size_t column = 0; column < all.fuse->column_count; column++) {
     if (all.fuse->columns[column].one_spelling)
       LM_TRY(check_spellings(&all, column, err));
-    lm_cell *winners = lm_batch_add(batch, all.in[LM_FUSE_COLUMNS + column].type);
+    lm_cell *winners = all.winners[column] =
+        lm_batch_add(batch, all.in[LM_FUSE_COLUMNS + column].type);
     if (!winners)
       return lm_no_memory(err);
     choose_winners(&all, column, winners);
   }
+  if (fuse->decisions)
+    LM_TRY(lm_batch_hold(batch, fuse->decisions, err));
+  if (fuse->ruled_count || fuse->decisions) {
+    lm_court court;
+    lm_cell *choices = lm_batch_add(batch, LM_BYTES);
+    if (!choices || !lm_court_open(&court, fuse, advisor, lm_batch_arena(batch)))
+      return lm_no_memory(err);
+    LM_TRY(apply_rules(&all, &court, choices, err));
+  }
   return add_conflicts(&all, batch) && add_members(&all, batch) ? LM_OK : lm_no_memory(err);
+}
+
+lm_status lm_fuse_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  return lm_fuse_batch((const lm_fuse *)step, NULL, batch, err);
 }

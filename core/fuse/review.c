@@ -52,20 +52,16 @@ static void append_name(lm_buffer *text, size_t start, lm_cell name) {
   lm_append(text, name.text, name.size);
 }
 
-static lm_cell since(const lm_buffer *text, size_t start) {
-  return text->size > start ? lm_text(text->bytes + start, text->size - start) : LM_NULL;
-}
-
 static lm_cell list_columns(lm_buffer *text, lm_cell conflicts) {
   size_t start = text->size;
   lm_cell last = LM_NULL;
   for (lm_conflict entry; lm_conflict_next(&conflicts, &entry); last = entry.column)
     if (!lm_same_text(entry.column, last))
       append_name(text, start, entry.column);
-  return since(text, start);
+  return lm_text_since(text, start);
 }
 
-static bool takes_part(lm_cell source, lm_cell conflicts) {
+bool lm_takes_part(lm_cell source, lm_cell conflicts) {
   for (lm_conflict entry; lm_conflict_next(&conflicts, &entry);)
     if (lm_same_text(entry.source, source))
       return true;
@@ -83,9 +79,9 @@ lm_status lm_parties_run(lm_step *step, lm_batch *batch, lm_error *err) {
     columns[row] = list_columns(&text, conflicts[row]);
     size_t start = text.size;
     for (size_t i = 0; i < parties->source_count; i++)
-      if (takes_part(parties->sources[i], conflicts[row]))
+      if (lm_takes_part(parties->sources[i], conflicts[row]))
         append_name(&text, start, parties->sources[i]);
-    sources[row] = since(&text, start);
+    sources[row] = lm_text_since(&text, start);
   }
   return text.failed ? lm_no_memory(err) : LM_OK;
 }

@@ -17,6 +17,9 @@ lm_step_run lm_tally_run;
 
 enum { LM_TALLY_KEYLESS, LM_TALLY_DISPUTED, LM_TALLY_COLUMNS };
 
+/* Whether any of the entries is from this source. */
+bool lm_takes_part(lm_cell source, lm_cell conflicts);
+
 /* Adds two columns: the names of the columns in conflict, and of the sources that take part, each
  * joined by commas. Sources come in the order of `sources`. */
 typedef struct {

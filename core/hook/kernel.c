@@ -19,19 +19,6 @@ const char *lm_trim_text(lm_arena *arena, lm_cell text, lm_cell *out) {
   return NULL;
 }
 
-static bool is_alphanumeric(char byte) {
-  return lm_is_digit(byte) || lm_is_ascii_letter(byte);
-}
-
-const char *lm_strip_zeros(lm_arena *arena, lm_cell text, lm_cell *out) {
-  (void)arena;
-  size_t zeros = 0;
-  while (zeros + 1 < text.size && text.text[zeros] == '0' && is_alphanumeric(text.text[zeros + 1]))
-    zeros++;
-  *out = lm_text(text.text + zeros, text.size - zeros);
-  return NULL;
-}
-
 static bool is_code(lm_cell text) {
   for (size_t at = 0; at < text.size; at += sizeof(lm_vector)) {
     lm_vector bytes = lm_load_vector(text.text + at), lower = bytes | 32;

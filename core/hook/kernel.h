@@ -26,9 +26,6 @@ lm_map_cell lm_kernel_convert;
 
 lm_rewrite lm_trim_text;
 
-/* Drops the zeros that lead a code or a number, but for one that stands alone or before a point. */
-lm_rewrite lm_strip_zeros;
-
 /* Undoes the reading of UTF-8 as Windows-1252 or Latin-1, if all of the text bears that out. */
 lm_rewrite lm_repair_mojibake;
 

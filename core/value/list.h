@@ -46,6 +46,12 @@ static inline bool lm_list_next(lm_cell *list, lm_type item_type, lm_cell *item)
   return true;
 }
 
+/* What was appended from `start` on. A buffer that grows leaves its earlier bytes where they were.
+ */
+static inline lm_cell lm_text_since(const lm_buffer *text, size_t start) {
+  return text->size > start ? lm_text(text->bytes + start, text->size - start) : LM_NULL;
+}
+
 static inline lm_type lm_item_type(lm_type list_type) {
   return (lm_type)(list_type - LM_LIST);
 }

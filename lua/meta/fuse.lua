@@ -2,10 +2,45 @@
 
 local fuse = {}
 
+---@class lm.FuseOptions
+---@field entity string
+---@field sources string[]
+---@field columns lm.FusedColumn[]
+---@field order integer[]
+---@field zone? string
+---@field decisions? lm.Batch
+
 --- Replaces sorted rows (key, source, id, columns) by fused ones (key, columns, conflicts, members).
----@param options { entity: string, sources: string[], columns: lm.FusedColumn[], zone: string? }
+--- With rules or decisions, the choices come before the conflicts.
+---@param options lm.FuseOptions
 ---@return lm.Step
 function fuse.step(options) end
+
+--- Runs such a step now, for an entity with `same` or `pick` functions.
+---@param step lm.Step
+---@param batch lm.Batch
+---@param advise fun(question: "same"|"pick", column: integer, values: any[], sources: string[]): integer
+function fuse.run_advised(step, batch, advise) end
+
+--- What a decision remembers of a cell: a digest of its sources' values, spelled as in `_conflicts`.
+---@param column string
+---@param opinions { src: string, value: string? }[]
+---@return string
+function fuse.basis(column, opinions) end
+
+---@class lm.CellsOptions
+---@field id integer
+---@field key integer The slot of the keys as text.
+---@field conflicts integer
+---@field columns { name: string, type: lm.Type, by_day: boolean? }[]
+---@field sources string[]
+---@field party? string
+---@field zone? string
+
+--- Replaces fused rows by their cells in conflict: key, column, each source's values, gap, token.
+---@param options lm.CellsOptions
+---@return lm.Step
+function fuse.cells(options) end
 
 --- Adds a typed column as it reads beside a source that holds it as text.
 ---@param slot integer

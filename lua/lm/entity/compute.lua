@@ -22,7 +22,7 @@ return function(job)
   local tally = stats.tally(plan, flow)
 
   -- A lookup's listings stay apart from the row's own conflicts, so that a chunk holds each once.
-  local hidden, listings = { "members" }, {}
+  local hidden, listings = { "members", plan.is_ruled and "choices" or nil }, {}
   for i in ipairs(plan.lookups) do
     listings[i] = "listing" .. i
     table.move({ listings[i], "matches" .. i }, 1, 2, #hidden + 1, hidden)
@@ -30,6 +30,10 @@ return function(job)
   table.insert(flow.columns, { name = "_conflicts", type = "conflicts", slot = flow.hidden.conflicts })
   local stored = job:write(flow, hidden)
   stored.columns[#stored.columns].parts = listings
+  for _, column in ipairs(stored.columns) do
+    local described = plan.described[column.name] or {}
+    column.label, column.description = described.label, described.description
+  end
   stored.key = {}
   for i, column in ipairs(plan.key) do
     stored.key[i] = { column = column.name, folding = fusion.folding(plan, column) }

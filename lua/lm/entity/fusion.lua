@@ -53,7 +53,34 @@ function fusion.key(plan, number, flow, conformed)
   return flow:add(keys.step { parts = parts, zone = plan.declaration.zone, id = flow.hidden.id, source = number })
 end
 
---- Reads the sources now. The flow has the fused columns, and hidden `id`, `conflicts` and `members`.
+--- Makes a flow of sorted rows one of fused rows.
+---@param plan lm.EntityPlan
+---@param flow lm.Flow
+---@param sources string[]
+local function add_step(plan, flow, sources)
+  local name, zone, columns, advised = plan.declaration.name, plan.declaration.zone, plan.columns, false
+  local order = plan.order or {}
+  for i, column in ipairs(columns) do
+    flow.columns[i], order[i] = { name = column.name, type = column.type, slot = 1 + i }, order[i] or i
+    advised = advised or column.rule and (column.rule.same or column.rule.pick == "function")
+  end
+  local step =
+    fuse.step { entity = name, sources = sources, columns = columns, order = order, zone = zone, decisions = plan.decisions }
+  if advised then
+    local advise = require "lm.entity.advise"(plan)
+    flow:each(function(batch)
+      fuse.run_advised(step, batch, advise)
+    end)
+  else
+    flow:step(step)
+  end
+  local choices = (plan.is_ruled or plan.decisions) and #columns + 2 or nil
+  flow.width, flow.zone = (choices or #columns + 1) + 2, zone
+  flow.hidden = { id = 1, choices = choices, conflicts = flow.width - 1, members = flow.width }
+end
+
+--- Reads the sources now. The flow has the fused columns, and hidden `id`, `conflicts`, `members` and,
+--- under rules, `choices`.
 ---@param plan lm.EntityPlan
 ---@param read lm.ReadTable
 ---@param resolution? lm.Resolution Gives each row its key, which is the entity's first column.
@@ -79,13 +106,8 @@ function fusion.fuse(plan, read, resolution)
     sources[i], source_names[i] = { flow = flow, key = key, slots = slots, columns = columns }, source.table.name
   end
 
-  local name, zone, count = plan.declaration.name, plan.declaration.zone, #plan.columns
-  local flow = sort.merge(name, types, sources)
-  flow:step(fuse.step { entity = name, sources = source_names, columns = plan.columns, zone = zone })
-  for i, column in ipairs(plan.columns) do
-    flow.columns[i] = { name = column.name, type = column.type, slot = 1 + i }
-  end
-  flow.hidden, flow.width, flow.zone = { id = 1, conflicts = count + 2, members = count + 3 }, count + 3, zone
+  local flow = sort.merge(plan.declaration.name, types, sources)
+  add_step(plan, flow, source_names)
   return flow
 end
 

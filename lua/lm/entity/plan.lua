@@ -13,6 +13,7 @@ local values = require "lm.core.value"
 ---@field is_key? boolean
 ---@field one_spelling? boolean
 ---@field by_day? boolean Its sources hold dates and times.
+---@field rule? lm.ColumnRule
 
 ---@class lm.EntitySource
 ---@field table lm.StoredTable
@@ -25,6 +26,10 @@ local values = require "lm.core.value"
 ---@field columns lm.FusedColumn[]
 ---@field key lm.FusedColumn[]
 ---@field lookups lm.EntityLookup[]
+---@field described table<string, table> What `columns` says, by the columns' own names.
+---@field order? integer[] The order in which rules apply to the columns.
+---@field is_ruled? boolean Its rows then have the hidden `choices`.
+---@field decisions? lm.Batch As core/fuse/decisions.h says.
 
 ---@alias lm.Report fun(path: string, message: string)
 
@@ -95,7 +100,8 @@ end
 ---@param table_of fun(name: string): lm.StoredTable
 ---@return lm.EntityPlan
 return function(declaration, table_of)
-  local plan, mistakes = { declaration = declaration, sources = {}, columns = {}, key = {}, lookups = {} }, {}
+  local plan = { declaration = declaration, sources = {}, columns = {}, key = {}, lookups = {}, described = {} }
+  local mistakes = {}
   local function report(path, message)
     mistakes[#mistakes + 1] = ("%s %s: %s: %s"):format(declare.where(declaration), declaration.name, path, message)
   end
@@ -127,6 +133,9 @@ return function(declaration, table_of)
     plan.lookups[i] = lookups.plan(plan, declared, table_of(declared.table), taken, function(field, message)
       report(("joins[%d].%s"):format(i, field), message)
     end)
+  end
+  if declaration.columns and complete then
+    require("lm.entity.rules").plan(plan, { table.unpack(taken, 2) }, report)
   end
   errors.raise_all(mistakes)
   return plan

@@ -7,7 +7,7 @@ local names = require "lm.names"
 ---@field name string
 ---@field kind string
 ---@field description? string
----@field columns { name: string, type: string }[]
+---@field columns { name: string, type: string, label: string?, description: string? }[]
 
 ---@param node lm.Node
 ---@return lm.TableSchema
@@ -15,7 +15,7 @@ local function describe(node)
   local columns = {}
   for i, column in ipairs(node.state.table.columns) do
     local type = column.type:gsub("^timestamp", "timestamp with time zone"):gsub("^conflicts$", "json")
-    columns[i] = { name = column.name, type = type }
+    columns[i] = { name = column.name, type = type, label = column.label, description = column.description }
   end
   local description = node.declaration.description
   return { table = node.place, name = node.name, kind = node.kind, description = description, columns = columns }

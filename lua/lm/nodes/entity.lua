@@ -4,6 +4,7 @@ local lookup_fields = require "lm.entity.lookup_fields"
 local map = require "lm.manifest.map"
 local names = require "lm.names"
 local resolution = require "lm.resolve.fields"
+local rule_fields = require "lm.entity.rule_fields"
 
 local SOURCE = field.record {
   { "table", field.table, "A table that describes the entity.", required = true },
@@ -21,6 +22,7 @@ local entity = {
     { "resolution", resolution.shape, "In place of `match`: how to link rows that share no key." },
     { "sources", field.list(SOURCE), "In the order in which their values win.", required = true },
     { "joins", field.list(lookup_fields.shape, 0), "Lookups, which add columns and never rows." },
+    { "columns", rule_fields.shape, "Rules by column: what counts as a conflict, and which value wins." },
     { "zone", field.zone, "Where a date meets a time. Default: UTC." },
     { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
     { "fold", field.choice { "number", "exact" }, "Whether `1.1` and `1.10` in one source are one key or two." },
@@ -30,6 +32,7 @@ local entity = {
 function entity.check(declaration, report)
   resolution.check(declaration, report)
   lookup_fields.check(declaration.joins, report)
+  rule_fields.check(declaration.columns, report)
 end
 
 function entity.place(declaration)

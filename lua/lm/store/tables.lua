@@ -9,6 +9,8 @@ local tables = {}
 ---@class lm.StoredColumn
 ---@field name string
 ---@field type lm.Type
+---@field label? string
+---@field description? string
 ---@field parts? string[] Hidden parts that are read as the rest of this column.
 
 ---@class lm.StoredTable
