@@ -66,11 +66,14 @@ static int digest(lua_State *L) {
   return 3;
 }
 
-/* arrange(slots, dropped?) -> step */
+/* arrange(slots, dropped?, origins?) -> step */
 static int arrange(lua_State *L) {
   size_t dropped = luaL_opt(L, lm_check_size, 2, 0);
+  int origins = lua_isnoneornil(L, 3) ? 1 : 3;
   lm_arrange *step = lm_push_step(L, sizeof *step, lm_arrange_run);
   step->slots = lm_check_slots(L, 1, &step->step);
+  step->origins = lm_check_slots(L, origins, &step->step);
+  luaL_argcheck(L, step->origins.count <= step->slots.count, 3, "has more than the slots");
   step->dropped = dropped;
   return 1;
 }

@@ -10,7 +10,7 @@ static size_t position_of(lm_slots slots, size_t slot) {
 /* A bad cell may be null by now, so its column is kept as the fault saw it. */
 static lm_status move_fault(const lm_arrange *arrange, lm_batch *batch, size_t dropped,
                             lm_fault *fault, lm_error *err) {
-  size_t slot = position_of(arrange->slots, fault->slot);
+  size_t slot = position_of(arrange->origins, fault->slot);
   lm_column *columns = batch->columns;
   if (slot != LM_NO_SLOT) {
     if (!(columns = lm_alloc(lm_batch_arena(batch), batch->width, sizeof *columns)))

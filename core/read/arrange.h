@@ -9,6 +9,8 @@
 typedef struct {
   lm_step step;
   lm_slots slots;
+  lm_slots
+      origins; /* For each of those, the slot that its faults name: its own, or before a cast. */
   size_t dropped;
 } lm_arrange;
 lm_step_run lm_arrange_run;

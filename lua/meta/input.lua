@@ -46,8 +46,9 @@ function inputs.digest(input, size) end
 --- Leaves only these slots and drops a batch's first rows, taking along faults not yet settled.
 ---@param slots integer[]
 ---@param dropped? integer
+---@param origins? integer[] The slots that faults name, where `slots` hold casts of them.
 ---@return lm.Step
-function inputs.arrange(slots, dropped) end
+function inputs.arrange(slots, dropped, origins) end
 
 --- Whether a shell pattern matches one part of a path.
 ---@param pattern string

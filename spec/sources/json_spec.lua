@@ -91,6 +91,14 @@ describe("lm.jsonl", function()
     end
   end)
 
+  it("names a bad cell in a column that another file widens", function()
+    local dir <close> = scratch { ["a.jsonl"] = '{"n": 1e9999}', ["b.jsonl"] = '{"n": "x"}' }
+    assert.equal(
+      'Error 400: a.jsonl:1: n: "1e9999" has more digits than the 1000 that a number may have',
+      refusal(landed, { from = lm.jsonl(dir.folder) })
+    )
+  end)
+
   it("takes a column's type from the files that have values in it", function()
     local dir <close> = scratch { ["a.jsonl"] = '{"n": null}', ["b.jsonl"] = '{"n": 1}', ["c.jsonl"] = '{"n": null}' }
     assert.same({ "n:bigint" }, landed({ from = lm.jsonl(dir.folder) }).columns)

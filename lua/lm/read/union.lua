@@ -53,9 +53,10 @@ end
 ---@param columns { name: string, type: lm.Type }[]
 ---@param context lm.LandContext
 function union.conform(flow, delivery, columns, context)
-  local positions, slots, lacking = positions_in(columns, flow.columns), {}, {}
+  local positions, slots, origins, lacking = positions_in(columns, flow.columns), {}, {}, {}
   for i, column in ipairs(flow.columns) do
     local wanted = columns[positions[i]] or delivery:changed()
+    origins[positions[i]] = column.slot
     slots[positions[i]] = column.type == wanted.type and column.slot
       or flow:add(steps.cast(column.slot, wanted.type, context.connector.zone))
   end
@@ -63,6 +64,7 @@ function union.conform(flow, delivery, columns, context)
   for i, column in ipairs(columns) do
     lacking[#lacking + 1] = not slots[i] and errors.show(column.name) or nil
     slots[i] = slots[i] or flow:add(steps.constant(column.type, nil))
+    origins[i] = origins[i] or slots[i]
     flow.columns[i] = { name = column.name, type = column.type, slot = i }
   end
   if #lacking > 0 then
@@ -79,7 +81,7 @@ function union.conform(flow, delivery, columns, context)
     slots[#slots + 1] = hidden[role]
     flow.hidden[role] = #slots
   end
-  flow:step(inputs.arrange(slots))
+  flow:step(inputs.arrange(slots, 0, origins))
   flow.width = #slots
 end
 
