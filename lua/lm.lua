@@ -27,6 +27,13 @@ function lm.open(path, options)
   return require("lm.hub").open(path, options)
 end
 
+--- A lookup table for the functions of a manifest, which is read when they first use it.
+---@param options lm.IndexOptions With `table`.
+---@return lm.Index
+function lm.index(options)
+  return require("lm.hub.index").declare(options)
+end
+
 --- Functions of the C core, as `name = module`. Like constructors, they load on first use.
 local from_core = { decimal = "lm.core.value", date = "lm.core.value", time = "lm.core.value", fold = "lm.core.key" }
 

@@ -81,13 +81,13 @@ static int new_lists(lua_State *L) {
   return 1;
 }
 
-/* single(matches, subject, several, none?) -> step */
+/* single(matches, subject, several?, none?) -> step */
 static int new_single(lua_State *L) {
   lua_settop(L, 4);
   lm_single *single = lm_push_step(L, sizeof *single, lm_single_run);
   single->matches = lm_check_slot(L, 1, &single->step);
   single->subject = lm_check_slot(L, 2, &single->step);
-  single->several = lm_check_text(L, 3, &single->step).text;
+  single->several = lua_isnil(L, 3) ? NULL : lm_check_text(L, 3, &single->step).text;
   single->none = lua_isnil(L, 4) ? NULL : lm_check_text(L, 4, &single->step).text;
   return 1;
 }

@@ -89,7 +89,7 @@ lm_status lm_single_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (size_t row = 0; row < batch->rows; row++) {
     size_t count = lm_cell_matches(matches[row]).count;
     const char *reason = count > 1 ? single->several : count ? NULL : single->none;
-    kept[row] = count == 1 ? matches[row] : LM_NULL;
+    kept[row] = reason ? LM_NULL : matches[row];
     if (reason && subjects[row].size)
       LM_TRY(lm_batch_fault(batch, row, single->subject, reason, err));
   }

@@ -24,8 +24,8 @@ typedef struct {
 } lm_lists;
 lm_step_run lm_lists_run;
 
-/* Adds the matches again, without those of a row that has several, which is a fault of its
- * `subject`. So is having none, if there is a reason for that and the subject is not null. */
+/* Adds the matches again. Having several or none is a fault of the row's `subject`, unless that or
+ * the reason is null, and leaves the row with none. */
 typedef struct {
   lm_step step;
   size_t matches, subject;

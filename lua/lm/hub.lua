@@ -255,14 +255,12 @@ function Hub:search(text, options)
   return Hub.collect(hits), hits.total
 end
 
---- A table in memory, to look up by key.
----@param name string
----@param options { key: string[] }
+--- A table to look up by key or by range: a stored one, read into memory now, or one in a database.
+---@param table string|lm.Declaration
+---@param options lm.IndexOptions
 ---@return lm.Index
-function Hub:index(name, options)
-  options = checked("index", options, { { "key", field.columns, "", required = true } })
-  local flow <close> = self:flow(name)
-  return require("lm.hub.index").new(flow, options.key)
+function Hub:index(table, options)
+  return require("lm.hub.index").of_hub(self, table, options)
 end
 
 --- Writes a table to a file. An existing one is replaced only with `force`.

@@ -48,6 +48,12 @@ function match.mismatch(a, a_table, b, b_table)
   return ("%s.%s is %s and %s.%s is %s; %s"):format(a_table, a.name, a.type, b_table, b.name, b.type, advice)
 end
 
+--- A step that adds the key which all rows have where only ranges are matched.
+---@return lm.Step
+function match.same_key()
+  return (steps.constant("bytes", "*"))
+end
+
 --- Adds a slot of keys to `flow`. With no columns, all rows have the same key.
 ---@param flow lm.Flow
 ---@param columns lm.Column[]
@@ -56,7 +62,7 @@ end
 ---@return integer slot
 function match.key(flow, columns, rules, zone)
   if #columns == 0 then
-    return flow:add((steps.constant("bytes", "*")))
+    return flow:add(match.same_key())
   end
   local parts = {}
   for i, column in ipairs(columns) do

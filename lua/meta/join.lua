@@ -41,11 +41,11 @@ function joins.unmet(gather, done, rows) end
 ---@return lm.Step
 function joins.lists(index, matches, count) end
 
---- Adds the matches again, null where there are several. The reasons are for faults of `subject`.
+--- Adds the matches again, null where their number is a fault of `subject`. Without a reason, it is not.
 ---@param matches integer
 ---@param subject integer
----@param several string
----@param none? string Without it, having no match is no fault.
+---@param several? string
+---@param none? string
 ---@return lm.Step
 function joins.single(matches, subject, several, none) end
 

@@ -16,6 +16,18 @@ local function can_preview(source, from)
   return listed and files[1] ~= nil and require("lfs").attributes(files[1], "mode") == "file"
 end
 
+--- Nor does a dry run have the rows that a hook looks up.
+---@param job lm.Job
+---@return boolean
+local function looks_up(job)
+  for _, hook in ipairs(job.declaration.hooks or {}) do
+    if hook._kind == "lookup" then
+      return true
+    end
+  end
+  return next(job.node.inputs) ~= nil
+end
+
 --- Whether the run's rows are to be the whole table. Where rows accumulate, they are only if a
 --- changed declaration can be given every row that ever came: the files read are all still there.
 ---@param job lm.Job
@@ -61,7 +73,7 @@ end
 return function(job)
   local connector, state = job.declaration, job.state
   local source = declare.definition("source", connector.from._kind) --[[@as lm.SourceDefinition]]
-  if job.dry and not can_preview(source, connector.from) then
+  if job.dry and (looks_up(job) or not can_preview(source, connector.from)) then
     return nil
   end
   local started, run = system.clock(), { connector = connector.name, started = os.date "!%Y-%m-%dT%H:%M:%SZ" }

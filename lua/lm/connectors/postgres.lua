@@ -17,16 +17,30 @@ local function select_all(source)
 end
 
 ---@param source lm.Declaration
----@param db lm.Postgres
----@return { name: string, type: lm.Type }[]
-local function start(source, db)
+---@return lm.Postgres
+local function connect(source)
+  local db = postgres.connect(source)
   postgres.run(db, "BEGIN READ ONLY")
-  local columns = db:start(source.query or select_all(source))
-  query.check_columns(source, columns)
-  return columns
+  return db
 end
 
----@type lm.SourceDefinition
+---@param source lm.Declaration
+---@param db lm.Postgres
+---@param sql string
+---@param zone? string
+---@param parameters? string[]
+---@return lm.Flow
+local function read(source, db, sql, zone, parameters)
+  local columns = db:start(sql, parameters)
+  query.check_columns(source, columns)
+  local flow = Flow.new(source.table or "query", columns, function()
+    return db:read(settings.chunk_rows, settings.chunk_bytes)
+  end, { "line" })
+  flow:step(require("lm.core.loose").typing(columns, zone))
+  return flow
+end
+
+---@type lm.DatabaseDefinition
 return {
   summary = "Reads a table or a query from PostgreSQL, in a read-only transaction.",
   example = 'lm.postgres { host = "db", database = "erp", password_env = "ERP_PASSWORD", table = "orders" }',
@@ -45,20 +59,19 @@ return {
     end
   end,
 
+  connect = connect,
+  select = select_all,
+  read = read,
+
   open = function(source, context)
-    local db = postgres.connect(source)
-    local started, columns = pcall(start, source, db)
+    local db = connect(source)
+    local started, flow = pcall(read, source, db, source.query or select_all(source), context.connector.zone)
     if not started then
       db:close()
-      error(columns, 0)
+      error(flow, 0)
     end
-    local name = source.table or "query"
-    local flow = Flow.new(name, columns, function()
-      return db:read(settings.chunk_rows, settings.chunk_bytes)
-    end, { "line" })
     flow:own(db)
-    flow.hidden.file = flow:add(steps.constant("text", name))
-    flow:step(require("lm.core.loose").typing(columns, context.connector.zone))
+    flow.hidden.file = flow:add(steps.constant("text", flow.name))
     return flow
   end,
 }

@@ -22,7 +22,37 @@ local function select_all(source, database)
   return "SELECT * FROM " .. query.quote(assert(found).name)
 end
 
----@type lm.SourceDefinition
+---@param source lm.Declaration
+---@return lm.Database
+local function connect(source)
+  if require("lfs").attributes(source.path, "mode") ~= "file" then
+    errors.raise(404, "%s: there is no file %s", declare.where(source), paths.show(source.path))
+  end
+  local database = require("lm.core.sqlite").open(source.path, paths.show(source.path), "read")
+  database:execute "PRAGMA busy_timeout = 5000; PRAGMA cell_size_check = ON"
+  return database
+end
+
+---@param source lm.Declaration
+---@param database lm.Database
+---@param sql string
+---@param zone? string
+---@return lm.Flow
+local function read(source, database, sql, zone)
+  local cursor <close>, columns = require("lm.core.cursor").open(database, sql)
+  query.check_columns(source, columns)
+  local loose <close> = require("lm.read.loose").new(paths.show(source.path))
+  loose:drain(function()
+    return cursor:read(settings.chunk_rows, settings.chunk_bytes)
+  end)
+  for _, declared in ipairs(columns) do
+    local column = loose:column(declared.name)
+    column.type = column.type or declared.type
+  end
+  return loose:flow(zone)
+end
+
+---@type lm.DatabaseDefinition
 return {
   summary = "Reads a table or a query from a SQLite file, which it never changes.",
   example = 'lm.sqlite { path = "shop.sqlite", table = "orders" }',
@@ -37,24 +67,13 @@ return {
     return { source.path }
   end,
 
+  connect = connect,
+  select = select_all,
+  read = read,
+
   open = function(source, context)
-    if require("lfs").attributes(source.path, "mode") ~= "file" then
-      errors.raise(404, "%s: there is no file %s", declare.where(source), paths.show(source.path))
-    end
-    local database <close> = require("lm.core.sqlite").open(source.path, paths.show(source.path), "read")
-    database:execute "PRAGMA busy_timeout = 5000; PRAGMA cell_size_check = ON"
-    local cursor <close>, columns =
-      require("lm.core.cursor").open(database, source.query or select_all(source, database))
-    query.check_columns(source, columns)
-    local loose <close> = require("lm.read.loose").new(paths.show(source.path))
-    loose:drain(function()
-      return cursor:read(settings.chunk_rows, settings.chunk_bytes)
-    end)
-    for _, declared in ipairs(columns) do
-      local column = loose:column(declared.name)
-      column.type = column.type or declared.type
-    end
-    local flow = loose:flow(context.connector.zone)
+    local database <close> = connect(source)
+    local flow = read(source, database, source.query or select_all(source, database), context.connector.zone)
     flow.hidden.file = flow:add(require("lm.core.step").constant("text", source.path))
     return flow
   end,

@@ -29,7 +29,14 @@ end
 ---@param catalog lm.Catalog
 ---@param node lm.Node
 local function resolve_inputs(catalog, node)
-  for _, name in ipairs(declare.definition("node", node.kind).inputs(node.declaration)) do
+  local wanted = declare.definition("node", node.kind).inputs(node.declaration)
+  for _, name in ipairs(node.declaration._looks_up or {}) do
+    wanted[#wanted + 1] = catalog:lookup(name) ~= node and name or nil
+  end
+  for place in pairs(node.state.fingerprint == node.fingerprint and node.state.looked_up or {}) do
+    wanted[#wanted + 1] = catalog:at(place) and place
+  end
+  for _, name in ipairs(wanted) do
     local input = catalog:lookup(name, function(other)
       return other ~= node and other.kind ~= "export"
     end) or catalog:lookup(name)

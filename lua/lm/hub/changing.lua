@@ -44,8 +44,8 @@ function changing.build(hub, manifests, options)
     local involved = set_of(graph.with_ancestors(run.catalog, nodes))
     run:refresh(function(node)
       local outdated = declare.definition("node", node.kind).outdated
-      return involved[node]
-        and (run.options.force or node.state.fingerprint ~= node.fingerprint or outdated and outdated(node))
+      local due = run.options.force or node.state.fingerprint ~= node.fingerprint or node.state.asks_database
+      return involved[node] and (due or outdated and outdated(node))
     end, involved)
   end)
 end
@@ -56,7 +56,7 @@ end
 ---@param excused table<lm.Node, boolean>
 local function expect_inputs(run, node, excused)
   for _, input in ipairs(graph.with_ancestors(run.catalog, { node })) do
-    if input ~= node and not next(input.inputs) and not input.state.table and not excused[input] then
+    if input ~= node and input.kind == "connector" and not input.state.table and not excused[input] then
       local message = "%s %s: the table %s does not exist yet; run the source connectors first: lm connector run %s"
       errors.raise(409, message, declare.where(node.declaration), node.name, input.place, input.name)
     end
@@ -71,7 +71,7 @@ function changing.apply(hub, manifests)
     local declared = set_of(nodes)
     for _, node in ipairs(nodes) do
       expect_inputs(run, node, declared)
-      if not next(node.inputs) and node.state.table and node.state.fingerprint ~= node.fingerprint then
+      if node.kind == "connector" and node.state.table and node.state.fingerprint ~= node.fingerprint then
         local note = "%s has changed: %s keeps its rows and types until the next run (lm connector run %s)"
         hub.notify(note:format(node.name, node.place, node.name))
       end

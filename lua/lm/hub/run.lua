@@ -1,6 +1,7 @@
 --- One transaction that computes nodes, and then everything that depends on them.
 local Catalog = require "lm.store.catalog"
 local Job = require "lm.hub.job"
+local current = require "lm.hub.current"
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local graph = require "lm.hub.graph"
@@ -38,6 +39,7 @@ local system = require "lm.core.system"
 ---@field deltas table<string, lm.Delta|false> How each table has changed in this run; false for wholly.
 ---@field touched table<string, string[]> Ids of rows to recompute, by table, although no input changed.
 ---@field outer? lm.Run The one that it is nested in.
+---@field out_of_order? boolean A node has found an input that it did not declare, which may have changed after it.
 ---@field open? boolean Others may be nested in it.
 ---@field forgets? boolean Tables written from now on keep nothing of what they were.
 ---@field defers? boolean What is outside the store waits for the end of the transaction.
@@ -134,7 +136,7 @@ end
 ---@param work fun(job: lm.Job): table? Returns the stats.
 function Run:work_on(node, work)
   local state, job, definition = node.state, Job.new(self, node, false), declare.definition("node", node.kind)
-  state.stats = work(job)
+  state.stats = current.during(job, work)
   local delta = self.deltas[node.place]
   if delta == false and definition.indexes and self:is_piecemeal(node) then
     definition.indexes(job)
@@ -151,7 +153,7 @@ end
 function Run:compute(node, dry)
   local definition = declare.definition("node", node.kind)
   if dry then
-    return definition.compute(Job.new(self, node, true))
+    return current.during(Job.new(self, node, true), definition.compute)
   end
   self:work_on(node, function(job)
     return definition.update and self:changed_little(node) and definition.update(job) or definition.compute(job)
@@ -207,6 +209,19 @@ function Run:refuse(failure, node, later)
   errors.raise_all(#mistakes > 1 and mistakes or { failure.message })
 end
 
+--- Whether a node is to be computed because its inputs or its declaration have changed.
+---@param node lm.Node
+---@param basis string
+---@return boolean
+---@private
+function Run:is_behind(node, basis)
+  if not next(node.inputs) or basis == node.state.basis then
+    return false
+  end
+  local follows = declare.definition("node", node.kind).follows
+  return not follows or follows(self, node, basis)
+end
+
 --- Computes the nodes that `wanted` asks for, and each whose inputs or declaration have changed.
 --- A node with no inputs, which reads the outside world, is computed only when asked for.
 ---@param wanted fun(node: lm.Node): boolean?
@@ -215,7 +230,7 @@ function Run:refresh(wanted, shown)
   local nodes = graph.with_ancestors(self.catalog, self.catalog.nodes)
   for i, node in ipairs(nodes) do
     local basis = self:basis(node)
-    local due = basis and (wanted(node) or self.touched[node.place] or next(node.inputs) and basis ~= node.state.basis)
+    local due = basis and (wanted(node) or self.touched[node.place] or self:is_behind(node, basis))
     if due and not (self.defers and declare.definition("node", node.kind).outside) then
       local done, failure = xpcall(self.compute, errors.traced, self, node, false)
       if not done then
@@ -227,6 +242,10 @@ function Run:refresh(wanted, shown)
         self:report(node, basis and basis == node.state.basis and "unchanged" or "declared")
       end
     end
+  end
+  if self.out_of_order then
+    self.out_of_order = false
+    self:refresh(function() end)
   end
 end
 

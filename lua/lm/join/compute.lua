@@ -66,7 +66,7 @@ return function(job)
   else
     log.clear_rejects(job.session, place)
   end
-  local database <close> = remote and require("lm.join.database").open(declaration.right.table) or nil
+  local database <close> = remote and require("lm.join.database").open(declaration.right.table, declaration.zone) or nil
   local plan = make_plan(declaration, {
     where = declare.where(declaration) .. " " .. declaration.name,
     left = job:input(declaration.left.table),

@@ -39,6 +39,7 @@ local KINDS = {
 ---@field right lm.JoinSide
 ---@field ranges lm.Range[]
 ---@field zone? string
+---@field exact boolean Plain numbers match as written.
 
 ---@param role "left"|"right"
 ---@param declared table
@@ -135,6 +136,7 @@ return function(declaration, setting)
   local function report(path, message)
     mistakes[#mistakes + 1] = ("%s: %s: %s"):format(plan.where, path, message)
   end
+  plan.exact = declaration.fold == "exact" or type(declaration.right.table) == "table"
   plan.zone = declaration.zone or setting.left.zone or setting.right.zone
   plan.left = plan_side("left", declaration.left, setting.left, report)
   plan.right = plan_side("right", declaration.right, setting.right, report)

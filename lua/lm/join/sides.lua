@@ -109,7 +109,7 @@ function sides.rules(plan, left, right)
     local message = "%s: left.key has %s, and right.key has %d; give as many in each"
     errors.raise(400, message, plan.where, names.count(#left, "part"), #right)
   end
-  local rules, exact = { left = {}, right = {} }, plan.declaration.fold == "exact"
+  local rules, exact = { left = {}, right = {} }, plan.exact
   for i = 1, math.max(#left, #right, plan.left.declared.key and 1 or 0) do
     local own, other = left[i] and left[i].type or "text", right[i] and right[i].type or "text"
     rules.left[i], rules.right[i] = match.rule(own, other, exact), match.rule(other, own, exact)

@@ -26,8 +26,9 @@ end
 
 ---@param declaration lm.Declaration
 ---@return string
+---@return lm.Index[] indexes Those from `lm.index` that it can reach.
 return function(declaration)
-  local parts, seen, count = {}, libraries(), 0
+  local parts, seen, count, indexes = {}, libraries(), 0, {}
   local function visit(value)
     local kind = type(value)
     if kind ~= "table" and kind ~= "function" then
@@ -47,6 +48,7 @@ return function(declaration)
       end
       return
     end
+    indexes[#indexes + 1] = rawget(value, "_as") == "index" and value or nil
     local keys = {}
     for key in next, value do
       keys[#keys + 1] = key ~= "_where" and { key, type(key) .. tostring(key) } or nil
@@ -61,5 +63,5 @@ return function(declaration)
     parts[#parts + 1] = "end"
   end
   visit(declaration)
-  return system.hash(table.concat(parts, "\0"))
+  return system.hash(table.concat(parts, "\0")), indexes
 end

@@ -47,7 +47,12 @@ local function gather(gathering, declaration, manifest)
   end
 
   local flat = flattened(declaration)
-  local declared = { place = place, declaration = flat, fingerprint = fingerprint(flat), manifest = manifest }
+  local digest, indexes = fingerprint(flat)
+  for _, index in ipairs(indexes) do
+    flat._looks_up = flat._looks_up or {}
+    table.insert(flat._looks_up, flattened(index:source()))
+  end
+  local declared = { place = place, declaration = flat, fingerprint = digest, manifest = manifest }
   local twin = gathering.by_place[place]
   if not twin then
     gathering.by_place[place], gathering.list[#gathering.list + 1] = declared, declared

@@ -45,8 +45,25 @@ function connector.place(declaration)
   return names.table("t_", declaration.name)
 end
 
-function connector.inputs()
-  return {}
+function connector.inputs(declaration)
+  local inputs = {}
+  for _, hook in ipairs(declaration.hooks or {}) do
+    inputs[#inputs + 1] = hook._kind == "lookup" and type(hook.table) == "string" and hook.table or nil
+  end
+  return inputs
+end
+
+--- A connector runs again when a table that its hooks look up has changed, if a run remakes all its rows.
+function connector.follows(run, node, basis)
+  local state = node.state
+  if not state.table or state.fingerprint ~= node.fingerprint then
+    return false
+  elseif node.declaration.mode ~= "replace" then
+    run.hub.notify(("%s looks up a table that has changed; the rows already in %s keep what they found"):format(node.name, node.place))
+    state.basis = basis
+    run.catalog:save(node)
+  end
+  return node.declaration.mode == "replace"
 end
 
 function connector.outdated(node)

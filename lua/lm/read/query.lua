@@ -5,6 +5,12 @@ local names = require "lm.names"
 
 local query = {}
 
+--- Such a source can also be asked for some of its rows, over one connection.
+---@class lm.DatabaseDefinition: lm.SourceDefinition
+---@field connect fun(source: lm.Declaration): any The caller closes it.
+---@field select fun(source: lm.Declaration, connection: any): string The statement that reads its `table`.
+---@field read fun(source: lm.Declaration, connection: any, sql: string, zone?: string, parameters?: string[]): lm.Flow
+
 --- A name as SQL, whatever it holds.
 ---@param name string
 ---@return string
