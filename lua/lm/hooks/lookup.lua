@@ -9,7 +9,10 @@ local own = {
   fields.cache,
   shared.on_error,
 }
-local all = { { "table", fields.table, "A table, or a database to ask in batches.", required = true }, table.unpack(fields.lookup) }
+local all = {
+  { "table", fields.table, "A table, or a database to ask in batches.", required = true },
+  table.unpack(fields.lookup),
+}
 
 ---@type lm.HookDefinition
 return {

@@ -71,7 +71,8 @@ local function name_of(options)
   if type(table) == "string" then
     return table
   end
-  return not fields.is_database(table) and require("lm.manifest.declare").definition("node", table._kind).place(table) or nil
+  return not fields.is_database(table) and require("lm.manifest.declare").definition("node", table._kind).place(table)
+    or nil
 end
 
 ---@param node lm.Node
@@ -98,7 +99,11 @@ local function own_finder(state)
     end)
     state.own = require("lm.join.memory").new(flow, state.options)
   else
-    errors.raise(409, "lm.index reads %s only in a hook or other function that a build calls; here, use hub:index", name)
+    errors.raise(
+      409,
+      "lm.index reads %s only in a hook or other function that a build calls; here, use hub:index",
+      name
+    )
   end
   return state.own
 end
@@ -109,7 +114,12 @@ end
 ---@return lm.Finder
 local function job_finder(state, job)
   local options, name, hub = state.options, name_of(state.options), state.hub
-  if name and hub and hub ~= job.run.hub and (hub.store.path == ":memory:" or hub.store.path ~= job.run.hub.store.path) then
+  if
+    name
+    and hub
+    and hub ~= job.run.hub
+    and (hub.store.path == ":memory:" or hub.store.path ~= job.run.hub.store.path)
+  then
     return own_finder(state)
   end
   local node = name and current.depend(job, name)

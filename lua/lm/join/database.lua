@@ -56,7 +56,8 @@ function AMONG.postgres(columns, keys)
     compared[i] = quote(column.name) .. (column.type == "text" and "::text" or "")
     arrays[i], parameters[i] = ("$%d::%s[]"):format(i, column.type), "{" .. table.concat(items, ",") .. "}"
   end
-  return ("(%s) IN (SELECT * FROM unnest(%s))"):format(table.concat(compared, ", "), table.concat(arrays, ", ")), parameters
+  return ("(%s) IN (SELECT * FROM unnest(%s))"):format(table.concat(compared, ", "), table.concat(arrays, ", ")),
+    parameters
 end
 
 ---@param condition string

@@ -59,7 +59,12 @@ function connector.follows(run, node, basis)
   if not state.table or state.fingerprint ~= node.fingerprint then
     return false
   elseif node.declaration.mode ~= "replace" then
-    run.hub.notify(("%s looks up a table that has changed; the rows already in %s keep what they found"):format(node.name, node.place))
+    run.hub.notify(
+      ("%s looks up a table that has changed; the rows already in %s keep what they found"):format(
+        node.name,
+        node.place
+      )
+    )
     state.basis = basis
     run.catalog:save(node)
   end

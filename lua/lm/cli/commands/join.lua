@@ -5,9 +5,9 @@ local paths = require "lm.paths"
 
 --- The options that stand for the fields which a refusal names.
 local SPELLINGS = {
-  ["^join: %a+%.key:"] = "--on:",
-  ["^join: right%.map:"] = "--map:",
-  ["one side's in `map`$"] = "the second file's with --map COL=NAME,...",
+  ["join: %a+%.key:"] = "--on:",
+  ["join: right%.map:"] = "--map:",
+  ["one side's in `map`"] = "the second file's with --map COL=NAME,...",
   ["raise max_rows%.$"] = "raise --max-rows.",
 }
 
