@@ -36,6 +36,7 @@ local function read(source, db, sql, zone, parameters)
   local flow = Flow.new(source.table or "query", columns, function()
     return db:read(settings.chunk_rows, settings.chunk_bytes)
   end, { "line" })
+  flow.hidden.file = flow:add(steps.constant("text", flow.name))
   flow:step(require("lm.core.loose").typing(columns, zone))
   return flow
 end
@@ -71,7 +72,6 @@ return {
       error(flow, 0)
     end
     flow:own(db)
-    flow.hidden.file = flow:add(steps.constant("text", flow.name))
     return flow
   end,
 }

@@ -6,7 +6,8 @@ local KEYS = {
   ["job.sql"] = [[
 SET preserve_insertion_order = false;
 COPY (
-  FROM read_csv('sales.csv', all_varchar = true) LEFT JOIN read_csv('customers.csv', all_varchar = true) USING (customer)
+  FROM read_csv('sales.csv', all_varchar = true) AS sales
+  LEFT JOIN read_csv('customers.csv', all_varchar = true) AS customers USING (customer)
 ) TO 'out.csv';
 ]],
   ["job.py"] = [[
