@@ -41,6 +41,9 @@ void *lm_push_step(lua_State *L, size_t size, lm_step_run *run);
 /* The same for an lm_map that reads the slot given as argument 1. */
 void *lm_push_map(lua_State *L, size_t size, lm_type type, lm_map_cell *convert);
 
+/* The step given as argument 1, which must be of the kind that `run` runs. */
+void *lm_check_step(lua_State *L, lm_step_run *run);
+
 /* Cleared memory that lasts as long as the step. */
 void *lm_step_alloc(lua_State *L, lm_step *step, size_t count, size_t size);
 

@@ -17,12 +17,6 @@ static const lm_heap *heap_of(const lm_step *step) {
   return ((const lm_index *)step->uses)->heap;
 }
 
-static void *check_step(lua_State *L, lm_step_run *run) {
-  lm_step *step = lm_check_object(L, 1, "lm.step");
-  luaL_argcheck(L, step->run == run, 1, "another kind of step");
-  return step;
-}
-
 /* rest(batch, done) -> batch */
 static int rest(lua_State *L) {
   lm_batch *batch = lm_check_batch(L, 1);
@@ -61,7 +55,7 @@ static int new_gather(lua_State *L) {
 
 /* unmet(gather, done, rows) -> batch, done */
 static int unmet(lua_State *L) {
-  const lm_gather *gather = check_step(L, lm_gather_run);
+  const lm_gather *gather = lm_check_step(L, lm_gather_run);
   luaL_argcheck(L, gather->met, 1, "it notes nothing");
   size_t next = lm_check_size(L, 2);
   lm_batch *batch = lm_push_batch(L, lm_check_size(L, 3));
@@ -129,7 +123,7 @@ static int new_growth(lua_State *L) {
 /* largest(growth) -> row, lefts, pairs | nil */
 static int largest(lua_State *L) {
   lm_product product;
-  uint32_t row = lm_growth_take(check_step(L, lm_growth_run), &product);
+  uint32_t row = lm_growth_take(lm_check_step(L, lm_growth_run), &product);
   if (row == LM_NO_ROW)
     return 0;
   lua_pushinteger(L, row + 1);

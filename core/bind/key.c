@@ -4,13 +4,14 @@
 #include "key/fold.h"
 #include "value/decimal.h"
 
-/* step { parts = { { slot, folding }, ... }, zone?, id?, source? } -> step */
+/* step { parts = { { slot, folding }, ... }, zone?, id?, source?, nulls? } -> step */
 static int new_fold(lua_State *L) {
   static const char *const foldings[] = {"number", "exact", "day", "rising", "falling", NULL};
   luaL_checktype(L, 1, LUA_TTABLE);
   lua_settop(L, 1);
   lm_fold *fold = lm_push_step(L, sizeof *fold, lm_fold_run);
   fold->zone = lm_check_zone(L, lm_field(L, 1, "zone"));
+  fold->nulls = lm_flag(L, 1, "nulls");
   fold->id = LM_NO_SLOT;
   if (lm_flag(L, 1, "id")) {
     fold->id = lm_check_slot(L, lm_field(L, 1, "id"), &fold->step);

@@ -18,6 +18,12 @@ static int step_counts(lua_State *L) {
   return (int)step->count_size;
 }
 
+void *lm_check_step(lua_State *L, lm_step_run *run) {
+  lm_step *step = lm_check_object(L, 1, STEP);
+  luaL_argcheck(L, step->run == run, 1, "another kind of step");
+  return step;
+}
+
 void *lm_push_step(lua_State *L, size_t size, lm_step_run *run) {
   static const luaL_Reg methods[] = {{"counts", step_counts}, {NULL, NULL}};
   void **owner = lm_push_owner(L, STEP, methods);

@@ -119,6 +119,8 @@ static char *put_key(char *to, const lm_fold *fold, const lm_column *columns, si
       to = put_sortable(to, column.type, cell, part.folding == LM_FOLD_FALLING, last);
     else if (cell.size)
       to = put_matchable(to, fold, part.folding, column.type, cell, last);
+    else if (fold->nulls)
+      *to++ = (char)NULL_LAST;
     else
       return start;
   }

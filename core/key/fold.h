@@ -31,6 +31,7 @@ typedef struct {
   const lm_zone *zone;
   size_t id; /* Or LM_NO_SLOT. */
   size_t source;
+  bool nulls; /* A null part is a value like any other, and the last in order. */
 } lm_fold;
 lm_step_run lm_fold_run;
 

@@ -122,6 +122,7 @@ end
 ---@param wanted? lm.Type Default: the narrowest that holds all results, which reads ahead until one is text.
 ---@return integer slot
 ---@return lm.Type
+---@return boolean blank Whether the type is text only because no result had one.
 function call.value(flow, given, wanted)
   local slot = flow.width + 1
   add_calls(flow, given, "value", { wanted or false })
@@ -131,8 +132,17 @@ function call.value(flow, given, wanted)
       return wanted == "text"
     end)
   end
-  wanted = wanted or "text"
-  return flow:add(calls.unify(slot, { wanted }, flow.zone)), wanted
+  return flow:add(calls.unify(slot, { wanted or "text" }, flow.zone)), wanted or "text", not wanted
+end
+
+--- Adds a slot of booleans: false where the function returns nil or false.
+---@param flow lm.Flow
+---@param given lm.Call
+---@return integer slot
+function call.truth(flow, given)
+  add_calls(flow, given, "truth", { "boolean" })
+  flow.width = flow.width + 1
+  return flow.width
 end
 
 --- Keeps the rows for which the function returns neither nil nor false.
@@ -140,9 +150,7 @@ end
 ---@param given lm.Call
 ---@return fun(): integer count Of the rows left out, once the flow has been read.
 function call.keep(flow, given)
-  add_calls(flow, given, "truth", { "boolean" })
-  flow.width = flow.width + 1
-  local keep = require("lm.core.hook").keep { flow.width }
+  local keep = require("lm.core.hook").keep { call.truth(flow, given) }
   flow:step(keep)
   return function()
     return (keep:counts())

@@ -9,8 +9,9 @@
 local keys = {}
 
 --- Adds a column of folded keys. With `id` (a slot) and `source`, a row whose key has a null gets
---- a key of its own that sorts after all others; without them, a null key.
----@param options { parts: lm.KeyPart[], zone: string?, id: integer?, source: integer? }
+--- a key of its own that sorts after all others; without them, a null key. With `nulls`, a null part
+--- is a value like any other, and the last in order.
+---@param options { parts: lm.KeyPart[], zone: string?, id: integer?, source: integer?, nulls: boolean? }
 ---@return lm.Step
 function keys.step(options) end
 

@@ -74,7 +74,7 @@ local function add_identity(flow, stored, by_id)
   for i, part in ipairs(compare.identity(stored)) do
     parts[i] = { slot = flow:column(part.column).slot, folding = part.folding }
   end
-  return parts[1] and flow:add(keys.step { parts = parts, zone = stored.zone })
+  return parts[1] and flow:add(keys.step { parts = parts, zone = stored.zone, nulls = stored.null_keys })
     or by_id and flow.hidden.id
     or flow:add(steps.constant("bytes", nil))
 end

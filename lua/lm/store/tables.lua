@@ -11,6 +11,7 @@ local tables = {}
 ---@field type lm.Type
 ---@field label? string
 ---@field description? string
+---@field blank? boolean A formula gave it no value, and so no type; it can stand for any.
 ---@field parts? string[] Hidden parts that are read as the rest of this column.
 
 ---@class lm.StoredTable
@@ -23,6 +24,7 @@ local tables = {}
 ---@field zone? string
 ---@field identity? string[] The columns by which a row is known, if they are not its `key`.
 ---@field key? { column: string, folding: lm.Folding }[] The ids are the folded values of these columns.
+---@field null_keys? boolean A null in those is a value like any other.
 
 ---@class lm.Selection
 ---@field columns? lm.StoredColumn[] Default: all.

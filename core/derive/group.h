@@ -1,0 +1,30 @@
+/* Steps that turn rows into groups: their key, then their aggregates (tally.h). */
+#ifndef LM_GROUP_H
+#define LM_GROUP_H
+
+#include "derive/tally.h"
+#include "table/step.h"
+
+#include <pthread.h>
+
+/* Without a `limit`, it groups each batch by itself. With one, it thins rows out before they are
+ * sorted: each thread gathers up to that many groups over many batches, and passes them on in
+ * place of some later batch. A key may then come out many times, and in no particular order. */
+typedef struct {
+  lm_step step;
+  lm_grouping grouping;
+  size_t limit;
+  pthread_mutex_t lock;
+  lm_group_tally *idle; /* The tallies that no thread is filling. */
+  size_t pause;         /* For this many more batches, gathering is not worth trying. */
+} lm_group;
+lm_step_run lm_group_run;
+
+/* Makes the step ready to run. */
+LM_MUST_CHECK lm_status lm_group_open(lm_group *group, lm_error *err);
+
+/* Once all batches have passed, puts some of the groups still held into `batch`. If there are
+ * none, it leaves the batch as it is. */
+LM_MUST_CHECK lm_status lm_group_rest(lm_group *group, lm_batch *batch, lm_error *err);
+
+#endif
