@@ -101,7 +101,9 @@ Error 400: 5 mistakes
   SPEC: derive D: where: t_lines has no column "itme"; did you mean "item"?
   SPEC: derive D: by: t_lines has no column "cod"; did you mean "code"?
   SPEC: derive D: columns.a: t_lines has no column "cuont"; did you mean "count"?
-  SPEC: derive D: columns.b: `avg` needs numbers, and item is text; type it with lm.hooks.parse_number { column = "item" }
+  SPEC: derive D: columns.b: `avg` needs numbers, and item is text; ]]
+        .. [[
+type it with lm.hooks.parse_number { column = "item" }
   SPEC: derive D: map: the result has no column "item"; use one of: cod, a, b]],
       refusal(
         csv,
@@ -114,7 +116,7 @@ Error 400: 5 mistakes
   -- stylua: ignore
   for message, fields in pairs {
     ['.columns.x.summ: unknown field; did you mean "sum"?'] = { columns = { x = { summ = "count" } } },
-    [".columns.x.separator: does not go with `list`; use `join`"] = { columns = { x = { list = "a", separator = "" } } },
+    [".columns.x.separator: does not go with `min`; use `join`"] = { columns = { x = { min = "a", separator = "" } } },
     ['.columns.x: `rank` needs the rows in an order; add one, as in order = "date"'] = { columns = RANK },
     [".columns.x: `rank` does not go with groups; derive a second table from this one"] = { by = "a", columns = RANK },
     ['.columns.x: "x" is named twice; give each column its own name'] = { by = "X", columns = COUNT },
@@ -123,7 +125,8 @@ Error 400: 5 mistakes
     [' D: order: t_lines has no column "cod"; did you mean "code"?'] = { order = "-cod" },
     [" D: columns.x: item is not a list; to join the values of many rows, group them with `by`"] =
       { columns = { x = { join = "item" } } },
-    [" D: from[2]: count is bigint in t_lines and text in t_b; give it one type with a hook, or another name in `map`"] =
+    [" D: from[2]: count is bigint in t_lines and text in t_b; "
+      .. "give it one type with a hook, or another name in `map`"] =
       { from = { lines(), hubs.feed("b", { { count = "text" } }, {}) } },
   } do
     it("refuses with derive" .. message, function()

@@ -72,8 +72,9 @@ local function derivation(record, name, value, path, checker)
   elseif sound and given.type and not (TYPED[operation] and type(given[operation]) == "function") then
     report(path .. ".type", "is only for the function of `fn`, `min`, `max`, `list` or `previous`; leave it out")
   end
-  local operand, separator = given[operation], given.separator
-  return { name = name, path = path, operation = operation, operand = operand, type = given.type, separator = separator }
+  local one = { name = name, path = path, operation = operation, operand = given[operation] }
+  one.type, one.separator = given.type, given.separator
+  return one
 end
 
 --- Named things, as a map has them: a list of one-pair tables, which keeps its order, or pairs.

@@ -69,7 +69,8 @@ end
 ---@param one lm.Derivation
 ---@return lm.Finisher
 local function want_column(plan, flow, aggregates, one)
-  local operation, label, column, count = one.operation, plan:label(one.path), nil, nil
+  local operation, label = one.operation, plan:label(one.path)
+  local column, count
   if operation == "count" then
     column = { type = "bigint", slot = counted(plan, flow, one) }
   elseif operation == "sum" or operation == "avg" then

@@ -25,11 +25,11 @@ end
 ---@param flow lm.Flow
 ---@return lm.Flow
 function ordered.sort(plan, flow)
-  local hidden, order, columns = flow.hidden, plan:order(flow), nil
+  local hidden, order = flow.hidden, plan:order(flow)
   -- With a null as its last part, no key is the start of another.
   order[#order + 1] = { slot = flow:add(steps.constant("text", nil)), folding = "rising" }
-  hidden.partition, columns = sources.key(plan, flow)
-  hidden.tie = flow:add(keys.step { parts = order })
+  local partition, columns = sources.key(plan, flow)
+  hidden.partition, hidden.tie = partition, flow:add(keys.step { parts = order })
   local id = flow:add(steps.concat({ hidden.partition, hidden.tie, hidden.id }, "bytes", ""))
 
   local sorted = sort.by_key(flow, id, { partition = "bytes", tie = "bytes" })
