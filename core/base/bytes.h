@@ -2,10 +2,9 @@
 #ifndef LM_BYTES_H
 #define LM_BYTES_H
 
+#include "base/vector.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "chunks hold little-endian numbers");
 
@@ -59,12 +58,14 @@ static inline uint64_t lm_load_up_to(const char *at, size_t size) {
 
 /* How many of the first `limit` bytes are alike. Needs LM_SLACK. */
 static inline size_t lm_shared_prefix(const char *a, const char *b, size_t limit) {
-  for (size_t at = 0; at < limit; at += 8) {
-    uint64_t differing = lm_load64(a + at) ^ lm_load64(b + at);
-    if (differing)
-      return lm_min(limit, at + (size_t)__builtin_ctzll(differing) / 8);
+  for (size_t at = 0; at < limit; at += sizeof(lm_vector)) {
+    uint32_t alike = lm_vector_bits(lm_load_vector(a + at) == lm_load_vector(b + at));
+    size_t shared = at + (size_t)__builtin_ctz(~alike);
+    /* Tested in this order, short texts leave by one branch, whether they differ or not. */
+    if (limit <= at + sizeof(lm_vector) || alike != 0xFFFF)
+      return lm_min(limit, shared);
   }
-  return limit;
+  return 0;
 }
 
 /* Orders by bytes, then by length. Needs LM_SLACK. */

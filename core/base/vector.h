@@ -2,7 +2,9 @@
 #ifndef LM_VECTOR_H
 #define LM_VECTOR_H
 
-#include "base/bytes.h"
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -31,7 +33,7 @@ static inline uint32_t lm_vector_bits(lm_vector lanes) {
 
 /* The bits of the lanes that lie within `size` bytes. */
 static inline uint32_t lm_vector_mask(size_t size) {
-  return (1U << lm_min(size, 16)) - 1;
+  return (1U << (size < 16 ? size : 16)) - 1;
 }
 
 #endif

@@ -183,6 +183,7 @@ lm_status lm_sorter_new(lm_heap *heap, size_t rows, size_t bytes, lm_sorter **ou
 typedef struct {
   lm_heap *heap;
   lm_record *records;
+  bool scattered;
 } range;
 
 lm_status lm_sorter_next(lm_sorter *sorter, lm_batch *batch, lm_error *err) {
@@ -190,9 +191,27 @@ lm_status lm_sorter_next(lm_sorter *sorter, lm_batch *batch, lm_error *err) {
   if (!next)
     return lm_no_memory(err);
   const size_t *start = &sorter->starts[sorter->given++];
-  *next = (range){sorter->heap, sorter->records + start[0]};
+  bool fits_cache = start[1] - start[0] < 1 << 15;
+  *next = (range){sorter->heap, sorter->records + start[0], sorter->range_count > 1 && fits_cache};
   batch->rows = start[1] - start[0];
   return lm_batch_hold(batch, sorter, err);
+}
+
+/* A range's records lie all over the heap. Later steps pass over them many times, and would wait
+ * for the TLB each time, so they are first brought together. */
+static bool bring_together(lm_arena *arena, lm_record *records, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    lm_record ahead = records[lm_min(i + 24, count - 1)];
+    __builtin_prefetch(ahead);
+    __builtin_prefetch(ahead + 64);
+    size_t size = lm_record_size(records[i]);
+    char *copy = lm_reserve(arena, size);
+    if (!copy)
+      return false;
+    lm_commit(arena, mempcpy(copy, records[i], size));
+    records[i] = copy;
+  }
+  return true;
 }
 
 static lm_status order_range(lm_batch *batch, range *out, lm_error *err) {
@@ -200,8 +219,10 @@ static lm_status order_range(lm_batch *batch, range *out, lm_error *err) {
     return lm_fail(err, LM_EIO, "a batch did not come from a sorter");
   *out = *(const range *)batch->payload;
   batch->payload = NULL;
-  return lm_order_records(lm_batch_arena(batch), out->records, batch->rows) ? LM_OK
-                                                                            : lm_no_memory(err);
+  lm_arena *arena = lm_batch_arena(batch);
+  bool ordered = (!out->scattered || bring_together(arena, out->records, batch->rows)) &&
+                 lm_order_records(arena, out->records, batch->rows);
+  return ordered ? LM_OK : lm_no_memory(err);
 }
 
 lm_status lm_sorted_rows_run(lm_step *step, lm_batch *batch, lm_error *err) {
@@ -215,7 +236,7 @@ lm_status lm_sorted_block_run(lm_step *step, lm_batch *batch, lm_error *err) {
   (void)step;
   range rows;
   LM_TRY(order_range(batch, &rows, err));
-  LM_TRY(lm_heap_block(rows.heap, rows.records, batch, err));
+  LM_TRY(lm_records_block(rows.records, batch, err));
   batch->rows = lm_min(batch->rows, 1);
   return lm_heap_unpack(rows.heap, rows.records, true, batch, err);
 }

@@ -45,11 +45,10 @@ static lm_status restore_prefix(lm_arena *arena, lm_cell prefix, lm_cell *texts,
   if (!to)
     return LM_ENOMEM;
   for (size_t i = 0; i < count; i++) {
-    if (!texts[i].size)
-      continue;
-    lm_copy(lm_copy(to, prefix.text, prefix.size), texts[i].text, texts[i].size - prefix.size);
+    size_t size = texts[i].size, start = lm_min(size, prefix.size);
+    lm_copy(lm_copy(to, prefix.text, start), texts[i].text, size - start);
     texts[i].text = to;
-    to += texts[i].size;
+    to += size;
   }
   lm_commit(arena, to);
   return LM_OK;
@@ -63,14 +62,13 @@ static lm_status read_entries(lm_arena *arena, lm_cell rest, lm_packing packing,
   uint64_t mask = width_mask(packing);
   size_t used = 0;
   for (size_t row = 0, i = 0; i < count; row++, lengths += packing.width) {
-    size_t size = packing.base + (lm_load64(lengths) & mask), own = size - (size ? skipped : 0);
-    if (own > rest.size - used)
-      return LM_EIO;
-    texts[i] = lm_text(rest.text + used, size);
-    used += own;
-    if (!picks.rows || picks.rows[i] == row)
-      i++;
+    size_t size = packing.base + (lm_load64(lengths) & mask);
+    texts[i] = lm_text(rest.text + lm_min(used, rest.size), size);
+    used += size - lm_min(size, skipped);
+    i += !picks.rows || picks.rows[i] == row;
   }
+  if (used > rest.size)
+    return LM_EIO;
   return skipped ? restore_prefix(arena, lm_text(prefix, skipped), texts, count, used) : LM_OK;
 }
 

@@ -6,90 +6,136 @@ static uint8_t bytes_for(uint64_t largest) {
   return largest ? (uint8_t)((71 - __builtin_clzll(largest)) / 8) : 0;
 }
 
-static void plan_numbers(lm_encoding *plan) {
-  const lm_cell *cells = plan->column.cells;
-  int64_t low = INT64_MAX, high = INT64_MIN;
-  bool counting = true, whole_seconds = plan->column.type == LM_TIME;
-  for (size_t row = 0; row < plan->rows; row++) {
-    if (!cells[row].size) {
-      plan->has_nulls = true;
-      continue;
-    }
-    int64_t number = cells[row].number;
-    low = number < low ? number : low;
-    high = number > high ? number : high;
-    counting &= (uint64_t)number == (uint64_t)cells[0].number + row;
-    whole_seconds = whole_seconds && number % LM_SECOND == 0;
-  }
-  lm_packing *packing = &plan->packing;
-  *packing = (lm_packing){.base = (uint64_t)low, .unit = whole_seconds ? LM_SECOND : 1};
-  if (counting && low < high)
-    *packing = (lm_packing){.base = (uint64_t)cells[0].number, .unit = 1, .stride = 1};
-  else if (low < high)
-    packing->width = bytes_for(((uint64_t)high - (uint64_t)low) / packing->unit);
-  plan->size += plan->rows * packing->width + (plan->has_nulls ? lm_null_bytes(plan->rows) : 0);
+static bool counts_up(const lm_cell *cells, size_t rows) {
+  size_t row = 0;
+  while (row < rows && cells[row].size && (uint64_t)cells[row].number == (uint64_t)cells[0].number + row)
+    row++;
+  return row == rows && rows > 1;
 }
 
-static size_t quick_hash(lm_cell text) {
-  if (!text.size)
-    return 0;
-  uint64_t tail = text.size > 8 ? lm_load64(text.text + text.size - 8) : 0;
-  uint64_t mixed = (lm_load_up_to(text.text, text.size) + text.size) * UINT64_C(0x9E3779B97F4A7C15);
-  return (size_t)(((mixed ^ tail) * UINT64_C(0xD6E8FEB86659FD93)) >> 54);
+/* A cell's number, or `other` for null, with no branch. */
+static inline int64_t number_or(lm_cell cell, int64_t other) {
+  return other ^ ((other ^ cell.number) & -(int64_t)(cell.size != 0));
+}
+
+static void plan_numbers(lm_encoding *plan) {
+  const lm_cell *cells = plan->column.cells;
+  size_t rows = plan->rows, first = 0, sizes = sizeof(int64_t);
+  if (counts_up(cells, rows)) {
+    plan->packing = (lm_packing){.base = (uint64_t)cells[0].number, .unit = 1, .stride = 1};
+    return;
+  }
+  while (first < rows && !cells[first].size)
+    first++;
+  int64_t usual = first < rows ? cells[first].number : 0, low = usual, high = usual, fractions = 0;
+  for (size_t row = 0; row < rows; row++) {
+    int64_t number = number_or(cells[row], usual);
+    low = number < low ? number : low;
+    high = number > high ? number : high;
+    sizes &= cells[row].size;
+  }
+  for (size_t row = 0; plan->column.type == LM_TIME && row < rows; row++)
+    fractions |= number_or(cells[row], 0) % LM_SECOND;
+  uint64_t unit = plan->column.type == LM_TIME && !fractions ? LM_SECOND : 1;
+  uint8_t width = bytes_for(((uint64_t)high - (uint64_t)low) / unit);
+  plan->packing = (lm_packing){.base = (uint64_t)low, .unit = unit, .width = width};
+  plan->has_nulls = !sizes;
+  plan->size += rows * width + (plan->has_nulls ? lm_null_bytes(rows) : 0);
+}
+
+/* All of a text of up to 16 bytes, and the two ends of a longer one. */
+typedef struct {
+  uint64_t head, tail;
+} sketch;
+
+static sketch sketch_of(lm_cell text) {
+  const char *bytes = lm_readable(text);
+  size_t head = lm_min(text.size, 8);
+  uint64_t mask = ~(UINT64_MAX << head * 4 << head * 4);
+  return (sketch){lm_load64(bytes) & mask, lm_load64(bytes + text.size - head) & mask};
+}
+
+typedef struct {
+  uint16_t table[1024]; /* Each an entry's number plus one, or 0. */
+  sketch sketches[LM_MAX_ENTRIES];
+  lm_cell *entries;
+  size_t count;
+} dictionary;
+
+/* The place in the table that has the text, or is free for it. */
+static uint16_t *place_of(dictionary *known, lm_cell text, sketch own) {
+  uint64_t mixed = ((own.head + text.size) * UINT64_C(0x9E3779B97F4A7C15)) ^ own.tail;
+  size_t at = (size_t)((mixed * UINT64_C(0xD6E8FEB86659FD93)) >> 54);
+  for (; known->table[at]; at = (at + 1) % 1024) {
+    lm_cell entry = known->entries[known->table[at] - 1];
+    sketch other = known->sketches[known->table[at] - 1];
+    if (!((other.head ^ own.head) | (other.tail ^ own.tail) | (entry.size ^ text.size)) &&
+        (text.size <= sizeof own || entry.text == text.text || lm_same_text(entry, text)))
+      break;
+  }
+  return &known->table[at];
 }
 
 /* Takes a dictionary if the column has few distinct texts, and gives up early if it has many. */
 static bool plan_dictionary(lm_arena *arena, lm_encoding *plan) {
-  uint16_t table[1024] = {0};
-  uint8_t *codes = lm_alloc(arena, plan->rows, 1);
-  lm_cell *entries = lm_alloc(arena, LM_MAX_ENTRIES, sizeof *entries);
-  if (!codes || !entries)
+  const lm_cell *cells = plan->column.cells;
+  size_t rows = plan->rows, bytes = 0, saved = 0, alike = 1;
+  dictionary known;
+  uint8_t *codes = lm_alloc(arena, rows, 1);
+  if (!codes || !(known.entries = lm_alloc(arena, lm_min(rows, LM_MAX_ENTRIES), sizeof(lm_cell))))
     return false;
-  size_t count = 0, bytes = 0, saved = 0;
-  for (size_t row = 0; row < plan->rows; row++) {
-    lm_cell text = plan->column.cells[row];
-    size_t at = quick_hash(text);
-    for (; table[at]; at = (at + 1) % 1024) {
-      lm_cell entry = entries[table[at] - 1];
-      if (entry.size == text.size && (entry.text == text.text || lm_same_text(entry, text)))
-        break;
-    }
-    if (table[at]) {
-      saved += text.size;
-    } else if (count == LM_MAX_ENTRIES || (count == 64 && saved < bytes / 8)) {
+  while (alike < rows && cells[alike].size == cells[0].size && cells[alike].text == cells[0].text)
+    alike++;
+  memset(known.table, 0, sizeof known.table);
+  known.count = 0;
+  for (size_t row = 0; row < (alike == rows ? 1 : rows); row++) {
+    sketch own = sketch_of(cells[row]);
+    uint16_t *place = place_of(&known, cells[row], own);
+    if (*place) {
+      saved += cells[row].size;
+    } else if (known.count == LM_MAX_ENTRIES || (known.count == 48 && saved < bytes / 16)) {
       return true;
     } else {
-      entries[count++] = text;
-      table[at] = (uint16_t)count;
-      bytes += text.size;
+      known.sketches[known.count] = own;
+      known.entries[known.count++] = cells[row];
+      *place = (uint16_t)known.count;
+      bytes += cells[row].size;
     }
-    codes[row] = (uint8_t)(table[at] - 1);
+    codes[row] = (uint8_t)(*place - 1);
   }
-  size_t code_bytes = count > 1 ? plan->rows : 0;
-  if (saved > code_bytes) {
+  if (known.count == 1 || saved > rows) {
     plan->codes = codes;
-    plan->texts = entries;
-    plan->text_count = count;
-    plan->size += code_bytes;
+    plan->texts = known.entries;
+    plan->text_count = known.count;
+    plan->size += known.count > 1 ? rows : 0;
   }
   return true;
 }
 
+/* Without a prefix a reader can point into the chunk, which is worth two bytes a row. */
+static lm_cell common_prefix(const lm_cell *texts, size_t count) {
+  size_t first = 0;
+  while (first < count && !texts[first].size)
+    first++;
+  lm_cell prefix = first + 1 < count ? texts[first] : LM_NULL;
+  for (size_t i = first + 1; i < count && prefix.size > 2; i++) {
+    size_t shared = lm_shared_prefix(prefix.text, lm_readable(texts[i]), lm_min(prefix.size, texts[i].size | 1));
+    if (__builtin_expect((texts[i].size != 0) & (lm_min(shared, texts[i].size) < prefix.size), 0))
+      prefix.size = lm_min(shared, texts[i].size);
+  }
+  return prefix.size > 2 ? prefix : LM_NULL;
+}
+
 static void plan_texts(lm_encoding *plan) {
   size_t shortest = SIZE_MAX, longest = 0, bytes = 0, present = 0;
-  lm_cell prefix = LM_NULL;
-  for (size_t i = 0; i < plan->text_count; i++) {
-    lm_cell text = plan->texts[i];
-    shortest = lm_min(shortest, text.size);
-    longest = lm_max(longest, text.size);
-    bytes += text.size;
-    if (text.size && !present++)
-      prefix = text;
-    else if (text.size && prefix.size)
-      prefix.size = lm_shared_prefix(prefix.text, text.text, lm_min(prefix.size, text.size));
+  for (size_t i = 0, count = plan->text_count; i < count; i++) {
+    size_t size = plan->texts[i].size;
+    shortest = lm_min(shortest, size);
+    longest = lm_max(longest, size);
+    bytes += size;
+    present += size != 0;
   }
-  /* Without a prefix a reader can point into the chunk, which is worth two bytes a row. */
-  plan->prefix = prefix.size > 2 && present > 1 ? prefix : LM_NULL;
+  plan->prefix = common_prefix(plan->texts, plan->text_count);
   shortest = lm_min(shortest, longest);
   plan->packing = (lm_packing){.base = shortest, .unit = 1, .width = bytes_for(longest - shortest)};
   plan->size += LM_TEXT_HEAD_SIZE + plan->text_count * plan->packing.width + plan->prefix.size +
@@ -115,15 +161,17 @@ bool lm_encoding_choose(lm_arena *arena, lm_column column, size_t rows, lm_encod
 static void write_numbers(const lm_encoding *plan, char *to) {
   const lm_cell *cells = plan->column.cells;
   lm_packing packing = plan->packing;
-  for (size_t row = 0; packing.width && row < plan->rows; row++, to += packing.width) {
-    uint64_t above = cells[row].size ? (uint64_t)cells[row].number - packing.base : 0;
+  size_t rows = plan->rows;
+  for (size_t row = 0; packing.width && row < rows; row++, to += packing.width) {
+    uint64_t above = (uint64_t)number_or(cells[row], (int64_t)packing.base) - packing.base;
     lm_store64(to, packing.unit == 1 ? above : above / LM_SECOND);
   }
-  if (!plan->has_nulls)
-    return;
-  memset(to, 0, lm_null_bytes(plan->rows));
-  for (size_t row = 0; row < plan->rows; row++)
-    to[row / 8] = (char)(to[row / 8] | (cells[row].size ? 0 : 1 << row % 8));
+  for (size_t start = 0; plan->has_nulls && start < rows; start += 8) {
+    unsigned nulls = 0;
+    for (size_t row = start; row < lm_min(rows, start + 8); row++)
+      nulls |= (unsigned)!cells[row].size << (row - start);
+    *to++ = (char)nulls;
+  }
 }
 
 static void write_texts(const lm_encoding *plan, char *to) {
@@ -139,9 +187,10 @@ static void write_texts(const lm_encoding *plan, char *to) {
     lm_store64(to, texts[i].size - packing.base);
   if (skipped)
     to = lm_copy(to, plan->prefix.text, skipped);
-  for (size_t i = 0; i < count; i++)
-    if (texts[i].size)
-      to = lm_copy(to, texts[i].text + skipped, texts[i].size - skipped);
+  for (size_t i = 0; i < count; i++) {
+    size_t start = lm_min(skipped, texts[i].size);
+    to = lm_copy(to, lm_readable(texts[i]) + start, texts[i].size - start);
+  }
 }
 
 void lm_encoding_write(const lm_encoding *plan, char *to) {

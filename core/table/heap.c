@@ -68,7 +68,7 @@ lm_status lm_pack_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_column *columns = lm_alloc(lm_batch_arena(batch), width, sizeof *columns);
   if (!columns)
     return lm_no_memory(err);
-  size_t room = room_for(keys, rows) + rows * LM_VARINT_MAX;
+  size_t room = room_for(keys, rows) + rows * (sizeof(uint32_t) + LM_VARINT_MAX);
   for (size_t i = 0; i < width; i++) {
     columns[i] = (lm_column){heap->types[heap->sources[pack->source].at[i]],
                              batch->columns[pack->slots.at[i]].cells};
@@ -78,36 +78,26 @@ lm_status lm_pack_run(lm_step *step, lm_batch *batch, lm_error *err) {
   LM_TRY(start_block(batch, room, &starts, err));
   char *block = (char *)(starts - 1), *to = block + starts[0];
   for (size_t row = 0; row < rows; row++) {
-    to = lm_put_varint(lm_put_item(to, false, keys[row]), (uint32_t)pack->source);
+    to = lm_put_varint(lm_put_item(to + sizeof(uint32_t), false, keys[row]), (uint32_t)pack->source);
     for (size_t i = 0; i < width; i++)
       to = lm_put_item(to, lm_is_fixed(columns[i].type), columns[i].cells[row]);
     starts[row + 1] = (uint32_t)(to - block);
+    lm_store32(block + starts[row], starts[row + 1] - starts[row]);
   }
   batch->bytes.size = starts[rows];
   return LM_OK;
 }
 
-static size_t record_size(const lm_heap *heap, lm_record record) {
-  lm_cell item;
-  uint32_t source;
-  const char *at = lm_get_varint(lm_get_item(record, false, &item), &source);
-  for (size_t left = heap->sources[source].count; left; left--)
-    at = lm_get_item(at, false, &item);
-  return (size_t)(at - record);
-}
-
-lm_status lm_heap_block(const lm_heap *heap, const lm_record *records, lm_batch *batch,
-                        lm_error *err) {
-  size_t *sizes = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *sizes), room = 0;
-  if (!sizes)
-    return lm_no_memory(err);
+lm_status lm_records_block(const lm_record *records, lm_batch *batch, lm_error *err) {
+  size_t room = 0;
   for (size_t row = 0; row < batch->rows; row++)
-    room += sizes[row] = record_size(heap, records[row]);
+    room += lm_record_size(records[row]);
   uint32_t *starts;
   LM_TRY(start_block(batch, room, &starts, err));
   for (size_t row = 0; row < batch->rows; row++) {
-    lm_copy((char *)(starts - 1) + starts[row], records[row], sizes[row]);
-    starts[row + 1] = starts[row] + (uint32_t)sizes[row];
+    size_t size = lm_record_size(records[row]);
+    memcpy((char *)(starts - 1) + starts[row], records[row], size);
+    starts[row + 1] = starts[row] + (uint32_t)size;
   }
   return LM_OK;
 }
@@ -160,53 +150,68 @@ lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell hig
   return LM_OK;
 }
 
+/* A record whose cells are being read. */
 typedef struct {
-  lm_cell *cells;
-  bool fixed;
-} target;
+  const char *at;
+  uint32_t row, source;
+} cursor;
 
-/* For each source, where its cells go. */
-static target **add_columns(const lm_heap *heap, lm_batch *batch) {
-  lm_arena *arena = lm_batch_arena(batch);
-  lm_cell **columns = lm_alloc(arena, heap->width, sizeof(lm_cell *));
-  target **targets = lm_alloc(arena, heap->source_count, sizeof(target *));
-  if (!columns || !targets)
-    return NULL;
-  for (size_t i = 0; i < heap->width; i++) {
-    if (!(columns[i] = lm_batch_add(batch, heap->types[i])))
-      return NULL;
-    memset(columns[i], 0, batch->rows * sizeof(lm_cell));
+/* Reads the records' keys, and returns their cursors by source; `ends` says where each source's end. */
+static cursor *open_records(const lm_heap *heap, const lm_record *records, lm_batch *batch,
+                            lm_cell *keys, size_t *ends) {
+  size_t rows = batch->rows, count = 0;
+  cursor *met = lm_alloc(lm_batch_arena(batch), rows, (heap->source_count > 1 ? 2 : 1) * sizeof *met);
+  for (uint32_t row = 0; met && row < rows; row++) {
+    __builtin_prefetch(records[lm_min(row + 16, rows - 1)]);
+    lm_cell key = LM_NULL;
+    if (records[row]) {
+      uint32_t source;
+      key = lm_record_key(records[row]);
+      const char *at = lm_get_varint(key.text + key.size, &source);
+      met[count++] = (cursor){at, row, source};
+      ends[source]++;
+    }
+    if (keys)
+      keys[row] = key;
   }
-  for (size_t source = 0; source < heap->source_count; source++) {
-    lm_slots filled = heap->sources[source];
-    if (!(targets[source] = lm_alloc_zeros(arena, filled.count + 1, sizeof(target))))
-      return NULL;
-    for (size_t i = 0; i < filled.count; i++)
-      targets[source][i] = (target){columns[filled.at[i]], lm_is_fixed(heap->types[filled.at[i]])};
+  if (!met || heap->source_count == 1)
+    return met;
+  for (size_t source = 0, before = 0; source < heap->source_count; source++) {
+    before += ends[source];
+    ends[source] = before - ends[source];
   }
-  return targets;
+  for (size_t i = 0; i < count; i++)
+    met[rows + ends[met[i].source]++] = met[i];
+  return met + rows;
+}
+
+/* Column by column, so that no read has to wait for the one before it. */
+static void read_cells(cursor *from, const cursor *end, bool fixed, lm_cell *cells) {
+  for (; from < end; from++)
+    from->at = lm_get_item(from->at, fixed, &cells[from->row]);
 }
 
 lm_status lm_heap_unpack(lm_heap *heap, const lm_record *records, bool keyed, lm_batch *batch,
                          lm_error *err) {
   lm_cell *keys = keyed ? lm_batch_add(batch, LM_BYTES) : NULL;
   lm_cell *sources = keys ? lm_batch_add(batch, LM_BIGINT) : NULL;
-  target **targets = add_columns(heap, batch);
-  if (!targets || (keyed && !sources))
+  lm_cell **columns = lm_alloc(lm_batch_arena(batch), heap->width, sizeof(lm_cell *));
+  size_t *ends = lm_alloc_zeros(lm_batch_arena(batch), heap->source_count, sizeof *ends);
+  cursor *cursors = ends ? open_records(heap, records, batch, keys, ends) : NULL;
+  if (!columns || !cursors || (keyed && !sources))
     return lm_no_memory(err);
-  for (size_t row = 0, rows = batch->rows; row < rows; row++) {
-    __builtin_prefetch(records[lm_min(row + 8, rows - 1)]);
-    lm_cell key = LM_NULL;
-    uint32_t source = 0;
-    if (records[row]) {
-      const char *at = lm_get_varint(lm_get_item(records[row], false, &key), &source);
-      for (const target *to = targets[source]; to->cells; to++)
-        at = lm_get_item(at, to->fixed, &to->cells[row]);
-    }
-    if (keyed) {
-      keys[row] = key;
-      sources[row] = lm_number(source + 1);
-    }
+  for (size_t i = 0; i < heap->width; i++) {
+    if (!(columns[i] = lm_batch_add(batch, heap->types[i])))
+      return lm_no_memory(err);
+    memset(columns[i], 0, batch->rows * sizeof(lm_cell));
+  }
+  for (size_t source = 0, start = 0; source < heap->source_count; start = ends[source++]) {
+    lm_slots filled = heap->sources[source];
+    for (size_t i = 0; i < filled.count; i++)
+      read_cells(cursors + start, cursors + ends[source], lm_is_fixed(heap->types[filled.at[i]]),
+                 columns[filled.at[i]]);
+    for (size_t i = start; keyed && i < ends[source]; i++)
+      sources[cursors[i].row] = lm_number((int64_t)source + 1);
   }
   return lm_batch_hold(batch, heap, err);
 }

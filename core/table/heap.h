@@ -1,10 +1,10 @@
 /* Rows kept whole, each as one record, for work that visits them out of order: a row then costs a
  * cache miss or two rather than some for every column. Sorters and indexes stand on this.
  *
- * Rows may come from several sources, each with some of the heap's columns. A record is its key,
- * its source's number, and that source's cells, all as list items (list.h). Records travel in
- * blocks: their count, where each starts and where the last ends (all uint32_t), then the records.
- */
+ * Rows may come from several sources, each with some of the heap's columns. A record is its size
+ * (uint32_t), its key as a list item (list.h), its source's number as a varint, and that source's
+ * cells as list items. Records travel in blocks: their count, where each starts and where the last
+ * ends (all uint32_t), then the records. */
 #ifndef LM_HEAP_H
 #define LM_HEAP_H
 
@@ -48,9 +48,8 @@ typedef struct {
 } lm_pack;
 lm_step_run lm_pack_run;
 
-/* Sets a batch's bytes to the block of some of the heap's records, one for each of its rows. */
-LM_MUST_CHECK lm_status lm_heap_block(const lm_heap *heap, const lm_record *records,
-                                      lm_batch *batch, lm_error *err);
+/* Sets a batch's bytes to the block of some records, one for each of its rows. */
+LM_MUST_CHECK lm_status lm_records_block(const lm_record *records, lm_batch *batch, lm_error *err);
 
 /* Keeps the records of a block made for this heap or one like it. Of a block in key order it can
  * keep only those from key `low` to before key `high`; null is no bound. Not to be called once the
@@ -58,14 +57,18 @@ LM_MUST_CHECK lm_status lm_heap_block(const lm_heap *heap, const lm_record *reco
 LM_MUST_CHECK lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell high,
                                     lm_error *err);
 
+static inline size_t lm_record_size(lm_record record) {
+  return lm_load32(record);
+}
+
 static inline lm_cell lm_record_key(lm_record record) {
   lm_cell key;
-  lm_get_item(record, false, &key);
+  lm_get_item(record + sizeof(uint32_t), false, &key);
   return key;
 }
 
 /* Adds the heap's columns to the batch, from one record for each of its rows; a NULL record gives
- * nulls. With `keyed`, the keys and the sources' numbers come first. The batch holds the heap. */
+ * nulls. With `keyed`, none is NULL, and the keys and the sources' numbers come first. The batch holds the heap. */
 LM_MUST_CHECK lm_status lm_heap_unpack(lm_heap *heap, const lm_record *records, bool keyed,
                                        lm_batch *batch, lm_error *err);
 

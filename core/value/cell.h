@@ -49,8 +49,16 @@ static inline bool lm_is_fixed(lm_type type) {
   return type >= LM_BIGINT && type < LM_LIST;
 }
 
+/* A cell's text, or for null some readable bytes. Nulls come at random, so that a loop is quicker
+ * copying nothing from here than branching around them. */
+static inline const char *lm_readable(lm_cell cell) {
+  static const char nothing[LM_SLACK];
+  const char *choices[] = {nothing, cell.text};
+  return choices[cell.size != 0];
+}
+
 static inline bool lm_same_text(lm_cell a, lm_cell b) {
-  return a.size == b.size && lm_shared_prefix(a.text, b.text, a.size) == a.size;
+  return (a.size == b.size) & (lm_shared_prefix(a.text, b.text, lm_min(a.size, b.size)) == a.size);
 }
 
 /* Whether two cells of one type, neither null, hold the same value. */

@@ -13,7 +13,7 @@ static inline char *lm_put_item(char *to, bool fixed, lm_cell item) {
     lm_store64(to, (uint64_t)item.number);
     return to + item.size;
   }
-  return item.size ? lm_copy(to, item.text, item.size) : to;
+  return lm_copy(to, lm_readable(item), item.size);
 }
 
 /* Reads one item that this process wrote, and returns its end. */

@@ -4,6 +4,7 @@ local errors = {}
 ---@class lm.Error
 ---@field status integer 400: the request is wrong. 404: no such thing. 409: not now. 500: the system failed.
 ---@field message string
+---@field mistakes? string[] Each by itself, when the message lists several.
 local Error = {}
 
 ---@return string
@@ -48,8 +49,19 @@ function errors.raise_all(mistakes)
   if #mistakes == 1 then
     errors.raise(400, "%s", mistakes[1])
   elseif #mistakes > 1 then
-    errors.raise(400, "%d mistakes\n  %s", #mistakes, table.concat(mistakes, "\n  "))
+    local failure = errors.new(400, ("%d mistakes\n  %s"):format(#mistakes, table.concat(mistakes, "\n  ")))
+    failure.mistakes = mistakes
+    error(failure)
   end
+end
+
+--- Adds the mistakes that an error reports to a list.
+---@param mistakes string[]
+---@param failure lm.Error
+---@return string[] mistakes
+function errors.add_mistakes(mistakes, failure)
+  local own = failure.mistakes or { failure.message }
+  return table.move(own, 1, #own, #mistakes + 1, mistakes)
 end
 
 --- Bytes as valid text: each one that is not part of a UTF-8 character is spelled \xE9.

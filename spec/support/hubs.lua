@@ -42,13 +42,6 @@ function hubs.csv(hub, name, query)
   return hubs.text(hub:flow(name, query))
 end
 
---- What a call raises, as the command line would print it.
-function hubs.refusal(fn, ...)
-  local done, failure = pcall(fn, ...)
-  assert(not done, "the call was not refused")
-  return tostring(failure)
-end
-
 --- `local _ <close> = hubs.tuned { chunk_rows = 3, threads = 2 }` holds until the block ends.
 function hubs.tuned(values)
   local before = {}

@@ -98,7 +98,8 @@ local function object(state, columns)
   local members = {}
   for i, name in ipairs(state and columns or {}) do
     local text = state and state.printed[name]
-    members[i] = write.json_string(name) .. ": " .. (text and write.json_string(text) or "null")
+    local is_json = state and name == "_conflicts" and type(state.values[name]) == "table"
+    members[i] = write.json_string(name) .. ": " .. (is_json and text or text and write.json_string(text) or "null")
   end
   return state and "{" .. table.concat(members, ", ") .. "}"
 end

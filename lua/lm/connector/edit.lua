@@ -114,7 +114,7 @@ function edit.remove(job, rows)
     local own, stored = keys:column(name), names.find(job.state.table.columns, name) --[[@as lm.StoredColumn]]
     keys:put(name, stored.type, keys:add(steps.cast(own.slot, stored.type, staged.zone)))
   end
-  job:patch(keyed.index(job):fetch(subset.values(keys, keyed.key(job, keys))))
+  account.removed = job:patch(keyed.index(job):fetch(subset.values(keys, keyed.key(job, keys)))).size
   segments.drop(job.session, staged.segment)
   return account
 end

@@ -186,7 +186,7 @@ function Run:check(nodes, mistakes)
       error(failure, 0)
     elseif not sound then
       node.state.table = nil
-      mistakes[#mistakes + 1] = failure.message:gsub("^%d+ mistakes\n  ", "")
+      errors.add_mistakes(mistakes, failure)
     end
   end
 end
@@ -200,13 +200,13 @@ function Run:refuse(failure, node, later)
   if not (errors.is(failure) and failure.status == 400 and next(node.inputs)) then
     error(failure, 0)
   end
-  local mistakes, readers = { (failure.message:gsub("^%d+ mistakes\n  ", "")) }, {}
+  local mistakes, readers = errors.add_mistakes({}, failure), {}
   node.state.table = nil
   for _, other in ipairs(later) do
     readers[#readers + 1] = next(other.inputs) and other or nil
   end
   self:check(readers, mistakes)
-  errors.raise_all(#mistakes > 1 and mistakes or { failure.message })
+  errors.raise_all(mistakes)
 end
 
 --- Whether a node is to be computed because its inputs or its declaration have changed.

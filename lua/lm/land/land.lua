@@ -52,6 +52,7 @@ local steps = require "lm.core.step"
 ---@field rejected integer
 ---@field emptied integer
 ---@field skipped integer
+---@field removed? integer By hub:remove, for which the rest counts the keys given.
 
 --- The source or a hook, as the finder of faults.
 ---@class lm.Stage

@@ -83,6 +83,9 @@ end
 
 ---@param account lm.Account
 function connector.facts(account)
+  if account.removed then
+    return { names.count(account.removed, "row") .. " removed" }
+  end
   local facts = { names.count(account.read, "row") .. " read" }
   for _, what in ipairs { "added", "filtered", "rejected" } do
     facts[#facts + 1] = account[what] > 0 and names.count(account[what], what, what) or nil

@@ -19,6 +19,7 @@ local WRITER_WAIT_MS, READER_WAIT_MS = 10000, 5000
 ---@field path string Absolute, or ":memory:".
 ---@field name string As shown.
 ---@field private idle lm.Database[]
+---@field private reserved? boolean Whether the last write made the file.
 ---@field private writer? lm.Session While a write is under way.
 ---@field private memory? lm.Session The only connection of a store in memory.
 local Store = {}
@@ -116,7 +117,7 @@ end
 ---@return boolean new
 ---@private
 function Store:begin_writing()
-  sqlite.reserve(self.path)
+  self.reserved = sqlite.reserve(self.path)
   local database = table.remove(self.idle) or sqlite.open(self.path, self.name, "create")
   local begun, new = pcall(function()
     database:execute(([[
@@ -164,6 +165,9 @@ function Store:write(work)
         database:execute(nested and "ROLLBACK TO nested; RELEASE nested" or "ROLLBACK")
       end
       if new then
+        if not done and self.reserved then
+          os.remove(self.path)
+        end
         database:close()
       elseif not nested then
         table.insert(self.idle, database)

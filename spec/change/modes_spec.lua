@@ -1,0 +1,72 @@
+local scratch = require "spec.support.scratch"
+
+local function connector(fields, path)
+  return ('local lm = require "lm"\nreturn lm.connector { name = "t", from = lm.csv %q, %s }'):format(path or "t.csv", fields)
+end
+
+--- Writes a file, builds, and gives the table.
+local function deliver(dir, text, name)
+  dir:write(name or "t.csv", text)
+  return dir:ok "lm build m.lua > /dev/null && lm get t -o csv"
+end
+
+describe('mode = "append"', function()
+  it("keeps earlier rows, reads each file once, and takes new columns", function()
+    local dir <close> = scratch { ["m.lua"] = connector('mode = "append"', "in/*.csv") }
+    assert.equal("id,a\n1,x\n", deliver(dir, "id,a\n1,x\n", "in/1.csv"))
+    assert.equal("id,a\n1,x\n1,x\n2,y\n", deliver(dir, "A,id\nx,1\ny,2\n", "in/2.csv"))
+    dir:ok "rm in/1.csv && lm build m.lua && lm connector run t"
+    assert.equal("id,a,b\n1,x,\n1,x,\n2,y,\n3,,z\n", deliver(dir, "id,b\n3,z\n", "in/3.csv"))
+  end)
+
+  it("lands its files again under a changed hook while they are all there", function()
+    local dir <close> = scratch { ["m.lua"] = connector 'mode = "append", hooks = { lm.hooks.upper { column = "a" } }' }
+    assert.equal("a\nXY\n", deliver(dir, "a\nxY\n"))
+    dir:write("m.lua", connector 'mode = "append"')
+    assert.equal("a\nxY\n", deliver(dir, "a\nxY\n"))
+  end)
+
+  it("gives an added hook to the rows whose files are gone", function()
+    local suffix = 'mode = "append", hooks = { lm.hooks.cell { column = "a", fn = function(a) return a .. "!" end }'
+    local dir <close> = scratch { ["m.lua"] = connector(suffix .. "}") }
+    deliver(dir, "a,n\nx,1.50\n")
+    deliver(dir, "a,n\ny,2.0\n")
+    dir:write("m.lua", connector(suffix .. ', lm.hooks.parse_number { column = "n", decimal_separator = "." } }'))
+    assert.equal("a,n\nx!,1.5\ny!,2\n", deliver(dir, "a,n\ny,2.0\n"))
+  end)
+end)
+
+describe('mode = "upsert"', function()
+  local UPSERT = connector 'mode = "upsert", key = "id"'
+
+  it("replaces rows in their places, and adds the others at the end", function()
+    local dir <close> = scratch { ["m.lua"] = UPSERT }
+    deliver(dir, "id,a\n2,x\n1,y\n")
+    assert.equal("id,a\n2.0,\n1,y\n0,z\n", deliver(dir, "id,a\n0,z\n2.0,\n"))
+  end)
+
+  it("does the same for a delivery too large to patch in", function()
+    local dir <close> = scratch { ["m.lua"] = UPSERT }
+    dir:ok "(echo id,a; seq 900 -1 1 | sed 's/$/,old/') > t.csv && lm build m.lua"
+    dir:ok "(echo id,a; seq 401 1000 | sed 's/$/,new/') > t.csv && lm build m.lua"
+    assert.equal(
+      dir:ok "echo id,a; seq 900 -1 401 | sed 's/$/,new/'; seq 400 -1 1 | sed 's/$/,old/'; seq 901 1000 | sed 's/$/,new/'",
+      dir:ok "lm get t -o csv"
+    )
+  end)
+
+  it("refuses a file whole for a repeated key, a null key or a missing column", function()
+    local dir <close> = scratch { ["m.lua"] = UPSERT }
+    local before = deliver(dir, "id,a\n1,x\n")
+    for text, message in pairs {
+      ["id,a\n2,y\n3,y\n2,z\n"] = 't.csv:4: the key (id) is "2", as it is at t.csv:2; t takes one row for each key, '
+        .. "so nothing was changed",
+      ["id,a\n2,y\n,z\n"] = "t.csv:3: the key (id) has a null; t needs a key in every row, so nothing was changed",
+      ["id\n1\n"] = 'the new rows of t_t lack the column "a", and would blank it in the rows that they replace; add it',
+    } do
+      dir:write("t.csv", text)
+      assert.equal("Error 400: " .. message .. "\n", (select(2, dir:run "lm build m.lua")))
+      assert.equal(before, dir:ok "lm get t -o csv")
+    end
+  end)
+end)

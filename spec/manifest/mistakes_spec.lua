@@ -1,0 +1,108 @@
+local lm = require "lm"
+local refusal = require "spec.support.refusal"
+local scratch = require "spec.support.scratch"
+
+--- What `lm build` says of a manifest that it refuses.
+local function refused(text, name)
+  local dir <close> = scratch { [name or "m.lua"] = text, ["a.csv"] = "id,name\n1,x\n" }
+  local out, err, status = dir:run("lm build " .. (name or "m.lua"))
+  assert.same({ "", 1 }, { out, status })
+  assert.is_nil(dir:read "lm.db")
+  return err
+end
+
+describe("a wrong manifest", function()
+  it("gets all its mistakes at once, each at its own line", function()
+    assert.equal(
+      [[
+Error 400: 6 mistakes
+  m.lua:2: lm.cvs: does not exist; did you mean "csv"?
+  m.lua:3: lm.hooks.trimm: does not exist; did you mean "trim"?
+  m.lua:4: connector.on_error: got "skip"; use one of: stop, reject, empty
+  m.lua:7: entity.mach: unknown field; did you mean "match"?
+  m.lua:9: entity.sources[1].map[2]: got 3; use pairs of column = "new name", or a list of names and one-pair tables
+  m.lua:10: entity.sources[2].tabel: unknown field; did you mean "table"?
+]],
+      refused [[
+local lm = require "lm"
+local a = lm.connector { name = "a", from = lm.cvs "a.csv",
+  hooks = { lm.hooks.trimm { column = "name" } },
+  on_error = "skip" }
+return lm.entity {
+  name = "E",
+  mach = { "id" },
+  sources = {
+    { table = a, map = { "id", 3 } },
+    { tabel = a },
+  },
+}]]
+    )
+  end)
+
+  it("gets all the columns that its tables lack at once", function()
+    assert.equal(
+      [[
+Error 400: 2 mistakes
+  m.lua:3: entity E: sources[1].map: t_a has no column "nmae"; did you mean "name"?
+  m.lua:4: entity F: match: F has no column "code"; use one of: id, name
+]],
+      refused [[
+local lm = require "lm"
+local a = lm.connector { name = "a", from = lm.csv "a.csv" }
+return { lm.entity { name = "E", match = "id", sources = { { table = a, map = { "id", "nmae" } } } },
+  lm.entity { name = "F", match = "code", sources = { { table = a } } } }]]
+    )
+  end)
+
+  it("is shown the Lua if it is YAML, whatever its name", function()
+    for _, name in ipairs { "m.yaml", "m.lua" } do
+      local err = refused("kind: Entity\nname: Order\n", name)
+      assert.matches("^Error 400: " .. name .. " is YAML, and a manifest is Lua.*return lm.entity {", err)
+    end
+  end)
+
+  it("gets Lua's own errors with no traceback", function()
+    assert.equal("Error 400: m.lua:1: unexpected symbol near '}'\n", refused "return }")
+    assert.equal("Error 400: m.lua:2: not today\n", refused '\nerror("not today", 0)')
+    assert.equal('Error 400: m.lua:1: no module "mine" is beside the manifest, or installed\n', refused 'require "mine"')
+  end)
+
+  it("is told what to return", function()
+    assert.equal(
+      "Error 400: m.lua returns nothing; end it with: return lm.connector {...}, lm.entity {...}, or a list of such\n",
+      refused "local unused = 1"
+    )
+  end)
+
+  it("cannot fill one table in two ways", function()
+    assert.equal(
+      "Error 400: m.lua:3: connector: t_a_b is also filled by m.lua:2: connector, which differs; "
+        .. "give one of them another name\n",
+      refused [[
+local lm = require "lm"
+return { lm.connector { name = "a-b", from = lm.csv "a.csv" },
+  lm.connector { name = "A_B", from = lm.csv "a.csv" } }]]
+    )
+  end)
+
+  it("cannot have a cycle", function()
+    assert.equal(
+      "Error 400: E reads F reads E, which is a cycle; take one of these inputs out\n",
+      refused [[
+local lm = require "lm"
+return { lm.entity { name = "E", match = "id", sources = { { table = "F" } } },
+  lm.entity { name = "F", match = "id", sources = { { table = "E" } } } }]]
+    )
+  end)
+end)
+
+describe("a constructor called outside a manifest", function()
+  it("raises its own mistakes", function()
+    assert.equal(
+      'Error 400: SPEC: connector.from: is missing; give a source such as lm.csv "file.csv"',
+      refusal(function()
+        return lm.connector { name = "a" }
+      end)
+    )
+  end)
+end)
