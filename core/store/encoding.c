@@ -8,7 +8,8 @@ static uint8_t bytes_for(uint64_t largest) {
 
 static bool counts_up(const lm_cell *cells, size_t rows) {
   size_t row = 0;
-  while (row < rows && cells[row].size && (uint64_t)cells[row].number == (uint64_t)cells[0].number + row)
+  while (row < rows && cells[row].size &&
+         (uint64_t)cells[row].number == (uint64_t)cells[0].number + row)
     row++;
   return row == rows && rows > 1;
 }
@@ -119,7 +120,8 @@ static lm_cell common_prefix(const lm_cell *texts, size_t count) {
     first++;
   lm_cell prefix = first + 1 < count ? texts[first] : LM_NULL;
   for (size_t i = first + 1; i < count && prefix.size > 2; i++) {
-    size_t shared = lm_shared_prefix(prefix.text, lm_readable(texts[i]), lm_min(prefix.size, texts[i].size | 1));
+    size_t shared = lm_shared_prefix(prefix.text, lm_readable(texts[i]),
+                                     lm_min(prefix.size, texts[i].size | 1));
     if (__builtin_expect((texts[i].size != 0) & (lm_min(shared, texts[i].size) < prefix.size), 0))
       prefix.size = lm_min(shared, texts[i].size);
   }

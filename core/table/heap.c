@@ -78,7 +78,8 @@ lm_status lm_pack_run(lm_step *step, lm_batch *batch, lm_error *err) {
   LM_TRY(start_block(batch, room, &starts, err));
   char *block = (char *)(starts - 1), *to = block + starts[0];
   for (size_t row = 0; row < rows; row++) {
-    to = lm_put_varint(lm_put_item(to + sizeof(uint32_t), false, keys[row]), (uint32_t)pack->source);
+    to =
+        lm_put_varint(lm_put_item(to + sizeof(uint32_t), false, keys[row]), (uint32_t)pack->source);
     for (size_t i = 0; i < width; i++)
       to = lm_put_item(to, lm_is_fixed(columns[i].type), columns[i].cells[row]);
     starts[row + 1] = (uint32_t)(to - block);
@@ -156,11 +157,13 @@ typedef struct {
   uint32_t row, source;
 } cursor;
 
-/* Reads the records' keys, and returns their cursors by source; `ends` says where each source's end. */
+/* Reads the records' keys, and returns their cursors by source; `ends` says where each source's
+ * end. */
 static cursor *open_records(const lm_heap *heap, const lm_record *records, lm_batch *batch,
                             lm_cell *keys, size_t *ends) {
   size_t rows = batch->rows, count = 0;
-  cursor *met = lm_alloc(lm_batch_arena(batch), rows, (heap->source_count > 1 ? 2 : 1) * sizeof *met);
+  cursor *met =
+      lm_alloc(lm_batch_arena(batch), rows, (heap->source_count > 1 ? 2 : 1) * sizeof *met);
   for (uint32_t row = 0; met && row < rows; row++) {
     __builtin_prefetch(records[lm_min(row + 16, rows - 1)]);
     lm_cell key = LM_NULL;

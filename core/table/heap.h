@@ -68,7 +68,8 @@ static inline lm_cell lm_record_key(lm_record record) {
 }
 
 /* Adds the heap's columns to the batch, from one record for each of its rows; a NULL record gives
- * nulls. With `keyed`, none is NULL, and the keys and the sources' numbers come first. The batch holds the heap. */
+ * nulls. With `keyed`, none is NULL, and the keys and the sources' numbers come first. The batch
+ * holds the heap. */
 LM_MUST_CHECK lm_status lm_heap_unpack(lm_heap *heap, const lm_record *records, bool keyed,
                                        lm_batch *batch, lm_error *err);
 

@@ -37,9 +37,11 @@ lm_cell lm_plain_number(lm_cell text);
 static inline size_t lm_whole_digits(lm_cell decimal) {
   size_t at = 0;
   uint32_t points;
-  while (!(points = lm_vector_bits(lm_load_vector(decimal.text + at) == '.')) && at + 16 < decimal.size)
+  while (!(points = lm_vector_bits(lm_load_vector(decimal.text + at) == '.')) &&
+         at + 16 < decimal.size)
     at += 16;
-  return lm_min(decimal.size, at + (size_t)__builtin_ctz(points | 1U << 16)) - (decimal.text[0] == '-');
+  return lm_min(decimal.size, at + (size_t)__builtin_ctz(points | 1U << 16)) -
+         (decimal.text[0] == '-');
 }
 
 /* How many digits there are in all. */

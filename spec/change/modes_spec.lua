@@ -1,7 +1,10 @@
 local scratch = require "spec.support.scratch"
 
 local function connector(fields, path)
-  return ('local lm = require "lm"\nreturn lm.connector { name = "t", from = lm.csv %q, %s }'):format(path or "t.csv", fields)
+  return ('local lm = require "lm"\nreturn lm.connector { name = "t", from = lm.csv %q, %s }'):format(
+    path or "t.csv",
+    fields
+  )
 end
 
 --- Writes a file, builds, and gives the table.

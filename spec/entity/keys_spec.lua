@@ -33,7 +33,10 @@ describe("an entity's keys", function()
 
   it("meet at the day of the entity's zone when one source holds dates", function()
     local times, days = { { lm.time "2026-11-05T23:30:00Z", "late" } }, { { lm.date "2026-11-06", "sixth" } }
-    assert.equal("k,v1,v2,_conflicts\n2026-11-05T23:30:00Z,late,sixth,{}\n", (fused({ zone = "Europe/Paris" }, times, days)))
+    assert.equal(
+      "k,v1,v2,_conflicts\n2026-11-05T23:30:00Z,late,sixth,{}\n",
+      (fused({ zone = "Europe/Paris" }, times, days))
+    )
     assert.equal(
       "k,v1,v2,_conflicts\n2026-11-05T23:30:00Z,late,,{}\n2026-11-06T00:00:00Z,,sixth,{}\n",
       (fused({}, times, days))

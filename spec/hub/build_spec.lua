@@ -47,7 +47,10 @@ describe("lm build", function()
     assert.equal(1, status)
     assert.matches("^Error 400: b.csv:3: ", err)
     assert.equal(before, dir:ok "lm get a; lm get b; lm get E; cat out.csv")
-    assert.equal("b,Failed\na,Failed\nb,Completed\na,Completed\n", dir:ok "lm run list -o csv | tail -n +2 | cut -d, -f2,3")
+    assert.equal(
+      "b,Failed\na,Failed\nb,Completed\na,Completed\n",
+      dir:ok "lm run list -o csv | tail -n +2 | cut -d, -f2,3"
+    )
   end)
 
   it("names every node that a removed column breaks", function()
@@ -93,8 +96,11 @@ describe("lm apply", function()
     local dir <close> = built()
     local _, err = dir:run [[sed -i 's/"\." }/".", whole = true }/' m.lua && lm apply -f m.lua]]
     assert.equal("a has changed: t_a keeps its rows and types until the next run (lm connector run a)\n", err)
-    assert.equal("numeric\nbigint\n", dir:ok [[n() { lm source schema | awk '$1 == "n" { print $2; exit }'; }
-      n; lm connector run a > /dev/null; n]])
+    assert.equal(
+      "numeric\nbigint\n",
+      dir:ok [[n() { lm source schema | awk '$1 == "n" { print $2; exit }'; }
+      n; lm connector run a > /dev/null; n]]
+    )
   end)
 end)
 
@@ -109,9 +115,13 @@ end)
 
 describe("deleting", function()
   it("leaves none of a connector's rows in the file", function()
-    local dir <close> = scratch { ["m.lua"] = 'local lm = require "lm"; return lm.connector { name = "a", from = lm.csv "a.csv" }' }
+    local dir <close> =
+      scratch { ["m.lua"] = 'local lm = require "lm"; return lm.connector { name = "a", from = lm.csv "a.csv" }' }
     dir:ok "for n in 1 2 3; do printf 'id\\nsecret-value-%s\\n' $n > a.csv; lm build m.lua; done; grep -q secret-value lm.db"
-    assert.equal("0\n", dir:ok "lm connector delete a --force > /dev/null 2>&1; cat lm.db* | grep -c secret-value; true")
+    assert.equal(
+      "0\n",
+      dir:ok "lm connector delete a --force > /dev/null 2>&1; cat lm.db* | grep -c secret-value; true"
+    )
   end)
 end)
 

@@ -17,7 +17,9 @@ describe("reading a table", function()
       { "e", "lyon", nil, "5" },
     }
     hub = hubs.open()
-    hub:build(lm.entity { name = "E", match = "id", zone = "Europe/Paris", sources = { table = hubs.feed("s", columns, rows) } })
+    hub:build(
+      lm.entity { name = "E", match = "id", zone = "Europe/Paris", sources = { table = hubs.feed("s", columns, rows) } }
+    )
   end)
 
   teardown(function()
@@ -72,12 +74,21 @@ describe("reading a table", function()
   end)
 
   it("gives the columns asked for, whatever it filters and sorts by", function()
-    assert.equal("n,id\n5,e\n2,b\n", hubs.csv(hub, "E", { columns = { "N", "id" }, filter = "city=lyon", sort = "-id" }))
+    assert.equal(
+      "n,id\n5,e\n2,b\n",
+      hubs.csv(hub, "E", { columns = { "N", "id" }, filter = "city=lyon", sort = "-id" })
+    )
   end)
 
   it("refuses what it cannot answer", function()
-    assert.equal('Error 400: filter: amount: "ten" is not a number such as 1500.25', refusal(ids, { filter = "amount=ten" }))
-    assert.equal('Error 400: sort: v_e has no column "amuont"; did you mean "amount"?', refusal(ids, { sort = "amuont" }))
+    assert.equal(
+      'Error 400: filter: amount: "ten" is not a number such as 1500.25',
+      refusal(ids, { filter = "amount=ten" })
+    )
+    assert.equal(
+      'Error 400: sort: v_e has no column "amuont"; did you mean "amount"?',
+      refusal(ids, { sort = "amuont" })
+    )
     assert.equal('Error 400: limt: unknown field; did you mean "limit"?', refusal(ids, { limt = 1 }))
     assert.equal('Error 404: there is no table called "v_f"; did you mean "v_e"?', refusal(hub.get, hub, "v_f"))
   end)

@@ -64,7 +64,10 @@ return { lm.entity { name = "E", match = "id", sources = { { table = a, map = { 
   it("gets Lua's own errors with no traceback", function()
     assert.equal("Error 400: m.lua:1: unexpected symbol near '}'\n", refused "return }")
     assert.equal("Error 400: m.lua:2: not today\n", refused '\nerror("not today", 0)')
-    assert.equal('Error 400: m.lua:1: no module "mine" is beside the manifest, or installed\n', refused 'require "mine"')
+    assert.equal(
+      'Error 400: m.lua:1: no module "mine" is beside the manifest, or installed\n',
+      refused 'require "mine"'
+    )
   end)
 
   it("is told what to return", function()

@@ -4,7 +4,7 @@ local lm = require "lm"
 local settings = require "lm.settings"
 local steps = require "lm.core.step"
 
-local hubs = {}
+local hubs = { refusal = require "spec.support.refusal" }
 
 --- A hub whose notes go to its `notes`.
 function hubs.open(path)

@@ -28,7 +28,10 @@ end
 local function same(column, given, _, refuse)
   for i = 2, #given do
     if i > MOST_DISTINCT then
-      refuse("one key has more than %s to compare in pairs; use `ignore` or `tolerance`", names.count(MOST_DISTINCT, "value"))
+      refuse(
+        "one key has more than %s to compare in pairs; use `ignore` or `tolerance`",
+        names.count(MOST_DISTINCT, "value")
+      )
     end
     for j = 1, i - 1 do
       local done, agree = pcall(column.rule.same, given[j], given[i])

@@ -64,8 +64,14 @@ local function add_step(plan, flow, sources)
     flow.columns[i], order[i] = { name = column.name, type = column.type, slot = 1 + i }, order[i] or i
     advised = advised or column.rule and (column.rule.same or column.rule.pick == "function")
   end
-  local step =
-    fuse.step { entity = name, sources = sources, columns = columns, order = order, zone = zone, decisions = plan.decisions }
+  local step = fuse.step {
+    entity = name,
+    sources = sources,
+    columns = columns,
+    order = order,
+    zone = zone,
+    decisions = plan.decisions,
+  }
   if advised then
     local advise = require "lm.entity.advise"(plan)
     flow:each(function(batch)

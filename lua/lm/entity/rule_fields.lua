@@ -5,12 +5,16 @@ local values = require "lm.core.value"
 
 local rule_fields = {}
 
-local TOLERANCE = field.shape('a number that is not negative, such as "0.01" (in quotes, to be exact) or 2', function(value)
-  local printed = type(value) ~= "table" and values.printed(value)
-  return printed and printed:find "^%d" and values.convert(printed, "numeric") and true or false
-end, function(value)
-  return tostring(values.convert(values.printed(value), "numeric"))
-end)
+local TOLERANCE = field.shape(
+  'a number that is not negative, such as "0.01" (in quotes, to be exact) or 2',
+  function(value)
+    local printed = type(value) ~= "table" and values.printed(value)
+    return printed and printed:find "^%d" and values.convert(printed, "numeric") and true or false
+  end,
+  function(value)
+    return tostring(values.convert(values.printed(value), "numeric"))
+  end
+)
 
 local PICK = field.either(
   field.choice { "majority", "longest", "min", "max" },
@@ -23,7 +27,11 @@ rule_fields.shape = field.pairs(field.record {
   { "description", field.text, "What it holds." },
   { "prefer", field.table, "The source that wins wherever it has a value." },
   { "conflicts", field.boolean, "With `false`, the column is never a conflict." },
-  { "tolerance", TOLERANCE, "Values agree if the largest minus the smallest is at most this; days for dates and times." },
+  {
+    "tolerance",
+    TOLERANCE,
+    "Values agree if the largest minus the smallest is at most this; days for dates and times.",
+  },
   { "ignore", field.list(field.choice { "case", "accents", "spaces" }), "Differences in text that are no conflict." },
   { "same", field.func, "`function(a, b)`: whether two different values agree." },
   { "pick", PICK, "Which value wins. A `function(values, sources)` returns one of the values." },

@@ -115,7 +115,10 @@ local function rule_of(plan, column, declared, report)
     rule.prefer = rules.table_called(holders, declared.prefer)
     if not rule.prefer then
       local message = "%s is not a source of %s; %s"
-      report("prefer", message:format(errors.show(declared.prefer), column.name, names.advice(declared.prefer, holders)))
+      report(
+        "prefer",
+        message:format(errors.show(declared.prefer), column.name, names.advice(declared.prefer, holders))
+      )
     end
   end
   return next(rule) and rule

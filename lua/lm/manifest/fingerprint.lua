@@ -21,7 +21,7 @@ local function code_of(fn)
     return info.short_src:match "[^/]*$" .. info.linedefined
   end
   -- After the header and the upvalue count come a missing name and two varints, the lines.
-  return string.dump(fn, true):sub(34):match "^[%z-\127]*[\128-\255][%z-\127]*[\128-\255](.*)$"
+  return string.dump(fn, true):sub(34):match "^[\0-\127]*[\128-\255][\0-\127]*[\128-\255](.*)$"
 end
 
 ---@param declaration lm.Declaration

@@ -122,7 +122,10 @@ function assertions.add(session, place, new)
   for i, column in ipairs(columns) do
     values[i] = new[column]
   end
-  local insert = ("INSERT INTO assertions (place, %s) VALUES (?%s)"):format(table.concat(columns, ", "), (", ?"):rep(#columns))
+  local insert = ("INSERT INTO assertions (place, %s) VALUES (?%s)"):format(
+    table.concat(columns, ", "),
+    (", ?"):rep(#columns)
+  )
   session.database:run(insert, place, table.unpack(values, 1, #columns))
 end
 

@@ -98,7 +98,8 @@ return function(job, plan, found, number, resolver)
     before = before + batch:size()
   end, 1)
   local identity = as_text(flow, table.remove(flow.columns))
-  local carried = { { name = "identity", type = "text", slot = identity }, { name = "position", type = "bigint", slot = position } }
+  local carried =
+    { { name = "identity", type = "text", slot = identity }, { name = "position", type = "bigint", slot = position } }
   local columns = conformed(plan, part, flow)
   for _, rule in ipairs(found.rules) do
     add_rule(plan, rule, flow, columns, carried)

@@ -144,7 +144,8 @@ function review.history(session, node, source, identity)
   for _, one in ipairs(assertions.about(session, node.place, row)) do
     local left, right = assertions.rows(one)
     local with = one.left_source == row.source and right or left
-    events[#events + 1] = { moment = one.moment, event = one.verdict, with = with, by = one.author, reason = one.reason }
+    events[#events + 1] =
+      { moment = one.moment, event = one.verdict, with = with, by = one.author, reason = one.reason }
   end
   if #events == 0 then
     errors.raise(404, "%s has never had a row with the identity %s", row.source, errors.show(row.identity))
