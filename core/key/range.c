@@ -59,15 +59,19 @@ static bool fill_box(const builder *self, size_t row, lm_box *box) {
   return true;
 }
 
-static int compare_boxes(const void *a, const void *b, void *dimension) {
-  size_t i = *(const size_t *)dimension;
-  struct lm_span x = ((const lm_box *)a)->spans[i], y = ((const lm_box *)b)->spans[i];
-  return x.low != y.low ? (x.low > y.low) - (x.low < y.low) : (x.high > y.high) - (x.high < y.high);
+/* An edge is a range's low end, if it is even, or its high end. */
+static int64_t edge_of(const lm_box *box, size_t edge) {
+  return edge % 2 ? box->spans[edge / 2].high : box->spans[edge / 2].low;
 }
 
-static void sort_boxes(const lm_ranges *ranges, size_t start, size_t end, size_t dimension) {
+static int compare_boxes(const void *a, const void *b, void *edge) {
+  int64_t x = edge_of(a, *(const size_t *)edge), y = edge_of(b, *(const size_t *)edge);
+  return (x > y) - (x < y);
+}
+
+static void sort_boxes(const lm_ranges *ranges, size_t start, size_t end, size_t edge) {
   qsort_r(lm_box_at(ranges, ranges->boxes, start), end - start, ranges->box_size, compare_boxes,
-          &dimension);
+          &edge);
 }
 
 /* Makes each group's boxes, in the order of their first range. True if none overlap in it. */
@@ -163,12 +167,12 @@ static void extend(const lm_ranges *ranges, lm_box *reach, const lm_box *other) 
   }
 }
 
-/* Each range in turn orders `levels` levels of the tree. Returns the root's reach, if any. */
+/* Each edge in turn orders `levels` levels of the tree. Returns the root's reach, if any. */
 static const lm_box *grow_tree(const lm_ranges *ranges, size_t start, size_t end, size_t depth,
                                size_t levels) {
   if (start == end)
     return NULL;
-  if (depth && depth % levels == 0 && depth / levels < ranges->dimensions)
+  if (depth && depth % levels == 0 && depth / levels < 2 * ranges->dimensions)
     sort_boxes(ranges, start, end, depth / levels);
   size_t middle = start + (end - start) / 2;
   lm_box *reach = lm_box_at(ranges, ranges->reaches, middle);
@@ -187,7 +191,9 @@ static lm_status grow_trees(builder *self, lm_error *err) {
   for (size_t group = 0; group < groups; group++) {
     size_t start = ranges->starts[group], end = ranges->starts[group + 1];
     size_t height = 64 - (size_t)__builtin_clzll((end - start) | 1);
-    grow_tree(ranges, start, end, 0, lm_max(1, height / ranges->dimensions));
+    /* With one range, the low ends alone bound a search by what it finds. */
+    size_t edges = ranges->dimensions == 1 ? 1 : 2 * ranges->dimensions;
+    grow_tree(ranges, start, end, 0, lm_max(1, height / edges));
   }
   return LM_OK;
 }

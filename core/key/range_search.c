@@ -43,31 +43,39 @@ void lm_ranges_locate(const lm_ranges *ranges, const int64_t *points, size_t cou
                 groups + done);
 }
 
-typedef struct {
-  const lm_ranges *ranges;
-  const int64_t *point;
-  uint32_t before; /* Rows from this one on are not wanted. */
-  lm_buffer *found;
-} search;
+static const lm_box *reach_of(const lm_ranges *ranges, size_t start, size_t end) {
+  return lm_box_at(ranges, ranges->reaches, start + (end - start) / 2);
+}
 
-static void search_tree(search *self, size_t start, size_t end) {
-  const lm_ranges *ranges = self->ranges;
-  while (start < end) {
+static void find_all(const lm_ranges *ranges, const int64_t *point, size_t start, size_t end,
+                     lm_buffer *found) {
+  while (start < end && holds(ranges, reach_of(ranges, start, end), point)) {
     size_t middle = start + (end - start) / 2;
-    const lm_box *reach = lm_box_at(ranges, ranges->reaches, middle);
-    if (reach->row >= self->before || !holds(ranges, reach, self->point))
-      return;
-    search_tree(self, start, middle);
+    find_all(ranges, point, start, middle, found);
     const lm_box *box = lm_box_at(ranges, ranges->boxes, middle);
     uint32_t row = (uint32_t)box->row;
-    if (row < self->before && holds(ranges, box, self->point)) {
-      if (ranges->first)
-        self->before = row;
-      else
-        lm_append(self->found, &row, sizeof row);
-    }
+    if (holds(ranges, box, point))
+      lm_append(found, &row, sizeof row);
     start = middle + 1;
   }
+}
+
+/* The first row that holds the point, if it comes before `best`; otherwise `best`. The half with
+ * the earlier row is searched first, which often spares searching the other. */
+static size_t find_first(const lm_ranges *ranges, const int64_t *point, size_t start, size_t end,
+                         size_t best) {
+  if (start == end)
+    return best;
+  const lm_box *reach = reach_of(ranges, start, end);
+  if (reach->row >= best || !holds(ranges, reach, point))
+    return best;
+  size_t middle = start + (end - start) / 2;
+  const lm_box *box = lm_box_at(ranges, ranges->boxes, middle);
+  best = holds(ranges, box, point) ? lm_min(best, box->row) : best;
+  if (reach_of(ranges, start, middle)->row == reach->row)
+    return find_first(ranges, point, middle + 1, end,
+                      find_first(ranges, point, start, middle, best));
+  return find_first(ranges, point, start, middle, find_first(ranges, point, middle + 1, end, best));
 }
 
 static int compare_rows(const void *a, const void *b) {
@@ -76,12 +84,14 @@ static int compare_rows(const void *a, const void *b) {
 
 void lm_ranges_search(const lm_ranges *ranges, size_t group, const int64_t *point,
                       lm_buffer *found) {
-  search self = {ranges, point, LM_NO_ROW, found};
-  size_t start = found->size;
-  search_tree(&self, ranges->starts[group], ranges->starts[group + 1]);
-  if (self.before != LM_NO_ROW)
-    lm_append(found, &self.before, sizeof self.before);
-  if (found->size - start > sizeof(uint32_t))
-    qsort(found->bytes + start, (found->size - start) / sizeof(uint32_t), sizeof(uint32_t),
-          compare_rows);
+  size_t start = ranges->starts[group], end = ranges->starts[group + 1], had = found->size;
+  if (ranges->first) {
+    uint32_t row = (uint32_t)find_first(ranges, point, start, end, LM_NO_ROW);
+    lm_append(found, &row, row == LM_NO_ROW ? 0 : sizeof row);
+    return;
+  }
+  find_all(ranges, point, start, end, found);
+  size_t count = (found->size - had) / sizeof(uint32_t);
+  if (count > 1)
+    qsort(found->bytes + had, count, sizeof(uint32_t), compare_rows);
 }
