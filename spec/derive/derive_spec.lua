@@ -94,6 +94,16 @@ describe("lm.derive", function()
     )
   end)
 
+  it("refuses a list that no cell can hold", function()
+    local function large()
+      return ("x"):rep(17 << 20)
+    end
+    assert.equal(
+      "Error 400: SPEC: derive D: columns.x: a result is longer than 64 MiB; group by more columns",
+      refusal(csv, { columns = { x = { list = large } } })
+    )
+  end)
+
   it("reports every mistake in its columns at once", function()
     assert.equal(
       [[

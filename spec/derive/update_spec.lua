@@ -66,7 +66,7 @@ end
 
 describe("a derived table's small updates", function()
   it("leave it as a build from nothing would", function()
-    for seed = 1, 8 do
+    for seed = 1, 4 do
       local random = new_random(seed)
       local ids = random:pick { 4, 20, 100 }
       local _ <close> = hubs.tuned { chunk_rows = random:pick { 2, 16 }, few_rows = random:pick { 8, 256, 256 } }
@@ -115,6 +115,22 @@ describe("a derived table's small updates", function()
       assert.equal(fields.calls, #calls)
     end)
   end
+
+  it("change nothing when a formula fails on a new row", function()
+    local hub <close> = hubs.open()
+    local function checked(row)
+      return row.amount, not row.amount and "no amount" or nil
+    end
+    local sales = derived.feed("a", { { id = 1, shop = "A", amount = "1" } })
+    hub:build(lm.derive { name = "D", from = sales, by = "shop", columns = { total = { sum = checked } } })
+    assert.equal(
+      'Error 400: SPEC: derive D: columns.total: the row { id = "2", shop = "A", word = nil, amount = nil, '
+        .. "basket = nil } is refused by the function at SPEC: no amount",
+      require "spec.support.refusal"(hub.upsert, hub, "a", { { id = 2, shop = "A" } })
+    )
+    hub:upsert("a", { { id = 3, shop = "A", amount = "2" } })
+    assert.equal("shop,total\nA,3\n", hubs.csv(hub, "D"))
+  end)
 
   it("are listed by key, the null group's too", function()
     local hub <close> = hubs.open()

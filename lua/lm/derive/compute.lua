@@ -51,6 +51,7 @@ local function identify(plan, flow, stored)
     end
   end
   for i, column in ipairs(flow.columns) do
+    ---@cast column lm.DerivedColumn
     kept[i] = { name = column.was, now = column.name }
   end
   local identity = {}

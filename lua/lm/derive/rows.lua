@@ -3,6 +3,9 @@ local map = require "lm.manifest.map"
 local names = require "lm.names"
 local sources = require "lm.derive.sources"
 
+---@class lm.DerivedColumn: lm.Column
+---@field was string Its name before `map`.
+
 --- Adds the columns in turn. Those before the first relative one are there for `order` to name.
 ---@param plan lm.DerivePlan
 ---@param flow lm.Flow
@@ -38,7 +41,7 @@ local function keep_mapped(plan, flow)
   flow.columns = kept
 end
 
---- The flow has the hidden `id`, and each column `was` its name before `map`.
+--- The flow has the hidden `id`, and its columns are lm.DerivedColumn.
 ---@param plan lm.DerivePlan
 ---@param parts lm.StoredTable[] Each input, or some of its rows.
 ---@return lm.Flow

@@ -26,7 +26,7 @@ local function add_column(plan, columns, number, mapped)
   local path, stored, own = ("from[%d]"):format(number), plan.inputs[number], mapped.column
   local column, type = names.find(columns, mapped.name), own.type == "conflicts" and "text" or own.type
   if not column or column.held[number] and column.name ~= mapped.name then
-    column = { name = mapped.name, blank = true, held = {} }
+    column = { name = mapped.name, type = type, blank = true, first = stored.name, held = {} }
     columns[#columns + 1] = column
   end
   if column.held[number] then
@@ -136,8 +136,10 @@ function sources.prepare(plan, flow)
     call.keep(flow, plan:call(flow, where, "where"))
   elseif where then
     local sound, failure = pcall(filter.apply, flow, where, plan:label "where")
-    if not sound then
-      table.insert(errors.is(failure) and plan.mistakes or error(failure, 0), failure.message)
+    if not sound and plan.mistakes and errors.is(failure) then
+      table.insert(plan.mistakes, (failure --[[@as lm.Error]]).message)
+    elseif not sound then
+      error(failure, 0)
     end
   end
   for _, one in ipairs(fields.key(plan.declaration)) do
