@@ -108,7 +108,8 @@ end
 ---@return { name: string, type: lm.Type }[]
 local function shown_columns(stored)
   local shown = {}
-  for name in ("key change columns old new" .. (stored.key and " opened closed" or "")):gmatch "%a+" do
+  local has_conflicts = stored.columns[#stored.columns].type == "conflicts"
+  for name in ("key change columns old new" .. (has_conflicts and " opened closed" or "")):gmatch "%a+" do
     shown[#shown + 1] = { name = name, type = "text" }
   end
   return shown
