@@ -42,6 +42,8 @@ local function checked(method, options, ...)
 end
 
 local KIND = { { "kind", field.name, "" } }
+local FILES = { { "files", field.list(field.shape("a path", field.path.fits)), "", required = true } }
+local ENCODING = { { "encoding", field.list(field.name, 0), "" } }
 local RUN = { { "allow_empty", field.boolean, "" }, { "force", field.boolean, "" }, { "verbatim", field.boolean, "" } }
 
 ---@param path? string
@@ -158,6 +160,30 @@ end
 function Hub:report(name)
   local session <close> = self.store:read()
   return require("lm.report.compute")(session, Catalog.load(session), name)
+end
+
+--- Fuses files with no manifest, and stores nothing.
+---@param files string[]
+---@param options lm.FuseOptions
+---@return table[] rows
+---@return lm.EntityStats stats
+function Hub:fuse(files, options)
+  local own = { { "match", field.columns, "", required = true }, { "fold", field.choice { "number", "exact" }, "" } }
+  local rows
+  files, options = checked("fuse", { files = files }, FILES).files, checked("fuse", options, own, ENCODING)
+  local stats = require("lm.direct.fuse")(files, options, self.notify, function(flow)
+    rows = Hub.collect(flow)
+  end)
+  return rows, stats
+end
+
+--- The text of a manifest that fuses files, with a CHECK comment on all that they leave open.
+---@param files string[]
+---@param options? { encoding: string[]? }
+---@return string
+function Hub:init(files, options)
+  files, options = checked("init", { files = files }, FILES).files, checked("init", options, ENCODING)
+  return require("lm.draft.draft")(files, options.encoding, self.notify)
 end
 
 --- Deletes a node and its rows, unless another reads it.

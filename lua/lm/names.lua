@@ -123,6 +123,20 @@ function names.table(prefix, name)
   return prefix .. names.caseless(name):gsub("[ -]", "_")
 end
 
+--- `name`, with a number after it if it is taken; and takes it.
+---@param name string
+---@param taken table<string, boolean> Caseless names.
+---@return string
+function names.unused(name, taken)
+  local free, number = name, 1
+  while taken[names.caseless(free)] do
+    number = number + 1
+    free = ("%s_%d"):format(name, number)
+  end
+  taken[names.caseless(free)] = true
+  return free
+end
+
 --- "1 row", "1,500 rows".
 ---@param count integer
 ---@param noun string

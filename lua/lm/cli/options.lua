@@ -61,6 +61,14 @@ options.global = {
 ---@type lm.Parameter
 options.allow_empty = { "--allow-empty", "Let a run empty a table that has rows." }
 
+---@type lm.Parameter
+options.encoding = {
+  "--encoding",
+  "What the files, or one of them, are encoded in. Default: UTF-8.",
+  value = "[FILE=]NAME",
+  count = "*",
+}
+
 --- Those that choose rows and columns, followed by the command's own.
 ---@param ... lm.Parameter
 ---@return lm.Parameter[]

@@ -56,7 +56,7 @@ return {
     local text = { name = column.name, type = "text", slot = text_slot(flow, column) }
     local mismatch = formats and "is not a date in the form " .. table.concat(formats, " or ")
     if not formats then
-      formats, has_time, mismatch = require "lm.parse.find_formats"(flow, hook, context, text)
+      formats, has_time, mismatch = require("lm.parse.find_formats").choose(flow, hook, context, text)
     end
     local type = has_time and "timestamp" or "date"
     local options = { zone = zone, pivot = hook.pivot, drop_nanoseconds = hook.drop_nanoseconds, mismatch = mismatch }

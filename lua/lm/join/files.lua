@@ -1,35 +1,18 @@
 --- Joins two files with no manifest and no store. Only the right one is held in memory.
 local Flow = require "lm.flow"
 local Pairing = require "lm.join.pairing"
-local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
-local land = require "lm.land.land"
+local files = require "lm.direct.files"
 local lfs = require "lfs"
 local make_plan = require "lm.join.plan"
 local make_rows = require "lm.join.rows"
 local paths = require "lm.paths"
 
---- The source whose format a file's name ends in; CSV for any other.
----@param path string
----@return lm.Declaration
-local function source_of(path)
-  local extension, found = path:lower():gsub("%.gz$", ""):match "%.(%w+)$", "csv"
-  for _, kind in ipairs(extension and extension ~= "csv" and declare.kinds "source" or {}) do
-    for _, own in ipairs(declare.definition("source", kind).extensions or {}) do
-      found = own == extension and kind or found
-    end
-  end
-  local source = assert(declare.constructor("source", found)) { path = path }
-  source._where = ""
-  return source
-end
-
 ---@param path string
 ---@param notify fun(message: string)
 ---@return lm.Flow
 local function open(path, notify)
-  local connector = { from = source_of(path), on_error = "stop" }
-  return (land { connector = connector, seen = {}, saw = {}, skipped = 0, notify = notify, reject = error })
+  return files.land({ from = files.source(path) }, notify)
 end
 
 --- A second flow of the rows of `flow`, to be read first. They wait in a spool meanwhile.

@@ -73,6 +73,18 @@ local function option(reading, value)
   return ('formats = { "%s%s%s" }'):format(weekday:gsub("%a+", "E"), date:gsub("/", mark), time)
 end
 
+local find_formats = {}
+
+--- The formats of each reading.
+---@return string[][]
+function find_formats.readings()
+  local readings = {}
+  for i, order in ipairs(ORDERS) do
+    readings[i] = formats_of(order)
+  end
+  return readings
+end
+
 ---@param flow lm.Flow
 ---@param hook lm.Declaration
 ---@param context lm.LandContext
@@ -80,11 +92,8 @@ end
 ---@return string[] formats
 ---@return boolean has_time
 ---@return string mismatch The reason to give for a cell that they do not match.
-return function(flow, hook, context, column)
-  local readings = {}
-  for i, order in ipairs(ORDERS) do
-    readings[i] = formats_of(order)
-  end
+function find_formats.choose(flow, hook, context, column)
+  local readings = find_formats.readings()
   local chosen, has_time, alone = choose(flow, hook, context, {
     column = column,
     count = #readings,
@@ -96,3 +105,5 @@ return function(flow, hook, context, column)
     or 'is not a date in a usual form; name its form, as in formats = { "dd/MM/yyyy" } or { "excel_date" }'
   return readings[chosen], has_time, mismatch
 end
+
+return find_formats

@@ -67,16 +67,18 @@ local function sql(keys, sources)
   return SQL:format(key, table.concat(winners, ", "), table.concat(conflicts, ", "), from, key)
 end
 
-local function fuse(data, keys, sources)
+--- With `direct`, lm too stores nothing.
+local function fuse(data, keys, sources, direct)
+  local command = ("lm fuse %s --match %s -o csv > out.csv"):format(each(sources, "@.csv", " "), each(keys, "@", ","))
   return {
-    name = "fuse-" .. data:gsub("_", "-"),
+    name = (direct and "files-" or "fuse-") .. data:gsub("_", "-"),
     data = data,
     files = {
       ["job.lua"] = MANIFEST:format(each(keys, '"@"'), each(sources, 'source "@"')),
       ["job.sql"] = sql(keys, sources),
       ["job.py"] = PYTHON:format(each(keys, '"@"'), each(sources, '"@"'), each(COLUMNS, '"@"')),
     },
-    { name = "lm", command = "lm build job.lua" },
+    { name = "lm", command = direct and command or "lm build job.lua" },
     { name = "DuckDB", command = "duckdb -f job.sql" },
     { name = "Polars", command = "polars job.py" },
   }
@@ -86,4 +88,6 @@ return {
   fuse("sources", { "id" }, { "a", "b", "c", "d" }),
   fuse("long_keys", { "id" }, { "a", "b" }),
   fuse("composite_keys", { "site", "document", "line" }, { "a", "b" }),
+  fuse("sources", { "id" }, { "a", "b", "c", "d" }, true),
+  fuse("long_keys", { "id" }, { "a", "b" }, true),
 }

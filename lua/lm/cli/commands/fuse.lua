@@ -1,0 +1,61 @@
+local errors = require "lm.errors"
+local options = require "lm.cli.options"
+
+local GATE_CLOSED = 3
+
+---@param word string
+---@return string?, string?
+local function folding(word)
+  if word == "number" or word == "exact" then
+    return word
+  end
+  return nil, ("--fold: got %s; use one of: number, exact"):format(errors.show(word))
+end
+
+---@param args table<string, any>
+---@param session lm.CliSession
+---@return integer?
+local function run(args, session)
+  local asked = { match = options.names(args.match), fold = args.fold, encoding = args.encoding }
+  if #asked.match == 0 then
+    session:misused "--match names no column"
+  end
+  local done, outcome = xpcall(
+    require "lm.direct.fuse",
+    errors.traced,
+    args.file,
+    asked,
+    session:hub().notify,
+    function(flow)
+      session:show(flow)
+    end
+  )
+  if not done then
+    local failure = outcome --[[@as lm.Error]]
+    if errors.is(failure) then
+      failure.message = failure.message:gsub("^match:", "--%0"):gsub('fold = "(%a+)" if they', "--fold %1 if they")
+    end
+    error(failure, 0)
+  end
+  session:note(table.concat(require("lm.entity.stats").facts(outcome), "; "):gsub("^f", "F") .. ".")
+  return args.fail and outcome.disputed > 0 and GATE_CLOSED or nil
+end
+
+---@type lm.Command
+return {
+  summary = "Fuses files into one row for each key, with no manifest or store.",
+  example = "lm fuse erp.csv crm.csv --match id=ref -o csv",
+  arguments = { { "file", "In the order in which their values win; - is standard input.", count = "+" } },
+  options = {
+    { "--match", "The key's columns; LEFT=RIGHT where the names differ.", value = "COL,...", count = "+" },
+    { "--fail", "Exit with status 3 if there is a conflict." },
+    {
+      "--fold",
+      "Whether 1.1 and 1.10 in one file are one key (number) or two (exact).",
+      value = "HOW",
+      convert = folding,
+    },
+    options.encoding,
+  },
+  run = run,
+}
