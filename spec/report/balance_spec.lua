@@ -29,16 +29,22 @@ local function draw_sources(draw)
   return sources
 end
 
-local function declare(sources, rules)
-  local declared = {}
+local RULES = {
+  city = { { conflicts = false }, { pick = "majority" } },
+  amount = { { tolerance = "0.01" }, { conflicts = false }, { pick = "max" } },
+  quantity = { { tolerance = "6" }, { pick = "min" } },
+}
+
+local function declare(sources, draw)
+  local declared, rules = {}, {}
   for i, source in ipairs(sources) do
     local columns = {}
     for at, name in ipairs(source.columns) do
-      columns[at] = { [name] = TYPES[name] }
+      columns[at], rules[name] = { [name] = TYPES[name] }, RULES[name] and draw:maybe(RULES[name], 50)
     end
     declared[i] = { table = hubs.feed("s" .. i, columns, source.rows) }
   end
-  return lm.entity { name = "E", match = { "id" }, sources = declared, columns = rules }
+  return lm.entity { name = "E", match = { "id" }, sources = declared, columns = next(rules) and rules }
 end
 
 --- For each key, and for each keyless row, the rows of each source.
@@ -170,7 +176,7 @@ describe("a report on random sources", function()
       local draw = random(seed)
       local _ <close> = hubs.tuned { chunk_rows = draw:pick { 2, 7, 1024 }, threads = draw:integer(1, 3) }
       local hub <close>, sources = hubs.open(), draw_sources(draw)
-      hub:build(declare(sources))
+      hub:build(declare(sources, draw))
       local report = setmetatable(hub:report "E", nil)
 
       assert.same(plain_report(sources, hub), report, "seed " .. seed)
