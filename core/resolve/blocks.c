@@ -1,6 +1,6 @@
 #include "resolve/blocks.h"
 
-enum { AHEAD = 16, FILINGS_A_BUCKET = 2, LISTED_TWINS = 10 };
+enum { AHEAD = 16, FILINGS_A_BUCKET = 2, LISTED_TWINS = 10, USUAL_SIGNS = 24 };
 _Static_assert(LM_MAX_SIGNS *LM_CROWD < LM_BALLOT_SLOTS, "a ballot always has a free slot");
 
 static size_t bucket_of(const lm_blocks *blocks, uint32_t sign) {
@@ -33,11 +33,10 @@ static bool find_twins(lm_blocks *blocks, const lm_profile *profile, bool *follo
 
 static bool list_signs(lm_blocks *blocks, const lm_profile *profile, size_t all_rows) {
   lm_buffer signs = {.arena = &blocks->memory};
+  lm_buffer_room(&signs, blocks->count * USUAL_SIGNS * sizeof(uint32_t));
   for (size_t place = 0; place < blocks->count; place++) {
-    const uint32_t *ahead =
-        lm_values_of(profile, blocks->rows[lm_min(place + 2, blocks->count - 1)]);
-    for (size_t column = 0; column < profile->rule->width; column++)
-      __builtin_prefetch(profile->wordings[column][ahead[column]]);
+    lm_profile_fetch(profile, blocks->rows[lm_min(place + 6, blocks->count - 1)], 1);
+    lm_profile_fetch(profile, blocks->rows[lm_min(place + 3, blocks->count - 1)], 2);
     uint32_t *room = (uint32_t *)(void *)lm_buffer_room(&signs, LM_MAX_SIGNS * sizeof *room);
     if (!room)
       return false;
@@ -136,12 +135,17 @@ static size_t count_votes(lm_ballot *ballot, size_t used, size_t wanted, uint64_
   return count;
 }
 
+void lm_blocks_fetch(const lm_blocks *among, const lm_blocks *own, size_t place, bool filings) {
+  for (size_t i = own->first_signs[place]; i < own->first_signs[place + 1]; i++) {
+    const uint32_t *bucket = &among->buckets[bucket_of(among, own->signs[i])];
+    __builtin_prefetch(filings ? (const void *)&among->filings[*bucket] : bucket);
+  }
+}
+
 size_t lm_blocks_search(const lm_blocks *among, const lm_blocks *own, size_t place, size_t wanted,
                         lm_ballot *ballot, uint32_t *rows) {
   const uint32_t *first = own->signs + own->first_signs[place];
   const uint32_t *end = own->signs + own->first_signs[place + 1];
-  for (const uint32_t *sign = first; sign < end; sign++)
-    __builtin_prefetch(&among->filings[among->buckets[bucket_of(among, *sign)]]);
   size_t used = 0, count = 0;
   for (const uint32_t *sign = first; sign < end; sign++)
     used = vote(among, *sign, ballot, used);

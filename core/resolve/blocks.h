@@ -35,6 +35,9 @@ typedef struct {
   uint16_t used[LM_MAX_SIGNS * LM_CROWD];
 } lm_ballot;
 
+/* Asks for the memory that a search will read: first its buckets, and a while later its filings. */
+void lm_blocks_fetch(const lm_blocks *among, const lm_blocks *own, size_t place, bool filings);
+
 /* Writes the rows of `among` that share the most with the one at `place` in `own`: about `wanted`,
  * at most LM_MAX_NEIGHBOURS, and never one of several twins alone. Returns their count. */
 size_t lm_blocks_search(const lm_blocks *among, const lm_blocks *own, size_t place, size_t wanted,

@@ -113,12 +113,22 @@ static bool is_all_digits(lm_cell text) {
   return at == text.size;
 }
 
+static bool same_digits(lm_cell a, lm_cell b) {
+  for (size_t i = 0, j = 0;; i++, j++) {
+    while (i < a.size && !lm_is_digit(a.text[i]))
+      i++;
+    while (j < b.size && !lm_is_digit(b.text[j]))
+      j++;
+    if (i == a.size || j == b.size || a.text[i] != b.text[j])
+      return i == a.size && j == b.size;
+  }
+}
+
 /* Catches a typing error in a value that is cut into words differently, or into short numbers. */
 static void pair_wholes(pairing *column) {
   side *a = &column->sides[0], *b = &column->sides[1];
   lm_cell one = text_of(a, &a->wording->whole), other = text_of(b, &b->wording->whole);
-  bool digits = is_all_digits(one) && is_all_digits(other);
-  if (!digits && a->wording->count == b->wording->count)
+  if (a->wording->count == b->wording->count && !(is_all_digits(one) && is_all_digits(other)))
     return;
   unsigned errors = lm_typing_errors(one, other);
   if (!errors)
@@ -126,11 +136,13 @@ static void pair_wholes(pairing *column) {
   a->left = b->left = 0;
   column->rarest = column->sum = 0;
   credit(column, mistyped_bits(&a->wording->whole, &b->wording->whole, errors),
-         digits ? LM_MISDIAL : LM_CLOSE);
+         same_digits(one, other) ? LM_CLOSE : LM_MISDIAL);
 }
 
 static void pair_within(pairing *column) {
   pair_each(column, 0, pair_equal);
+  if (!column->sides[0].left || !column->sides[1].left)
+    return;
   pair_each(column, 0, pair_split);
   pair_each(column, 1, pair_split);
   pair_each(column, 0, pair_mistyped);
@@ -141,20 +153,38 @@ static void pair_within(pairing *column) {
   pair_each(column, 1, pair_brief);
 }
 
-static void move_word(pairing *column, size_t from, const lm_word *word) {
+static void move_word(pairing *column, size_t from, const lm_word *word, float bits) {
   float weight = take(&column->sides[from], word);
   column->paired += weight;
   column->moved += weight;
-  credit(column, word->bits / 2, LM_CLOSE);
+  credit(column, bits / 2, LM_CLOSE);
+}
+
+/* Where a word went from one column to another, that one's words may have come back mistyped. */
+static void seek_return(pairing *home, pairing *away) {
+  side *own = &away->sides[0], *other = &home->sides[1];
+  for (uint64_t words = own->left; words; words &= words - 1) {
+    for (uint64_t partners = other->left; partners; partners &= partners - 1) {
+      const lm_word *a = first_of(own, words), *b = first_of(other, partners);
+      unsigned errors =
+          a->number == b->number ? 0 : lm_typing_errors(text_of(own, a), text_of(other, b));
+      if (errors) {
+        move_word(away, 0, a, mistyped_bits(a, b, errors));
+        move_word(home, 1, b, mistyped_bits(a, b, errors));
+        break;
+      }
+    }
+  }
 }
 
 static void seek_elsewhere(pairing *columns, size_t count, pairing *home, const lm_word *word) {
-  for (pairing *column = columns; column < columns + count; column++) {
-    for (uint64_t words = column->sides[1].left; words; words &= words - 1) {
-      const lm_word *found = first_of(&column->sides[1], words);
+  for (pairing *away = columns; away < columns + count; away++) {
+    for (uint64_t words = away->sides[1].left; words; words &= words - 1) {
+      const lm_word *found = first_of(&away->sides[1], words);
       if (found->number == word->number) {
-        move_word(home, 0, word);
-        move_word(column, 1, found);
+        move_word(home, 0, word, word->bits);
+        move_word(away, 1, found, found->bits);
+        seek_return(home, away);
         return;
       }
     }
@@ -171,7 +201,8 @@ static void pair_across(pairing *columns, size_t count) {
     }
   }
   for (pairing *column = columns; column < columns + count; column++) {
-    for (uint64_t words = column->sides[0].left; words; words &= words - 1) {
+    for (uint64_t words = column->sides[0].left; words;
+         words &= (words - 1) & column->sides[0].left) {
       const lm_word *word = first_of(&column->sides[0], words);
       if (word->size >= SHORTEST_MOVED && seen[word->number / 64 % 16] >> word->number % 64 & 1)
         seek_elsewhere(columns, count, column, word);
@@ -223,16 +254,12 @@ static side side_of(const lm_wording *wording) {
 }
 
 void lm_compare_rows(const lm_profile *profile, uint32_t a, uint32_t b, lm_agreement *out) {
-  const lm_wording *ones[LM_MAX_SIMILAR], *others[LM_MAX_SIMILAR];
   size_t width = profile->rule->width, count = 0;
-  for (size_t i = 0; i < width; i++) {
-    __builtin_prefetch(ones[i] = profile->wordings[i][lm_values_of(profile, a)[i]]);
-    __builtin_prefetch(others[i] = profile->wordings[i][lm_values_of(profile, b)[i]]);
-  }
   pairing unequal[LM_MAX_SIMILAR];
   size_t places[LM_MAX_SIMILAR];
   for (size_t i = 0; i < width; i++) {
-    const lm_wording *one = ones[i], *other = others[i];
+    const lm_wording *one = profile->wordings[i][lm_values_of(profile, a)[i]];
+    const lm_wording *other = profile->wordings[i][lm_values_of(profile, b)[i]];
     if (!one && !other) {
       out[i] = agreement(LM_ABSENT, 0);
     } else if (one && other && one->whole.number == other->whole.number) {
@@ -245,6 +272,14 @@ void lm_compare_rows(const lm_profile *profile, uint32_t a, uint32_t b, lm_agree
   }
   if (count > 1)
     pair_across(unequal, count);
-  for (size_t i = 0; i < count; i++)
-    out[places[i]] = conclude(&unequal[i]);
+  bool moved = false;
+  for (size_t i = 0; i < count; i++) {
+    lm_agreement *one = &out[places[i]];
+    *one = conclude(&unequal[i]);
+    /* A swap is one mishap, though it shows in two columns. */
+    if (one->level == LM_MOVED) {
+      one->level = moved ? LM_CLOSE : LM_MOVED;
+      moved = !moved;
+    }
+  }
 }

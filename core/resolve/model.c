@@ -16,6 +16,13 @@ static const double MATCH_PRIOR = 10, LOOKALIKE_PRIOR = 0.2;
 /* These keep a product over all columns, and a ratio, within a double. */
 static const double LEAST_CHANCE = 1e-4, LEAST_LIKELIHOOD = 1e-280;
 
+/* Below this chance, a pair teaches less than its chance. */
+static const double DOUBTFUL = 0.3;
+
+/* The bands of rarity start this many bits from the evidence that singles out one row. A kind of
+ * lookalike is taken to spread over them as matches do, as if by BAND_PRIOR pairs. */
+static const double BAND_STARTS[LM_BANDS - 1] = {-6, -3, -0.5, 3}, BAND_PRIOR = 3;
+
 enum { LOOKALIKE_ROUNDS = 8 };
 
 /* A lookalike's column is as often left to chance as tied. */
@@ -23,44 +30,71 @@ static double usual(size_t kind, size_t level) {
   return kind == LM_MATCHES ? USUAL[level] : (USUAL[level] + (level == LM_APART)) / 2;
 }
 
-/* What lookalikes have equal is written apart by the two sources just as a match's values are. */
-static void carry_across(lm_model *model) {
-  for (size_t column = 0; column < model->width; column++) {
-    double(*within)[LM_KINDS] = model->within[column], (*across)[LM_KINDS] = model->across[column];
-    for (size_t level = LM_APART; level < LM_LEVELS; level++) {
-      double match = across[level][LM_MATCHES] = fmax(LEAST_CHANCE, within[level][LM_MATCHES]);
-      for (size_t kind = LM_UNSEEN; kind < LM_KINDS; kind++)
-        across[level][kind] =
-            (level == LM_EQUAL ? 0 : within[level][kind]) + within[LM_EQUAL][kind] * match;
+static double count_of(const lm_ties *ties, size_t level, size_t kind) {
+  double count = 0;
+  for (size_t band = 0; band < LM_BANDS; band++)
+    count += ties->counts[level][band][kind];
+  return count;
+}
+
+/* A level's chance in a kind, scaled by how much more than the matches it favours a band. */
+static double banded(const lm_ties *ties, size_t level, size_t band, size_t kind) {
+  const double *counts = ties->counts[level][band];
+  double matches = (counts[LM_MATCHES] + BAND_PRIOR / LM_BANDS) /
+                   (count_of(ties, level, LM_MATCHES) + BAND_PRIOR);
+  double own = (counts[kind] + BAND_PRIOR * matches) / (count_of(ties, level, kind) + BAND_PRIOR);
+  return ties->within[level][kind] * (level == LM_APART ? 1 : own / matches);
+}
+
+/* What lookalikes have equal is spelt apart by the two sources just as a match's values are. */
+static void carry_across(lm_ties *ties) {
+  for (size_t level = LM_APART; level < LM_LEVELS; level++) {
+    double match = fmax(LEAST_CHANCE, ties->within[level][LM_MATCHES]);
+    for (size_t band = 0; band < LM_BANDS; band++) {
+      ties->across[level][band][LM_MATCHES] = match;
+      for (size_t kind = LM_UNSEEN; kind < LM_KINDS; kind++) {
+        double equal =
+            level < LM_WITHIN ? ties->within[LM_EQUAL][kind] : banded(ties, LM_EQUAL, band, kind);
+        ties->across[level][band][kind] =
+            equal * match + (level == LM_EQUAL ? 0 : banded(ties, level, band, kind));
+      }
     }
   }
 }
 
-/* Turns the counts of the kinds from `first` up to `end` into chances, and clears them. */
-static void estimate(lm_model *model, size_t first, size_t end) {
-  for (size_t column = 0; column < model->width; column++) {
-    for (size_t kind = first; kind < end; kind++) {
+static void forget(lm_model *model, size_t first, size_t end) {
+  for (lm_ties *ties = model->columns; ties < model->columns + model->width; ties++)
+    for (size_t level = 0; level < LM_LEVELS; level++)
+      for (size_t band = 0; band < LM_BANDS; band++)
+        memset(&ties->counts[level][band][first], 0, (end - first) * sizeof(double));
+}
+
+/* Turns the counts into chances. */
+static void estimate(lm_model *model) {
+  for (lm_ties *ties = model->columns; ties < model->columns + model->width; ties++) {
+    for (size_t kind = 0; kind < LM_KINDS; kind++) {
       double prior = kind == LM_MATCHES ? MATCH_PRIOR : LOOKALIKE_PRIOR, total = prior;
       for (size_t level = LM_APART; level < LM_LEVELS; level++)
-        total += model->counts[column][level][kind];
+        total += count_of(ties, level, kind);
       for (size_t level = LM_APART; level < LM_LEVELS; level++)
-        model->within[column][level][kind] =
-            (model->counts[column][level][kind] + prior * usual(kind, level)) / total;
+        ties->within[level][kind] =
+            (count_of(ties, level, kind) + prior * usual(kind, level)) / total;
     }
+    carry_across(ties);
   }
-  memset(model->counts, 0, model->width * sizeof(lm_ties));
-  carry_across(model);
 }
 
-bool lm_model_start(lm_model *model, size_t width, lm_arena *arena) {
-  lm_ties *ties = lm_alloc_zeros(arena, 3 * width, sizeof *ties);
-  if (!ties)
+bool lm_model_start(lm_model *model, size_t width, size_t rows, lm_arena *arena) {
+  *model = (lm_model){.width = width, .rows = (double)rows};
+  if (!(model->columns = lm_alloc_zeros(arena, width, sizeof *model->columns)))
     return false;
-  *model = (lm_model){
-      .width = width, .within = ties, .across = ties + width, .counts = ties + 2 * width};
-  for (size_t half_bits = 0; half_bits <= UINT8_MAX; half_bits++)
+  for (size_t half_bits = 0; half_bits <= UINT8_MAX; half_bits++) {
     model->by_chance[half_bits] = exp2(-(double)half_bits / 2);
-  estimate(model, 0, LM_KINDS);
+    for (size_t band = 1; band < LM_BANDS; band++)
+      if ((double)half_bits / 2 >= log2(model->rows) + BAND_STARTS[band - 1])
+        model->bands[half_bits]++;
+  }
+  estimate(model);
   return true;
 }
 
@@ -70,7 +104,7 @@ static double luck_of(const lm_model *model, lm_agreement agreement) {
 }
 
 /* Writes the likelihood of the agreements in each kind of pair, and returns it for strangers. */
-static double weigh(const lm_model *model, lm_ties *ties, const lm_agreement *agreements,
+static double weigh(const lm_model *model, bool across, const lm_agreement *agreements,
                     double *restrict likelihoods) {
   double strangers = 1;
   for (size_t kind = 0; kind < LM_KINDS; kind++)
@@ -79,10 +113,14 @@ static double weigh(const lm_model *model, lm_ties *ties, const lm_agreement *ag
     lm_agreement one = agreements[column];
     if (one.level == LM_ABSENT)
       continue;
+    const lm_ties *ties = &model->columns[column];
+    const double *tied =
+        across ? ties->across[one.level][model->bands[one.half_bits]] : ties->within[one.level];
+    const double *loose = across ? ties->across[LM_APART][0] : ties->within[LM_APART];
     double luck = luck_of(model, one);
     strangers *= model->by_chance[one.half_bits];
     for (size_t kind = 0; kind < LM_KINDS; kind++)
-      likelihoods[kind] *= ties[column][one.level][kind] + ties[column][LM_APART][kind] * luck;
+      likelihoods[kind] *= tied[kind] + loose[kind] * luck;
   }
   return strangers + LEAST_LIKELIHOOD;
 }
@@ -94,11 +132,11 @@ static void count_pair(lm_model *model, size_t kind, const lm_agreement *agreeme
     lm_agreement one = agreements[column];
     if (one.level == LM_ABSENT)
       continue;
-    double tied = model->within[column][one.level][kind];
-    double lucky = model->within[column][LM_APART][kind] * luck_of(model, one);
-    double share = weight * tied / (tied + lucky);
-    model->counts[column][one.level][kind] += share;
-    model->counts[column][LM_APART][kind] += weight - share;
+    lm_ties *ties = &model->columns[column];
+    double tied = ties->within[one.level][kind];
+    double share = weight * tied / (tied + ties->within[LM_APART][kind] * luck_of(model, one));
+    ties->counts[one.level][model->bands[one.half_bits]][kind] += share;
+    ties->counts[LM_APART][0][kind] += weight - share;
   }
 }
 
@@ -116,18 +154,25 @@ static int by_pattern(const void *one, const void *other) {
   return (a->agreements > b->agreements) - (a->agreements < b->agreements);
 }
 
-/* Leaves out duplicates: pairs that agree throughout, and beyond chance even if half of their
- * evidence repeated the other half. They are ties, and say nothing against other pairs. */
-static size_t list_lookalikes(const lm_model *model, const lm_comparisons *pairs, double rows,
-                              lookalike *list) {
+/* Whether two rows of one source are plainly one thing: no column speaks against it, and those that
+ * agree well are beyond chance even if half of their evidence repeats the other half. */
+static bool is_duplicate(const lm_agreement *agreements, size_t width, double rows) {
+  double bits = 0;
+  for (size_t column = 0; column < width; column++)
+    bits += agreements[column].level >= LM_MOVED ? agreements[column].half_bits / 2.0 : 0;
+  return lm_worst_of(agreements, width) >= LM_WITHIN && bits / 2 > log2(rows) + 2;
+}
+
+/* Leaves out duplicates, which make ties and say nothing against other pairs. */
+static size_t list_lookalikes(const lm_model *model, const lm_comparisons *pairs, lookalike *list) {
   size_t count = 0, width = model->width;
   for (size_t i = 0; i < pairs->count; i++) {
     const lm_agreement *agreements = pairs->agreements + i * width;
-    if (lm_worst_of(agreements, width) >= LM_MOVED &&
-        lm_bits_of(agreements, width) / 2 > log2(rows) + 2)
+    if (is_duplicate(agreements, width, model->rows))
       continue;
-    double likelihoods[LM_KINDS], strangers = weigh(model, model->within, agreements, likelihoods);
-    list[count] = (lookalike){agreements, 0, 1 / (1 + rows * strangers / likelihoods[LM_UNSEEN])};
+    double likelihoods[LM_KINDS], strangers = weigh(model, false, agreements, likelihoods);
+    list[count] =
+        (lookalike){agreements, 0, 1 / (1 + model->rows * strangers / likelihoods[LM_UNSEEN])};
     for (size_t column = 0; column < width; column++)
       list[count].pattern |= (uint64_t)(agreements[column].level >= LM_HALF) << column;
     count++;
@@ -153,13 +198,14 @@ static void seed_kinds(lm_model *model, lookalike *list, size_t count, double ex
       list[i].weight = 0;
     }
   }
-  estimate(model, LM_SEEN, LM_KINDS);
+  estimate(model);
 }
 
 static void refine_kinds(lm_model *model, const lookalike *list, size_t count, double examined) {
   double totals[LM_KINDS] = {0}, likelihoods[LM_KINDS];
+  forget(model, LM_SEEN, LM_KINDS);
   for (size_t i = 0; i < count; i++) {
-    double all = weigh(model, model->within, list[i].agreements, likelihoods);
+    double all = weigh(model, false, list[i].agreements, likelihoods);
     for (size_t kind = LM_SEEN; kind < LM_KINDS; kind++)
       all += likelihoods[kind] *= model->rates[kind];
     for (size_t kind = LM_SEEN; kind < LM_KINDS; kind++) {
@@ -171,15 +217,15 @@ static void refine_kinds(lm_model *model, const lookalike *list, size_t count, d
   }
   for (size_t kind = LM_SEEN; kind < LM_KINDS; kind++)
     model->rates[kind] = totals[kind] / examined;
-  estimate(model, LM_SEEN, LM_KINDS);
+  estimate(model);
 }
 
 bool lm_model_learn_lookalikes(lm_model *model, const lm_comparisons *pairs, double examined,
-                               double rows, lm_arena *arena) {
+                               lm_arena *arena) {
   lookalike *list = lm_alloc(arena, pairs->count, sizeof *list);
   if (!list)
     return false;
-  size_t count = list_lookalikes(model, pairs, rows, list);
+  size_t count = list_lookalikes(model, pairs, list);
   examined += 2;
   model->rates[LM_UNSEEN] = 1 / examined;
   seed_kinds(model, list, count, examined);
@@ -189,14 +235,16 @@ bool lm_model_learn_lookalikes(lm_model *model, const lm_comparisons *pairs, dou
 }
 
 void lm_model_learn_matches(lm_model *model, const lm_comparisons *pairs, const double *chances) {
+  forget(model, LM_MATCHES, LM_MATCHES + 1);
   for (size_t i = 0; i < pairs->count; i++)
     if (chances[i] > LEAST_CHANCE)
-      count_pair(model, LM_MATCHES, pairs->agreements + i * model->width, chances[i]);
-  estimate(model, LM_MATCHES, LM_MATCHES + 1);
+      count_pair(model, LM_MATCHES, pairs->agreements + i * model->width,
+                 chances[i] * fmin(1, chances[i] / DOUBTFUL));
+  estimate(model);
 }
 
 double lm_model_ratio(const lm_model *model, const lm_agreement *agreements) {
-  double likelihoods[LM_KINDS], others = weigh(model, model->across, agreements, likelihoods);
+  double likelihoods[LM_KINDS], others = weigh(model, true, agreements, likelihoods);
   /* Only a pair that differs somewhere is suspected of being a kind never seen. */
   size_t first = lm_worst_of(agreements, model->width) <= LM_HALF ? LM_UNSEEN : LM_SEEN;
   for (size_t kind = first; kind < LM_KINDS; kind++)
@@ -207,8 +255,8 @@ double lm_model_ratio(const lm_model *model, const lm_agreement *agreements) {
 double lm_model_share(const lm_model *model, size_t column, lm_agreement agreement) {
   if (agreement.level == LM_ABSENT)
     return 0;
-  double(*ties)[LM_KINDS] = model->across[column];
-  double match =
-      ties[agreement.level][LM_MATCHES] + ties[LM_APART][LM_MATCHES] * luck_of(model, agreement);
+  const lm_ties *ties = &model->columns[column];
+  double match = ties->across[agreement.level][0][LM_MATCHES] +
+                 ties->across[LM_APART][0][LM_MATCHES] * luck_of(model, agreement);
   return log2(match) + agreement.half_bits / 2.0;
 }

@@ -20,26 +20,35 @@ typedef struct {
 /* The matches; lookalikes of a kind that was never seen; then those that were. */
 enum { LM_MATCHES, LM_UNSEEN, LM_SEEN, LM_KINDS = 16 };
 
-/* For one column, by level and kind. LM_APART stands for being left to chance. */
-typedef double lm_ties[LM_LEVELS][LM_KINDS];
+/* Lookalikes mostly share commoner words than matches do, so evidence is also counted by band. */
+enum { LM_BANDS = 5 };
+
+/* What is known of one column, by level, band and kind. LM_APART stands for being left to chance.
+ */
+typedef struct {
+  double counts[LM_LEVELS][LM_BANDS][LM_KINDS];
+  double within[LM_LEVELS][LM_KINDS];           /* The chances of the levels within a source... */
+  double across[LM_LEVELS][LM_BANDS][LM_KINDS]; /* ...and between two, which spell apart. */
+} lm_ties;
 
 typedef struct {
   size_t width;
+  double rows;            /* Of the larger source. */
   double rates[LM_KINDS]; /* Of each kind of lookalike, for one pair of strangers. */
-  lm_ties *within;        /* By column: the chances of the levels within a source... */
-  lm_ties *across;        /* ...and between the two, where even equal things are written apart. */
-  lm_ties *counts;
-  double by_chance[UINT8_MAX + 1]; /* By half bits. */
+  lm_ties *columns;
+  double by_chance[UINT8_MAX + 1]; /* By half bits, as is the next. */
+  uint8_t bands[UINT8_MAX + 1];
 } lm_model;
 
 /* Starts from what is usual for records of any sort. False without memory, as below. */
-bool lm_model_start(lm_model *model, size_t width, lm_arena *arena);
+bool lm_model_start(lm_model *model, size_t width, size_t rows, lm_arena *arena);
 
-/* `pairs` are the most alike among `examined` pairs within sources of about `rows` rows. */
+/* `pairs` are the most alike among `examined` pairs within the sources. */
 bool lm_model_learn_lookalikes(lm_model *model, const lm_comparisons *pairs, double examined,
-                               double rows, lm_arena *arena);
+                               lm_arena *arena);
 
-/* Learns from each pair as far as it is likely to be a match. */
+/* Learns from each pair as far as it is likely to be a match. Doubtful pairs count for less than
+ * their chance, or a mass of lookalikes could teach it that they are matches. */
 void lm_model_learn_matches(lm_model *model, const lm_comparisons *pairs, const double *chances);
 
 /* How much likelier such agreement is in a match than in any other pair. */

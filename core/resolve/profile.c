@@ -1,5 +1,7 @@
 #include "resolve/profile.h"
 
+#include "base/pool.h"
+
 #include <math.h>
 
 typedef struct {
@@ -118,52 +120,68 @@ static void count_words(builder *build, size_t column) {
   }
 }
 
-/* How many more uses to expect of a word that is seen once: the Good-Turing estimate. It is taken
- * within each source, where no row repeats another. Also counts the column's values. */
-static float unseen_uses(const builder *build, size_t column, float *filled) {
-  size_t once = 0, twice = 0, rows = 0;
-  for (size_t value = 1; value < values_in(build, column); value++) {
-    const lm_wording *wording = build->profile->wordings[column][value];
-    for (size_t side = 0; wording && side < 2; side++) {
-      size_t holders = build->values[column][value].in[side];
-      rows += holders;
-      for (size_t i = 0; i < wording->count; i++) {
-        uint32_t uses = build->words[wording->words[i].number].in[side];
-        once += uses == 1 ? holders : 0;
-        twice += uses == 2 ? holders : 0;
-      }
-    }
+/* How many uses of a column's spellings are the only one, or one of two, within their source. */
+typedef struct {
+  size_t once, twice;
+} repeats;
+
+static void count_repeats(const builder *build, const lm_word *word, tally holders, repeats *seen) {
+  for (size_t side = 0; side < 2; side++) {
+    uint32_t uses = build->words[word->number].in[side];
+    seen->once += uses == 1 ? holders.in[side] : 0;
+    seen->twice += uses == 2 ? holders.in[side] : 0;
   }
-  *filled = (float)rows;
-  return fminf(1, (float)(twice + 1) / (float)(once + 2));
 }
 
-/* The two rows being compared are no evidence of how common their word is. */
-static void weigh_word(const builder *build, lm_word *word, float filled, float unseen) {
+/* The two rows being compared are no evidence of how common their word is. What they leave unseen
+ * is Good and Turing's estimate, taken within each source, where no row repeats another. */
+static void weigh_word(const builder *build, lm_word *word, size_t filled, repeats seen) {
   word->uses = build->words[word->number].in[0] + build->words[word->number].in[1];
-  word->bits = fmaxf(0, log2f(filled / ((float)(word->uses > 2 ? word->uses - 2 : 0) + unseen)));
+  float unseen = seen.twice > seen.once ? 1 : (float)(seen.twice + 1) / (float)(seen.once + 2);
+  float others = (float)(word->uses > 2 ? word->uses - 2 : 0) + unseen;
+  word->bits = others < (float)filled ? log2f((float)filled / others) : 0;
 }
 
-static void weigh_column(const builder *build, size_t column) {
-  float filled, unseen = unseen_uses(build, column, &filled);
-  for (size_t value = 1; value < values_in(build, column); value++) {
-    lm_wording *wording = build->profile->wordings[column][value];
-    if (!wording)
-      continue;
-    float rarest = 0, sum = 0;
-    for (lm_word *word = wording->words; word < wording->words + wording->count; word++) {
-      weigh_word(build, word, filled, unseen);
-      rarest = fmaxf(rarest, word->bits);
-      sum += word->bits;
-    }
-    weigh_word(build, &wording->whole, filled, unseen);
-    if (wording->whole.uses <= 2)
-      wording->whole.bits = fmaxf(lm_joint_bits(rarest, sum), log2f(filled));
+static void weigh_wording(const builder *build, lm_wording *wording, size_t filled, repeats words,
+                          repeats wholes) {
+  float rarest = 0, sum = 0;
+  for (lm_word *word = wording->words; word < wording->words + wording->count; word++) {
+    weigh_word(build, word, filled, words);
+    rarest = word->bits > rarest ? word->bits : rarest;
+    sum += word->bits;
   }
+  weigh_word(build, &wording->whole, filled, wholes);
+  if (wording->whole.uses <= 2 && wording->whole.bits < lm_joint_bits(rarest, sum))
+    wording->whole.bits = lm_joint_bits(rarest, sum);
 }
 
-static bool build_columns(builder *build) {
-  size_t width = build->profile->rule->width;
+static lm_status weigh_column(void *context, size_t column, lm_error *err) {
+  (void)err;
+  const builder *build = context;
+  lm_wording *const *wordings = build->profile->wordings[column];
+  repeats words = {0}, wholes = {0};
+  size_t filled = 0;
+  for (size_t value = 1; value < values_in(build, column); value++) {
+    tally holders = build->values[column][value];
+    if (!wordings[value])
+      continue;
+    filled += holders.in[0] + holders.in[1];
+    count_repeats(build, &wordings[value]->whole, holders, &wholes);
+    for (size_t i = 0; i < wordings[value]->count; i++)
+      count_repeats(build, &wordings[value]->words[i], holders, &words);
+  }
+  for (size_t value = 1; value < values_in(build, column); value++)
+    if (wordings[value])
+      weigh_wording(build, wordings[value], filled, words, wholes);
+  return LM_OK;
+}
+
+static bool count_all(builder *build, const lm_party *const sides[2]) {
+  size_t width = build->profile->rule->width, values = 0;
+  for (size_t column = 0; column < width; column++)
+    values += values_in(build, column);
+  if (!count_values(build, sides) || !lm_lexicon_expect(&build->spellings, values + values / 4))
+    return false;
   for (size_t column = 0; column < width; column++)
     if (!word_column(build, column))
       return false;
@@ -171,17 +189,16 @@ static bool build_columns(builder *build) {
     return false;
   for (size_t column = 0; column < width; column++)
     count_words(build, column);
-  for (size_t column = 0; column < width; column++)
-    weigh_column(build, column);
   return true;
 }
 
-bool lm_profile_build(lm_profile *profile, const lm_rule *rule, const lm_party *const sides[2],
-                      lm_arena *arena) {
+lm_status lm_profile_build(lm_profile *profile, const lm_rule *rule, const lm_party *const sides[2],
+                           lm_arena *arena, lm_error *err) {
   profile->rule = rule;
   builder build = {.profile = profile, .arena = arena};
-  bool built = count_values(&build, sides) && build_columns(&build);
+  lm_status status = count_all(&build, sides) ? lm_parallel(rule->width, weigh_column, &build, err)
+                                              : lm_no_memory(err);
   lm_lexicon_free(&build.spellings);
   lm_arena_free(&build.scratch);
-  return built;
+  return status;
 }

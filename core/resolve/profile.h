@@ -37,8 +37,25 @@ static inline float lm_joint_bits(float rarest, float sum) {
   return rarest + 0.75F * (sum - rarest);
 }
 
-/* False without memory. */
-bool lm_profile_build(lm_profile *profile, const lm_rule *rule, const lm_party *const sides[2],
-                      lm_arena *arena);
+/* What a comparison reads lies three steps from a row. A loop over rows asks for each step in turn,
+ * some rows ahead. */
+static inline void lm_profile_fetch(const lm_profile *profile, uint32_t row, unsigned step) {
+  const uint32_t *values = lm_values_of(profile, row);
+  if (step == 0)
+    __builtin_prefetch(values);
+  for (size_t column = 0; step && column < profile->rule->width; column++) {
+    lm_wording *const *place = &profile->wordings[column][values[column]];
+    if (step == 1) {
+      __builtin_prefetch(place);
+    } else if (*place) {
+      __builtin_prefetch(*place);
+      __builtin_prefetch((*place)->words + 2);
+    }
+  }
+}
+
+LM_MUST_CHECK lm_status lm_profile_build(lm_profile *profile, const lm_rule *rule,
+                                         const lm_party *const sides[2], lm_arena *arena,
+                                         lm_error *err);
 
 #endif

@@ -53,16 +53,25 @@ static bool overlap(clue a, clue b) {
   return a.column == b.column && (a.whole || b.whole);
 }
 
-/* Two clues, and as many of those after them as make the combination rare. */
+/* Two clues, and as many commoner ones as make the combination rare. Those are drawn by a lot that
+ * is the same for the same clues and differs between combinations, so no error spoils them all. */
 static uint32_t combine(const clues *rarest, size_t first, size_t second, size_t rows) {
-  uint64_t hash = mix(rarest->at[first].rank);
-  float expected = (float)uses_of(rarest->at[first]);
-  for (size_t i = second; i < rarest->count && expected > RARE; i++) {
-    if (i > second &&
-        (overlap(rarest->at[i], rarest->at[first]) || overlap(rarest->at[i], rarest->at[second])))
-      continue;
-    hash = mix(hash + rarest->at[i].rank);
-    expected *= (float)uses_of(rarest->at[i]) / (float)rows;
+  const clue *at = rarest->at;
+  uint64_t hash = mix(mix(at[first].rank) + at[second].rank);
+  float expected = (float)uses_of(at[first]) * (float)uses_of(at[second]) / (float)rows;
+  unsigned left = 0;
+  for (size_t i = second + 1; expected > RARE && i < rarest->count; i++)
+    left |= (unsigned)(!overlap(at[i], at[first]) && !overlap(at[i], at[second])) << i;
+  while (left && expected > RARE) {
+    uint64_t lowest = UINT64_MAX;
+    for (unsigned rest = left; rest; rest &= rest - 1) {
+      unsigned i = (unsigned)__builtin_ctz(rest);
+      lowest = lm_min(lowest, mix(hash + at[i].rank) / CLUES / 2 * CLUES + i);
+    }
+    size_t drawn = lowest % CLUES;
+    left &= ~(1U << drawn);
+    hash = mix(hash + at[drawn].rank);
+    expected *= (float)uses_of(at[drawn]) / (float)rows;
   }
   return sign(hash);
 }

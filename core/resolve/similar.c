@@ -17,10 +17,10 @@ enum {
 
 /* The share of the smaller source that is first taken to have a match, and the share of each that
  * is always taken to have none: the last rows left over are not one thing for being the last. */
-static const double FIRST_OVERLAP = 0.1, ALWAYS_UNMATCHED = 0.2;
+static const double FIRST_OVERLAP = 0.1, ALWAYS_UNMATCHED = 0.1;
 
 /* A pair this many bits short of singling out one row has no chance worth a review. */
-static const double HOPELESS_BITS = 8;
+static const double HOPELESS_BITS = 8, HOPELESS_CHANCE = 1e-7;
 
 typedef struct {
   const lm_groups *groups;
@@ -77,8 +77,7 @@ static lm_status compare_sides(linkage *link, lm_error *err) {
   }
   lm_comparisons alike;
   LM_TRY(lm_survey_run(within, 2, &link->memory, &alike, err));
-  if (!lm_model_learn_lookalikes(&link->model, &alike, examined, (double)large->count,
-                                 &link->memory))
+  if (!lm_model_learn_lookalikes(&link->model, &alike, examined, &link->memory))
     return lm_no_memory(err);
   return LM_OK;
 }
@@ -102,6 +101,20 @@ static double prior_odds(const linkage *link, double matches) {
   return odds;
 }
 
+/* Pairs with next to no chance would cost each round of learning most of its time. */
+static void drop_hopeless(linkage *link) {
+  lm_comparisons *pairs = &link->pairs;
+  size_t count = 0, width = link->rule->width;
+  for (size_t i = 0; i < pairs->count; i++) {
+    if (link->rivals.chances[i] >= HOPELESS_CHANCE) {
+      memmove(pairs->rows[count], pairs->rows[i], sizeof *pairs->rows);
+      memmove(pairs->agreements + count++ * width, pairs->agreements + i * width,
+              width * sizeof(lm_agreement));
+    }
+  }
+  pairs->count = count;
+}
+
 /* Learns how many matches there are and how they agree, until their number stands still. */
 static lm_status learn(linkage *link, lm_error *err) {
   if (!lm_rivals_start(&link->rivals, &link->pairs, link->sides[1]->end, &link->memory))
@@ -116,6 +129,8 @@ static lm_status learn(linkage *link, lm_error *err) {
     if (round == MOST_ROUNDS || (round > 2 && fabs(matches - before) <= 0.001 * (matches + 1)))
       return LM_OK;
     lm_model_learn_matches(&link->model, &link->pairs, link->rivals.chances);
+    if (round > 1)
+      drop_hopeless(link);
   }
 }
 
@@ -166,8 +181,9 @@ static lm_status find_pairs(linkage *link, lm_buffer *pairs, lm_error *err) {
     return lm_no_memory(err);
   if (!link->open[0].count || !link->open[1].count)
     return LM_OK;
-  if (!lm_profile_build(&link->profile, link->rule, link->sides, &link->memory) ||
-      !lm_model_start(&link->model, link->rule->width, &link->memory))
+  LM_TRY(lm_profile_build(&link->profile, link->rule, link->sides, &link->memory, err));
+  if (!lm_model_start(&link->model, link->rule->width,
+                      lm_max(link->open[0].count, link->open[1].count), &link->memory))
     return lm_no_memory(err);
   LM_TRY(lm_parallel(2, file_side, link, err));
   LM_TRY(compare_sides(link, err));
