@@ -192,7 +192,7 @@ static lm_status grow_trees(builder *self, lm_error *err) {
     size_t start = ranges->starts[group], end = ranges->starts[group + 1];
     size_t height = 64 - (size_t)__builtin_clzll((end - start) | 1);
     /* With one range, the low ends alone bound a search by what it finds. */
-    size_t edges = ranges->dimensions == 1 ? 1 : 2 * ranges->dimensions;
+    size_t edges = ranges->dimensions > 1 ? 2 * ranges->dimensions : 1;
     grow_tree(ranges, start, end, 0, lm_max(1, height / edges));
   }
   return LM_OK;

@@ -43,12 +43,19 @@ describe("lm join", function()
     )
     assert.is_nil(dir:read "rest.csv")
     assert.equal(
-      'Error 400: --map: sales.csv and sales.csv both have "n"; rename or leave out the second file\'s with --map COL=NAME,...\n',
+      'Error 400: --map: sales.csv and sales.csv both have "n"; '
+        .. "rename or leave out the second file's with --map COL=NAME,...\n",
       refused "sales.csv sales.csv --on code"
     )
     assert.equal(
       'Error 400: --on: lands.csv has no column "code"; use one of: iso, name\n',
       refused "sales.csv lands.csv --on code"
+    )
+    dir:write("ragged.csv", "code\nDE\nDE,1\n")
+    assert.equal(
+      "Error 400: ragged.csv:3: the row has 2 cells where the table has 1 column; "
+        .. "put quotes around a cell that holds the separator\n",
+      refused "sales.csv ragged.csv --on code"
     )
     assert.equal(
       "Error 400: --unmatched: lands.csv is one of the files to join; name another\n",

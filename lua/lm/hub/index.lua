@@ -6,7 +6,7 @@ local field = require "lm.manifest.field"
 local fields = require "lm.join.fields"
 
 ---@class lm.IndexOptions
----@field table? string|lm.Declaration
+---@field table? any A name, or the declaration of a node or a database.
 ---@field key? string[]
 ---@field range? table[]
 ---@field cache? integer
@@ -235,10 +235,11 @@ end
 ---@param given lm.IndexOptions
 ---@return lm.Index
 function indexes.of_hub(hub, table, given)
-  local options = { table = table }
+  local options = {}
   for name, value in pairs(type(given) == "table" and given or { key = given }) do
     options[name] = value
   end
+  options.table = table
   local index = new(checked("hub:index", options), hub)
   choose(states[index])
   return index

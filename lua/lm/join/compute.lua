@@ -13,32 +13,20 @@ local make_rows = require "lm.join.rows"
 ---@field skipped integer By `into`.
 ---@field rejected integer
 
---- The rows of a join or of its unmatched table, and a function that gives the stats once they are read.
+--- The rows of a join or of its unmatched table, and stats that are whole once the flow is closed.
 ---@param pairing lm.Pairing
 ---@param reject fun(reject: lm.Reject)
 ---@return lm.Flow
----@return fun(): lm.JoinStats
+---@return lm.JoinStats
 local function rows_of(pairing, reject)
-  local plan, rejected, flow, counts, layout, skipped = pairing.plan, 0, nil, nil, nil, nil
+  local plan = pairing.plan
   pairing:prepare()
   if plan.kind.only == "unmatched" then
     local matched = pairing:matched(plan.kind, true)
-    flow, counts = matched.flow, matched.counts
-  else
-    flow, counts, layout = make_rows(pairing)
+    return matched.flow, matched.counts
   end
-  if plan.declaration.into then
-    flow, skipped = require "lm.join.into"(plan, flow, layout, function(row)
-      rejected = rejected + 1
-      reject(row)
-    end)
-  end
-  return flow,
-    function()
-      flow:close()
-      counts.right_only, counts.skipped, counts.rejected = counts.right_only or 0, skipped and skipped() or 0, rejected
-      return counts
-    end
+  local flow, stats, layout = make_rows(pairing)
+  return plan.declaration.into and require "lm.join.into"(plan, flow, layout, stats, reject) or flow, stats
 end
 
 --- Whether the types of a join's columns depend on what `into` returns.
@@ -73,7 +61,7 @@ return function(job)
     right = database or job:input(declaration.right.table),
   })
   local function read(side, selection)
-    if side.table == database then
+    if database and side.role == "right" then
       return require "lm.join.asking"(plan, database, read)
     end
     return job:read(side.table, selection)
@@ -86,5 +74,5 @@ return function(job)
   if not (job.dry and is_typed_by_rows(declaration)) then
     job:write(flow)
   end
-  return stats()
+  return stats
 end

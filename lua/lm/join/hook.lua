@@ -25,7 +25,7 @@ local function plan(flow, hook, stored)
     mistakes[#mistakes + 1] = ("%s: %s: %s"):format(declare.where(hook), path, message)
   end
   local planned = lookup.plan(hook, flow, stored, report) --[[@as lm.HookLookup]]
-  local taken = { table.unpack(flow.columns) }
+  local taken = { table.unpack(flow.columns) } ---@type { name: string }[]
   for _, one in ipairs(planned.mapped) do
     if names.find(taken, one.name) then
       local message = "there is already a column %s; give %s's %s another name in `map`"

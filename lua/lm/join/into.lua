@@ -33,23 +33,23 @@ end
 ---@param layout lm.JoinLayout
 ---@return lm.Rejects
 local function describer(layout)
-  local columns = {}
+  local sides = Flow.new("", {}, error)
   for _, role in ipairs { "left", "right" } do
     for _, column in ipairs(layout[role]) do
-      columns[#columns + 1] = { name = role .. "." .. column.name, slot = column.slot }
+      table.insert(sides.columns, { name = role .. "." .. column.name, type = column.type, slot = column.slot })
     end
   end
-  return Rejects.new { columns = columns, hidden = {} }
+  return Rejects.new(sides)
 end
 
 ---@param plan lm.JoinPlan
 ---@param joined lm.Flow
 ---@param layout lm.JoinLayout
+---@param stats lm.JoinStats It counts there what is skipped and rejected.
 ---@param reject fun(reject: lm.Reject)
 ---@return lm.Flow
----@return fun(): integer skipped Once the flow has been read.
-return function(plan, joined, layout, reject)
-  local declaration, rejects = plan.declaration, describer(layout)
+return function(plan, joined, layout, stats, reject)
+  local declaration, rejects, settling = plan.declaration, describer(layout), steps.settle(1, true)
   -- A flow of its own, so that the faults it takes are only those of `into`.
   local flow = Flow.new(declaration.name, {}, joined:pull())
   flow.width, flow.hidden, flow.zone = joined.width, joined.hidden, plan.zone
@@ -60,7 +60,8 @@ return function(plan, joined, layout, reject)
         local message = '%s: %s %s\n  To carry on, set on_error = "reject" (sets such rows aside).'
         errors.raise(400, message, plan.where, subject(layout, fault), errors.escaped(fault.reason))
       end
-      reject(rejects:describe(fault, { policy = "reject", names = {} }))
+      stats.rejected = stats.rejected + 1
+      reject(rejects:describe(fault, { policy = "reject", names = {}, step = settling }))
     end
   end
 
@@ -71,8 +72,14 @@ return function(plan, joined, layout, reject)
     { row = layout.right, present = layout.has_right },
   }
   local function settle()
-    flow:step(steps.settle(1, true))
+    flow:step(settling)
   end
   local given = { fn = one_row(declaration.into), arguments = arguments, label = "`into`", settle = settle }
-  return flow, call.rows(flow, given, declaration.columns)
+  local tally = call.rows(flow, given, declaration.columns)
+  flow:own {
+    close = function()
+      stats.skipped = tally()
+    end,
+  }
+  return flow
 end

@@ -129,7 +129,8 @@ end
 ---@param ... any
 ---@return table[]
 function Memory:get(...)
-  local getter, rows, at, reason = self.timed[1] and self:getter_for(...) or self.getters[""], nil, nil, nil
+  local getter = self.timed[1] and self:getter_for(...) or self.getters[""]
+  local rows, at, reason
   if self.is_split then
     rows, at, reason = getter(self:repeated(...))
   else

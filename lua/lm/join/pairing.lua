@@ -35,7 +35,7 @@ function Pairing:close()
   for _, flow in ipairs(self.flows) do
     flow:close()
   end
-  self.index = self.index and self.index:close()
+  local _index <close> = self.index
 end
 Pairing.__close = Pairing.close
 
@@ -86,7 +86,7 @@ function Pairing:index_right()
   for i, one in ipairs(plan.right.mapped) do
     local column = flow:column(one.column.name)
     if plan.kind.reads == "all" and (column.type == "conflicts" or column.type:find "%]$") then
-      column = { type = "text", slot = flow:add(require("lm.core.step").cast(column.slot, "text")) }
+      column = { name = one.name, type = "text", slot = flow:add(require("lm.core.step").cast(column.slot, "text")) }
     end
     self.held[i] = hold(column, one.name)
   end
@@ -133,7 +133,7 @@ end
 ---@field flow lm.Flow
 ---@field matches integer The slot.
 ---@field parts lm.Column[] Of the key.
----@field counts table How many left rows are `matched` and `unmatched`, once the flow is closed.
+---@field counts lm.JoinStats Whole once the flow is closed.
 
 ---@param kind lm.JoinKind
 ---@param last? boolean Whether the left side will not be read again.
@@ -141,6 +141,8 @@ end
 function Pairing:matched(kind, last)
   local flow, sought, parts = self:left(last and "last" or "rows")
   local matches, counts = find(flow, self.index, sought, kind.reads)
+  ---@cast counts lm.JoinStats
+  counts.right_only, counts.skipped, counts.rejected = 0, 0, 0
   if kind.only then
     flow:step(filters.new { { slot = matches, operator = kind.only == "matched" and "!=" or "=", type = "text" } })
   end

@@ -75,7 +75,7 @@ local function right_only(pairing, gather, counts)
   local done, batch = 0, nil
   local flow = Flow.new(pairing.plan.right.table.name, {}, function()
     batch, done = joins.unmet(gather, done, settings.chunk_rows)
-    counts.right_only = (counts.right_only or 0) + batch:size()
+    counts.right_only = counts.right_only + batch:size()
     return batch:size() > 0 and batch or batch:close()
   end)
   flow.width = pairing.width

@@ -24,7 +24,8 @@ local function needed(plan, side, keys_only)
     return side.table.columns
   end
   local wanted, columns = {}, {}
-  for _, list in ipairs { side.key, ranges.columns(plan.ranges, side.role, keys_only and {} or map.columns(side.mapped)) } do
+  local others = ranges.columns(plan.ranges, side.role, keys_only and {} or map.columns(side.mapped))
+  for _, list in ipairs { side.key, others } do
     for _, column in ipairs(list) do
       wanted[column] = true
     end

@@ -24,7 +24,7 @@ local function code_of(fn)
   return string.dump(fn, true):sub(34):match "^[\0-\127]*[\128-\255][\0-\127]*[\128-\255](.*)$"
 end
 
----@param declaration lm.Declaration
+---@param declaration table
 ---@return string
 ---@return lm.Index[] indexes Those from `lm.index` that it can reach.
 return function(declaration)

@@ -29,7 +29,7 @@ local KINDS = field.choice { "left", "inner", "right", "outer", "first", "list" 
 ---@type lm.NodeDefinition
 local join = {
   summary = "Pairs the rows of two tables, by key or by range.",
-  example = 'lm.join { name = "Named", left = { table = "t_sales", key = "code" }, right = { table = "t_lands", key = "iso" } }',
+  example = 'lm.join { name = "J", left = { table = "sales", key = "iso" }, right = { table = "lands", key = "iso" } }',
   fields = {
     { "name", field.node_name, "Join `Named` is table `v_named`.", required = true },
     { "description", field.text, "What a row stands for." },

@@ -49,7 +49,8 @@ import polars as pl
 def scan(name, day):
     return pl.scan_csv(name, infer_schema=False, schema_overrides={day: pl.Date}).sort(day)
 prices = scan("prices.csv", "since").select("product", "since", "price")
-priced = scan("sales.csv", "day").join_asof(prices, left_on="day", right_on="since", by="product", check_sortedness=False)
+sales = scan("sales.csv", "day")
+priced = sales.join_asof(prices, left_on="day", right_on="since", by="product", check_sortedness=False)
 priced.drop("since").sink_csv("out.csv")
 ]],
 }

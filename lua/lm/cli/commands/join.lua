@@ -8,8 +8,18 @@ local SPELLINGS = {
   ["join: %a+%.key:"] = "--on:",
   ["join: right%.map:"] = "--map:",
   ["one side's in `map`"] = "the second file's with --map COL=NAME,...",
+  ["\n  To carry on, set on_error.*"] = "",
   ["raise max_rows%.$"] = "raise --max-rows.",
 }
+
+---@param failure any
+---@return any
+local function reworded(failure)
+  for spelled, option in pairs(errors.is(failure) and SPELLINGS or {}) do
+    failure.message = failure.message:gsub(spelled, option)
+  end
+  return failure
+end
 
 ---@param name string
 ---@return lm.Field
@@ -33,12 +43,12 @@ end
 ---@param words string[]
 ---@return lm.Map?
 local function pairs_in(words)
-  local list = options.names(words)
-  for i, word in ipairs(list or {}) do
+  local list = {}
+  for i, word in ipairs(options.names(words) or {}) do
     local from, to = word:match "^(.-)%s*=%s*(.+)$"
     list[i] = { from = from or word, to = to or word }
   end
-  return list
+  return list[1] and list
 end
 
 ---@param args table<string, any>
@@ -89,10 +99,7 @@ local function run(args, session)
   end)
   local _pending <close> = pending
   if not done then
-    for spelled, option in pairs(errors.is(failure) and SPELLINGS or {}) do
-      failure.message = failure.message:gsub(spelled, option)
-    end
-    error(failure, 0)
+    error(reworded(failure), 0)
   elseif pending then
     pending:commit()
     session:note(("Wrote %s to %s."):format(names.count(pending.rows, "unmatched row"), paths.show(target.to)))
