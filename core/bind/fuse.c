@@ -137,7 +137,7 @@ static int basis(lua_State *L) {
       lm_list_append(&entries, LM_TEXT, kept ? cell : LM_NULL);
     }
   }
-  lm_cell digest;
+  lm_cell digest = LM_NULL;
   lm_check_memory(
       L, !entries.failed && lm_basis(arena, lm_text_since(&entries, 0), &digest) ? L : NULL);
   lm_push_cell(L, LM_TEXT, digest);
