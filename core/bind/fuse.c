@@ -4,12 +4,19 @@
 #include "fuse/cells.h"
 #include "fuse/decisions.h"
 #include "fuse/fuse.h"
+#include "fuse/overrule.h"
 #include "fuse/review.h"
 #include "fuse/spell.h"
 #include "value/conflicts.h"
 
 static lm_cell optional_text(lua_State *L, int at, const char *name, lm_step *step) {
   return lm_flag(L, at, name) ? lm_check_text(L, lm_field(L, at, name), step) : LM_NULL;
+}
+
+static lm_batch *use_decisions(lua_State *L, int at, lm_step *step) {
+  lm_batch *decisions = step->uses = lm_retain(lm_check_batch(L, at));
+  luaL_argcheck(L, decisions->width == LM_DECIDED_WIDTH, 1, "not decisions");
+  return decisions;
 }
 
 static void check_rule(lua_State *L, int at, lm_fuse *fuse, lm_fused_column *column) {
@@ -33,6 +40,7 @@ static void check_column(lua_State *L, int at, lm_fuse *fuse, lm_fused_column *c
   column->name = lm_check_text(L, lm_field(L, at, "name"), &fuse->step);
   column->is_key = lm_flag(L, at, "is_key");
   column->one_spelling = lm_flag(L, at, "one_spelling");
+  column->loose = lm_check_looseness(L, lm_field(L, at, "loose"));
   column->by_day = lm_flag(L, at, "by_day");
   if (lm_flag(L, at, "rule"))
     check_rule(L, lm_field(L, at, "rule"), fuse, column);
@@ -47,10 +55,8 @@ static int new_fuse(lua_State *L) {
   fuse->sources = lm_check_texts(L, lm_field(L, 1, "sources"), &fuse->step, &fuse->source_count);
   fuse->zone = lm_check_zone(L, lm_field(L, 1, "zone"));
   fuse->order = lm_check_slots(L, lm_field(L, 1, "order"), &fuse->step);
-  if (lm_flag(L, 1, "decisions")) {
-    fuse->decisions = fuse->step.uses = lm_retain(lm_check_batch(L, lm_field(L, 1, "decisions")));
-    luaL_argcheck(L, fuse->decisions->width == LM_DECIDED_WIDTH, 1, "not decisions");
-  }
+  if (lm_flag(L, 1, "decisions"))
+    fuse->decisions = use_decisions(L, lm_field(L, 1, "decisions"), &fuse->step);
   int columns = lm_field(L, 1, "columns");
   fuse->column_count = (size_t)luaL_len(L, columns);
   fuse->columns = lm_step_alloc(L, &fuse->step, fuse->column_count, sizeof *fuse->columns);
@@ -124,6 +130,19 @@ static int run_advised(lua_State *L) {
   return 0;
 }
 
+/* overrule(decisions, id, listing, columns, first, zone?) -> step */
+static int new_overrule(lua_State *L) {
+  lua_settop(L, 6);
+  lm_overrule *overrule = lm_push_step(L, sizeof *overrule, lm_overrule_run);
+  use_decisions(L, 1, &overrule->step);
+  overrule->id = lm_check_slot(L, 2, &overrule->step);
+  overrule->listing = lm_check_slot(L, 3, &overrule->step);
+  overrule->columns = lm_check_slots(L, 4, &overrule->step);
+  overrule->first = lm_check_slot(L, 5, NULL);
+  overrule->zone = lm_check_zone(L, 6);
+  return 1;
+}
+
 /* basis(column, { { src, value }, ... }) -> string */
 static int basis(lua_State *L) {
   lm_arena *arena = lm_push_scratch(L);
@@ -195,10 +214,10 @@ static int new_parties(lua_State *L) {
 }
 
 int luaopen_lm_core_fuse(lua_State *L) {
-  static const luaL_Reg functions[] = {{"step", new_fuse},       {"run_advised", run_advised},
-                                       {"basis", basis},         {"cells", new_cells},
-                                       {"as_text", new_as_text}, {"tally", new_tally},
-                                       {"parties", new_parties}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"step", new_fuse},   {"run_advised", run_advised}, {"overrule", new_overrule},
+      {"basis", basis},     {"cells", new_cells},         {"as_text", new_as_text},
+      {"tally", new_tally}, {"parties", new_parties},     {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -4,7 +4,7 @@
 #include "key/fold.h"
 #include "value/decimal.h"
 
-/* step { parts = { { slot, folding }, ... }, zone?, id?, source?, nulls? } -> step */
+/* step { parts = { { slot, folding, loose? }, ... }, zone?, id?, source?, nulls? } -> step */
 static int new_fold(lua_State *L) {
   static const char *const foldings[] = {"number", "exact", "day", "rising", "falling", NULL};
   luaL_checktype(L, 1, LUA_TTABLE);
@@ -25,6 +25,7 @@ static int new_fold(lua_State *L) {
     fold->parts[i].slot = lm_check_slot(L, lm_field(L, parts + 1, "slot"), &fold->step);
     fold->parts[i].folding =
         (lm_folding)luaL_checkoption(L, lm_field(L, parts + 1, "folding"), NULL, foldings);
+    fold->parts[i].loose = lm_check_looseness(L, lm_field(L, parts + 1, "loose"));
   }
   lua_settop(L, 2);
   return 1;

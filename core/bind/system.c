@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <pwd.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -111,8 +112,17 @@ static int caseless(lua_State *L) {
   return 1;
 }
 
+/* user() -> string | nil */
+static int user(lua_State *L) {
+  const char *name = getenv("USER");
+  const struct passwd *account = name && *name ? NULL : getpwuid(getuid());
+  lua_pushstring(L, account ? account->pw_name : name);
+  return 1;
+}
+
 int luaopen_lm_core_system(lua_State *L) {
   static const luaL_Reg functions[] = {{"located", located},
+                                       {"user", user},
                                        {"clock", monotonic_clock},
                                        {"terminal_width", terminal_width},
                                        {"real_path", real_path},

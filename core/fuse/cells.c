@@ -14,26 +14,12 @@ typedef struct {
   const lm_listed_column *column;
 } dispute;
 
-/* Takes the first column's entries off `*conflicts`, which has some. */
-static lm_cell next_entries(lm_cell *conflicts, lm_cell *name) {
-  lm_cell all = *conflicts, rest = all;
-  lm_conflict entry;
-  *name = LM_NULL;
-  while (lm_conflict_next(&rest, &entry) && (!name->size || lm_same_text(entry.column, *name))) {
-    *name = entry.column;
-    *conflicts = rest;
-  }
-  if (!name->size)
-    *conflicts = LM_NULL;
-  return lm_text(all.text, all.size - conflicts->size);
-}
-
 static void find_disputes(const lm_cells *cells, const lm_batch *batch, lm_buffer *found) {
   const lm_column *in = batch->columns;
   for (size_t row = 0; row < batch->rows; row++) {
     for (lm_cell conflicts = in [cells->conflicts].cells[row], name; conflicts.size;) {
       dispute one = {in[cells->id].cells[row], in[cells->key].cells[row],
-                     next_entries(&conflicts, &name), NULL};
+                     lm_conflict_next_column(&conflicts, &name), NULL};
       for (size_t i = 0; i < cells->column_count && !one.column; i++)
         one.column = lm_same_text(cells->columns[i].name, name) ? &cells->columns[i] : NULL;
       if (one.column && (!cells->party.size || lm_takes_part(cells->party, one.entries)))

@@ -1,68 +1,40 @@
 /* Takes one group through its columns: first a column's rules, then any decision on it. */
 #include "fuse/rules.h"
 
-#include "fuse/decisions.h"
-#include "value/convert.h"
-
 bool lm_court_open(lm_court *court, const lm_fuse *fuse, lm_advisor *advisor, lm_arena *arena) {
   lm_buffer empty = {.arena = arena};
-  *court = (lm_court){.advisor = advisor, .arena = arena, .decision = SIZE_MAX};
+  *court = (lm_court){.advisor = advisor, .arena = arena, .decided.all = fuse->decisions};
   court->rows = court->votes = court->entries = court->choices = empty;
-  court->won = lm_alloc(arena, fuse->column_count, sizeof *court->won);
+  court->won = lm_alloc_zeros(arena, fuse->column_count, sizeof *court->won);
   return court->won != NULL;
 }
 
-/* Moves on to the group's decisions, and returns their end. */
-static size_t find_decisions(lm_court *court, lm_group group) {
-  const lm_batch *decisions = group.fuse->decisions;
-  const lm_cell *keys = decisions->columns[LM_DECIDED_KEY].cells;
-  lm_cell key = group.in[LM_FUSE_KEY].cells[group.first];
-  if (court->decision == SIZE_MAX)
-    court->decision = lm_decisions_seek(decisions, key);
-  while (court->decision < decisions->rows && lm_compare(LM_BYTES, keys[court->decision], key) < 0)
-    court->decision++;
-  size_t end = court->decision;
-  while (end < decisions->rows && lm_same_text(keys[end], key))
-    end++;
-  return end;
-}
-
-/* The row that gives the decided value wins, if there is one; that of `source` before any other. */
-static void credit(lm_court *court, lm_group group, size_t column, lm_cell value, lm_cell source) {
+/* The first row of the decided source, or else with the decided value; or LM_NO_ROW. */
+static uint32_t credited(lm_group group, size_t column, lm_ruling ruling) {
   lm_column from = lm_group_column(group, column);
-  for (uint32_t row = group.first; value.size && row < group.end; row++) {
-    if (from.cells[row].size && lm_same(from.type, from.cells[row], value) &&
-        (!source.size || lm_same_text(source, lm_group_source(group, row)))) {
-      court->won[column] = row;
-      return;
-    }
-  }
+  for (uint32_t row = group.first; row < group.end; row++)
+    if (from.cells[row].size &&
+        (ruling.value.size ? lm_same(from.type, from.cells[row], ruling.value)
+                           : lm_same_text(ruling.source, lm_group_source(group, row))))
+      return row;
+  return LM_NO_ROW;
 }
 
-static lm_status overrule(lm_court *court, lm_group group, size_t column, size_t end,
-                          lm_outcome outcome, lm_error *err) {
-  const lm_column *decided = group.fuse->decisions->columns;
-  for (size_t i = court->decision; i < end; i++) {
-    if (decided[LM_DECIDED_COLUMN].cells[i].number != (int64_t)column + 1)
-      continue;
-    lm_cell basis, value = decided[LM_DECIDED_VALUE].cells[i];
-    court->entries.size = 0;
-    lm_group_list(group, column, &court->entries);
-    if (court->entries.failed || !lm_basis(court->arena, lm_text_since(&court->entries, 0), &basis))
-      return lm_no_memory(err);
-    if (!lm_same_text(basis, decided[LM_DECIDED_BASIS].cells[i]))
-      continue;
-    lm_type type = lm_group_column(group, column).type;
-    const char *unfit =
-        value.size ? lm_convert(court->arena, group.fuse->zone, LM_TEXT, value, type, &value)
-                   : NULL;
-    if (unfit)
-      return unfit == lm_out_of_memory ? lm_no_memory(err) : LM_OK;
-    outcome.columns[column][outcome.row] = value;
-    outcome.disputes[column] = false;
-    credit(court, group, column, value, decided[LM_DECIDED_SOURCE].cells[i]);
-    break;
-  }
+static lm_status overrule(lm_court *court, lm_group group, size_t column, lm_outcome outcome,
+                          lm_error *err) {
+  lm_column from = lm_group_column(group, column);
+  court->entries.size = 0;
+  lm_group_list(group, column, &court->entries);
+  lm_disputed cell = {column, from.type, group.fuse->zone, lm_text_since(&court->entries, 0)};
+  lm_ruling ruling;
+  if (court->entries.failed || !lm_decisions_rule(court->decided, cell, court->arena, &ruling))
+    return lm_no_memory(err);
+  if (!ruling.holds)
+    return LM_OK;
+  uint32_t row = credited(group, column, ruling);
+  outcome.columns[column][outcome.row] = row == LM_NO_ROW ? ruling.value : from.cells[row];
+  outcome.disputes[column] = false;
+  court->won[column] = row == LM_NO_ROW ? court->won[column] : row;
   return LM_OK;
 }
 
@@ -96,8 +68,8 @@ lm_status lm_court_hear(lm_court *court, lm_group group, lm_outcome outcome, lm_
   const lm_fuse *fuse = group.fuse;
   if (group.end - group.first == 1)
     return LM_OK;
-  size_t end = fuse->decisions ? find_decisions(court, group) : 0;
-  bool decided = end > court->decision;
+  bool decided = fuse->decisions &&
+                 lm_decisions_find(&court->decided, group.in[LM_FUSE_KEY].cells[group.first]);
   for (size_t i = 0; i < (decided ? fuse->column_count : fuse->ruled_count); i++) {
     size_t column = fuse->order.at[i];
     const lm_fused_column *rules = &fuse->columns[column];
@@ -105,8 +77,8 @@ lm_status lm_court_hear(lm_court *court, lm_group group, lm_outcome outcome, lm_
                  (outcome.disputes[column] || rules->is_followed || rules->pick == LM_PICK_FOLLOW);
     if (ruled)
       LM_TRY(apply_rules(court, group, column, outcome, err));
-    if (decided && !rules->is_key)
-      LM_TRY(overrule(court, group, column, end, outcome, err));
+    if (decided && !rules->is_key && lm_decisions_concern(court->decided, column))
+      LM_TRY(overrule(court, group, column, outcome, err));
     if (ruled)
       note_choice(court, group, column);
   }

@@ -1,13 +1,15 @@
 #include "fuse/decisions.h"
 
 #include "value/conflicts.h"
+#include "value/convert.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
 
-size_t lm_decisions_seek(const lm_batch *decisions, lm_cell key) {
-  const lm_cell *keys = decisions->columns[LM_DECIDED_KEY].cells;
-  size_t low = 0, high = decisions->rows;
+bool lm_decisions_find(lm_decided *decided, lm_cell key) {
+  const lm_cell *keys = decided->all->columns[LM_DECIDED_KEY].cells;
+  size_t low = decided->end, count = decided->all->rows;
+  size_t high = low < count && lm_compare(LM_BYTES, keys[low], key) < 0 ? count : low;
   while (low < high) {
     size_t middle = low + (high - low) / 2;
     if (lm_compare(LM_BYTES, keys[middle], key) < 0)
@@ -15,7 +17,41 @@ size_t lm_decisions_seek(const lm_batch *decisions, lm_cell key) {
     else
       high = middle;
   }
-  return low;
+  decided->first = decided->end = low;
+  while (decided->end < count && lm_same_text(keys[decided->end], key))
+    decided->end++;
+  return decided->end > low;
+}
+
+static bool is_on(lm_decided decided, size_t at, size_t column) {
+  return decided.all->columns[LM_DECIDED_COLUMN].cells[at].number == (int64_t)column + 1;
+}
+
+bool lm_decisions_concern(lm_decided decided, size_t column) {
+  for (size_t at = decided.first; at < decided.end; at++)
+    if (is_on(decided, at, column))
+      return true;
+  return false;
+}
+
+bool lm_decisions_rule(lm_decided decided, lm_disputed cell, lm_arena *arena, lm_ruling *out) {
+  const lm_column *all = decided.all->columns;
+  lm_cell basis;
+  *out = (lm_ruling){.holds = false};
+  if (!lm_basis(arena, cell.entries, &basis))
+    return false;
+  for (size_t at = decided.first; at < decided.end && !out->holds; at++) {
+    if (!is_on(decided, at, cell.column) || !lm_same_text(basis, all[LM_DECIDED_BASIS].cells[at]))
+      continue;
+    lm_cell source = all[LM_DECIDED_SOURCE].cells[at];
+    lm_cell value = source.size ? LM_NULL : all[LM_DECIDED_VALUE].cells[at];
+    const char *unfit =
+        value.size ? lm_convert(arena, cell.zone, LM_TEXT, value, cell.type, &value) : NULL;
+    if (unfit == lm_out_of_memory)
+      return false;
+    *out = (lm_ruling){!unfit, source, value};
+  }
+  return true;
 }
 
 char *lm_put_hex(char *to, lm_cell bytes) {

@@ -3,8 +3,9 @@
 #define LM_DECISIONS_H
 
 #include "table/batch.h"
+#include "value/zone.h"
 
-/* The slots of a batch of decisions, which is ordered by key and then newest first. A column is
+/* The slots of a batch of decisions, which is ordered by key. A column is
  * its number from 1; the value and the source are text, and may be null. */
 enum {
   LM_DECIDED_KEY,
@@ -15,8 +16,34 @@ enum {
   LM_DECIDED_WIDTH,
 };
 
-/* The first decision whose key is not below `key`. */
-size_t lm_decisions_seek(const lm_batch *decisions, lm_cell key);
+/* The decisions on one key. Start with only `all`. */
+typedef struct {
+  const lm_batch *all;
+  size_t first, end;
+} lm_decided;
+
+/* Moves on to the decisions on `key`, which is above those before it. False if there are none. */
+bool lm_decisions_find(lm_decided *decided, lm_cell key);
+
+/* A cell, and what its sources say (conflicts.h). */
+typedef struct {
+  size_t column;
+  lm_type type;
+  const lm_zone *zone;
+  lm_cell entries;
+} lm_disputed;
+
+/* A decision gives either a source or a value of the cell's type, which may be null. */
+typedef struct {
+  bool holds;
+  lm_cell source, value;
+} lm_ruling;
+
+/* Whether any of the decisions is on that column. */
+bool lm_decisions_concern(lm_decided decided, size_t column);
+
+/* Finds the decision that holds for a cell, if one does. False without memory. */
+bool lm_decisions_rule(lm_decided decided, lm_disputed cell, lm_arena *arena, lm_ruling *out);
 
 /* Writes bytes as hexadecimal digits, and returns their end. */
 char *lm_put_hex(char *to, lm_cell bytes);

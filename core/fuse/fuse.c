@@ -42,13 +42,19 @@ static bool find_groups(groups *all, lm_arena *arena, size_t rows) {
   return all->disputed && all->winners;
 }
 
-static lm_status check_spellings(const groups *all, size_t column, lm_error *err) {
+static lm_status check_spellings(const groups *all, size_t column, lm_arena *arena, lm_error *err) {
+  lm_looseness loose = all->fuse->columns[column].loose;
   const lm_cell *cells = all->in[LM_FUSE_COLUMNS + column].cells;
   const lm_cell *sources = all->in[LM_FUSE_SOURCE].cells;
   for (size_t i = 0; i < all->follower_count; i++) {
     size_t row = all->followers[i];
     lm_cell a = cells[row - 1], b = cells[row];
-    if (sources[row - 1].number == sources[row].number && !lm_same_text(a, b))
+    if (sources[row - 1].number != sources[row].number || lm_same_text(a, b))
+      continue;
+    lm_cell loose_a, loose_b;
+    if (lm_loosen(arena, loose, a, &loose_a) || lm_loosen(arena, loose, b, &loose_b))
+      return lm_no_memory(err);
+    if (!lm_same_text(loose_a, loose_b))
       return lm_fail(err, LM_EINPUT,
                      "%s: %s spells one %s in two ways, \"%.*s\" and \"%.*s\"; say fold = "
                      "\"number\" if they are one thing, or fold = \"exact\" if they are two",
@@ -137,7 +143,7 @@ lm_status lm_fuse_batch(const lm_fuse *fuse, lm_advisor *advisor, lm_batch *batc
   LM_TRY(lm_batch_gather(batch, all.in[LM_FUSE_KEY], all.starts, err));
   for (size_t column = 0; column < all.fuse->column_count; column++) {
     if (all.fuse->columns[column].one_spelling)
-      LM_TRY(check_spellings(&all, column, err));
+      LM_TRY(check_spellings(&all, column, lm_batch_arena(batch), err));
     lm_cell *winners = all.winners[column] =
         lm_batch_add(batch, all.in[LM_FUSE_COLUMNS + column].type);
     if (!winners)

@@ -19,9 +19,10 @@ typedef enum {
 
 typedef struct {
   lm_cell name;
-  bool is_key;       /* A match column, which is never a conflict. */
-  bool one_spelling; /* Refuse a source that spells one key in two ways. */
-  bool by_day;       /* Times agree when they fall on one day. */
+  bool is_key;        /* A match column, which is never a conflict. */
+  bool one_spelling;  /* Refuse a source that spells one key in two ways... */
+  lm_looseness loose; /* ...but for these differences. */
+  bool by_day;        /* Times agree when they fall on one day. */
 
   bool is_ruled;    /* Some of what follows is set. */
   bool is_followed; /* Its winning row matters even where its values are equal. */

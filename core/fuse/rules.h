@@ -2,6 +2,7 @@
 #ifndef LM_RULES_H
 #define LM_RULES_H
 
+#include "fuse/decisions.h"
 #include "fuse/fuse.h"
 #include "value/conflicts.h"
 
@@ -12,7 +13,7 @@ typedef struct {
   lm_buffer rows, votes, entries; /* Working memory. */
   lm_buffer choices;              /* Those of every group so far (fuse.h). */
   uint32_t *won;                  /* For each column, its winning row or LM_NO_ROW. */
-  size_t decision;                /* The first whose key has not been passed, or SIZE_MAX. */
+  lm_decided decided;
 } lm_court;
 
 /* A fused row. It comes with each column's first value, and a dispute wherever another differs. */

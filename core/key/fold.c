@@ -132,13 +132,41 @@ static char *put_keyless(char *to, size_t source, lm_cell id) {
   return lm_copy(put_ordinal(to, source), id.text, id.size);
 }
 
+/* Text that is nothing but spaces stays as it is, since a null would match nothing. */
+static const lm_cell *loosened(lm_batch *batch, lm_key_part part) {
+  const lm_cell *from = batch->columns[part.slot].cells;
+  lm_cell *cells = lm_alloc(lm_batch_arena(batch), batch->rows + 1, sizeof *cells);
+  for (size_t row = 0; cells && row < batch->rows; row++) {
+    cells[row] = LM_NULL;
+    if (from[row].size && lm_loosen(lm_batch_arena(batch), part.loose, from[row], &cells[row]))
+      return NULL;
+    cells[row] = cells[row].size ? cells[row] : from[row];
+  }
+  return cells;
+}
+
+/* The batch's columns as the key's parts see them, or NULL. */
+static const lm_column *columns_seen(const lm_fold *fold, lm_batch *batch) {
+  lm_column *seen = NULL;
+  for (size_t i = 0; i < fold->part_count; i++) {
+    lm_key_part part = fold->parts[i];
+    if (!part.loose || batch->columns[part.slot].type != LM_TEXT)
+      continue;
+    if (!seen && (seen = lm_alloc(lm_batch_arena(batch), batch->width, sizeof *seen)))
+      memcpy(seen, batch->columns, batch->width * sizeof *seen);
+    if (!seen || !(seen[part.slot].cells = loosened(batch, part)))
+      return NULL;
+  }
+  return seen ? seen : batch->columns;
+}
+
 lm_status lm_fold_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_fold *fold = (const lm_fold *)step;
   lm_arena *arena = lm_batch_arena(batch);
   lm_cell *keys = lm_batch_add(batch, LM_BYTES);
-  if (!keys)
+  const lm_column *columns = keys ? columns_seen(fold, batch) : NULL;
+  if (!columns)
     return lm_no_memory(err);
-  const lm_column *columns = batch->columns;
   const lm_cell *ids = fold->id == LM_NO_SLOT ? NULL : columns[fold->id].cells;
   for (size_t row = 0, rows = batch->rows; row < rows; row++) {
     size_t most = PART_OVERHEAD + (ids ? ids[row].size : 0);

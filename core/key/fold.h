@@ -4,6 +4,7 @@
 #define LM_FOLD_H
 
 #include "table/step.h"
+#include "value/loosen.h"
 #include "value/zone.h"
 
 typedef enum {
@@ -17,6 +18,7 @@ typedef enum {
 typedef struct {
   size_t slot;
   lm_folding folding;
+  lm_looseness loose; /* What is overlooked in text, before it is folded. */
 } lm_key_part;
 
 /* No key starts with this byte. The id of a row without a key does, and so sorts after them. */

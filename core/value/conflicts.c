@@ -15,3 +15,16 @@ void lm_conflict_append(lm_buffer *conflicts, lm_type type, lm_conflict entry) {
   lm_list_append(conflicts, LM_TEXT, entry.source);
   lm_list_append(conflicts, LM_TEXT, value);
 }
+
+lm_cell lm_conflict_next_column(lm_cell *conflicts, lm_cell *name) {
+  lm_cell all = *conflicts, rest = all;
+  lm_conflict entry;
+  *name = LM_NULL;
+  while (lm_conflict_next(&rest, &entry) && (!name->size || lm_same_text(entry.column, *name))) {
+    *name = entry.column;
+    *conflicts = rest;
+  }
+  if (!name->size)
+    *conflicts = LM_NULL;
+  return lm_text(all.text, all.size - conflicts->size);
+}

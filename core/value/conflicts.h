@@ -16,6 +16,9 @@ static inline bool lm_conflict_next(lm_cell *conflicts, lm_conflict *entry) {
          lm_list_next(conflicts, LM_TEXT, &entry->value);
 }
 
+/* Takes the first column's entries off `*conflicts`, which has some, and gives its name. */
+lm_cell lm_conflict_next_column(lm_cell *conflicts, lm_cell *name);
+
 /* Appends an entry, spelling its value, which is of `type` and may be null. */
 void lm_conflict_append(lm_buffer *conflicts, lm_type type, lm_conflict entry);
 

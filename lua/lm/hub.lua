@@ -311,7 +311,7 @@ function Hub:export(name, options)
   return { rows = pending.rows, guarded = pending.guarded }
 end
 
----@param what "nodes"|"runs"|"conflicts"|"rejects"|"changes"
+---@param what "nodes"|"runs"|"conflicts"|"decisions"|"exported"|"rejects"|"changes"
 ---@param argument? string A kind for nodes; a name for the others.
 ---@return lm.Flow
 function Hub:listing(what, argument)
@@ -402,6 +402,76 @@ end
 ---@return lm.Summary
 function Hub:retract(name, options)
   return require "lm.resolve.decide"(self, "retract", name, checked("retract", options, ASSERTION))
+end
+
+--- The cells in conflict as a flow, largest gap first.
+---@param name? string Default: every entity.
+---@param asked? lm.CellsQuery
+---@return lm.Flow
+function Hub:worklist(name, asked)
+  asked = checked("cells", asked, { { "columns", field.columns, "" }, { "source", field.name, "" } })
+  return self:reading(function(session, catalog)
+    return require("lm.conflicts.listing").cells(session, catalog, name, asked)
+  end)
+end
+
+---@param name? string
+---@param asked? lm.CellsQuery
+---@return table[]
+function Hub:cells(name, asked)
+  return Hub.collect(self:worklist(name, asked))
+end
+
+--- Settles a cell, for as long as its sources say what they say now.
+---@param name string
+---@param key any A value, or a list of them.
+---@param column string
+---@param options lm.DecideOptions
+---@return lm.Decision
+function Hub:decide(name, key, column, options)
+  local fields = { { "source", field.name, "" }, { "value", field.value, "" }, { "reason", LINE, "", required = true } }
+  options = checked("decide", options, fields, { { "by", LINE, "" } })
+  return require("lm.conflicts.deciding").decide(self, name, key, tostring(column), options)
+end
+
+--- Takes back a decision.
+---@param name string
+---@param key any
+---@param column string
+function Hub:undo(name, key, column)
+  require("lm.conflicts.deciding").undo(self, name, key, tostring(column))
+end
+
+---@param name? string Default: every entity.
+---@return table[]
+function Hub:decisions(name)
+  return Hub.collect(self:listing("decisions", name))
+end
+
+--- Takes the decisions in a filled-in worklist, or in an export: all or none.
+---@param path string
+---@param options? lm.ImportOptions
+---@return lm.Imported
+function Hub:import_decisions(path, options)
+  local import = require "lm.conflicts.import"
+  return import.run(self, path, checked("import_decisions", options, import.fields))
+end
+
+--- Where each value of a row came from, and why it won, as a flow.
+---@param name string
+---@param key any
+---@return lm.Flow
+function Hub:explanation(name, key)
+  return self:reading(function(session, catalog)
+    return require "lm.conflicts.explain"(session, catalog, name, key)
+  end)
+end
+
+---@param name string
+---@param key any
+---@return table[]
+function Hub:explain(name, key)
+  return Hub.collect(self:explanation(name, key))
 end
 
 --- The tables and their columns.

@@ -12,18 +12,20 @@ local DATED = { date = true, timestamp = true }
 ---@class lm.KeyRule
 ---@field folding lm.Folding
 ---@field cast? lm.Type
+---@field loose? string[]
 
 --- The rule by which a column of type `own` meets one of type `other`.
 ---@param own lm.Type
 ---@param other lm.Type
 ---@param exact? boolean Plain numbers match as written.
+---@param loose? string[] What is overlooked in text.
 ---@return lm.KeyRule
-function match.rule(own, other, exact)
+function match.rule(own, other, exact, loose)
   if DATED[own] and DATED[other] then
     return { folding = own == other and "number" or "day" }
   end
   local spelled = DATED[own] or own == "conflicts" or own:find "%]$"
-  return { folding = exact and "exact" or "number", cast = spelled and "text" or nil }
+  return { folding = exact and "exact" or "number", cast = spelled and "text" or nil, loose = loose }
 end
 
 --- The hook that makes text into each type.
@@ -68,7 +70,7 @@ function match.key(flow, columns, rules, zone)
   for i, column in ipairs(columns) do
     local rule = rules[i]
     local slot = rule.cast and flow:add(steps.cast(column.slot, rule.cast)) or column.slot
-    parts[i] = { slot = slot, folding = rule.folding }
+    parts[i] = { slot = slot, folding = rule.folding, loose = rule.loose }
   end
   return flow:add(keys.step { parts = parts, zone = zone })
 end

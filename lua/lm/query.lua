@@ -60,7 +60,7 @@ local function id_sought(stored, conditions)
         local type = filter.type(column, condition)
         if part.folding == "day" or part.folding == "number" and type == column.type then
           batch:add({ condition.value }, type, stored.zone)
-          parts[i] = { slot = i, folding = part.folding }
+          parts[i] = { slot = i, folding = part.folding, loose = part.loose }
         end
       end
     end

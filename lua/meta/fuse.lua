@@ -28,6 +28,16 @@ function fuse.run_advised(step, batch, advise) end
 ---@return string
 function fuse.basis(column, opinions) end
 
+--- Adds a lookup's columns again with the decided values, then its listing without those cells.
+---@param decisions lm.Batch
+---@param id integer
+---@param listing integer
+---@param columns integer[]
+---@param first integer The first one's position in the entity.
+---@param zone? string
+---@return lm.Step
+function fuse.overrule(decisions, id, listing, columns, first, zone) end
+
 ---@class lm.CellsOptions
 ---@field id integer
 ---@field key integer The slot of the keys as text.

@@ -5,6 +5,7 @@
 ---@class lm.KeyPart
 ---@field slot integer
 ---@field folding lm.Folding
+---@field loose? string[] What is overlooked in text: "case", "accents", "spaces", "zeros".
 
 local keys = {}
 

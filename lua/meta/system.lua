@@ -7,6 +7,10 @@ local system = {}
 ---@return function
 function system.located(fn) end
 
+--- The login name.
+---@return string?
+function system.user() end
+
 --- Seconds since some moment.
 ---@return number
 function system.clock() end

@@ -72,7 +72,7 @@ end
 local function add_identity(flow, stored, by_id)
   local parts = {}
   for i, part in ipairs(compare.identity(stored)) do
-    parts[i] = { slot = flow:column(part.column).slot, folding = part.folding }
+    parts[i] = { slot = flow:column(part.column).slot, folding = part.folding, loose = part.loose }
   end
   return parts[1] and flow:add(keys.step { parts = parts, zone = stored.zone, nulls = stored.null_keys })
     or by_id and flow.hidden.id

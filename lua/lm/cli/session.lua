@@ -112,10 +112,11 @@ end
 
 --- Prints rows in the format that the user asked for.
 ---@param flow lm.Flow
+---@param whole? boolean A table too shows every row.
 ---@return lm.Written
-function Session:show(flow)
+function Session:show(flow, whole)
   self:clear_progress()
-  local settings = { verbatim = self.args.verbatim, most = self:most_rows() }
+  local settings = { verbatim = self.args.verbatim, most = not whole and self:most_rows() or nil }
   local written = require("lm.write.deliver").stream(flow, self.args.output or "table", io.stdout, settings)
   if written.more then
     self:note(("These are the first %d rows; -o csv, -o json and -o jsonl give them all."):format(written.rows))

@@ -47,7 +47,7 @@ local function identify(plan, flow, stored)
     end
   elseif #plan.inputs == 1 then
     for i, part in ipairs(require("lm.change.compare").identity(input)) do
-      parts[i] = { column = name_before_map(plan, part.column), folding = part.folding }
+      parts[i] = { column = name_before_map(plan, part.column), folding = part.folding, loose = part.loose }
     end
   end
   for i, column in ipairs(flow.columns) do

@@ -1,4 +1,5 @@
 --- Computes an entity from its tables, and stores it.
+local decided = require "lm.entity.decided"
 local fusion = require "lm.entity.fusion"
 local lookups = require "lm.entity.lookups"
 local make_plan = require "lm.entity.plan"
@@ -13,12 +14,20 @@ return function(job)
   for _, note in ipairs(job.redeclared and stats.untyped(plan) or {}) do
     job.notify(note)
   end
+  local key = {}
+  for i, column in ipairs(plan.key) do
+    key[i] = { column = column.name, folding = fusion.folding(plan, column), loose = column.loose }
+  end
+  if not job.dry then
+    decided.load_all(job, plan, key)
+  end
   local function read(stored, selection)
     return job:read(stored, selection)
   end
   local resolution <close> = job.declaration.resolution and require "lm.resolve.compute"(job, plan)
   local flow <close> = fusion.fuse(plan, read, resolution)
   lookups.add(plan, flow, read)
+  decided.overrule_lookups(plan, flow)
   local tally = stats.tally(plan, flow)
 
   -- A lookup's listings stay apart from the row's own conflicts, so that a chunk holds each once.
@@ -34,9 +43,9 @@ return function(job)
     local described = plan.described[column.name] or {}
     column.label, column.description = described.label, described.description
   end
-  stored.key = {}
-  for i, column in ipairs(plan.key) do
-    stored.key[i] = { column = column.name, folding = fusion.folding(plan, column) }
+  stored.key = key
+  if job.run.forgets and not job.dry then
+    decided.redact(job, plan)
   end
   local counted = stats.of(plan, { tally:counts() })
   counted.resolution = resolution and resolution.stats

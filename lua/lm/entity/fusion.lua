@@ -46,7 +46,7 @@ function fusion.key(plan, number, flow, conformed)
       if part == plan.columns[plan.sources[number].targets[i]] then
         -- A number keeps its own spelling here, not the padded one it has among text.
         local slot = NUMBERS[column.type] and column.slot or conformed[i]
-        parts[position] = { slot = slot, folding = fusion.folding(plan, part) }
+        parts[position] = { slot = slot, folding = fusion.folding(plan, part), loose = part.loose }
       end
     end
   end

@@ -41,10 +41,10 @@ end
 ---@return lm.KeyRule[] from
 ---@return lm.KeyRule[] to
 function lookups.rules(plan, planned)
-  local from, to = {}, {}
+  local from, to, loose = {}, {}, planned.declared.loose
   for i, own in ipairs(planned.from) do
     local exact, other = own.is_key and plan.declaration.fold == "exact", planned.to[i]
-    from[i], to[i] = match.rule(own.type, other.type, exact), match.rule(other.type, own.type, exact)
+    from[i], to[i] = match.rule(own.type, other.type, exact, loose), match.rule(other.type, own.type, exact, loose)
   end
   return from, to
 end

@@ -1,4 +1,5 @@
---- Reads the hidden `members` of an entity's row: `for source_number, id in members(list) do`.
+--- Reads the hidden `members` and `choices` of an entity's row, which core/fuse/fuse.h describes.
+local members = {}
 
 ---@param list string
 ---@param at integer
@@ -13,9 +14,10 @@ local function varint(list, at)
   return number, at
 end
 
+--- `for source_number, id in members.each(list) do`
 ---@param list string
 ---@return fun(): integer?, string
-return function(list)
+function members.each(list)
   local at = 1
   return function()
     if at > #list then
@@ -28,3 +30,21 @@ return function(list)
     return source, list:sub(at - size, at - 1)
   end
 end
+
+--- The number of the member that a rule chose for a column. Nil if that is the first with a value.
+---@param choices string?
+---@param position integer
+---@return integer?
+function members.chosen(choices, position)
+  local at = 1
+  while choices and at <= #choices do
+    local column, member
+    column, at = varint(choices, at)
+    member, at = varint(choices, at)
+    if column == position then
+      return member
+    end
+  end
+end
+
+return members

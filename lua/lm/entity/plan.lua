@@ -12,6 +12,7 @@ local values = require "lm.core.value"
 ---@field held { source: lm.EntitySource, column: lm.StoredColumn }[] Who holds it, and as what.
 ---@field is_key? boolean
 ---@field one_spelling? boolean
+---@field loose? string[] What is overlooked in a match column.
 ---@field by_day? boolean Its sources hold dates and times.
 ---@field rule? lm.ColumnRule
 
@@ -26,6 +27,7 @@ local values = require "lm.core.value"
 ---@field columns lm.FusedColumn[]
 ---@field key lm.FusedColumn[]
 ---@field lookups lm.EntityLookup[]
+---@field all table[] The fused columns, then those that the lookups bring.
 ---@field described table<string, table> What `columns` says, by the columns' own names.
 ---@field order? integer[] The order in which rules apply to the columns.
 ---@field is_ruled? boolean Its rows then have the hidden `choices`.
@@ -92,6 +94,7 @@ local function add_key(plan, name, report, complete)
     end
   end
   column.is_key, column.one_spelling = true, column.type == "text" and not plan.declaration.fold
+  column.loose = plan.declaration.loose
   plan.key[#plan.key + 1] = column
 end
 
@@ -134,8 +137,9 @@ return function(declaration, table_of)
       report(("joins[%d].%s"):format(i, field), message)
     end)
   end
+  plan.all = { table.unpack(taken, 2) }
   if declaration.columns and complete then
-    require("lm.entity.rules").plan(plan, { table.unpack(taken, 2) }, report)
+    require("lm.entity.rules").plan(plan, report)
   end
   errors.raise_all(mistakes)
   return plan

@@ -172,10 +172,9 @@ end
 
 --- Sets each column's `rule`, and the plan's `order`, `is_ruled` and `described`.
 ---@param plan lm.EntityPlan
----@param all { name: string }[] The entity's columns, those of its lookups too.
 ---@param report lm.Report
-function rules.plan(plan, all, report)
-  local declared_all = plan.declaration.columns
+function rules.plan(plan, report)
+  local all, declared_all = plan.all, plan.declaration.columns
   for _, name in ipairs(names.sorted(declared_all)) do
     local declared, path, column = declared_all[name], "columns." .. name, names.find(all, name)
     local function report_field(field, message)

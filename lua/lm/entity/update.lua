@@ -1,5 +1,6 @@
 --- Recomputes only the keys of an entity that a change of its tables can have touched. Each key is
 --- fused again from all its rows, so a change on one side never blanks another's values.
+local decided = require "lm.entity.decided"
 local fusion = require "lm.entity.fusion"
 local lookups = require "lm.entity.lookups"
 local make_plan = require "lm.entity.plan"
@@ -67,7 +68,11 @@ end
 ---@param indexes lm.LookupIndexes[]
 ---@return string[]?
 local function changed_keys(job, plan, indexes)
-  local keys = { table.unpack(job:touched()) }
+  local touched = job:touched()
+  if #touched > tables.few(job.state.table) then
+    return nil
+  end
+  local keys = table.move(touched, 1, #touched, 1, {})
   for number, source in ipairs(plan.sources) do
     local delta = job:delta(source.table)
     for _, rows in ipairs(delta and { delta.old, delta.new } or {}) do
@@ -96,7 +101,7 @@ local function source_rows(job, plan, old)
     ids[source.table] = {}
   end
   for _, list in ipairs(subset.values(flow, flow.hidden.members)) do
-    for number, id in members(list) do
+    for number, id in members.each(list) do
       table.insert(ids[plan.sources[number].table], id)
     end
   end
@@ -175,6 +180,7 @@ function update.run(job)
   if not keys then
     return nil
   end
+  decided.load_some(job, plan, keys)
   local old = subset.fetch(job.session, job.state.table, keys)
   local rows = source_rows(job, plan, old)
   local function read(stored, selection)
@@ -184,6 +190,7 @@ function update.run(job)
   keep_keys(flow, keys)
   add_lookup_rows(job, plan, indexes, flow, rows)
   lookups.add(plan, flow, read)
+  decided.overrule_lookups(plan, flow)
   table.insert(flow.columns, { name = "_conflicts", type = "conflicts", slot = flow.hidden.conflicts })
   local delta = job:patch(old, flow)
 

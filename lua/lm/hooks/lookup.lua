@@ -21,7 +21,7 @@ return {
   fields = table.move(own, 1, #own, #all + 1, all),
   check = function(hook, report)
     fields.check_lookup(hook, report)
-    fields.check_table(hook.table, "table", hook.range, report)
+    fields.check_table(hook.table, "table", hook, report)
   end,
   links = function(hook)
     local links = {}

@@ -148,7 +148,8 @@ function changing.delete(hub, name, options)
   Run.rehearse(hub, function(run)
     local node = deletable(run.catalog, name, options.kind)
     local rows = node.state.table and " and its " .. names.count(node.state.table.rows, "row") or ""
-    loss = node.kind .. " " .. node.name .. rows
+    local decided = require("lm.store.decisions").count(run.session, node.place)
+    loss = node.kind .. " " .. node.name .. rows .. (decided > 0 and " and " .. names.count(decided, "decision") or "")
     loss = loss .. (node.state.resolution and require("lm.resolve.assertions").loss(run.session, node.place) or "")
   end)
   if options.confirm and not options.confirm(loss) then

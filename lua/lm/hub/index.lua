@@ -54,7 +54,7 @@ local function checked(caller, given)
   end
   local options = field.check(OPTIONS, given, "", { report = report })
   if #mistakes == 0 then
-    fields.check_table(options.table, "table", options.range, report)
+    fields.check_table(options.table, "table", options, report)
     if not (options.key or options.range) then
       report("key", "is missing; give a list of columns, or a `range`")
     end

@@ -83,6 +83,14 @@ function listings.changes(session, catalog, name)
   return require("lm.change.listing").flow(session, catalog, name)
 end
 
+function listings.decisions(session, catalog, name)
+  return require("lm.conflicts.listing").decisions(session, catalog, name)
+end
+
+function listings.exported(session, catalog, name)
+  return require("lm.conflicts.listing").exported(session, catalog, name)
+end
+
 function listings.conflicts(session, catalog, name)
   local shape = columns "entity key columns sources"
   return Flow.chain("conflicts", shape, chosen(catalog, name, "entity"), function(node)

@@ -45,6 +45,13 @@ fields.range = {
   "Ranges that must all hold. Keys are optional beside them.",
 }
 
+---@type lm.Field
+fields.loose = {
+  "loose",
+  field.list(field.choice { "case", "accents", "spaces", "zeros" }),
+  "Differences between keys to overlook; `zeros` are leading ones. The values stay as they are.",
+}
+
 --- A stored table, or one in a database that is asked for the keys met.
 fields.table = field.either(field.table, field.declared("source", "lm.sqlite or lm.postgres"))
 
@@ -60,15 +67,18 @@ end
 --- Reports what a database cannot be asked.
 ---@param table string|lm.Declaration
 ---@param path string
----@param range? table
+---@param declared { range: table?, loose: string[]? }
 ---@param report lm.Report
-function fields.check_table(table, path, range, report)
+function fields.check_table(table, path, declared, report)
   if not fields.is_database(table) then
     return
   elseif table._kind ~= "sqlite" and table._kind ~= "postgres" then
     report(path, ("got lm.%s; land it with a connector first, or use lm.sqlite or lm.postgres"):format(table._kind))
-  elseif range then
-    report("range", "does not go with a database, which is asked by key; land the table with a connector first")
+  elseif declared.range or declared.loose then
+    report(
+      declared.range and "range" or "loose",
+      "does not go with a database, which is asked by key; land the table with a connector first"
+    )
   end
 end
 
@@ -78,6 +88,7 @@ fields.lookup = {
   { "from", field.columns, "The columns whose values are looked up." },
   { "to", field.columns, "The lookup table's columns that they are matched with." },
   fields.range,
+  fields.loose,
   { "map", map.shape, "Its columns to bring, and their new names. Default: all, as they are." },
 }
 

@@ -48,7 +48,8 @@ end
 local function in_store(flow, hook, job)
   local planned, from, to = plan(flow, hook, job:input(hook.table)), {}, {}
   for i, own in ipairs(planned.from) do
-    from[i], to[i] = match.rule(own.type, planned.to[i].type), match.rule(planned.to[i].type, own.type)
+    local other = planned.to[i].type
+    from[i], to[i] = match.rule(own.type, other, false, hook.loose), match.rule(other, own.type, false, hook.loose)
   end
   local index <close>, width = lookup.index(planned, function(stored, selection)
     return job:read(stored, selection)

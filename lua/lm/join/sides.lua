@@ -111,9 +111,10 @@ function sides.rules(plan, left, right)
     errors.raise(400, message, plan.where, names.count(#left, "part"), #right)
   end
   local rules, exact = { left = {}, right = {} }, plan.exact
+  local loose = plan.declaration.loose
   for i = 1, math.max(#left, #right, plan.left.declared.key and 1 or 0) do
     local own, other = left[i] and left[i].type or "text", right[i] and right[i].type or "text"
-    rules.left[i], rules.right[i] = match.rule(own, other, exact), match.rule(other, own, exact)
+    rules.left[i], rules.right[i] = match.rule(own, other, exact, loose), match.rule(other, own, exact, loose)
   end
   return rules
 end

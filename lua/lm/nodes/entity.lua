@@ -26,11 +26,15 @@ local entity = {
     { "zone", field.zone, "Where a date meets a time. Default: UTC." },
     { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
     { "fold", field.choice { "number", "exact" }, "Whether `1.1` and `1.10` in one source are one key or two." },
+    require("lm.join.fields").loose,
   },
 }
 
 function entity.check(declaration, report)
   resolution.check(declaration, report)
+  if declaration.loose and declaration.resolution then
+    report("loose", "goes with `match`; give the resolution's rules a `normalize`")
+  end
   lookup_fields.check(declaration.joins, report)
   rule_fields.check(declaration.columns, report)
 end

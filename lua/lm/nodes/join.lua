@@ -48,6 +48,7 @@ local join = {
     },
     { "max_rows", field.integer(0), "How many rows may come of keys that repeat on both sides.", default = 10000000 },
     { "fold", field.choice { "number", "exact" }, "Whether `1.1` and `1.10` are one key or two. Default: one." },
+    fields.loose,
     { "zone", field.zone, "Where a date meets a time. Default: the tables' zone, else UTC." },
     { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
   },
@@ -73,7 +74,7 @@ end
 
 function join.check(declaration, report)
   check_keys(declaration, report)
-  fields.check_table(declaration.right.table, "right.table", declaration.range, report)
+  fields.check_table(declaration.right.table, "right.table", declaration, report)
   if fields.is_database(declaration.right.table) then
     if declaration.kind == "right" or declaration.kind == "outer" or type(declaration.right.key) == "function" then
       report(
@@ -108,7 +109,7 @@ function join.companions(declaration)
     return {}
   end
   local companion = { name = declaration.unmatched, kind = "unmatched" }
-  for _, name in ipairs { "_as", "_kind", "_where", "range", "fold", "zone", "scopes" } do
+  for _, name in ipairs { "_as", "_kind", "_where", "range", "fold", "loose", "zone", "scopes" } do
     companion[name] = declaration[name]
   end
   for _, role in ipairs { "left", "right" } do

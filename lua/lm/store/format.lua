@@ -24,6 +24,10 @@ CREATE TABLE runs (
 CREATE TABLE assertions (
   id INTEGER PRIMARY KEY, place TEXT NOT NULL, verdict TEXT NOT NULL, left_source TEXT NOT NULL, left_row TEXT NOT NULL,
   right_source TEXT NOT NULL, right_row TEXT NOT NULL, moment INTEGER NOT NULL, author TEXT, reason TEXT);
+CREATE TABLE decisions (
+  id INTEGER PRIMARY KEY, place TEXT NOT NULL, row BLOB NOT NULL, key TEXT NOT NULL, "column" TEXT NOT NULL, value TEXT,
+  source TEXT, reason TEXT NOT NULL, author TEXT, time TEXT NOT NULL, seen TEXT NOT NULL, basis TEXT NOT NULL);
+CREATE INDEX decisions_by_cell ON decisions (place, row, "column");
 CREATE TABLE rejects (
   id INTEGER PRIMARY KEY, place TEXT NOT NULL, file TEXT, line INTEGER, action TEXT NOT NULL,
   "column" TEXT, value TEXT, reason TEXT NOT NULL, raw TEXT);

@@ -86,6 +86,7 @@ end
 function log.forget(session, node)
   log.clear_rejects(session, node.place)
   session.database:run("DELETE FROM assertions WHERE place = ?", node.place)
+  session.database:run("DELETE FROM decisions WHERE place = ?", node.place)
   if node.kind == "connector" then
     -- A failed run's message may quote cells.
     session.database:run("UPDATE runs SET message = NULL WHERE connector = ?", node.name)

@@ -14,6 +14,8 @@ local tables = {}
 ---@field blank? boolean A formula gave it no value, and so no type; it can stand for any.
 ---@field parts? string[] Hidden parts that are read as the rest of this column.
 
+---@alias lm.StoredKeyPart { column: string, folding: lm.Folding, loose: string[]? }
+
 ---@class lm.StoredTable
 ---@field name string
 ---@field segment? integer Absent in a table that is only planned, and has no rows.
@@ -23,7 +25,7 @@ local tables = {}
 ---@field hidden string[]
 ---@field zone? string
 ---@field identity? string[] The columns by which a row is known, if they are not its `key`.
----@field key? { column: string, folding: lm.Folding }[] The ids are the folded values of these columns.
+---@field key? lm.StoredKeyPart[] The ids are the folded values of these columns.
 ---@field null_keys? boolean A null in those is a value like any other.
 
 ---@class lm.Selection

@@ -1,0 +1,97 @@
+--- Reads the values that were typed into a worklist, in whatever way a spreadsheet has spelled them.
+local errors = require "lm.errors"
+local sheet = require "lm.conflicts.sheet"
+local values = require "lm.core.value"
+
+local HOOKS = { bigint = "parse_number", numeric = "parse_number", date = "parse_date", timestamp = "parse_date" }
+HOOKS.boolean = "parse_boolean"
+local OPTIONS = { parse_number = "--decimal-separator", parse_date = "--date-format" }
+
+--- A line that has a value, and its cell.
+---@class lm.TypedLine: lm.SheetLine
+---@field cell lm.Cell
+---@field value? any What it was read as...
+---@field mistake? string ...or why it was not.
+
+--- A value that is a copy of a source's cell on its line means that source's value, however the
+--- spreadsheet has changed both.
+---@param line lm.TypedLine
+---@return boolean settled
+local function read_as_copy(line)
+  local text, asked = line.cells.value, {}
+  for _, opinion in ipairs(line.cell.opinions) do
+    local given = not asked[opinion.src] and line.cells[opinion.src] == text and line.cell:values(opinion.src) or {}
+    if given[2] or given[1] and line.value and line.value ~= given[1] then
+      line.mistake = ("%s stands for several values (%s); name a source, or give one"):format(
+        errors.show(text),
+        line.cell:seen()
+      )
+    end
+    asked[opinion.src], line.value = true, given[1] or line.value
+  end
+  return line.value ~= nil
+end
+
+--- lm's own spelling needs no parsing, unless its point could be a mark of thousands.
+---@param line lm.TypedLine
+---@param hook string?
+---@param options lm.ImportOptions
+---@return boolean settled
+local function read_as_printed(line, hook, options)
+  local text = line.cells.value
+  if hook == "parse_number" and text:find "%d[eE]%+%d+$" then
+    line.mistake = ("%s was rounded by the spreadsheet; type it again as text"):format(errors.show(text))
+  elseif not hook then
+    line.value = text
+  elseif not (hook == "parse_number" and (options.decimal_separator or text:find "^%-?[1-9]%d?%d?%.%d%d%d$")) then
+    line.value = values.convert(text, line.cell.column.type, line.cell.entity.stored.zone)
+  end
+  return line.value ~= nil or line.mistake ~= nil
+end
+
+--- Parses values as one column. The sources' cells beside them show how the spreadsheet spells.
+---@param hook string
+---@param lines lm.TypedLine[]
+---@param options lm.ImportOptions
+local function parse(hook, lines, options)
+  local texts = {}
+  for i, line in ipairs(lines) do
+    texts[i] = line.cells.value
+  end
+  for _, line in ipairs(lines) do
+    for _, opinion in ipairs(line.cell.opinions) do
+      local shown = line.cells[opinion.src]
+      texts[#texts + 1] = (hook == "parse_number" or shown ~= opinion.value) and shown or nil
+    end
+  end
+  local parsed = sheet.parse(hook, {
+    decimal_separator = hook == "parse_number" and options.decimal_separator or nil,
+    formats = hook == "parse_date" and options.date_format or nil,
+    zone = hook == "parse_date" and lines[1].cell.entity.stored.zone or nil,
+  }, texts)
+  for i, line in ipairs(lines) do
+    line.value = parsed and parsed[i]
+    if line.value == nil then
+      local problem = parsed and "is not a " .. line.cell.column.type or "can be read in two ways"
+      local advice = OPTIONS[hook] and "correct it, or give " .. OPTIONS[hook] or "write true or false"
+      line.mistake = ("%s %s; %s"):format(errors.show(line.cells.value), problem, advice)
+    end
+  end
+end
+
+--- Sets each line's `value` or `mistake`. The lines are of one entity.
+---@param lines lm.TypedLine[]
+---@param options lm.ImportOptions
+return function(lines, options)
+  local by_hook = {}
+  for _, line in ipairs(lines) do
+    local hook = HOOKS[line.cell.column.type]
+    if not (read_as_copy(line) or read_as_printed(line, hook, options)) then
+      by_hook[hook] = by_hook[hook] or {}
+      table.insert(by_hook[hook], line)
+    end
+  end
+  for hook, unread in pairs(by_hook) do
+    parse(hook, unread, options)
+  end
+end

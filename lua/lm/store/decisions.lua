@@ -1,0 +1,96 @@
+--- The decisions that people have taken on entities' cells.
+local decisions = {}
+
+---@class lm.Decision
+---@field id? integer
+---@field row string The id of the entity's row; empty if the key no longer fits the entity.
+---@field key string As lm.entity.row_key spells it. It outlasts a change in how keys are folded.
+---@field column string
+---@field value? string As it prints.
+---@field source? string The table whose value was taken.
+---@field reason string
+---@field author? string
+---@field time string
+---@field seen string What the sources said, for people...
+---@field basis string ...and as a digest. The decision holds while the cell has this one.
+---@field status? "holds"|"reopened"|"lapsed" Not stored.
+
+---@param session lm.Session
+---@param place string
+---@param row string
+---@param column string
+---@return boolean removed
+function decisions.remove(session, place, row, column)
+  local statement = 'DELETE FROM decisions WHERE (place, row, "column") = (?, CAST(? AS BLOB), ?) RETURNING id'
+  return #session.database:run(statement, place, row, column) > 0
+end
+
+--- The same for one whose key no longer fits the entity.
+---@param session lm.Session
+---@param place string
+---@param key string
+---@param column string
+---@return boolean removed
+function decisions.remove_stray(session, place, key, column)
+  local statement = [[DELETE FROM decisions WHERE (place, row, key, "column") = (?, x'', ?, ?) RETURNING id]]
+  return #session.database:run(statement, place, key, column) > 0
+end
+
+--- It replaces any other on its cell.
+---@param session lm.Session
+---@param place string
+---@param one lm.Decision
+function decisions.put(session, place, one)
+  if one.row == "" then
+    decisions.remove_stray(session, place, one.key, one.column)
+  else
+    decisions.remove(session, place, one.row, one.column)
+  end
+  local statement = "INSERT INTO decisions VALUES (NULL, ?, CAST(? AS BLOB), ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+  local what =
+    { one.row, one.key, one.column, one.value, one.source, one.reason, one.author, one.time, one.seen, one.basis }
+  session.database:run(statement, place, table.unpack(what, 1, 10))
+end
+
+--- In the order of their rows and columns.
+---@param session lm.Session
+---@param place string
+---@param fields? string Default: all.
+---@return lm.Decision[]
+function decisions.all(session, place, fields)
+  local query = 'SELECT %s FROM decisions WHERE place = ? ORDER BY row, "column", id'
+  return (session.database:run(query:format(fields or "*"), place))
+end
+
+---@param session lm.Session
+---@param place string
+---@param row string
+---@return lm.Decision[]
+function decisions.of_row(session, place, row)
+  local query = 'SELECT * FROM decisions WHERE (place, row) = (?, CAST(? AS BLOB)) ORDER BY "column", id'
+  return (session.database:run(query, place, row))
+end
+
+--- Leaves of a decision only that it was taken. It never holds again.
+---@param session lm.Session
+---@param id integer
+function decisions.redact(session, id)
+  session.database:run("UPDATE decisions SET value = NULL, seen = 'masked', basis = 'masked' WHERE id = ?", id)
+end
+
+--- Gives a decision to another row.
+---@param session lm.Session
+---@param id integer
+---@param row string
+function decisions.move(session, id, row)
+  session.database:run("UPDATE decisions SET row = CAST(? AS BLOB) WHERE id = ?", row, id)
+end
+
+---@param session lm.Session
+---@param place string
+---@return integer
+function decisions.count(session, place)
+  return session.database:run("SELECT count(*) AS count FROM decisions WHERE place = ?", place)[1].count
+end
+
+return decisions
