@@ -404,6 +404,7 @@ function Hub:retract(name, options)
   return require "lm.resolve.decide"(self, "retract", name, checked("retract", options, ASSERTION))
 end
 
+<<<<<<< HEAD
 --- The cells in conflict as a flow, largest gap first.
 ---@param name? string Default: every entity.
 ---@param asked? lm.CellsQuery
@@ -472,6 +473,34 @@ end
 ---@return table[]
 function Hub:explain(name, key)
   return Hub.collect(self:explanation(name, key))
+=======
+--- A table's rows and their disagreements, as text for people.
+---@param name string
+---@param options? lm.ViewOptions
+---@return string
+function Hub:view(name, options)
+  options = checked("view", options, query.fields, { { "width", field.integer(20, 9999), "" } })
+  local session <close> = self.store:read()
+  return require "lm.view.terminal"(require("lm.view.window").viewing(session, Catalog.load(session), name), options)
+end
+
+--- Writes one self-contained HTML page about a table.
+---@param name string
+---@param options lm.PageOptions
+---@return lm.PageWritten
+function Hub:page(name, options)
+  options = checked("page", options, { { "to", field.path, "", required = true }, RUN[2] }, query.fields)
+  local session <close> = self.store:read()
+  return require "lm.view.file"(require("lm.view.window").viewing(session, Catalog.load(session), name), options)
+end
+
+--- Serves that page and a read-only API on loopback, from other threads, until the server is closed.
+---@param options? lm.ServeOptions
+---@return lm.Server
+function Hub:serve(options)
+  local fields = { { "port", field.integer(0, 65535), "" }, { "tokens", field.list(field.list(field.name)), "" } }
+  return require "lm.serve.start"(self.store, checked("serve", options, fields))
+>>>>>>> d623312 (Add lm view and lm serve)
 end
 
 --- The tables and their columns.

@@ -140,14 +140,15 @@ end
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param asked lm.Query
+---@param shown string[]
+---@param with_ids? boolean
 ---@return lm.Flow
-function query.run(session, stored, asked)
+local function read(session, stored, asked, shown, with_ids)
   local conditions, filtered = filter.parse(asked.filter, stored.columns, "filter"), {}
   for i, condition in ipairs(conditions) do
     filtered[i] = condition.column
   end
   local order, offset = asked.sort or {}, asked.offset or 0
-  local shown = asked.columns and asked.columns[1] and asked.columns or names.of(stored.columns)
   local columns = columns_named(stored, { { "columns", shown }, { "filter", filtered }, { "sort", order } })
   local shown_count = #columns_named(stored, { { "columns", shown } })
 
@@ -158,25 +159,50 @@ function query.run(session, stored, asked)
     chunks = function()
       return table.remove(found)
     end
-  elseif stored.segment and #conditions > 0 then
+  elseif stored.segment and #conditions > 0 and not with_ids then
     chunks, probe = chunks_meeting(session, stored, columns_named(stored, { { "filter", filtered } }), asked.filter)
-  elseif stored.segment and #order == 0 then
+  elseif stored.segment and #conditions + #order == 0 then
     chunks, offset = chunks_from(session, stored, offset)
   end
 
-  local flow = tables.read(session, stored, { columns = columns, chunks = chunks })
+  local flow = tables.read(session, stored, { columns = columns, chunks = chunks, hidden = { with_ids and "id" } })
   if #conditions > 0 then
     flow:own(probe)
     filter.apply(flow, asked.filter, "filter")
   end
   if #order > 0 then
-    flow = require("lm.sort").by_columns(flow, order, "sort")
+    flow = require("lm.sort").by_columns(flow, order, "sort", with_ids and { id = "bytes" } or nil)
   end
   if asked.limit or offset > 0 then
     query.cut(flow, offset, asked.limit or math.maxinteger)
   end
   flow.columns = { table.unpack(flow.columns, 1, shown_count) }
   return flow
+end
+
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param asked lm.Query
+---@return lm.Flow
+function query.run(session, stored, asked)
+  return read(session, stored, asked, asked.columns and asked.columns[1] and asked.columns or names.of(stored.columns))
+end
+
+--- The same rows with no columns, only their hidden `id`.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param asked lm.Query
+---@return lm.Flow
+function query.ids(session, stored, asked)
+  return read(session, stored, asked, {}, true)
+end
+
+--- The table's columns of these names, each once.
+---@param stored lm.StoredTable
+---@param asked string[]
+---@return lm.StoredColumn[]
+function query.columns(stored, asked)
+  return columns_named(stored, { { "columns", asked } })
 end
 
 return query

@@ -124,12 +124,13 @@ end
 ---@param flow lm.Flow
 ---@param order string[]
 ---@param where string
+---@param hidden? table<string, lm.Type> The hidden slots to keep.
 ---@return lm.Flow
-function sort.by_columns(flow, order, where)
+function sort.by_columns(flow, order, where, hidden)
   local parts = sort.parts(flow, order, where)
   -- Unique keys keep the batches small when many rows tie.
   parts[#parts + 1] = { slot = flow:add(keys.number_rows(0)), folding = "rising" }
-  return sort.by_key(flow, flow:add(keys.step { parts = parts }))
+  return sort.by_key(flow, flow:add(keys.step { parts = parts }), hidden)
 end
 
 return sort
