@@ -23,6 +23,11 @@ describe("lm join", function()
     assert.equal("id,x\n1.0,one\n2,two\n", dir:ok "lm join a.csv b.jsonl --on id --kind outer -o csv")
   end)
 
+  it("reads a file in another encoding", function()
+    local dir <close> = scratch { ["a.csv"] = "id\né\n", ["b.csv"] = "id,x\n\xE9,1\n" }
+    assert.equal("id,x\né,1\n", dir:ok "lm join a.csv b.csv --on id --encoding b.csv=latin1 -o csv")
+  end)
+
   it("streams a left side that has no end", function()
     local dir <close> = scratch(FILES)
     local command = "(echo code,n; yes DE,1) | lm join - lands.csv --on code=iso --kind first -o csv | head -2"

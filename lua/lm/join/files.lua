@@ -1,19 +1,11 @@
 --- Joins two files with no manifest and no store. Only the right one is held in memory.
 local Flow = require "lm.flow"
 local Pairing = require "lm.join.pairing"
-local errors = require "lm.errors"
 local files = require "lm.direct.files"
 local lfs = require "lfs"
 local make_plan = require "lm.join.plan"
 local make_rows = require "lm.join.rows"
 local paths = require "lm.paths"
-
----@param path string
----@param notify fun(message: string)
----@return lm.Flow
-local function open(path, notify)
-  return files.land({ from = files.source(path) }, notify)
-end
 
 --- A second flow of the rows of `flow`, to be read first. They wait in a spool meanwhile.
 ---@param flow lm.Flow
@@ -38,6 +30,7 @@ end
 ---@class lm.FileJoin
 ---@field left string A path, or "-".
 ---@field right string
+---@field encoding? string[] As `files.sources` takes them.
 ---@field declaration table `kind`, `max_rows`, and each side's `key` and `map`, in their normal form.
 ---@field notify fun(message: string)
 ---@field unmatched? fun(flow: lm.Flow) Reads the left rows that find nothing, before the others are given.
@@ -46,11 +39,9 @@ end
 ---@param given lm.FileJoin
 ---@param sink fun(flow: lm.Flow)
 return function(given, sink)
-  if given.left == "-" and given.right == "-" then
-    errors.raise(400, 'join: both files are "-", and standard input can be read only once; name one of them')
-  end
-  local left <close> = open(given.left, given.notify)
-  local right <close> = open(given.right, given.notify)
+  local sources = files.sources({ given.left, given.right }, given.encoding)
+  local left <close> = files.land({ from = sources[1] }, given.notify)
+  local right <close> = files.land({ from = sources[2] }, given.notify)
   local function described(flow)
     return { name = flow.name, columns = flow.columns }
   end
@@ -61,7 +52,7 @@ return function(given, sink)
     if last then
       return side.role == "left" and left or right
     end
-    return rereadable and open(given.left, function() end) or preview(left)
+    return rereadable and files.land({ from = sources[1] }, function() end) or preview(left)
   end)
   pairing:prepare()
   if given.unmatched then

@@ -81,7 +81,7 @@ end
 ---@param args table<string, any>
 ---@param session lm.CliSession
 local function run(args, session)
-  local given = { left = args.left, right = args.right, declaration = declaration_of(args) }
+  local given = { left = args.left, right = args.right, encoding = args.encoding, declaration = declaration_of(args) }
   local target = args.unmatched and unmatched_target(args)
   local pending ---@type lm.Pending?
   if #given.declaration.left.key == 0 then
@@ -119,6 +119,7 @@ return {
     { "--on", "The key's columns; LEFT=RIGHT where the names differ.", value = "COL,...", count = "+" },
     { "--kind", "left (the default), inner, right, outer, first or list.", value = "KIND", convert = kind_name },
     { "--map", "The second file's columns to bring; COL=NAME renames one.", value = "COL,...", count = "*" },
+    options.encoding,
     { "--unmatched", "Also write the first file's rows that find nothing.", value = "FILE" },
     { "--force", "Replace that file if it exists." },
     {
