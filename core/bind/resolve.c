@@ -5,6 +5,7 @@
 #include "resolve/words.h"
 
 #define RESOLVER "lm.resolver"
+#define ENTITY_IDS "lm.entity_ids"
 
 /* The resolution at 1, which must have been resolved already, or not yet. */
 static lm_resolution *check_resolution(lua_State *L, bool resolved) {
@@ -71,17 +72,37 @@ static int resolver_resolve(lua_State *L) {
   return 3;
 }
 
-/* resolver:identify(source, batch, before) */
-static int resolver_identify(lua_State *L) {
+/* All that fusion needs of a resolution, so that the rest can go first. */
+typedef struct {
+  lm_shared shared;
+  size_t count, given;
+  int64_t at[];
+} entity_ids;
+
+/* ids:add(batch) */
+static int ids_add(lua_State *L) {
+  entity_ids *ids = lm_check_object(L, 1, ENTITY_IDS);
+  lm_batch *batch = lm_check_batch(L, 2);
+  luaL_argcheck(L, batch->rows <= ids->count - ids->given, 2, "past the source's rows");
+  lm_cell *cells = lm_check_memory(L, lm_batch_add(batch, LM_BIGINT));
+  for (size_t i = 0; i < batch->rows; i++)
+    cells[i] = lm_number(ids->at[ids->given++]);
+  return 0;
+}
+
+/* resolver:ids(source) -> ids */
+static int resolver_ids(lua_State *L) {
+  static const luaL_Reg methods[] = {{"add", ids_add}, {NULL, NULL}};
   const lm_resolution *resolution = check_resolution(L, true);
   const lm_party *party = check_party(L, 2, resolution);
-  lm_batch *batch = lm_check_batch(L, 3);
-  size_t first = party->first + lm_check_size(L, 4);
-  luaL_argcheck(L, first + batch->rows <= party->end, 4, "past the source's rows");
-  lm_cell *ids = lm_check_memory(L, lm_batch_add(batch, LM_BIGINT));
-  for (size_t i = 0; i < batch->rows; i++)
-    ids[i] = lm_number(resolution->ids[resolution->roster.row_at[first + i]]);
-  return 0;
+  size_t count = party->end - party->first;
+  void **owner = lm_push_owner(L, ENTITY_IDS, methods);
+  entity_ids *ids = *owner =
+      lm_check_memory(L, lm_shared_new(sizeof *ids + count * sizeof *ids->at, NULL));
+  ids->count = count;
+  for (size_t i = 0; i < count; i++)
+    ids->at[i] = resolution->ids[resolution->roster.row_at[party->first + i]];
+  return 1;
 }
 
 static lm_ledger_step *push_ledger_step(lua_State *L, bool resolved, lm_step_run *run,
@@ -150,11 +171,10 @@ static void read_rules(lua_State *L, int list, lm_roster *roster, lm_arena *aren
 
 /* new(sources, rules, last_id) -> resolver */
 static int new_resolver(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"add", resolver_add},           {"assert", resolver_assert},
-      {"recall", resolver_recall},     {"resolve", resolver_resolve},
-      {"identify", resolver_identify}, {"supersede", resolver_supersede},
-      {"ledger", resolver_ledger},     {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"add", resolver_add},       {"assert", resolver_assert},
+                                     {"recall", resolver_recall}, {"resolve", resolver_resolve},
+                                     {"ids", resolver_ids},       {"supersede", resolver_supersede},
+                                     {"ledger", resolver_ledger}, {NULL, NULL}};
   lua_settop(L, 3);
   void **owner = lm_push_owner(L, RESOLVER, methods);
   lm_resolution *resolution = *owner = lm_check_memory(L, lm_resolution_new());

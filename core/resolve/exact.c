@@ -41,8 +41,12 @@ bool lm_exact_pairs(const lm_groups *groups, const lm_rule *rule, const lm_party
   for (size_t key = 1; key <= keys; key++)
     shared += lefts[key].count && rights[key].count;
   lm_buffer_room(pairs, shared * sizeof(lm_pair));
-  for (size_t key = 1; key <= keys; key++)
+  for (size_t key = 1; key <= keys; key++) {
+    uint32_t ahead = rights[lm_min(key + 16, keys)].first;
+    __builtin_prefetch(&groups->members[ahead - (ahead > 0)].parties);
+    __builtin_prefetch(&next[ahead - (ahead > 0)]);
     pair_up(groups, rule, lefts[key], rights[key], next, pairs);
+  }
   lm_arena_free(&scratch);
   return rights && !pairs->failed;
 }

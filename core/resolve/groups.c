@@ -89,20 +89,33 @@ static bool is_chosen(const lm_groups *groups, const uint32_t *choices, uint32_t
   return true;
 }
 
+/* A rule's pairs come in the order of one of their rows, and the other lies anywhere. */
+LM_FETCHES void fetch_ahead(const lm_groups *groups, const uint32_t *choices, const lm_pair *pair,
+                            const lm_pair *end) {
+  uint32_t row = end - pair > 16 ? pair[16].b : 0;
+  __builtin_prefetch(&groups->members[row]);
+  __builtin_prefetch(&groups->members[row].link);
+  if (choices)
+    __builtin_prefetch(&choices[row * groups->roster->party_count]);
+}
+
 static bool doubt_rivals(const lm_groups *groups, lm_pair *pairs, size_t count, lm_arena *scratch) {
   const lm_roster *roster = groups->roster;
   uint32_t *choices = lm_alloc_zeros(scratch, roster->rows, roster->party_count * sizeof *choices);
   if (!choices)
     return false;
   for (const lm_pair *pair = pairs; pair < pairs + count; pair++) {
+    fetch_ahead(groups, choices, pair, pairs + count);
     if (pair->sure) {
       offer(groups, choices, pair->a, pair->b);
       offer(groups, choices, pair->b, pair->a);
     }
   }
-  for (lm_pair *pair = pairs; pair < pairs + count; pair++)
+  for (lm_pair *pair = pairs; pair < pairs + count; pair++) {
+    fetch_ahead(groups, choices, pair, pairs + count);
     pair->sure = pair->sure && is_chosen(groups, choices, pair->a, pair->b) &&
                  is_chosen(groups, choices, pair->b, pair->a);
+  }
   return true;
 }
 
@@ -148,8 +161,10 @@ bool lm_groups_settle(lm_groups *groups, lm_pair *pairs, size_t count) {
   bool sound = doubt_rivals(groups, pairs, count, &scratch) &&
                (groups->roster->party_count == 2 || doubt_chains(groups, pairs, count, &scratch));
   lm_arena_free(&scratch);
-  for (size_t i = 0; sound && i < count; i++)
+  for (size_t i = 0; sound && i < count; i++) {
+    fetch_ahead(groups, NULL, &pairs[i], pairs + count);
     if (pairs[i].sure)
       lm_groups_join(groups, &pairs[i]);
+  }
   return sound;
 }

@@ -7,6 +7,8 @@
 
 static const char ASSERTED[LM_SLACK * 2] = "assert-same";
 
+static const size_t AHEAD = 8;
+
 lm_status lm_recall_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_resolution *resolution = step->uses;
   const lm_party *party = ((const lm_ledger_step *)step)->party;
@@ -21,6 +23,20 @@ lm_status lm_recall_run(lm_step *step, lm_batch *batch, lm_error *err) {
       resolution->ids[row] = id;
   }
   return LM_OK;
+}
+
+/* A row's link, the identity at its other end, and that identity's text lie far apart. */
+LM_FETCHES void fetch_links(const lm_resolution *resolution, size_t row, size_t end) {
+  const lm_member *members = resolution->groups.members;
+  const char *const *identities = resolution->roster.identities;
+  if (row + AHEAD * 3 >= end)
+    return;
+  uint32_t near = (uint32_t)(row + AHEAD), far = near + AHEAD;
+  __builtin_prefetch(members[far + AHEAD].link);
+  if (members[far].link)
+    __builtin_prefetch(&identities[lm_other_row(members[far].link, far)]);
+  if (members[near].link)
+    __builtin_prefetch(identities[lm_other_row(members[near].link, near)]);
 }
 
 /* The cells from LM_LEDGER_RULE to LM_LEDGER_SHARES. */
@@ -61,6 +77,7 @@ lm_status lm_supersede_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (uint32_t i = 0; i < batch->rows; i++) {
     lm_cell key = batch->columns[LM_LEDGER_KEY].cells[i];
     uint32_t row = lm_roster_find(&resolution->roster, party, key, &from);
+    fetch_links(resolution, from, party->end);
     if (row != LM_NO_ROW && resolution->since && still_holds(resolution, row, batch->columns, i))
       resolution->since[row] = batch->columns[LM_LEDGER_SINCE].cells[i].number;
     else
@@ -109,14 +126,6 @@ static lm_type type_of(size_t slot) {
   return is_bytes ? LM_BYTES : LM_TEXT;
 }
 
-/* A row's link, the identity at its other end, and that identity's text lie far apart. */
-static void fetch_links(const lm_resolution *resolution, uint32_t first, uint32_t end) {
-  const lm_member *members = resolution->groups.members;
-  for (uint32_t row = first; row < end; row++)
-    if (members[row].link)
-      __builtin_prefetch(resolution->roster.identities[lm_other_row(members[row].link, row)]);
-}
-
 lm_status lm_ledger_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_ledger_step *ledger = (const lm_ledger_step *)step;
   lm_resolution *resolution = step->uses;
@@ -128,9 +137,9 @@ lm_status lm_ledger_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (size_t slot = 0; slot < LM_LEDGER_WIDTH; slot++)
     if (!(columns[slot] = lm_batch_add(batch, type_of(slot))))
       return lm_no_memory(err);
-  fetch_links(resolution, first, first + (uint32_t)batch->rows);
   lm_buffer text = {.arena = lm_batch_arena(batch)};
   for (uint32_t i = 0, row = first; i < batch->rows; i++, row++) {
+    fetch_links(resolution, row, end);
     int64_t since = resolution->since ? resolution->since[row] : 0;
     lm_cell cells[LM_LEDGER_WIDTH] = {
         [LM_LEDGER_KEY] = lm_roster_key(&resolution->roster, row),

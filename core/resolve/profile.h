@@ -39,7 +39,7 @@ static inline float lm_joint_bits(float rarest, float sum) {
 
 /* What a comparison reads lies three steps from a row. A loop over rows asks for each step in turn,
  * some rows ahead. */
-static inline void lm_profile_fetch(const lm_profile *profile, uint32_t row, unsigned step) {
+LM_FETCHES void lm_profile_fetch(const lm_profile *profile, uint32_t row, unsigned step) {
   const uint32_t *values = lm_values_of(profile, row);
   if (step == 0)
     __builtin_prefetch(values);

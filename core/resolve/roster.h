@@ -9,6 +9,9 @@
 
 enum { LM_MAX_PARTIES = 32, LM_MAX_SIMILAR = 64 };
 
+/* Starts a function that only asks for memory ahead of its use. GCC would drop a call of one. */
+#define LM_FETCHES __attribute__((always_inline)) static inline
+
 /* A source. Its rows are those from `first` up to `end`. */
 typedef struct {
   lm_cell name, identity; /* Of the table, and of the column. */

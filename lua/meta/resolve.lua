@@ -1,5 +1,15 @@
 ---@meta lm.core.resolve
 
+--- The entity ids of a source's rows, in their stored order.
+---@class lm.EntityIds
+local EntityIds = {}
+
+--- Adds a column of the next ids.
+---@param batch lm.Batch
+function EntityIds:add(batch) end
+
+function EntityIds:close() end
+
 --- Takes rows, earlier ids and assertions; is resolved once; then tells the result.
 ---@class lm.Resolver
 local Resolver = {}
@@ -28,11 +38,9 @@ function Resolver:recall(source) end
 ---@return table<integer, integer> joined How many links each rule made; at 0, the assertions.
 function Resolver:resolve() end
 
---- Adds a column of entity ids to a batch of a source's rows.
 ---@param source integer
----@param batch lm.Batch
----@param before integer How many rows came before it.
-function Resolver:identify(source, batch, before) end
+---@return lm.EntityIds
+function Resolver:ids(source) end
 
 --- Keeps the rows of a source's last ledger that no longer hold.
 ---@param source integer

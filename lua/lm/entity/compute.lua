@@ -24,7 +24,7 @@ return function(job)
   local function read(stored, selection)
     return job:read(stored, selection)
   end
-  local resolution <close> = job.declaration.resolution and require "lm.resolve.compute"(job, plan)
+  local resolution = job.declaration.resolution and require "lm.resolve.compute"(job, plan)
   local flow <close> = fusion.fuse(plan, read, resolution)
   lookups.add(plan, flow, read)
   decided.overrule_lookups(plan, flow)

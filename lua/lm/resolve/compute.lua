@@ -16,7 +16,7 @@ local rows = require "lm.resolve.rows"
 
 ---@class lm.Resolution
 ---@field stats lm.ResolutionStats
----@field private resolver lm.Resolver
+---@field private ids lm.EntityIds[] By source.
 local Resolution = {}
 Resolution.__index = Resolution
 
@@ -26,16 +26,11 @@ Resolution.__index = Resolution
 ---@return integer id
 ---@return integer key
 function Resolution:identify(number, flow)
-  local before = 0
+  local ids = flow:own(self.ids[number])
   local id = flow:each(function(batch)
-    self.resolver:identify(number, batch, before)
-    before = before + batch:size()
+    ids:add(batch)
   end, 1)
   return id, flow:add(keys.step { parts = { { slot = id, folding = "number" } } })
-end
-
-function Resolution:__close()
-  self.resolver:close()
 end
 
 ---@param found lm.ResolutionPlan
@@ -101,11 +96,11 @@ return function(job, plan)
   for i, source in ipairs(plan.sources) do
     sources[i] = { name = source.table.name, identity = found.identities[i].name, rows = source.table.rows }
   end
-  local resolver = core.new(sources, describe_rules(found), (job.state.resolution or ledger.new()).last_id)
-  local resolved, outcome = xpcall(resolve, errors.traced, job, plan, found, resolver, sources)
-  if not resolved then
-    resolver:close()
-    error(outcome, 0)
+  local last_id = (job.state.resolution or ledger.new()).last_id
+  local resolver <close> = core.new(sources, describe_rules(found), last_id)
+  local resolution = { stats = resolve(job, plan, found, resolver, sources), ids = {} }
+  for number in ipairs(sources) do
+    resolution.ids[number] = resolver:ids(number)
   end
-  return setmetatable({ resolver = resolver, stats = outcome }, Resolution)
+  return setmetatable(resolution, Resolution)
 end
