@@ -404,7 +404,6 @@ function Hub:retract(name, options)
   return require "lm.resolve.decide"(self, "retract", name, checked("retract", options, ASSERTION))
 end
 
-<<<<<<< HEAD
 --- The cells in conflict as a flow, largest gap first.
 ---@param name? string Default: every entity.
 ---@param asked? lm.CellsQuery
@@ -473,7 +472,8 @@ end
 ---@return table[]
 function Hub:explain(name, key)
   return Hub.collect(self:explanation(name, key))
-=======
+end
+
 --- A table's rows and their disagreements, as text for people.
 ---@param name string
 ---@param options? lm.ViewOptions
@@ -500,7 +500,6 @@ end
 function Hub:serve(options)
   local fields = { { "port", field.integer(0, 65535), "" }, { "tokens", field.list(field.list(field.name)), "" } }
   return require "lm.serve.start"(self.store, checked("serve", options, fields))
->>>>>>> d623312 (Add lm view and lm serve)
 end
 
 --- The tables and their columns.
