@@ -130,16 +130,15 @@ static int run_advised(lua_State *L) {
   return 0;
 }
 
-/* overrule(decisions, id, listing, columns, first, zone?) -> step */
+/* overrule(decisions, id, listing, columns, zone?) -> step */
 static int new_overrule(lua_State *L) {
-  lua_settop(L, 6);
+  lua_settop(L, 5);
   lm_overrule *overrule = lm_push_step(L, sizeof *overrule, lm_overrule_run);
   use_decisions(L, 1, &overrule->step);
   overrule->id = lm_check_slot(L, 2, &overrule->step);
   overrule->listing = lm_check_slot(L, 3, &overrule->step);
   overrule->columns = lm_check_slots(L, 4, &overrule->step);
-  overrule->first = lm_check_slot(L, 5, NULL);
-  overrule->zone = lm_check_zone(L, 6);
+  overrule->zone = lm_check_zone(L, 5);
   return 1;
 }
 

@@ -57,17 +57,33 @@ static void push_column(lua_State *L, sqlite3_stmt *statement, int column) {
   }
 }
 
-/* database:run(sql, ...) -> rows, last rowid */
-static int database_run(lua_State *L) {
-  lm_database *database = check_database(L);
+/* The statement that is argument 2, with the later arguments as its parameters. */
+static sqlite3_stmt *bound_statement(lua_State *L, lm_database *database) {
   sqlite3_stmt *statement;
   lm_error err;
   lm_check(L, lm_database_prepare(database, luaL_checkstring(L, 2), &statement, &err), &err);
-  int parameters = sqlite3_bind_parameter_count(statement), result;
+  int parameters = sqlite3_bind_parameter_count(statement);
   luaL_checkstack(L, parameters + LUA_MINSTACK, "too many parameters");
-  for (int i = 1; i <= parameters; i++)
-    if (bind_value(L, 2 + i, statement, i) != SQLITE_OK)
+  for (int i = 0; i < parameters; i++)
+    if (bind_value(L, 3 + i, statement, i + 1) != SQLITE_OK)
       raise_failure(L, database, statement);
+  return statement;
+}
+
+/* database:batch(sql, ...) -> batch */
+static int database_batch(lua_State *L) {
+  lm_database *database = check_database(L);
+  sqlite3_stmt *statement = bound_statement(L, database);
+  lm_error err;
+  lm_check(L, lm_database_collect(database, statement, lm_push_batch(L, 0), &err), &err);
+  return 1;
+}
+
+/* database:run(sql, ...) -> rows, last rowid */
+static int database_run(lua_State *L) {
+  lm_database *database = check_database(L);
+  sqlite3_stmt *statement = bound_statement(L, database);
+  int result;
   lua_newtable(L);
   for (lua_Integer row = 1; (result = sqlite3_step(statement)) == SQLITE_ROW; row++) {
     int columns = sqlite3_column_count(statement);
@@ -114,11 +130,10 @@ static int database_chunk(lua_State *L) {
 
 /* open(path, name, mode) -> database */
 static int open_database(lua_State *L) {
-  static const luaL_Reg methods[] = {{"run", database_run},
-                                     {"execute", database_execute},
-                                     {"in_transaction", database_in_transaction},
-                                     {"chunk", database_chunk},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"run", database_run},         {"batch", database_batch},
+      {"execute", database_execute}, {"in_transaction", database_in_transaction},
+      {"chunk", database_chunk},     {NULL, NULL}};
   static const char *const modes[] = {"read", "write", "create", NULL};
   static const int flags[] = {SQLITE_OPEN_READONLY, SQLITE_OPEN_READWRITE,
                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};

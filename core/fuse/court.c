@@ -25,7 +25,8 @@ static lm_status overrule(lm_court *court, lm_group group, size_t column, lm_out
   lm_column from = lm_group_column(group, column);
   court->entries.size = 0;
   lm_group_list(group, column, &court->entries);
-  lm_disputed cell = {column, from.type, group.fuse->zone, lm_text_since(&court->entries, 0)};
+  lm_disputed cell = {group.fuse->columns[column].name, from.type, group.fuse->zone,
+                      lm_text_since(&court->entries, 0)};
   lm_ruling ruling;
   if (court->entries.failed || !lm_decisions_rule(court->decided, cell, court->arena, &ruling))
     return lm_no_memory(err);
@@ -77,7 +78,7 @@ lm_status lm_court_hear(lm_court *court, lm_group group, lm_outcome outcome, lm_
                  (outcome.disputes[column] || rules->is_followed || rules->pick == LM_PICK_FOLLOW);
     if (ruled)
       LM_TRY(apply_rules(court, group, column, outcome, err));
-    if (decided && !rules->is_key && lm_decisions_concern(court->decided, column))
+    if (decided && !rules->is_key && lm_decisions_concern(court->decided, rules->name))
       LM_TRY(overrule(court, group, column, outcome, err));
     if (ruled)
       note_choice(court, group, column);

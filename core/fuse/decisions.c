@@ -23,11 +23,11 @@ bool lm_decisions_find(lm_decided *decided, lm_cell key) {
   return decided->end > low;
 }
 
-static bool is_on(lm_decided decided, size_t at, size_t column) {
-  return decided.all->columns[LM_DECIDED_COLUMN].cells[at].number == (int64_t)column + 1;
+static bool is_on(lm_decided decided, size_t at, lm_cell column) {
+  return lm_same_text(decided.all->columns[LM_DECIDED_COLUMN].cells[at], column);
 }
 
-bool lm_decisions_concern(lm_decided decided, size_t column) {
+bool lm_decisions_concern(lm_decided decided, lm_cell column) {
   for (size_t at = decided.first; at < decided.end; at++)
     if (is_on(decided, at, column))
       return true;

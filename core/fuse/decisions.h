@@ -5,8 +5,8 @@
 #include "table/batch.h"
 #include "value/zone.h"
 
-/* The slots of a batch of decisions, which is ordered by key. A column is
- * its number from 1; the value and the source are text, and may be null. */
+/* The slots of a batch of decisions, which is ordered by key. A column is its name, and a value is
+ * as it prints. The value and the source may be null. */
 enum {
   LM_DECIDED_KEY,
   LM_DECIDED_COLUMN,
@@ -27,7 +27,7 @@ bool lm_decisions_find(lm_decided *decided, lm_cell key);
 
 /* A cell, and what its sources say (conflicts.h). */
 typedef struct {
-  size_t column;
+  lm_cell column;
   lm_type type;
   const lm_zone *zone;
   lm_cell entries;
@@ -40,7 +40,7 @@ typedef struct {
 } lm_ruling;
 
 /* Whether any of the decisions is on that column. */
-bool lm_decisions_concern(lm_decided decided, size_t column);
+bool lm_decisions_concern(lm_decided decided, lm_cell column);
 
 /* Finds the decision that holds for a cell, if one does. False without memory. */
 bool lm_decisions_rule(lm_decided decided, lm_disputed cell, lm_arena *arena, lm_ruling *out);

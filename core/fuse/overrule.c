@@ -7,10 +7,11 @@
 static bool overrule_row(const lm_overrule *overrule, lm_batch *batch, lm_decided decided,
                          lm_cell **cells, size_t row) {
   lm_buffer left = {.arena = lm_batch_arena(batch)};
-  lm_cell *listing = &cells[overrule->columns.count][row], name;
+  lm_cell *listing = &cells[overrule->columns.count][row];
   for (size_t i = 0; i < overrule->columns.count && listing->size; i++) {
-    lm_disputed cell = {overrule->first + i, batch->columns[overrule->columns.at[i]].type,
-                        overrule->zone, lm_conflict_next_column(listing, &name)};
+    lm_disputed cell = {.type = batch->columns[overrule->columns.at[i]].type,
+                        .zone = overrule->zone};
+    cell.entries = lm_conflict_next_column(listing, &cell.column);
     lm_ruling ruling;
     if (!lm_decisions_rule(decided, cell, left.arena, &ruling))
       return false;

@@ -11,7 +11,6 @@ typedef struct {
   lm_step step;
   size_t id, listing;
   lm_slots columns; /* In the order of the listing. */
-  size_t first;     /* The first one's position in the entity. */
   const lm_zone *zone;
 } lm_overrule;
 lm_step_run lm_overrule_run;

@@ -133,3 +133,31 @@ lm_status lm_database_read_chunk(lm_database *database, int64_t body, bool patch
   lm_cell *patch = batch->payload = lm_alloc(arena, 1, sizeof *patch);
   return patch ? read_blob(database, "patches", body, NULL, arena, patch, err) : lm_no_memory(err);
 }
+
+lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement, lm_batch *batch,
+                              lm_error *err) {
+  lm_buffer rows = {.arena = lm_batch_arena(batch)};
+  int width = sqlite3_column_count(statement), result;
+  size_t count = 0;
+  for (; (result = sqlite3_step(statement)) == SQLITE_ROW; count++) {
+    for (int column = 0; column < width; column++) {
+      const char *bytes = sqlite3_column_blob(statement, column);
+      size_t size = (size_t)sqlite3_column_bytes(statement, column);
+      lm_cell cell = bytes ? lm_text(lm_arena_copy(rows.arena, bytes, size), size) : LM_NULL;
+      rows.failed |= size && !cell.text;
+      lm_append(&rows, &cell, sizeof cell);
+    }
+  }
+  lm_status status = result == SQLITE_DONE ? LM_OK : lm_database_failure(database, err);
+  sqlite3_reset(statement);
+  LM_TRY(status);
+  lm_batch_restart(batch, count);
+  lm_cell **cells = rows.failed ? NULL : lm_batch_add_several(batch, LM_BYTES, (size_t)width);
+  if (!cells)
+    return lm_no_memory(err);
+  const lm_cell *next = (void *)rows.bytes;
+  for (size_t row = 0; row < count; row++)
+    for (int column = 0; column < width; column++)
+      cells[column][row] = *next++;
+  return LM_OK;
+}

@@ -31,4 +31,8 @@ LM_MUST_CHECK lm_status lm_database_prepare(lm_database *database, const char *s
 LM_MUST_CHECK lm_status lm_database_read_chunk(lm_database *database, int64_t body, bool patched,
                                                lm_slots columns, lm_batch *batch, lm_error *err);
 
+/* Runs a bound statement, and fills an empty batch with its rows, every column as bytes. */
+LM_MUST_CHECK lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement,
+                                            lm_batch *batch, lm_error *err);
+
 #endif

@@ -33,10 +33,9 @@ function fuse.basis(column, opinions) end
 ---@param id integer
 ---@param listing integer
 ---@param columns integer[]
----@param first integer The first one's position in the entity.
 ---@param zone? string
 ---@return lm.Step
-function fuse.overrule(decisions, id, listing, columns, first, zone) end
+function fuse.overrule(decisions, id, listing, columns, zone) end
 
 ---@class lm.CellsOptions
 ---@field id integer

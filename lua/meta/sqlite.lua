@@ -10,6 +10,12 @@ local Database = {}
 ---@return integer rowid Of the last insert.
 function Database:run(sql, ...) end
 
+--- The same, giving the rows as one batch whose columns are all bytes.
+---@param sql string
+---@param ... nil|number|string
+---@return lm.Batch
+function Database:batch(sql, ...) end
+
 --- Runs statements that take no parameters.
 ---@param sql string
 function Database:execute(sql) end

@@ -106,8 +106,9 @@ end
 --- Fills in some members of one source.
 ---@param source lm.EntitySource
 ---@param by_id table<string, lm.Member>
+---@param wanted table<integer, boolean> Columns.
 ---@private
-function Entity:read_members(source, by_id)
+function Entity:read_members(source, by_id, wanted)
   local hidden = source.table.hidden[1] == "file" and { "id", "file", "line" } or { "id" }
   local selection = { columns = map.columns(source.mapped), hidden = hidden, ids = names.sorted(by_id) }
   local flow = tables.read(self.session, source.table, selection)
@@ -122,7 +123,7 @@ function Entity:read_members(source, by_id)
       by_id[id].line = flow.hidden.line and batch:get(flow.hidden.line, row)
     end
     for i, slot in ipairs(slots) do
-      for row, value in pairs(batch:printed(slot)) do
+      for row, value in pairs(wanted[source.targets[i]] and batch:printed(slot) or {}) do
         by_id[ids[row]].values[source.targets[i]] = value
       end
     end
@@ -132,9 +133,10 @@ end
 --- The rows of a batch of the entity, with their members still to be read.
 ---@param flow lm.Flow
 ---@param batch lm.Batch
+---@param wanted table<integer, boolean> Columns.
 ---@return lm.FusedRow[]
 ---@private
-function Entity:rows_in(flow, batch)
+function Entity:rows_in(flow, batch, wanted)
   local rows, hidden = {}, flow.hidden
   for at, id in ipairs(batch:values(hidden.id)) do
     local row = { id = id, values = {}, members = {}, matches = {} }
@@ -148,7 +150,7 @@ function Entity:rows_in(flow, batch)
     end
     rows[at] = row
   end
-  for position in ipairs(self.plan.all) do
+  for position in pairs(wanted) do
     for at, value in pairs(batch:printed(flow.columns[position].slot)) do
       rows[at].values[position] = value
     end
@@ -158,29 +160,36 @@ end
 
 --- The rows that have these ids.
 ---@param ids string[]
+---@param columns? table<string, boolean> The names of those whose values are wanted. Default: all.
 ---@return table<string, lm.FusedRow>
-function Entity:fetch(ids)
+function Entity:fetch(ids, columns)
   local flow =
     tables.read(self.session, self.stored, { hidden = { "id", table.unpack(self.stored.hidden) }, ids = ids })
-  local rows, wanted, key = {}, {}, {}
+  local rows, by_source, key, wanted = {}, {}, {}, {}
+  for name in pairs(columns or {}) do
+    wanted[select(2, names.find(self.plan.all, name)) or 1] = true
+  end
+  for position, column in ipairs(self.plan.all) do
+    wanted[position] = wanted[position] or column.is_key or not columns or nil
+  end
   for i, column in ipairs(self.plan.key) do
     key[i] = self:position(column.name)
   end
   for batch in flow:batches() do
-    for _, row in ipairs(self:rows_in(flow, batch)) do
+    for _, row in ipairs(self:rows_in(flow, batch, wanted)) do
       local parts = {}
       for i, position in ipairs(key) do
         parts[i] = row.values[position] or ""
       end
       rows[row.id], row.key = row, row_key.join(parts)
       for _, member in ipairs(row.members) do
-        wanted[member.source] = wanted[member.source] or {}
-        wanted[member.source][member.id] = member
+        by_source[member.source] = by_source[member.source] or {}
+        by_source[member.source][member.id] = member
       end
     end
   end
-  for source, by_id in pairs(wanted) do
-    self:read_members(source, by_id)
+  for source, by_id in pairs(by_source) do
+    self:read_members(source, by_id, wanted)
   end
   return rows
 end
@@ -244,11 +253,11 @@ end
 --- Every decision, with its `status`: it holds; its cell is in conflict again; or neither.
 ---@return lm.Decision[]
 function Entity:decisions()
-  local taken, ids = decisions.all(self.session, self.node.place), {}
+  local taken, ids, columns = decisions.all(self.session, self.node.place), {}, {}
   for i, one in ipairs(taken) do
-    ids[i] = one.row
+    ids[i], columns[one.column] = one.row, true
   end
-  local rows = self:fetch(ids)
+  local rows = self:fetch(ids, columns)
   for _, one in ipairs(taken) do
     local row = rows[one.row]
     one.status = self:holds(row, one) and "holds" or row and row.conflicts[one.column] and "reopened" or "lapsed"

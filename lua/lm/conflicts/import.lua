@@ -119,6 +119,16 @@ function Import:keep(entity, line, decision)
   self.counts.decided = self.counts.decided + 1
 end
 
+---@param lines lm.SheetLine[]
+---@return table<string, boolean>
+local function columns_in(lines)
+  local columns = {}
+  for _, line in ipairs(lines) do
+    columns[line.cells.column or ""] = true
+  end
+  return columns
+end
+
 ---@param token string?
 ---@return string? id
 ---@return string? basis
@@ -174,7 +184,7 @@ function Import:worklist(entity, lines)
   for _, line in ipairs(lines) do
     ids[#ids + 1] = read_token(line.cells.token)
   end
-  local rows = entity:fetch(ids)
+  local rows = entity:fetch(ids, columns_in(lines))
   for _, line in ipairs(lines) do
     line.cell = self:attempt(line, cell_of, entity, line, rows)
     typed[#typed + 1] = line.cell and line.cells.value and line or nil
@@ -223,7 +233,7 @@ function Import:exported(entity, lines)
   for _, id in pairs(ids) do
     wanted[#wanted + 1] = id
   end
-  local rows = entity:fetch(wanted)
+  local rows = entity:fetch(wanted, columns_in(lines))
   for i, line in ipairs(lines) do
     self:attempt(line, self.restore, self, entity, line, ids[i], rows[ids[i]])
   end
@@ -264,7 +274,7 @@ function Import.run(hub, path, options)
     errors.raise(400, "import_decisions: got %s; use the path of a file", errors.show(path))
   end
   local file, counts = paths.show(paths.absolute(path)), { decided = 0, unchanged = 0, blank = 0, stale = 0 }
-  if require("lfs").attributes(path, "size") == 0 then
+  if path:find "%.jsonl$" and require("lfs").attributes(path, "size") == 0 then
     return counts -- What exporting no decisions writes.
   end
   local lines, headings = sheet.read(path, options.encoding)

@@ -4,6 +4,7 @@ local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local land = require "lm.land.land"
 local names = require "lm.names"
+local paths = require "lm.paths"
 
 local sheet = {}
 
@@ -21,13 +22,21 @@ local function declared(family, kind, fields)
   return assert(declare.constructor(family, kind))(fields)
 end
 
+local function ignore() end
+
 ---@param fields table A connector's.
+---@param reject fun(reject: lm.Reject)
 ---@param flow? lm.Flow In place of its source.
 ---@return lm.Flow
-local function landed(fields, flow)
-  local function ignore() end
+local function landed(fields, reject, flow)
+  fields.name, fields.on_error = "decisions", "reject"
   local connector = declared("node", "connector", fields)
-  return (land({ connector = connector, seen = {}, saw = {}, skipped = 0, notify = ignore, reject = ignore }, flow))
+  return (land({ connector = connector, seen = {}, saw = {}, skipped = 0, notify = ignore, reject = reject }, flow))
+end
+
+---@param reject lm.Reject
+local function refuse_row(reject)
+  errors.raise(400, "%s:%s: %s; correct or remove it", paths.show(reject.file), reject.line, reject.reason)
 end
 
 ---@param path string
@@ -36,7 +45,7 @@ end
 ---@return table<string, boolean> headings
 function sheet.read(path, encoding)
   local reader = READERS[path:lower():match "%.(%w+)$"] or "csv"
-  local flow = landed { name = "decisions", from = declared("source", reader, { path = path, encoding = encoding }) }
+  local flow = landed({ from = declared("source", reader, { path = path, encoding = encoding }) }, refuse_row)
   local lines, headings = {}, {}
   for _, column in ipairs(flow.columns) do
     headings[names.caseless(column.name)] = true
@@ -68,8 +77,8 @@ function sheet.parse(hook, options, texts)
     rows[i] = { value = text }
   end
   options.column, options.on_error = "value", "empty"
-  local fields = { name = "decisions", from = { _as = "source" }, hooks = declared("hook", hook, options) }
-  local done, flow = pcall(landed, fields, Flow.of_rows("values", { { name = "value", type = "text" } }, rows))
+  local fields = { from = { _as = "source" }, hooks = declared("hook", hook, options) }
+  local done, flow = pcall(landed, fields, ignore, Flow.of_rows("values", { { name = "value", type = "text" } }, rows))
   if not done then
     return not (errors.is(flow) and flow.status == 400) and error(flow, 0) or nil
   end

@@ -1,38 +1,17 @@
 --- Brings an entity's decisions to the steps that apply them.
 local Flow = require "lm.flow"
-local batches = require "lm.core.batch"
+local change = require "lm.core.change"
 local decisions = require "lm.store.decisions"
 local fuse = require "lm.core.fuse"
 local json = require "lm.store.json"
 
 local decided = {}
 
---- Sets the plan's `decisions`. Those on a column that is gone stay in the store, and wait for it.
----@param plan lm.EntityPlan
----@param list lm.Decision[] In the order of their rows.
-local function load(plan, list)
-  local positions, rows, columns, bases, values, sources = {}, {}, {}, {}, {}, {}
-  for position, column in ipairs(plan.all) do
-    positions[column.name] = position
-  end
-  for _, one in ipairs(list) do
-    local at, position = #rows + 1, positions[one.column]
-    if position then
-      rows[at], columns[at], bases[at], values[at], sources[at] = one.row, position, one.basis, one.value, one.source
-      plan.all[position].is_decided = true
-    end
-  end
-  if rows[1] then
-    local batch = batches.new(#rows):add(rows, "bytes"):add(columns, "bigint")
-    plan.decisions = batch:add(bases, "text"):add(values, "text"):add(sources, "text")
-  end
-end
-
 --- Finds each decision's row again by its key, when keys are no longer folded as they were.
 ---@param job lm.Job
 ---@param layout lm.KeyLayout
 local function follow_keys(job, layout)
-  local all, texts = decisions.all(job.session, job.node.place, "id, key"), {}
+  local all, texts = decisions.all(job.session, job.node.place), {}
   for i, one in ipairs(all) do
     texts[i] = one.key
   end
@@ -56,7 +35,7 @@ function decided.load_all(job, plan, key)
     follow_keys(job, layout)
     job.state.folded_as = folded_as
   end
-  load(plan, decisions.all(job.session, job.node.place, 'row, "column", basis, value, source'))
+  plan.decisions = decisions.batch(job.session, job.node.place)
 end
 
 --- Loads the decisions on some rows.
@@ -64,14 +43,12 @@ end
 ---@param plan lm.EntityPlan
 ---@param ids string[]
 function decided.load_some(job, plan, ids)
-  local list, seen = {}, {}
+  local found, seen = {}, {}
   for _, id in ipairs(ids) do
-    local found = seen[id] and {} or decisions.of_row(job.session, job.node.place, id)
-    table.move(found, 1, #found, #list + 1, list)
+    found[#found + 1] = not seen[id] and decisions.batch(job.session, job.node.place, id) or nil
     seen[id] = true
   end
-  load(plan, list)
-  plan.decisions = plan.decisions and require("lm.core.change").order(plan.decisions)
+  plan.decisions = found[1] and change.order(change.collect(found))
 end
 
 --- Applies the decisions on the columns of lookups, once `flow` has those.
@@ -79,22 +56,14 @@ end
 ---@param flow lm.Flow
 function decided.overrule_lookups(plan, flow)
   local first = #plan.columns + 1
-  for number, lookup in ipairs(plan.lookups) do
-    local columns, listing, any =
-      { table.unpack(flow.columns, first, first + #lookup.mapped - 1) }, "listing" .. number, false
-    for _, one in ipairs(lookup.mapped) do
-      any = any or one.is_decided
+  for number, lookup in ipairs(plan.decisions and plan.lookups or {}) do
+    local columns, listing = { table.unpack(flow.columns, first, first + #lookup.mapped - 1) }, "listing" .. number
+    local step = fuse.overrule(plan.decisions, flow.hidden.id, flow.hidden[listing], Flow.slots(columns), flow.zone)
+    local slot = flow:step(step, #columns + 1)
+    for i, column in ipairs(columns) do
+      column.slot = slot + i - 1
     end
-    if any then
-      local step =
-        fuse.overrule(plan.decisions, flow.hidden.id, flow.hidden[listing], Flow.slots(columns), first, flow.zone)
-      local slot = flow:step(step, #columns + 1)
-      for i, column in ipairs(columns) do
-        column.slot = slot + i - 1
-      end
-      flow.hidden[listing] = slot + #columns
-    end
-    first = first + #columns
+    flow.hidden[listing], first = slot + #columns, first + #columns
   end
 end
 

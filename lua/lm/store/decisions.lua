@@ -55,11 +55,10 @@ end
 --- In the order of their rows and columns.
 ---@param session lm.Session
 ---@param place string
----@param fields? string Default: all.
 ---@return lm.Decision[]
-function decisions.all(session, place, fields)
-  local query = 'SELECT %s FROM decisions WHERE place = ? ORDER BY row, "column", id'
-  return (session.database:run(query:format(fields or "*"), place))
+function decisions.all(session, place)
+  local query = 'SELECT * FROM decisions WHERE place = ? ORDER BY row, "column", id'
+  return (session.database:run(query, place))
 end
 
 ---@param session lm.Session
@@ -69,6 +68,18 @@ end
 function decisions.of_row(session, place, row)
   local query = 'SELECT * FROM decisions WHERE (place, row) = (?, CAST(? AS BLOB)) ORDER BY "column", id'
   return (session.database:run(query, place, row))
+end
+
+--- What core/fuse/decisions.h describes, for all rows or for one. Nil if there is none.
+---@param session lm.Session
+---@param place string
+---@param row? string
+---@return lm.Batch?
+function decisions.batch(session, place, row)
+  local query =
+    'SELECT row, "column", basis, value, source FROM decisions WHERE place = ? %s ORDER BY row, "column", id'
+  local batch = session.database:batch(query:format(row and "AND row = CAST(? AS BLOB)" or ""), place, row)
+  return batch:size() > 0 and batch or batch:close()
 end
 
 --- Leaves of a decision only that it was taken. It never holds again.
