@@ -62,7 +62,7 @@ end
 ---@param list string The row's members.
 ---@param sources table<integer, lm.ShownSource>
 local function want_members(details, list, sources)
-  for number, id in members(list) do
+  for number, id in members.each(list) do
     local source = sources[number]
     if source and #details.sources < MOST_SOURCES then
       source.wanted[id] = { src = source.stored.name }
