@@ -23,6 +23,7 @@ local steps = require "lm.core.step"
 ---@field hidden table<string, integer> Slots that ride along, such as `id`, `file`, `line` and `raw`.
 ---@field width integer How many slots a batch has after the last stage.
 ---@field zone? string Where its dates meet its times.
+---@field bounded? boolean Loading more of it than the budget allows ends a `budget.within`.
 ---@field on_faults? fun(faults: lm.Fault[]) Takes settled faults. Without it, the first fault is raised.
 ---@field private source lm.Pull
 ---@field private steps lm.Step[] Those after the last Lua stage.
@@ -160,8 +161,8 @@ end
 
 --- Releases what the flow holds. Sinks do this; so must whoever drops a flow unread.
 function Flow:close()
-  for i = #self.resources, 1, -1 do
-    table.remove(self.resources, i):close()
+  while #self.resources > 0 do
+    table.remove(self.resources):close()
   end
 end
 Flow.__close = Flow.close

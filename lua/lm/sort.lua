@@ -1,6 +1,7 @@
 --- Puts rows in the order of their keys. Rows with one key keep their order, and share a batch.
 local Flow = require "lm.flow"
 local Sorting = require "lm.spill.sorting"
+local budget = require "lm.spill.budget"
 local errors = require "lm.errors"
 local heaps = require "lm.core.heap"
 local keys = require "lm.core.key"
@@ -49,6 +50,9 @@ function sort.load(types, sources)
   local heap = heap_for(types, sources)
   read_blocks(heap, sources, function(batch)
     heap:add(batch)
+    if sources[1].flow.bounded then
+      budget.check(heap)
+    end
   end)
   return heap
 end

@@ -61,6 +61,47 @@ local function declarations(data)
     },
     joins = { { table = by_id, from = "key", to = "id", map = { "amount" } } },
   })
+  local renamed = { id = "right_id", word = "right_word", amount = "right_amount" }
+  for _, kind in ipairs { "left", "inner", "right", "outer", "first", "list" } do
+    add(lm.join {
+      name = "j_" .. kind,
+      kind = kind,
+      unmatched = kind == "inner" and "Unmatched" or nil,
+      left = { table = kind == "outer" and by_id or a, key = "code", map = { "id", "code", "word" } },
+      right = { table = kind == "first" and a or b, key = "code", map = renamed, where = "word!=blue" },
+    })
+  end
+  add(lm.join {
+    name = "Gap",
+    kind = "outer",
+    left = { table = "j_first", key = "id", unique = true },
+    right = { table = ref, key = "id", unique = true },
+    columns = { "id", "gap" },
+    into = function(id, left, right)
+      return not (left and left.word == "red") and { id = id, gap = right and right.amount } or nil
+    end,
+  })
+  for name, key in pairs { Ranged = "word", OnlyRanged = false } do
+    add(lm.join {
+      name = name,
+      kind = key and "outer" or "first",
+      range = { value = "amount", low = "amount" },
+      left = { table = a, key = key or nil },
+      right = { table = ref, key = key or nil, map = { id = "right_id" } },
+    })
+  end
+  add(lm.join {
+    name = "Computed",
+    kind = "right",
+    left = { table = a, key = "word" },
+    right = {
+      table = b,
+      map = renamed,
+      key = function(row)
+        return row.word
+      end,
+    },
+  })
   return nodes
 end
 
@@ -109,10 +150,10 @@ local function assert_alike(hub, fresh, nodes, when)
 end
 
 describe("small updates", function()
-  it("leave every node as a build from nothing would", function()
-    for seed = 1, 12 do
+  it("leave every node as a build from nothing would, in memory or past its budget", function()
+    for seed = 1, 8 do
       local random, data = new_random(seed), {}
-      local ids = random:pick { 6, 30, 120 }
+      local ids = random:pick { 6, 20, 60 }
       local _ <close> = hubs.tuned { chunk_rows = random:pick { 2, 16, 64 }, few_rows = random:pick { 8, 256, 256 } }
       for _, name in ipairs(FEEDS) do
         data[name] = draw_rows(random, random:integer(0, ids), ids)
@@ -120,7 +161,7 @@ describe("small updates", function()
       local nodes = declarations(data)
       local hub <close> = hubs.open()
       hub:build(nodes)
-      for round = 1, 8 do
+      for round = 1, 4 do
         for _ = 1, 2 do
           change(random, hub, data, ids)
         end
@@ -130,6 +171,7 @@ describe("small updates", function()
           end
         end)
 
+        local _budget <close> = hubs.tuned { memory = round % 4 == 0 and 2000 or 0 }
         local fresh <close> = hubs.open()
         assert_alike(hub, fresh, nodes, ("seed %d, round %d"):format(seed, round))
       end

@@ -107,15 +107,26 @@ describe("hub:report", function()
 
   it("finds the rows that a resolution has linked", function()
     local hub <close> = hubs.open()
-    local a = hubs.feed("a", { "a_id", "mail", "n" }, { { a_id = 1, mail = "x", n = 5 }, { a_id = 2, mail = "y", n = 6 } })
-    local b = hubs.feed("b", { "b_id", "mail", "n" }, { { b_id = 8, mail = "z", n = 1 }, { b_id = 9, mail = "x", n = 7 } })
+    local a = hubs.feed(
+      "a",
+      { "a_id", "mail", "n" },
+      { { a_id = 1, mail = "x", n = 5 }, { a_id = 2, mail = "y", n = 6 } }
+    )
+    local b = hubs.feed(
+      "b",
+      { "b_id", "mail", "n" },
+      { { b_id = 8, mail = "z", n = 1 }, { b_id = 9, mail = "x", n = 7 } }
+    )
     local resolution = { identity = { t_a = "a_id", t_b = "b_id" }, rules = { { id = "mail", exact = "mail" } } }
     hub:build(lm.entity { name = "E", resolution = resolution, sources = { { table = a }, { table = b } } })
     local report = hub:report "E"
     local total = report.totals[3]
 
     assert.same({ 3, 1, 1, 1 }, { report.keys, report.in_all, report.sources[1].only, report.sources[2].only })
-    assert.equal("-3 = -6 + 1 + 2", ("%s = %s + %s + %s"):format(total.difference, total.missing, total.extra, total.conflicts))
+    assert.equal(
+      "-3 = -6 + 1 + 2",
+      ("%s = %s + %s + %s"):format(total.difference, total.missing, total.extra, total.conflicts)
+    )
   end)
 
   it("follows small updates", function()

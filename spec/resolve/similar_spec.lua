@@ -86,7 +86,11 @@ describe("a similar rule", function()
   it("tells a product from its other sizes", function()
     local draw, a, b, shared = random(2), {}, {}, 0
     for model = 1000, 1299 do
-      local title = ("%s %s X%d"):format(draw:pick { "Nordvik", "Kestrel", "Osmo" }, draw:pick { "drill", "saw" }, model * 7)
+      local title = ("%s %s X%d"):format(
+        draw:pick { "Nordvik", "Kestrel", "Osmo" },
+        draw:pick { "drill", "saw" },
+        model * 7
+      )
       for _, size in ipairs { "12V", "18V", "36V" } do
         local in_a, in_b, id = draw:chance(50), draw:chance(50), model .. size
         a[#a + 1] = in_a and { id, title .. " " .. size } or nil

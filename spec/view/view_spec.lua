@@ -81,14 +81,11 @@ describe("lm view --html", function()
 
   it("keeps the disputed rows first, and says what it left out", function()
     local dir <close> = parts()
-    assert.same(
-      {
-        "Wrote 3 rows to page.html.\n",
-        "It leaves out 2 rows, with 0 disputed ones among them; lm serve shows them all.\n",
-        0,
-      },
-      { dir:run "lm view Part --html page.html --limit 3 --columns sku" }
-    )
+    assert.same({
+      "Wrote 3 rows to page.html.\n",
+      "It leaves out 2 rows, with 0 disputed ones among them; lm serve shows them all.\n",
+      0,
+    }, { dir:run "lm view Part --html page.html --limit 3 --columns sku" })
     assert.equal('[{"sku": "P2"}, {"sku": "P3"}, {"sku": "P1"}]', data_in(dir):match '"rows": (%b[])}$')
   end)
 

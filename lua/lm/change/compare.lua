@@ -53,17 +53,6 @@ local function all_columns(old, new)
   return columns
 end
 
---- The columns by which a row is known, and how they are folded.
----@param stored lm.StoredTable
----@return { column: string, folding: lm.Folding }[]
-function compare.identity(stored)
-  local parts = {}
-  for i, name in ipairs(stored.identity or {}) do
-    parts[i] = { column = name, folding = "number" }
-  end
-  return stored.key or parts
-end
-
 --- Adds what tells which old row a new one replaces: null for a row that nothing identifies.
 ---@param flow lm.Flow
 ---@param stored lm.StoredTable
@@ -71,7 +60,7 @@ end
 ---@return integer slot
 local function add_identity(flow, stored, by_id)
   local parts = {}
-  for i, part in ipairs(compare.identity(stored)) do
+  for i, part in ipairs(tables.identity(stored)) do
     parts[i] = { slot = flow:column(part.column).slot, folding = part.folding, loose = part.loose }
   end
   return parts[1] and flow:add(keys.step { parts = parts, zone = stored.zone, nulls = stored.null_keys })

@@ -2,6 +2,7 @@
 local Flow = require "lm.flow"
 local compare = require "lm.change.compare"
 local names = require "lm.names"
+local tables = require "lm.store.tables"
 local write = require "lm.core.write"
 
 local listing = {}
@@ -28,7 +29,7 @@ local listing = {}
 local function describe(stored, columns, old, new)
   local change = { columns = {}, opened = {}, closed = {}, old = old and old.values, new = new and new.values }
   local key, any = {}, old and new and "changed" or new and "added" or "removed"
-  for i, part in ipairs(compare.identity(stored)) do
+  for i, part in ipairs(tables.identity(stored)) do
     key[i] = (new or old or {}).printed[names.find(columns, part.column).name] or ""
   end
   change.change, change.key = any, table.concat(key) ~= "" and table.concat(key, ",") or nil

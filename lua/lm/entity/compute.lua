@@ -25,8 +25,8 @@ return function(job)
     return job:read(stored, selection)
   end
   local resolution = job.declaration.resolution and require "lm.resolve.compute"(job, plan)
-  local flow <close> = fusion.fuse(plan, read, resolution)
-  lookups.add(plan, flow, read)
+  local fused <close> = fusion.fuse(plan, read, resolution)
+  local flow <close> = lookups.add(plan, fused, read)
   decided.overrule_lookups(plan, flow)
   local tally = stats.tally(plan, flow)
 

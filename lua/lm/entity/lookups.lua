@@ -1,4 +1,5 @@
 --- Adds an entity's `joins` to its fused rows.
+local budget = require "lm.spill.budget"
 local errors = require "lm.errors"
 local find = require "lm.join.find"
 local joins = require "lm.core.join"
@@ -49,24 +50,61 @@ function lookups.rules(plan, planned)
   return from, to
 end
 
---- Adds each lookup's columns, and its hidden `listingN` and `matchesN`.
+--- Adds one lookup's columns, and its hidden `listingN` and `matchesN`. It reads its table now.
+---@param plan lm.EntityPlan
+---@param number integer
+---@param flow lm.Flow
+---@param read lm.ReadTable
+---@return lm.Flow flow
+local function add(plan, number, flow, read)
+  local planned, zone = plan.lookups[number], plan.declaration.zone
+  local from, to = lookups.rules(plan, planned)
+  local index <close>, width = lookup.index(planned, read, { rules = to, zone = zone })
+  local sought = lookup.sought(planned, flow, { rules = from, zone = zone })
+  local matches, parts = find(flow, index, sought, "one"), { sought.key, table.unpack(sought.values) }
+  local step = joins.lookup(index, matches, parts, planned.table.name, names.of(planned.mapped))
+  local first = flow:step(flow:own(step), width + 2)
+  for i, one in ipairs(planned.mapped) do
+    table.insert(flow.columns, { name = one.name, type = lookup.type(one), slot = first + i - 1 })
+  end
+  flow.hidden["listing" .. number], flow.hidden["matches" .. number] = first + width, first + width + 1
+  return flow
+end
+
+--- The same for a table that does not fit in memory, a range of its keys at a time.
+---@param plan lm.EntityPlan
+---@param number integer
+---@param flow lm.Flow
+---@param read lm.ReadTable
+---@return lm.Flow flow Another.
+local function add_in_parts(plan, number, flow, read)
+  local planned, zone = plan.lookups[number], plan.declaration.zone
+  local from, to = lookups.rules(plan, planned)
+  local rows <close> = read(planned.table, { columns = lookup.needed(planned), hidden = { "id" } })
+  flow:narrow(names.sorted(flow.hidden))
+  local left = { flow = flow, key = match.key(flow, match.columns(flow, planned.from), from, zone) }
+  local right = { flow = rows, key = match.key(rows, match.columns(rows, planned.to), to, zone) }
+  return require("lm.spill.parts").match(left, right, function(open_fused, open_table)
+    local part = add(plan, number, open_fused(), open_table)
+    part:narrow(names.sorted(part.hidden))
+    return part
+  end)
+end
+
+--- Adds the columns and hidden slots of every lookup.
 ---@param plan lm.EntityPlan
 ---@param flow lm.Flow The fused rows.
 ---@param read lm.ReadTable
+---@return lm.Flow flow The same one, or one that has read it.
 function lookups.add(plan, flow, read)
-  local zone = plan.declaration.zone
   for number, planned in ipairs(plan.lookups) do
-    local from, to = lookups.rules(plan, planned)
-    local index <close>, width = lookup.index(planned, read, { rules = to, zone = zone })
-    local sought = lookup.sought(planned, flow, { rules = from, zone = zone })
-    local matches, parts = find(flow, index, sought, "one"), { sought.key, table.unpack(sought.values) }
-    local step = joins.lookup(index, matches, parts, planned.table.name, names.of(planned.mapped))
-    local first = flow:step(flow:own(step), width + 2)
-    for i, one in ipairs(planned.mapped) do
-      table.insert(flow.columns, { name = one.name, type = lookup.type(one), slot = first + i - 1 })
-    end
-    flow.hidden["listing" .. number], flow.hidden["matches" .. number] = first + width, first + width + 1
+    flow = budget.within(add, plan, number, flow, function(stored, selection)
+      local rows = read(stored, selection)
+      rows.bounded = #planned.to > 0
+      return rows
+    end) or add_in_parts(plan, number, flow, read)
   end
+  return flow
 end
 
 return lookups

@@ -1,33 +1,9 @@
 --- Computes a join from its tables, and stores it.
-local Pairing = require "lm.join.pairing"
-local declare = require "lm.manifest.declare"
+local budget = require "lm.spill.budget"
 local fields = require "lm.join.fields"
+local joined = require "lm.join.joined"
 local log = require "lm.store.log"
-local make_plan = require "lm.join.plan"
-local make_rows = require "lm.join.rows"
-
----@class lm.JoinStats
----@field matched integer Left rows.
----@field unmatched integer
----@field right_only integer
----@field skipped integer By `into`.
----@field rejected integer
-
---- The rows of a join or of its unmatched table, and stats that are whole once the flow is closed.
----@param pairing lm.Pairing
----@param reject fun(reject: lm.Reject)
----@return lm.Flow
----@return lm.JoinStats
-local function rows_of(pairing, reject)
-  local plan = pairing.plan
-  pairing:prepare()
-  if plan.kind.only == "unmatched" then
-    local matched = pairing:matched(plan.kind, true)
-    return matched.flow, matched.counts
-  end
-  local flow, stats, layout = make_rows(pairing)
-  return plan.declaration.into and require "lm.join.into"(plan, flow, layout, stats, reject) or flow, stats
-end
+local names = require "lm.names"
 
 --- Whether the types of a join's columns depend on what `into` returns.
 ---@param declaration lm.Declaration
@@ -41,10 +17,40 @@ local function is_typed_by_rows(declaration)
   return false
 end
 
+--- The names that the join gives some left columns, if it has them all.
+---@param plan lm.JoinPlan
+---@param stored lm.StoredTable
+---@param wanted string[]
+---@return string[]?
+local function names_in(plan, stored, wanted)
+  local found = {}
+  for i, name in ipairs(wanted) do
+    for _, one in ipairs(plan.left.mapped) do
+      found[i] = found[i] or one.column.name == name and (names.find(stored.columns, one.name) or {}).name or nil
+    end
+    if not found[i] then
+      return nil
+    end
+  end
+  return found[1] and found
+end
+
+--- A joined row is known by what its left row is known by, or else by the join's key.
+---@param plan lm.JoinPlan
+---@param stored lm.StoredTable
+---@return string[]?
+local function identity_of(plan, stored)
+  local own = {}
+  for i, part in ipairs(require("lm.store.tables").identity(plan.left.table)) do
+    own[i] = (names.find(plan.left.table.columns, part.column) or {}).name
+  end
+  return names_in(plan, stored, own) or names_in(plan, stored, names.of(plan.left.key or {}))
+end
+
 ---@param job lm.Job
 ---@return lm.JoinStats?
 return function(job)
-  local declaration, place = job.declaration, job.node.place
+  local declaration = job.declaration
   local remote = fields.is_database(declaration.right.table)
   if job.dry then
     job.state.table = nil
@@ -52,27 +58,30 @@ return function(job)
       return nil
     end
   else
-    log.clear_rejects(job.session, place)
+    log.clear_rejects(job.session, job.node.place)
   end
   local database <close> = remote and require("lm.join.database").open(declaration.right.table, declaration.zone) or nil
-  local plan = make_plan(declaration, {
-    where = declare.where(declaration) .. " " .. declaration.name,
-    left = job:input(declaration.left.table),
-    right = database or job:input(declaration.right.table),
-  })
+  local plan = joined.plan(job, database)
   local function read(side, selection)
     if database and side.role == "right" then
       return require "lm.join.asking"(plan, database, read)
     end
     return job:read(side.table, selection)
   end
-  local pairing <close> = Pairing.new(plan, read)
-  local flow <close>, stats = rows_of(pairing, function(reject)
-    log.add_reject(job.session, place, reject)
-  end)
+  local function read_bounded(side, selection)
+    local flow = read(side, selection)
+    flow.bounded = not database and side.declared.key ~= nil
+    return flow
+  end
+  local paired, stats, layout = budget.within(joined.pairs, plan, read_bounded)
+  if not paired then
+    paired, stats, layout = require "lm.join.spilled"(plan, read, joined.pairs)
+  end
+  local flow <close> = joined.rows(job, plan, paired, stats, layout)
   -- What reads such a table cannot be checked without its rows.
   if not (job.dry and is_typed_by_rows(declaration)) then
-    job:write(flow)
+    local stored = job:write(flow)
+    stored.identity = identity_of(plan, stored)
   end
   return stats
 end

@@ -65,6 +65,14 @@ end
 ---@field zone? string
 ---@field first? boolean
 
+--- The columns of the lookup table to read, the mapped ones first.
+---@param planned lm.Lookup
+---@return lm.StoredColumn[]
+function lookup.needed(planned)
+  local needed = table.move(planned.to, 1, #planned.to, #planned.mapped + 1, map.columns(planned.mapped))
+  return ranges.columns(planned.ranges, "right", needed)
+end
+
 --- Reads the lookup table now. The index holds the mapped columns first.
 ---@param planned lm.Lookup
 ---@param read lm.ReadTable
@@ -72,9 +80,7 @@ end
 ---@return lm.HashIndex
 ---@return integer width
 function lookup.index(planned, read, options)
-  local needed, count = map.columns(planned.mapped), #planned.mapped
-  table.move(planned.to, 1, #planned.to, count + 1, needed)
-  local flow <close> = read(planned.table, { columns = ranges.columns(planned.ranges, "right", needed) })
+  local flow <close> = read(planned.table, { columns = lookup.needed(planned) })
   local kept = {}
   for i, one in ipairs(planned.mapped) do
     kept[i] = { type = lookup.type(one), slot = flow:add(steps.cast(flow.columns[i].slot, lookup.type(one))) }

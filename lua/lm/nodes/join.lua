@@ -35,7 +35,7 @@ local join = {
     { "description", field.text, "What a row stands for." },
     { "kind", KINDS, "Which rows it gives.", default = "left" },
     { "left", LEFT, "The side whose order the rows keep.", required = true },
-    { "right", RIGHT, "The side that is looked up, and held in memory.", required = true },
+    { "right", RIGHT, "The side that is looked up. Make it the smaller one.", required = true },
     fields.range,
     { "unmatched", field.node_name, "Names a second table, of the left rows that found nothing." },
     { "into", field.func, "Takes the key and the two rows, nil for an absent one; returns the row, or nil for none." },
@@ -125,6 +125,14 @@ end
 
 function join.compute(job)
   return require("lm.join.compute")(job)
+end
+
+function join.update(job)
+  return require("lm.join.update").run(job)
+end
+
+function join.indexes(job)
+  return require("lm.join.update").indexes(job)
 end
 
 ---@param stats lm.JoinStats

@@ -67,13 +67,48 @@ end
 
 --- Whether a heap should take no more rows. Each may have a share, however much the others hold.
 ---@param heap lm.Heap
+---@param per_row? integer Bytes that each row will take beyond what the heap counts.
 ---@return boolean
-function budget.is_full(heap)
-  local _, own, all = heap:size()
-  if settings.memory == 0 and all < LEAST // 2 then
+function budget.is_full(heap, per_row)
+  local rows, own, all = heap:size()
+  local more = rows * (per_row or 0)
+  if settings.memory == 0 and all + more < LEAST // 2 then
     return false
   end
-  return all > budget.for_rows() and own > budget.for_rows() // 4
+  return all + more > budget.for_rows() and own + more > budget.for_rows() // 4
+end
+
+local EXCEEDED = {}
+
+--- About what a row takes in a hash index.
+local INDEX_ENTRY = 48
+
+--- Closes a heap that is too large to index, and ends the `within` that is loading it.
+---@param heap lm.Heap
+function budget.check(heap)
+  if budget.is_full(heap, INDEX_ENTRY) then
+    heap:close()
+    error(EXCEEDED)
+  end
+end
+
+---@param done boolean
+---@param ... any
+---@return any ...
+local function unless_exceeded(done, ...)
+  if done then
+    return ...
+  elseif ... ~= EXCEEDED then
+    error(..., 0)
+  end
+end
+
+--- Returns what `load` does, or nothing if it indexed more of a `bounded` flow than fits.
+---@param load function
+---@param ... any
+---@return any ...
+function budget.within(load, ...)
+  return unless_exceeded(xpcall(load, errors.traced, ...))
 end
 
 return budget

@@ -84,6 +84,17 @@ function tables.like(stored, batch)
   return like
 end
 
+--- The columns by which a row is known, and how they are folded.
+---@param stored lm.StoredTable
+---@return { column: string, folding: lm.Folding }[]
+function tables.identity(stored)
+  local parts = {}
+  for i, name in ipairs(stored.identity or {}) do
+    parts[i] = { column = name, folding = "number" }
+  end
+  return stored.key or parts
+end
+
 --- The most rows that are quicker to change one by one than by writing the table anew.
 ---@param stored lm.StoredTable
 ---@return integer

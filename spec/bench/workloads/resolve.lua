@@ -23,7 +23,10 @@ local function similar(name, stem, baseline)
     name = name,
     data = "people",
     folder = "orders",
-    files = { ["all.lua"] = MANIFEST:format(stem .. "-", SIMILAR), ["few.lua"] = MANIFEST:format("few-" .. stem .. "-", SIMILAR) },
+    files = {
+      ["all.lua"] = MANIFEST:format(stem .. "-", SIMILAR),
+      ["few.lua"] = MANIFEST:format("few-" .. stem .. "-", SIMILAR),
+    },
     { name = "lm", command = "lm build all.lua", result = SOUND },
     baseline,
   }

@@ -43,8 +43,7 @@ return {
     },
     {
       name = "DuckDB",
-      setup = KEY
-        .. [[; duckdb -f job.sql
+      setup = KEY .. [[; duckdb -f job.sql
         duckdb orders.duckdb "CREATE TABLE orders AS FROM read_csv('out.csv', all_varchar = true)"]],
       command = [[read -r key < key
         exec duckdb -readonly orders.duckdb "COPY (FROM orders WHERE order_no = '$key') TO 'out.csv'"]],
