@@ -114,9 +114,10 @@ static int caseless(lua_State *L) {
 
 /* user() -> string | nil */
 static int user(lua_State *L) {
-  const char *name = getenv("USER");
-  const struct passwd *account = name && *name ? NULL : getpwuid(getuid());
-  lua_pushstring(L, account ? account->pw_name : name);
+  struct passwd account, *found;
+  char room[4096];
+  bool known = getpwuid_r(getuid(), &account, room, sizeof room, &found) == 0 && found;
+  lua_pushstring(L, known ? account.pw_name : NULL);
   return 1;
 }
 

@@ -91,8 +91,9 @@ lm_status lm_cells_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_cell *gaps = lm_batch_add(batch, LM_NUMERIC), *tokens = lm_batch_add(batch, LM_TEXT);
   if (found.failed || !texts || !gaps || !tokens)
     return lm_no_memory(err);
-  for (size_t row = 0; row < batch->rows; row++) {
-    dispute one = ((const dispute *)(void *)found.bytes)[row];
+  const dispute *all = (void *)found.bytes;
+  for (size_t row = 0; all && row < batch->rows; row++) {
+    dispute one = all[row];
     texts[0][row] = one.key;
     texts[1][row] = one.column->name;
     for (size_t i = 0; i < cells->source_count; i++)

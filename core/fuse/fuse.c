@@ -38,7 +38,7 @@ static bool find_groups(groups *all, lm_arena *arena, size_t rows) {
   all->count = count;
   all->follower_count = rows - count;
   all->disputed = lm_alloc_zeros(arena, count, 1 + all->fuse->column_count);
-  all->winners = lm_alloc(arena, all->fuse->column_count, sizeof *all->winners);
+  all->winners = lm_alloc(arena, all->fuse->column_count, sizeof(lm_cell *));
   return all->disputed && all->winners;
 }
 

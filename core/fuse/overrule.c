@@ -27,7 +27,7 @@ static bool overrule_row(const lm_overrule *overrule, lm_batch *batch, lm_decide
 lm_status lm_overrule_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_overrule *overrule = (const lm_overrule *)step;
   size_t count = overrule->columns.count;
-  lm_cell **cells = lm_alloc(lm_batch_arena(batch), count + 1, sizeof *cells);
+  lm_cell **cells = lm_alloc(lm_batch_arena(batch), count + 1, sizeof(lm_cell *));
   for (size_t i = 0; i <= count; i++) {
     lm_column from = batch->columns[i < count ? overrule->columns.at[i] : overrule->listing];
     if (!cells || !(cells[i] = lm_batch_add(batch, from.type)))

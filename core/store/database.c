@@ -155,9 +155,8 @@ lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement, lm
   lm_cell **cells = rows.failed ? NULL : lm_batch_add_several(batch, LM_BYTES, (size_t)width);
   if (!cells)
     return lm_no_memory(err);
-  const lm_cell *next = (void *)rows.bytes;
-  for (size_t row = 0; row < count; row++)
-    for (int column = 0; column < width; column++)
-      cells[column][row] = *next++;
+  const lm_cell *all = (void *)rows.bytes;
+  for (size_t at = 0; all && at < count * (size_t)width; at++)
+    cells[at % (size_t)width][at / (size_t)width] = all[at];
   return LM_OK;
 }

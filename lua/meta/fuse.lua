@@ -2,7 +2,7 @@
 
 local fuse = {}
 
----@class lm.FuseOptions
+---@class lm.FuseStepOptions
 ---@field entity string
 ---@field sources string[]
 ---@field columns lm.FusedColumn[]
@@ -12,7 +12,7 @@ local fuse = {}
 
 --- Replaces sorted rows (key, source, id, columns) by fused ones (key, columns, conflicts, members).
 --- With rules or decisions, the choices come before the conflicts.
----@param options lm.FuseOptions
+---@param options lm.FuseStepOptions
 ---@return lm.Step
 function fuse.step(options) end
 

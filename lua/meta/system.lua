@@ -7,7 +7,7 @@ local system = {}
 ---@return function
 function system.located(fn) end
 
---- The login name.
+--- The name of the process's account.
 ---@return string?
 function system.user() end
 

@@ -97,7 +97,7 @@ function Cell:taken_from(name)
   if #given ~= 1 then
     self:refuse(400, "%s has %s (%s); give a value", source, given[1] and "several values" or "no value", self:seen())
   end
-  return source, given[1]
+  return assert(source), given[1]
 end
 
 --- A value in the column's type, as it prints.
@@ -124,7 +124,7 @@ function Cell:decide(options)
   end
   local decision =
     { row = self.row.id, key = self.row.key, column = self.column.name, seen = self:seen(), basis = self.basis }
-  decision.reason, decision.author = options.reason, options.by or system.user()
+  decision.reason, decision.author = options.reason, options.by or os.getenv "USER" or system.user()
   decision.time = os.date "!%Y-%m-%dT%H:%M:%SZ"
   if options.source then
     decision.source, decision.value = self:taken_from(options.source)

@@ -4,6 +4,7 @@ local decisions = require "lm.store.decisions"
 local errors = require "lm.errors"
 local fuse = require "lm.core.fuse"
 local fusion = require "lm.entity.fusion"
+local keys = require "lm.core.key"
 local make_plan = require "lm.entity.plan"
 local map = require "lm.manifest.map"
 local members = require "lm.entity.members"
@@ -86,7 +87,10 @@ end
 ---@return integer position
 function Entity:position(name)
   local _, position = names.find(self.plan.all, name)
-  return position or errors.raise(400, "%s", names.no_column(self.plan.all, name, self.node.name))
+  if not position then
+    errors.raise(400, "%s", names.no_column(self.plan.all, name, self.node.name))
+  end
+  return position --[[@as integer]]
 end
 
 --- The lookup that brings a column, and its number; nil for a fused column.
@@ -158,6 +162,24 @@ function Entity:rows_in(flow, batch, wanted)
   return rows
 end
 
+--- A spelling that folds to the row's id. Among text a decimal shows padded, but matches without that.
+---@param row lm.FusedRow
+---@return string
+---@private
+function Entity:key_of(row)
+  local parts, first = {}, row.members[1]
+  for i, column in ipairs(self.plan.key) do
+    local position = self:position(column.name)
+    parts[i] = row.values[position] or ""
+    for _, held in ipairs(self.plan.declaration.fold == "exact" and column.type == "text" and column.held or {}) do
+      if held.source == first.source then
+        parts[i] = held.column.type == "numeric" and keys.fold(first.values[position]) or first.values[position] or ""
+      end
+    end
+  end
+  return row_key.join(parts)
+end
+
 --- The rows that have these ids.
 ---@param ids string[]
 ---@param columns? table<string, boolean> The names of those whose values are wanted. Default: all.
@@ -165,23 +187,16 @@ end
 function Entity:fetch(ids, columns)
   local flow =
     tables.read(self.session, self.stored, { hidden = { "id", table.unpack(self.stored.hidden) }, ids = ids })
-  local rows, by_source, key, wanted = {}, {}, {}, {}
+  local rows, by_source, wanted = {}, {}, {}
   for name in pairs(columns or {}) do
     wanted[select(2, names.find(self.plan.all, name)) or 1] = true
   end
   for position, column in ipairs(self.plan.all) do
     wanted[position] = wanted[position] or column.is_key or not columns or nil
   end
-  for i, column in ipairs(self.plan.key) do
-    key[i] = self:position(column.name)
-  end
   for batch in flow:batches() do
     for _, row in ipairs(self:rows_in(flow, batch, wanted)) do
-      local parts = {}
-      for i, position in ipairs(key) do
-        parts[i] = row.values[position] or ""
-      end
-      rows[row.id], row.key = row, row_key.join(parts)
+      rows[row.id] = row
       for _, member in ipairs(row.members) do
         by_source[member.source] = by_source[member.source] or {}
         by_source[member.source][member.id] = member
@@ -190,6 +205,9 @@ function Entity:fetch(ids, columns)
   end
   for source, by_id in pairs(by_source) do
     self:read_members(source, by_id, wanted)
+  end
+  for _, row in pairs(rows) do
+    row.key = self:key_of(row)
   end
   return rows
 end

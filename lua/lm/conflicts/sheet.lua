@@ -45,7 +45,8 @@ end
 ---@return table<string, boolean> headings
 function sheet.read(path, encoding)
   local reader = READERS[path:lower():match "%.(%w+)$"] or "csv"
-  local flow = landed({ from = declared("source", reader, { path = path, encoding = encoding }) }, refuse_row)
+  local source = { path = path, encoding = encoding, totals = not reader:find "json" and "skip" or nil }
+  local flow = landed({ from = declared("source", reader, source) }, refuse_row)
   local lines, headings = {}, {}
   for _, column in ipairs(flow.columns) do
     headings[names.caseless(column.name)] = true
@@ -78,6 +79,7 @@ function sheet.parse(hook, options, texts)
   end
   options.column, options.on_error = "value", "empty"
   local fields = { from = { _as = "source" }, hooks = declared("hook", hook, options) }
+  ---@type boolean, any
   local done, flow = pcall(landed, fields, ignore, Flow.of_rows("values", { { name = "value", type = "text" } }, rows))
   if not done then
     return not (errors.is(flow) and flow.status == 400) and error(flow, 0) or nil

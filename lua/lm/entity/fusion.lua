@@ -62,7 +62,7 @@ local function add_step(plan, flow, sources)
   local order = plan.order or {}
   for i, column in ipairs(columns) do
     flow.columns[i], order[i] = { name = column.name, type = column.type, slot = 1 + i }, order[i] or i
-    advised = advised or column.rule and (column.rule.same or column.rule.pick == "function")
+    advised = advised or column.rule ~= nil and (column.rule.same ~= nil or column.rule.pick == "function")
   end
   local step = fuse.step {
     entity = name,
@@ -80,9 +80,11 @@ local function add_step(plan, flow, sources)
   else
     flow:step(step)
   end
-  local choices = (plan.is_ruled or plan.decisions) and #columns + 2 or nil
-  flow.width, flow.zone = (choices or #columns + 1) + 2, zone
-  flow.hidden = { id = 1, choices = choices, conflicts = flow.width - 1, members = flow.width }
+  local last = 1 + #columns + ((plan.is_ruled or plan.decisions) and 1 or 0)
+  flow.hidden, flow.width, flow.zone = { id = 1, conflicts = last + 1, members = last + 2 }, last + 2, zone
+  if plan.is_ruled then
+    flow.hidden.choices = last
+  end
 end
 
 --- Reads the sources now. The flow has the fused columns, and hidden `id`, `conflicts`, `members` and,

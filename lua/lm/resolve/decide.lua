@@ -48,7 +48,7 @@ local function record(run, node, verdict, options)
     right_source = right.source,
     right_row = right.identity,
     moment = ledger.moment(state),
-    author = options.by or require("lm.core.system").user(),
+    author = options.by or os.getenv "USER" or require("lm.core.system").user(),
     reason = options.reason,
   })
 end

@@ -28,8 +28,8 @@ return {
     for i, described in ipairs(session:hub():schema { scope = args.scope }) do
       blocks[i] = block(described)
       for _, column in ipairs(described.columns) do
-        rows[#rows + 1] = column
-        column.table, column.column = described.table, column.name
+        local row = { table = described.table, column = column.name, type = column.type }
+        rows[#rows + 1], row.label, row.description = row, column.label, column.description
         annotated = annotated or column.label or column.description
       end
     end
