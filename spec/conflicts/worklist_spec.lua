@@ -1,6 +1,7 @@
 local hubs = require "spec.support.hubs"
 local ledgers = require "spec.support.ledgers"
 local refusal = require "spec.support.refusal"
+local workbook = require "spec.support.workbook"
 
 describe("the worklist", function()
   local dir, hub, tokens
@@ -63,6 +64,21 @@ Bill;7;zip;1000;1001;;;1001;;$007zip
       decided()
     )
     assert.same({ decided = 0, unchanged = 6, blank = 1, stale = 0 }, hub:import_decisions(file))
+  end)
+
+  it("is imported from a workbook, whose values are typed", function()
+    local function row(...)
+      local cells = {}
+      for i, cell in ipairs { ... } do
+        cells[i] = cell:find "^<" and cell or ('<c t="str"><v>%s</v></c>'):format(cell)
+      end
+      return "<row>" .. table.concat(cells) .. "</row>"
+    end
+    local rows = row("entity", "column", "value", "token")
+      .. row("Bill", "due", '<c s="1"><v>46208</v></c>', tokens["2due"])
+      .. row("Bill", "amount", "<c><v>1.234</v></c>", tokens["2amount"])
+    hub:import_decisions(workbook(dir, { { "Work", rows }, formats = { 14 } }))
+    assert.same({ "2 amount 1.234", "2 due 2026-07-05" }, decided())
   end)
 
   it("refuses a stale line, and with it the file unless told to skip it", function()

@@ -278,6 +278,7 @@ function Import.run(hub, path, options)
     return counts -- What exporting no decisions writes.
   end
   local lines, headings = sheet.read(path, options.encoding)
+  options.decimal_separator = options.decimal_separator or sheet.is_workbook(path) and "." or nil
   local is_worklist = headings.token and (headings.source or headings.value)
   if not (headings.entity and headings.column and (is_worklist or headings.basis)) then
     local message =

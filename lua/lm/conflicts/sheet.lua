@@ -39,6 +39,13 @@ local function refuse_row(reject)
   errors.raise(400, "%s:%s: %s; correct or remove it", paths.show(reject.file), reject.line, reject.reason)
 end
 
+--- Whether the file's numbers come typed, and so as lm prints them.
+---@param path string
+---@return boolean
+function sheet.is_workbook(path)
+  return path:lower():find "%.xlsx$" ~= nil
+end
+
 ---@param path string
 ---@param encoding? string
 ---@return lm.SheetLine[]
