@@ -169,17 +169,18 @@ static void read_rules(lua_State *L, int list, lm_roster *roster, lm_arena *aren
   }
 }
 
-/* new(sources, rules, last_id) -> resolver */
+/* new(sources, rules, last_id, entity) -> resolver */
 static int new_resolver(lua_State *L) {
   static const luaL_Reg methods[] = {{"add", resolver_add},       {"assert", resolver_assert},
                                      {"recall", resolver_recall}, {"resolve", resolver_resolve},
                                      {"ids", resolver_ids},       {"supersede", resolver_supersede},
                                      {"ledger", resolver_ledger}, {NULL, NULL}};
-  lua_settop(L, 3);
+  lua_settop(L, 4);
   void **owner = lm_push_owner(L, RESOLVER, methods);
   lm_resolution *resolution = *owner = lm_check_memory(L, lm_resolution_new());
   read_parties(L, 1, &resolution->roster, &resolution->shared.arena);
   read_rules(L, 2, &resolution->roster, &resolution->shared.arena);
+  resolution->roster.entity = copy_text(L, 4, &resolution->shared.arena);
   resolution->last_id = (int64_t)lm_check_size(L, 3);
   lm_error err;
   lm_check(L, lm_resolution_prepare(resolution, &err), &err);

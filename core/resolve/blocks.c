@@ -124,7 +124,7 @@ static size_t count_votes(lm_ballot *ballot, size_t used, size_t wanted, uint64_
     size_t slot = ballot->used[i];
     uint64_t entry = (uint64_t)ballot->votes[slot] << 32 | ballot->places[slot];
     ballot->votes[slot] = 0;
-    if (count == wanted && entry < best[count - 1])
+    if (count == wanted && (!count || entry < best[count - 1]))
       continue;
     count += count < wanted;
     size_t at = count - 1;

@@ -18,6 +18,7 @@ typedef struct {
   side sides[2];
   float rarest, sum;   /* The evidence of the pairs. */
   float paired, moved; /* The weight of their words, and of those among them in another column. */
+  unsigned errors;     /* Of typing. */
   lm_level ceiling;    /* What the loosest pair allows. */
 } pairing;
 
@@ -84,6 +85,7 @@ static bool pair_mistyped(pairing *column, side *own, const lm_word *a, side *ot
   if (!errors)
     return false;
   column->paired += take(own, a) + take(other, b);
+  column->errors += errors;
   credit(column, mistyped_bits(a, b, errors),
          lm_is_digit(*text_of(own, a).text) ? LM_MISDIAL : LM_CLOSE);
   return true;
@@ -134,6 +136,7 @@ static void pair_wholes(pairing *column) {
   if (!errors)
     return;
   a->left = b->left = 0;
+  column->errors = errors;
   column->rarest = column->sum = 0;
   credit(column, mistyped_bits(&a->wording->whole, &b->wording->whole, errors),
          same_digits(one, other) ? LM_CLOSE : LM_MISDIAL);
@@ -239,14 +242,18 @@ static lm_agreement agreement(lm_level level, float bits) {
 
 /* No part of a value is rarer than the whole, and each word left over was another way to agree. */
 static lm_agreement conclude(const pairing *column) {
+  const side *a = &column->sides[0], *b = &column->sides[1];
+  lm_level level = level_of(column);
   float bits = lm_joint_bits(column->rarest, column->sum);
-  for (uint64_t a = column->sides[0].left, b = column->sides[1].left; a && b;
-       a &= a - 1, b &= b - 1)
+  if (!a->wording || !b->wording)
+    return agreement(level, bits);
+  for (uint64_t one = a->left, other = b->left; one && other; one &= one - 1, other &= other - 1)
     bits--;
-  for (size_t i = 0; i < 2; i++)
-    if (column->sides[i].wording)
-      bits = least(bits, column->sides[i].wording->whole.bits);
-  return agreement(level_of(column), bits);
+  float whole = least(a->wording->whole.bits, b->wording->whole.bits);
+  float nearly_whole = whole - ERROR_BITS * (float)column->errors;
+  if (level == LM_CLOSE && a->wording->count > 1 && bits < nearly_whole)
+    bits = nearly_whole;
+  return agreement(level, least(bits, whole));
 }
 
 static side side_of(const lm_wording *wording) {

@@ -11,8 +11,8 @@ typedef enum {
   LM_SOME,
   LM_HALF,
   LM_MOST,
-  LM_WITHIN,  /* One has all the words of the other, or they are abbreviated. */
   LM_MISDIAL, /* But for a wrong digit. */
+  LM_WITHIN,  /* One has all the words of the other, or they are abbreviated. */
   LM_MOVED,   /* In another column. */
   LM_CLOSE,   /* But for typing errors or the order of the words. */
   LM_EQUAL,

@@ -11,7 +11,7 @@ static const double USUAL[LM_LEVELS] = {
 };
 
 /* As how many pairs that counts, for the matches and for a kind of lookalike. */
-static const double MATCH_PRIOR = 10, LOOKALIKE_PRIOR = 0.2;
+static const double MATCH_PRIOR = 20, LOOKALIKE_PRIOR = 0.2;
 
 /* These keep a product over all columns, and a ratio, within a double. */
 static const double LEAST_CHANCE = 1e-4, LEAST_LIKELIHOOD = 1e-280;
@@ -23,7 +23,7 @@ static const double DOUBTFUL = 0.3;
  * lookalike is taken to spread over them as matches do, as if by BAND_PRIOR pairs. */
 static const double BAND_STARTS[LM_BANDS - 1] = {-6, -3, -0.5, 3}, BAND_PRIOR = 3;
 
-enum { LOOKALIKE_ROUNDS = 8 };
+enum { LOOKALIKE_ROUNDS = 8, FEW_DUPLICATES = 12 };
 
 /* A lookalike's column is as often left to chance as tied. */
 static double usual(size_t kind, size_t level) {
@@ -54,7 +54,7 @@ static void carry_across(lm_ties *ties) {
       ties->across[level][band][LM_MATCHES] = match;
       for (size_t kind = LM_UNSEEN; kind < LM_KINDS; kind++) {
         double equal =
-            level < LM_WITHIN ? ties->within[LM_EQUAL][kind] : banded(ties, LM_EQUAL, band, kind);
+            level < LM_MISDIAL ? ties->within[LM_EQUAL][kind] : banded(ties, LM_EQUAL, band, kind);
         ties->across[level][band][kind] =
             equal * match + (level == LM_EQUAL ? 0 : banded(ties, level, band, kind));
       }
@@ -154,21 +154,24 @@ static int by_pattern(const void *one, const void *other) {
   return (a->agreements > b->agreements) - (a->agreements < b->agreements);
 }
 
-/* Whether two rows of one source are plainly one thing: no column speaks against it, and those that
- * agree well are beyond chance even if half of their evidence repeats the other half. */
-static bool is_duplicate(const lm_agreement *agreements, size_t width, double rows) {
+/* Whether two rows of one source are taken for one thing. No column may speak against it. Past the
+ * first few, those that agree well must be beyond chance even if half of their evidence repeats
+ * the other half. */
+static bool is_duplicate(const lm_model *model, const lm_agreement *agreements, size_t *excused) {
+  lm_level worst = lm_worst_of(agreements, model->width);
   double bits = 0;
-  for (size_t column = 0; column < width; column++)
+  for (size_t column = 0; column < model->width; column++)
     bits += agreements[column].level >= LM_MOVED ? agreements[column].half_bits / 2.0 : 0;
-  return lm_worst_of(agreements, width) >= LM_WITHIN && bits / 2 > log2(rows) + 2;
+  return (worst >= LM_MISDIAL && bits / 2 > log2(model->rows) + 2) ||
+         (worst >= LM_MOVED && ++*excused <= FEW_DUPLICATES);
 }
 
 /* Leaves out duplicates, which make ties and say nothing against other pairs. */
 static size_t list_lookalikes(const lm_model *model, const lm_comparisons *pairs, lookalike *list) {
-  size_t count = 0, width = model->width;
+  size_t count = 0, excused = 0, width = model->width;
   for (size_t i = 0; i < pairs->count; i++) {
     const lm_agreement *agreements = pairs->agreements + i * width;
-    if (is_duplicate(agreements, width, model->rows))
+    if (is_duplicate(model, agreements, &excused))
       continue;
     double likelihoods[LM_KINDS], strangers = weigh(model, false, agreements, likelihoods);
     list[count] =
@@ -227,11 +230,16 @@ bool lm_model_learn_lookalikes(lm_model *model, const lm_comparisons *pairs, dou
     return false;
   size_t count = list_lookalikes(model, pairs, list);
   examined += 2;
-  model->rates[LM_UNSEEN] = 1 / examined;
+  model->examined = examined;
   seed_kinds(model, list, count, examined);
   for (size_t round = 0; round < LOOKALIKE_ROUNDS; round++)
     refine_kinds(model, list, count, examined);
   return true;
+}
+
+void lm_model_expect(lm_model *model, double matches, double unmatched_pairs) {
+  model->rates[LM_MATCHES] = (matches + 0.5) / unmatched_pairs;
+  model->rates[LM_UNSEEN] = 1 / fmin(unmatched_pairs, model->examined);
 }
 
 void lm_model_learn_matches(lm_model *model, const lm_comparisons *pairs, const double *chances) {
@@ -243,13 +251,13 @@ void lm_model_learn_matches(lm_model *model, const lm_comparisons *pairs, const 
   estimate(model);
 }
 
-double lm_model_ratio(const lm_model *model, const lm_agreement *agreements) {
+double lm_model_odds(const lm_model *model, const lm_agreement *agreements) {
   double likelihoods[LM_KINDS], others = weigh(model, true, agreements, likelihoods);
   /* Only a pair that differs somewhere is suspected of being a kind never seen. */
-  size_t first = lm_worst_of(agreements, model->width) <= LM_HALF ? LM_UNSEEN : LM_SEEN;
+  size_t first = lm_worst_of(agreements, model->width) <= LM_MISDIAL ? LM_UNSEEN : LM_SEEN;
   for (size_t kind = first; kind < LM_KINDS; kind++)
     others += model->rates[kind] * likelihoods[kind];
-  return likelihoods[LM_MATCHES] / others;
+  return model->rates[LM_MATCHES] * likelihoods[LM_MATCHES] / others;
 }
 
 double lm_model_share(const lm_model *model, size_t column, lm_agreement agreement) {

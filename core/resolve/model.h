@@ -34,7 +34,8 @@ typedef struct {
 typedef struct {
   size_t width;
   double rows;            /* Of the larger source. */
-  double rates[LM_KINDS]; /* Of each kind of lookalike, for one pair of strangers. */
+  double rates[LM_KINDS]; /* Of each kind, for one pair of strangers. */
+  double examined;        /* How many pairs the lookalikes were sought among. */
   lm_ties *columns;
   double by_chance[UINT8_MAX + 1]; /* By half bits, as is the next. */
   uint8_t bands[UINT8_MAX + 1];
@@ -47,12 +48,16 @@ bool lm_model_start(lm_model *model, size_t width, size_t rows, lm_arena *arena)
 bool lm_model_learn_lookalikes(lm_model *model, const lm_comparisons *pairs, double examined,
                                lm_arena *arena);
 
+/* Sets the odds before rows are compared. One pair that is left over may be a lookalike of a kind
+ * never seen, which is what keeps small sources from linking neighbours. */
+void lm_model_expect(lm_model *model, double matches, double unmatched_pairs);
+
 /* Learns from each pair as far as it is likely to be a match. Doubtful pairs count for less than
  * their chance, or a mass of lookalikes could teach it that they are matches. */
 void lm_model_learn_matches(lm_model *model, const lm_comparisons *pairs, const double *chances);
 
-/* How much likelier such agreement is in a match than in any other pair. */
-double lm_model_ratio(const lm_model *model, const lm_agreement *agreements);
+/* The odds that two rows are a match, if neither has another. */
+double lm_model_odds(const lm_model *model, const lm_agreement *agreements);
 
 /* What one column says for a match and against strangers, in bits. */
 double lm_model_share(const lm_model *model, size_t column, lm_agreement agreement);

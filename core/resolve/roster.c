@@ -24,7 +24,8 @@ lm_status lm_roster_prepare(lm_roster *roster, lm_error *err) {
 }
 
 /* Names the rows from `first` on that have its key, or like it have none. */
-static lm_status refuse(const lm_party *party, const lm_batch *batch, size_t first, lm_error *err) {
+static lm_status refuse(const lm_roster *roster, const lm_party *party, const lm_batch *batch,
+                        size_t first, lm_error *err) {
   const lm_cell *keys = batch->columns[LM_ROSTER_KEY].cells;
   char rows[NAMED_ROWS * 24 + 40];
   size_t count = 0, size = 0;
@@ -38,13 +39,13 @@ static lm_status refuse(const lm_party *party, const lm_batch *batch, size_t fir
   const char *advice = "give each row a value of its own, or name another column in `identity`";
   lm_cell text = batch->columns[LM_ROSTER_IDENTITY].cells[first];
   if (!text.size)
-    return lm_fail(err, LM_EINPUT, "%s has no %s in row%s %s; %s", party->name.text,
-                   party->identity.text, count > 1 ? "s" : "", rows, advice);
+    return lm_fail(err, LM_EINPUT, "%s: %s has no %s in row%s %s; %s", roster->entity.text,
+                   party->name.text, party->identity.text, count > 1 ? "s" : "", rows, advice);
   size_t shown = lm_min(text.size, SHOWN_BYTES);
   while (shown < text.size && (text.text[shown] & 0xC0) == 0x80)
     shown--;
-  return lm_fail(err, LM_EINPUT, "%s has the %s \"%.*s\" in rows %s; %s", party->name.text,
-                 party->identity.text, (int)shown, text.text, rows, advice);
+  return lm_fail(err, LM_EINPUT, "%s: %s has the %s \"%.*s\" in rows %s; %s", roster->entity.text,
+                 party->name.text, party->identity.text, (int)shown, text.text, rows, advice);
 }
 
 static lm_status add_identities(lm_roster *roster, const lm_party *party, const lm_batch *batch,
@@ -54,7 +55,7 @@ static lm_status add_identities(lm_roster *roster, const lm_party *party, const 
   const lm_cell *positions = batch->columns[LM_ROSTER_POSITION].cells;
   for (uint32_t i = 0; i < batch->rows; i++) {
     if (!keys[i].size || (i + 1 < batch->rows && lm_same_text(keys[i], keys[i + 1])))
-      return refuse(party, batch, i, err);
+      return refuse(roster, party, batch, i, err);
     if (party->added + i >= party->end || (size_t)positions[i].number >= party->end - party->first)
       return lm_fail(err, LM_EIO, "%s has more rows than the store says", party->name.text);
     char *to =

@@ -30,6 +30,7 @@ typedef struct {
 } lm_rule;
 
 typedef struct {
+  lm_cell entity;
   size_t party_count, rule_count, rows;
   lm_party *parties;
   lm_rule *rules;

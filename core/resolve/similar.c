@@ -32,7 +32,6 @@ typedef struct {
   lm_model model;
   lm_comparisons pairs;
   lm_rivals rivals;
-  double prior; /* The odds that two unmatched rows are one thing, before they are compared. */
 } linkage;
 
 static bool list_open_rows(linkage *link, size_t side) {
@@ -88,17 +87,12 @@ static lm_status weigh_share(void *context, size_t share, lm_error *err) {
   for (size_t i = share * SHARE_PAIRS; i < lm_min((share + 1) * SHARE_PAIRS, link->pairs.count);
        i++)
     link->rivals.odds[i] =
-        link->prior * lm_model_ratio(&link->model, link->pairs.agreements + i * link->rule->width);
+        lm_model_odds(&link->model, link->pairs.agreements + i * link->rule->width);
   return LM_OK;
 }
 
-static double prior_odds(const linkage *link, double matches) {
-  double odds = matches + 0.5;
-  for (size_t side = 0; side < 2; side++) {
-    double rows = (double)link->open[side].count;
-    odds /= fmax(rows - matches, 1 + ALWAYS_UNMATCHED * rows);
-  }
-  return odds;
+static double unmatched(const lm_blocks *open, double matches) {
+  return fmax((double)open->count - matches, 1.5 + ALWAYS_UNMATCHED * (double)open->count);
 }
 
 /* Pairs with next to no chance would cost each round of learning most of its time. */
@@ -121,7 +115,8 @@ static lm_status learn(linkage *link, lm_error *err) {
     return lm_no_memory(err);
   double matches = FIRST_OVERLAP * (double)lm_min(link->open[0].count, link->open[1].count);
   for (size_t round = 1;; round++) {
-    link->prior = prior_odds(link, matches);
+    lm_model_expect(&link->model, matches,
+                    unmatched(&link->open[0], matches) * unmatched(&link->open[1], matches));
     LM_TRY(
         lm_parallel((link->pairs.count + SHARE_PAIRS - 1) / SHARE_PAIRS, weigh_share, link, err));
     double before = matches;

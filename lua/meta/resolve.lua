@@ -62,8 +62,9 @@ local resolve = {}
 ---@param sources { name: string, identity: string, rows: integer }[]
 ---@param rules { id: string, columns: string?, width: integer?, link: number?, review: number? }[]
 ---@param last_id integer
+---@param entity string For messages.
 ---@return lm.Resolver
-function resolve.new(sources, rules, last_id) end
+function resolve.new(sources, rules, last_id, entity) end
 
 --- Adds a column of the rows' positions, from `before` on.
 ---@param batch lm.Batch

@@ -125,11 +125,11 @@ describe("a resolution is refused", function()
   it("with `match`, and an entity with neither", function()
     local fields = { name = "E", sources = { { table = "t_a" }, { table = "t_b" } } }
     assert.equal(
-      "Error 400: SPEC: entity.match: is missing; give the key's columns, or `resolution` if there is no key",
+      "Error 400: entity.match: is missing; give the key's columns, or `resolution` if there is no key",
       refusal(lm.entity, fields)
     )
     fields.match, fields.resolution = "x", { identity = {}, rules = BY_X }
-    assert.equal("Error 400: SPEC: entity.resolution: cannot go with `match`; keep one", refusal(lm.entity, fields))
+    assert.equal("Error 400: entity.resolution: cannot go with `match`; keep one", refusal(lm.entity, fields))
   end)
 
   it("for tables and columns that are not there, all at once", function()

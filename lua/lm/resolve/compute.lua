@@ -1,11 +1,10 @@
 --- Resolves an entity's sources into groups, for fusion to make a row of each.
 local assertions = require "lm.resolve.assertions"
 local core = require "lm.core.resolve"
-local errors = require "lm.errors"
 local fields = require "lm.resolve.fields"
 local keys = require "lm.core.key"
 local ledger = require "lm.resolve.ledger"
-local load = require "lm.resolve.load"
+local load_source = require "lm.resolve.load"
 local make_plan = require "lm.resolve.plan"
 local names = require "lm.names"
 local rows = require "lm.resolve.rows"
@@ -68,10 +67,8 @@ end
 local function resolve(job, plan, found, resolver, sources)
   local state = not job.dry and job.state.resolution or ledger.new()
   for number, source in ipairs(sources) do
-    local loaded, failure = xpcall(load, errors.traced, job, plan, found, number, resolver)
-    if not loaded then
-      error(errors.is(failure) and errors.new(failure.status, job.node.name .. ": " .. failure.message) or failure, 0)
-    elseif state.ledgers[source.name] then
+    load_source(job, plan, found, number, resolver)
+    if state.ledgers[source.name] then
       ledger.recall(job, state.ledgers[source.name], resolver:recall(number))
     end
   end
@@ -97,7 +94,7 @@ return function(job, plan)
     sources[i] = { name = source.table.name, identity = found.identities[i].name, rows = source.table.rows }
   end
   local last_id = (job.state.resolution or ledger.new()).last_id
-  local resolver <close> = core.new(sources, describe_rules(found), last_id)
+  local resolver <close> = core.new(sources, describe_rules(found), last_id, job.node.name)
   local resolution = { stats = resolve(job, plan, found, resolver, sources), ids = {} }
   for number in ipairs(sources) do
     resolution.ids[number] = resolver:ids(number)
