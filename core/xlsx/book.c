@@ -1,7 +1,6 @@
 #include "xlsx/part.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include "base/spill.h"
 
 /* These are held in memory. */
 enum { MAX_STRINGS = 1 << 30, MAX_ELEMENTS = 32 << 20 };
@@ -24,22 +23,23 @@ static lm_status check_start(const char *name, const char *bytes, size_t size, l
   return LM_OK;
 }
 
-static lm_status no_temporary_file(lm_error *err) {
-  char reason[128];
-  return lm_fail(err, LM_EIO, "cannot use a temporary file: %s",
-                 strerror_r(errno, reason, sizeof reason));
-}
-
-static lm_status copy_input(lm_book *book, lm_input *input, FILE *file, lm_error *err) {
+static lm_status copy_input(lm_book *book, lm_input *input, lm_spill *copy, lm_error *err) {
   char block[64 << 10];
   for (size_t size = sizeof block; size == sizeof block; book->size += size) {
     LM_TRY(lm_input_fill(input, block, sizeof block, &size, err));
     if (!book->size)
       LM_TRY(check_start(book->name, block, size, err));
-    if (fwrite(block, 1, size, file) < size)
-      return no_temporary_file(err);
+    LM_TRY(lm_spill_append(copy, block, size, err));
   }
-  return fseek(file, 0, SEEK_SET) ? no_temporary_file(err) : LM_OK;
+  return LM_OK;
+}
+
+/* The archive takes over the copy's file. */
+static lm_status open_archive(lm_book *book, lm_spill *copy, lm_error *err) {
+  if (!(book->zip = zip_fdopen(copy->file, 0, NULL)))
+    return lm_fail(err, LM_EINPUT, "%s is damaged or cut short; get a whole copy", book->name);
+  copy->file = -1;
+  return LM_OK;
 }
 
 lm_status lm_book_open(lm_input *input, const char *name, lm_book **out, lm_error *err) {
@@ -47,20 +47,14 @@ lm_status lm_book_open(lm_input *input, const char *name, lm_book **out, lm_erro
   if (!book || !(book->name = lm_arena_copy(&book->shared.arena, name, strlen(name))))
     return lm_no_memory(err);
   book->strings.arena = &book->shared.arena;
-  FILE *file = tmpfile();
-  if (!file)
-    return no_temporary_file(err);
-  lm_status status = copy_input(book, input, file, err);
-  /* The source takes over the file, and the archive the source. */
-  zip_source_t *source = status == LM_OK ? zip_source_filep_create(file, 0, -1, NULL) : NULL;
-  if (!source) {
-    (void)fclose(file);
-    return status == LM_OK ? lm_no_memory(err) : status;
-  }
-  if ((book->zip = zip_open_from_source(source, ZIP_RDONLY, NULL)))
-    return LM_OK;
-  zip_source_free(source);
-  return lm_fail(err, LM_EINPUT, "%s is damaged or cut short; get a whole copy", name);
+  lm_spill *copy;
+  lm_status status = lm_spill_open(&copy, err);
+  if (status == LM_OK)
+    status = copy_input(book, input, copy, err);
+  if (status == LM_OK)
+    status = open_archive(book, copy, err);
+  lm_release(copy);
+  return status;
 }
 
 static lm_status read_whole(lm_part *part, lm_book *book, const char *name, lm_error *err) {
