@@ -73,9 +73,12 @@ static lm_status create_draft(lm_output *output, mode_t mode, lm_error *err) {
   if (getrandom(&salt, sizeof salt, 0) < 0)
     return cannot_write(output, LM_EIO, err);
   (void)snprintf(output->temporary, sizeof output->temporary, ".lm-%016llx", salt);
-  output->file = openat(output->folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
-  /* Network and FAT file systems have no unnamed files. */
-  if (output->file < 0 && errno == EOPNOTSUPP) {
+  /* An unnamed file gets its name through /proc. Network and FAT file systems have no such files.
+   */
+  bool nameable = !access("/proc/self/fd", F_OK);
+  if (nameable)
+    output->file = openat(output->folder, ".", O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+  if (output->file < 0 && (!nameable || errno == EOPNOTSUPP)) {
     int flags = O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC;
     output->file = openat(output->folder, output->temporary, flags, mode);
     output->named = output->file >= 0;
