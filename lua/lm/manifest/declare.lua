@@ -2,6 +2,7 @@
 --- definition is one file in its family's folder, and needs no other registration.
 local errors = require "lm.errors"
 local field = require "lm.manifest.field"
+local modules = require "lm.modules"
 local names = require "lm.names"
 local paths = require "lm.paths"
 local system = require "lm.core.system"
@@ -32,29 +33,21 @@ local declare = {}
 ---@type lm.Loading?
 declare.loading = nil
 
-local PACKAGES = { node = "lm.nodes.", source = "lm.connectors.", hook = "lm.hooks." }
-local SAMPLES = { node = "connector", source = "csv", hook = "cell" }
+local PACKAGES = { node = "lm.nodes", source = "lm.connectors", hook = "lm.hooks" }
 local PREFIXES = { node = "lm.", source = "lm.", hook = "lm.hooks." }
 
 ---@param family lm.Family
 ---@param kind any
 ---@return any definition An lm.Definition, with what its family adds; or nil.
 function declare.definition(family, kind)
-  local module = type(kind) == "string" and kind:find "^[%l_]+$" and PACKAGES[family] .. kind
-  return module and (package.loaded[module] or package.searchpath(module, package.path) and require(module)) or nil
+  return type(kind) == "string" and modules.find(PACKAGES[family], kind) or nil
 end
 
 --- The names of a family's constructors, in order.
 ---@param family lm.Family
 ---@return string[]
 function declare.kinds(family)
-  local sample = assert(package.searchpath(PACKAGES[family] .. SAMPLES[family], package.path))
-  local kinds = {}
-  for file in require("lfs").dir(paths.folder(sample)) do
-    kinds[#kinds + 1] = file:match "^([%l_]+)%.lua$"
-  end
-  table.sort(kinds)
-  return kinds
+  return modules.list(PACKAGES[family])
 end
 
 --- What messages call a declaration: "orders.lua:12: parse_date".
