@@ -141,7 +141,9 @@ static void judge_width(const char *text, const uint32_t *ends, lm_csv_layout la
 
 bool lm_csv_is_totals(const char *text, size_t size, char separator) {
   static const char *const labels[] = {"totals", "total", "grand total"};
-  const char *at = text + strspn(text, " \""), *end = text + size;
+  const char *at = text, *end = text + size;
+  while (at < end && (*at == separator || *at == ' ' || *at == '"'))
+    at++;
   size_t label = 0;
   for (size_t i = 0; i < sizeof labels / sizeof *labels && !label; i++)
     label = strncasecmp(at, labels[i], strlen(labels[i])) ? 0 : strlen(labels[i]);

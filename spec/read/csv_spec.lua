@@ -105,6 +105,7 @@ describe("lm.csv", function()
     local skipping = read(content, { totals = "skip" })
     assert.same({ 2, 2 }, { #skipping.rows, skipping.account.skipped })
     assert.equal(3, #read(content, { totals = "keep" }).rows)
+    assert.equal(1, #read("id,town,sum\n1,Lyon,2\n,Total,2\n", { totals = "skip" }).rows)
     assert.equal(2, #read("firm,town,n\nShell,Leek,1\nTotal,Paris,2\n").rows)
   end)
 
