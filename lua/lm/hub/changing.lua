@@ -55,11 +55,21 @@ end
 ---@param node lm.Node
 ---@param excused table<lm.Node, boolean>
 local function expect_inputs(run, node, excused)
+  local commands = {}
   for _, input in ipairs(graph.with_ancestors(run.catalog, { node })) do
-    if input ~= node and input.kind == "connector" and not input.state.table and not excused[input] then
-      local message = "%s %s: the table %s does not exist yet; run the source connectors first: lm connector run %s"
-      errors.raise(409, message, declare.where(node.declaration), node.name, input.place, input.name)
+    if input ~= node and input.kind == "connector" and not input.state.table then
+      local command = "lm connector run " .. input.name
+      if not excused[input] then
+        local message = "%s %s: the table %s does not exist yet; run the source connectors first: %s"
+        errors.raise(409, message, declare.where(node.declaration), node.name, input.place, command)
+      end
+      commands[#commands + 1] = command
     end
+  end
+  if #commands > 0 and node.kind == "entity" then
+    run.hub.notify(
+      ("%s has no rows yet; run the source connectors first: %s"):format(node.name, table.concat(commands, " && "))
+    )
   end
 end
 
