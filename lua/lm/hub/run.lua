@@ -297,7 +297,7 @@ function Run.perform(hub, options, work)
   local run <close> = new(hub, options)
   hub.running = run
   hub.store:write(function(session)
-    run.session, run.catalog = session, Catalog.load(session)
+    run.session, run.catalog = session, Catalog.load_to_write(session)
     work(run)
   end)
   run.failures = {}

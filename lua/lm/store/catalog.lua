@@ -1,5 +1,6 @@
 --- What a store knows of: its nodes, and the manifests that declared them.
 local errors = require "lm.errors"
+local home = require "lm.store.home"
 local json = require "lm.store.json"
 local names = require "lm.names"
 
@@ -34,6 +35,7 @@ local names = require "lm.names"
 ---@class lm.Catalog
 ---@field nodes lm.Node[] In the order first declared.
 ---@field private database lm.Database
+---@field private move? lm.Move
 local Catalog = {}
 Catalog.__index = Catalog
 
@@ -43,20 +45,39 @@ local DECODED = { declaration = true, inputs = true, state = true }
 ---@param session lm.Session
 ---@return lm.Catalog
 function Catalog.load(session)
-  local database = session.database
+  local database, move = session.database, home.move(session)
   local lazy = {}
   function lazy.__index(node, key)
     if DECODED[key] then
-      node[key] =
-        json.decode(database, database:run(("SELECT %s FROM nodes WHERE id = ?"):format(key), node.id)[1][key])
+      local text = database:run(("SELECT %s FROM nodes WHERE id = ?"):format(key), node.id)[1][key]
+      node[key] = json.decode(database, home.json(move, text))
       return node[key]
     end
   end
   local nodes = database:run "SELECT id, place, name, kind, fingerprint, needs_code, manifest FROM nodes ORDER BY id"
   for _, node in ipairs(nodes) do
+    node.place, node.name = home.path(move, node.place), home.path(move, node.name)
     setmetatable(node, lazy)
   end
-  return setmetatable({ nodes = nodes, database = database }, Catalog)
+  return setmetatable({ nodes = nodes, database = database, move = move }, Catalog)
+end
+
+--- The same for a session that writes: if the project has moved, the store takes its new paths.
+---@param session lm.Session
+---@return lm.Catalog
+function Catalog.load_to_write(session)
+  local catalog, database = Catalog.load(session), session.database
+  if catalog.move then
+    for _, node in ipairs(catalog.nodes) do
+      catalog:save(node)
+    end
+    for _, kept in ipairs(database:run "SELECT id, path FROM manifests") do
+      database:run("UPDATE manifests SET path = ? WHERE id = ?", home.path(catalog.move, kept.path), kept.id)
+    end
+    catalog.move = nil
+  end
+  home.record(session)
+  return catalog
 end
 
 ---@param place string
@@ -208,7 +229,7 @@ end
 ---@return lm.Manifest
 function Catalog:manifest(id)
   local manifest = self.database:run("SELECT path, text, modules FROM manifests WHERE id = ?", id)[1]
-  manifest.modules = json.decode(self.database, manifest.modules)
+  manifest.path, manifest.modules = home.path(self.move, manifest.path), json.decode(self.database, manifest.modules)
   return manifest
 end
 

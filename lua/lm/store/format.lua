@@ -12,6 +12,7 @@ CREATE TABLE nodes (
   declaration TEXT NOT NULL, inputs TEXT NOT NULL, fingerprint TEXT NOT NULL,
   needs_code INTEGER NOT NULL, manifest INTEGER, state TEXT NOT NULL);
 CREATE TABLE manifests (id INTEGER PRIMARY KEY, path TEXT NOT NULL, text TEXT NOT NULL, modules TEXT NOT NULL);
+CREATE TABLE home (folder TEXT NOT NULL);
 CREATE TABLE segments (id INTEGER PRIMARY KEY, place TEXT NOT NULL);
 CREATE TABLE chunks (
   segment INTEGER, first BLOB, rows INTEGER NOT NULL, body INTEGER NOT NULL, patched INTEGER NOT NULL,
