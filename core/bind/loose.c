@@ -1,7 +1,22 @@
 /* lm.core.loose: what a reader found in a loose batch, and the step that types its columns. */
 #include "bind/bind.h"
 
+#include "parse/number.h"
 #include "read/loose.h"
+
+static void push_met(lua_State *L, const lm_loose_column *column) {
+  lua_newtable(L);
+  for (unsigned type = 0; type < LM_LIST; type++) {
+    if (column->met >> type & 1) {
+      lua_pushboolean(L, true);
+      lua_setfield(L, -2, lm_type_names[type]);
+    }
+  }
+  if (column->grouped) {
+    lua_pushboolean(L, true);
+    lua_setfield(L, -2, "grouped");
+  }
+}
 
 static void push_columns(lua_State *L, const lm_loose *loose) {
   lua_newtable(L);
@@ -9,7 +24,9 @@ static void push_columns(lua_State *L, const lm_loose *loose) {
     const lm_loose_column *column = lm_loose_at(loose, i);
     if (!column->name.size)
       continue;
-    lua_createtable(L, 0, 3);
+    lua_createtable(L, 0, 4);
+    push_met(L, column);
+    lua_setfield(L, -2, "met");
     lua_pushlstring(L, column->name.text, column->name.size);
     lua_setfield(L, -2, "name");
     lua_pushstring(L, column->type == LM_UNTYPED ? NULL : lm_type_names[column->type]);
@@ -48,6 +65,14 @@ static int found(lua_State *L) {
   return 2;
 }
 
+/* may_be_grouped(text) -> boolean */
+static int may_be_grouped(lua_State *L) {
+  lm_cell text;
+  text.text = luaL_checklstring(L, 1, &text.size);
+  lua_pushboolean(L, lm_may_be_grouped(text));
+  return 1;
+}
+
 /* typing(columns, zone?) -> step */
 static int new_typing(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
@@ -64,7 +89,8 @@ static int new_typing(lua_State *L) {
 }
 
 int luaopen_lm_core_loose(lua_State *L) {
-  static const luaL_Reg functions[] = {{"found", found}, {"typing", new_typing}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"found", found}, {"may_be_grouped", may_be_grouped}, {"typing", new_typing}, {NULL, NULL}};
   luaL_newlib(L, functions);
   lua_pushinteger(L, LM_MAX_COLUMNS);
   lua_setfield(L, -2, "max_columns");

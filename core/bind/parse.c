@@ -61,22 +61,29 @@ static int new_judge_dates(lua_State *L) {
   return 1;
 }
 
-/* numbers(slot, separator, whole, mismatch) -> step */
+static lm_stored_numbers check_stored(lua_State *L, int index) {
+  static const char *const words[] = {"none", "some", "unsure", NULL};
+  return (lm_stored_numbers)luaL_checkoption(L, index, NULL, words);
+}
+
+/* numbers(slot, separator, whole, mismatch, stored) -> step */
 static int new_numbers(lua_State *L) {
   bool whole = lua_toboolean(L, 3);
   lm_parse_numbers *parse =
       lm_push_map(L, sizeof *parse, whole ? LM_BIGINT : LM_NUMERIC, lm_parse_number_cell);
   parse->separator = *luaL_checkstring(L, 2);
   parse->whole = whole;
+  parse->stored = check_stored(L, 5);
   parse->mismatch = lm_check_text(L, 4, &parse->map.step).text;
   return 1;
 }
 
-/* judge_numbers(slot, whole) -> step */
+/* judge_numbers(slot, whole, stored) -> step */
 static int new_judge_numbers(lua_State *L) {
   bool whole = lua_toboolean(L, 2);
   lm_parse_numbers *judge = lm_push_map(L, sizeof *judge, LM_BIGINT, lm_judge_number_cell);
   judge->whole = whole;
+  judge->stored = check_stored(L, 3);
   return 1;
 }
 

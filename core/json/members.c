@@ -303,7 +303,7 @@ static lm_status read_record(reader *self, const lm_members *members, lm_error *
     lm_loose_column *column = lm_loose_at(self->loose, present[i]);
     column->name = found->name;
     if (found->type != LM_UNTYPED)
-      lm_loose_meet(column, found->type);
+      lm_loose_meet(column, found->type, column->cells[self->row]);
   }
   return LM_OK;
 }

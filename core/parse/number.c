@@ -142,3 +142,17 @@ const char *lm_number_read(lm_arena *arena, lm_cell text, char separator, lm_cel
   return reason && lm_narrow(&text, narrow) ? read_dressed(arena, lm_scan_of(text), separator, out)
                                             : reason;
 }
+
+bool lm_has_plain_mantissa(lm_cell text) {
+  size_t mark = 0;
+  while (mark < text.size && (text.text[mark] | 32) != 'e')
+    mark++;
+  return mark && lm_plain_number(lm_text(text.text, mark)).size;
+}
+
+bool lm_may_be_grouped(lm_cell text) {
+  const char *point = text.size ? memchr(text.text, '.', text.size) : NULL;
+  return point &&
+         lm_digits_ahead(lm_scan_of(lm_text_until(point + 1, text.text + text.size))) == 3 &&
+         !memchr(text.text, ',', text.size);
+}

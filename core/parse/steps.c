@@ -67,11 +67,27 @@ static bool is_whole(lm_cell decimal) {
   return !memchr(decimal.text, '.', decimal.size);
 }
 
+static const char stored_or_grouped[] =
+    "may be a stored number or text with thousands, for the column has both; store all as numbers";
+
+/* With stored_or_grouped, *out is the value that the text would have. */
+static const char *read_number(const lm_parse_numbers *parse, lm_arena *arena, lm_cell cell,
+                               char separator, lm_cell *out) {
+  if (separator == '.' || parse->stored == LM_NONE_STORED || !lm_has_plain_mantissa(cell))
+    return lm_number_read(arena, cell, separator, out);
+  if (parse->stored == LM_STORED_OR_GROUPED && lm_may_be_grouped(cell) &&
+      !lm_number_read(arena, cell, separator, out))
+    return stored_or_grouped;
+  return lm_number_read(arena, cell, '.', out);
+}
+
 const char *lm_parse_number_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
                                  lm_cell *out) {
   (void)from;
   const lm_parse_numbers *parse = (const lm_parse_numbers *)map;
-  const char *reason = lm_number_read(arena, cell, parse->separator, out);
+  const char *reason = read_number(parse, arena, cell, parse->separator, out);
+  if (reason)
+    *out = LM_NULL;
   if (reason || !parse->whole || !out->size)
     return reason == lm_not_a_number ? parse->mismatch : reason;
   lm_cell decimal = *out;
@@ -85,12 +101,13 @@ const char *lm_parse_number_cell(const lm_map *map, lm_arena *arena, lm_type fro
 const char *lm_judge_number_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
                                  lm_cell *out) {
   (void)from;
+  const lm_parse_numbers *judge = (const lm_parse_numbers *)map;
   lm_cell values[2];
   for (size_t i = 0; i < 2; i++)
-    if (lm_number_read(arena, cell, ".,"[i], &values[i]) == lm_out_of_memory)
+    if (read_number(judge, arena, cell, ".,"[i], &values[i]) == lm_out_of_memory)
       return lm_out_of_memory;
   /* Among whole numbers 1,250 can only be 1250. A 2,5 is bad, but still tells the separator. */
-  if (((const lm_parse_numbers *)map)->whole && values[0].size && values[1].size &&
+  if (judge->whole && values[0].size && values[1].size &&
       is_whole(values[0]) != is_whole(values[1]))
     values[is_whole(values[0])] = LM_NULL;
   *out = lm_number(verdict_of(LM_NUMERIC, values, 2));

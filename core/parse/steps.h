@@ -22,11 +22,20 @@ typedef struct {
 } lm_parse_dates;
 lm_step_run lm_parse_dates_run, lm_judge_dates_run;
 
+/* Whether a column's text includes numbers that its source stored as numbers. Those are spelled
+ * with a decimal point, whatever the rest has. */
+typedef enum {
+  LM_NONE_STORED,
+  LM_SOME_STORED,
+  LM_STORED_OR_GROUPED, /* Besides, some of the rest may be spelled just like them. */
+} lm_stored_numbers;
+
 /* Adds decimals or bigints; or verdicts on the decimal point and the decimal comma. */
 typedef struct {
   lm_map map;
   char separator;
   bool whole;
+  lm_stored_numbers stored;
   const char *mismatch; /* The reason given for a text that is no number. */
 } lm_parse_numbers;
 lm_map_cell lm_parse_number_cell, lm_judge_number_cell;

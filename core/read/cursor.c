@@ -115,7 +115,7 @@ static lm_status read_row(lm_cursor *cursor, lm_loose *loose, size_t row, size_t
                      cursor->database->name, (long long)cursor->rows, column->name.text);
     if (text.size) {
       column->cells[row] = text;
-      lm_loose_meet(column, type_of(stored, text, cursor->declared[i]));
+      lm_loose_meet(column, type_of(stored, text, cursor->declared[i]), text);
       *used += text.size;
     }
   }

@@ -2,7 +2,6 @@
 
 #include "parse/number.h"
 #include "value/convert.h"
-#include "value/decimal.h"
 
 static lm_cell *add_nulls(lm_batch *batch, lm_type type) {
   lm_cell *cells = lm_batch_add(batch, type);
@@ -21,24 +20,23 @@ lm_loose *lm_loose_start(lm_batch *batch) {
 }
 
 bool lm_loose_add(lm_loose *loose, lm_cell name) {
-  lm_loose_column column = {name, LM_UNTYPED, add_nulls(loose->batch, LM_TEXT)};
+  lm_loose_column column = {
+      .name = name, .type = LM_UNTYPED, .cells = add_nulls(loose->batch, LM_TEXT)};
   lm_append(&loose->columns, &column, sizeof column);
   return column.cells && !loose->columns.failed;
 }
 
-void lm_loose_meet(lm_loose_column *column, lm_type type) {
+void lm_loose_meet(lm_loose_column *column, lm_type type, lm_cell text) {
+  column->met |= 1U << type;
+  column->grouped = column->grouped || (type == LM_TEXT && lm_may_be_grouped(text));
   if (column->type != type)
     column->type = column->type == LM_UNTYPED ? type : lm_common_type(column->type, type);
 }
 
 /* Only a plain number may have an exponent: any other spelling is the business of parse_number. */
 static const char *read_number(lm_arena *arena, lm_cell text, lm_cell *out) {
-  size_t mark = 0;
-  while (mark < text.size && (text.text[mark] | 32) != 'e')
-    mark++;
-  if (mark < text.size && lm_plain_number(lm_text(text.text, mark)).size)
-    return lm_number_read(arena, text, '.', out);
-  return lm_convert(arena, NULL, LM_TEXT, text, LM_NUMERIC, out);
+  const char *reason = lm_convert(arena, NULL, LM_TEXT, text, LM_NUMERIC, out);
+  return reason && lm_has_plain_mantissa(text) ? lm_number_read(arena, text, '.', out) : reason;
 }
 
 static const char *type_cell(lm_arena *arena, const lm_zone *zone, lm_cell text, lm_type type,

@@ -19,6 +19,8 @@ enum { LM_LOOSE_LINE, LM_LOOSE_RAW, LM_LOOSE_FIRST };
 typedef struct {
   lm_cell name; /* Null for a column that turned out not to be one. */
   lm_type type;
+  unsigned met; /* Bit t: it holds a value of type t. */
+  bool grouped; /* Whether it holds text that lm_may_be_grouped. */
   lm_cell *cells;
 } lm_loose_column;
 
@@ -44,8 +46,8 @@ static inline lm_loose_column *lm_loose_at(const lm_loose *loose, size_t column)
   return (lm_loose_column *)(void *)loose->columns.bytes + column;
 }
 
-/* Notes that the column holds a value of this type. */
-void lm_loose_meet(lm_loose_column *column, lm_type type);
+/* Notes that the column holds this value, which is not null. */
+void lm_loose_meet(lm_loose_column *column, lm_type type, lm_cell text);
 
 /* Replaces the first `count` slots, which hold unchecked text, by columns of the given types.
  * Besides what lm_convert reads, a number may have an exponent and a boolean may be t, f, 1 or 0.

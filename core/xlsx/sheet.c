@@ -197,7 +197,7 @@ static void end_cell(reader *self) {
   if (reason)
     note_fault(self, LM_LOOSE_FIRST + self->places[self->column] - 1U, reason);
   else if (!in_totals(self))
-    lm_loose_meet(column, type);
+    lm_loose_meet(column, type, text);
   column->cells[self->row] = text;
   self->used += text.size;
 }

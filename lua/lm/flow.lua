@@ -14,6 +14,7 @@ local steps = require "lm.core.step"
 ---@field type lm.Type
 ---@field slot integer Where a batch holds it.
 ---@field blank? boolean From a source: it has no value, so its type yields to that of another file.
+---@field met? lm.Met From a source whose cells each have a type of their own.
 
 ---@alias lm.Pull fun(): lm.Batch?
 
@@ -33,14 +34,14 @@ local Flow = {}
 Flow.__index = Flow
 
 ---@param name string
----@param columns { name: string, type: lm.Type }[] They take the first slots.
+---@param columns { name: string, type: lm.Type, met: lm.Met? }[] They take the first slots.
 ---@param source lm.Pull Gives batches, then nil. It is not called again after that.
 ---@param hidden? string[] Names for the slots that follow.
 ---@return lm.Flow
 function Flow.new(name, columns, source, hidden)
   local flow = { name = name, columns = {}, hidden = {}, width = #columns, source = source, steps = {}, resources = {} }
   for slot, column in ipairs(columns) do
-    flow.columns[slot] = { name = column.name, type = column.type, slot = slot }
+    flow.columns[slot] = { name = column.name, type = column.type, slot = slot, met = column.met }
   end
   for _, role in ipairs(hidden or {}) do
     flow.width = flow.width + 1

@@ -16,12 +16,15 @@ function parse.check_format(format) end
 ---@return lm.Step
 function parse.dates(slot, formats, type, options) end
 
+---@alias lm.StoredNumbers "none"|"some"|"unsure" As lm_stored_numbers in core/parse/steps.h.
+
 ---@param slot integer
 ---@param separator string "." or ","
 ---@param whole boolean?
 ---@param mismatch string The reason given for a cell that is no number.
+---@param stored lm.StoredNumbers
 ---@return lm.Step
-function parse.numbers(slot, separator, whole, mismatch) end
+function parse.numbers(slot, separator, whole, mismatch, stored) end
 
 --- Adds each cell's verdict (core/parse/steps.h) on up to three readings, each a list of formats.
 ---@param slot integer
@@ -33,8 +36,9 @@ function parse.judge_dates(slot, readings, pivot) end
 --- Adds each cell's verdict on the decimal point and the decimal comma.
 ---@param slot integer
 ---@param whole boolean?
+---@param stored lm.StoredNumbers
 ---@return lm.Step
-function parse.judge_numbers(slot, whole) end
+function parse.judge_numbers(slot, whole, stored) end
 
 --- The verdicts that a slot holds, in order of the first row that has each.
 ---@param batch lm.Batch

@@ -68,7 +68,7 @@ end
 local function new_draft(columns)
   local draft = { lines = {}, columns = {}, faults = {}, bytes = 0 }
   for i, column in ipairs(columns) do
-    draft.columns[i] = { name = column.name, slot = FIRST + i - 1, cells = {} }
+    draft.columns[i] = { name = column.name, slot = FIRST + i - 1, cells = {}, met = {} }
   end
   return draft
 end
@@ -90,6 +90,8 @@ local function put_value(draft, position, value)
   elseif text then
     local own = assert(values.type(value))
     column.type = own == column.type and own or values.common_type(column.type or own, own)
+    column.met[own] = true
+    column.met.grouped = column.met.grouped or own == "text" and require("lm.core.loose").may_be_grouped(text) or nil
   end
   column.cells[row], column.row, draft.bytes = text, row, draft.bytes + #(text or "")
 end

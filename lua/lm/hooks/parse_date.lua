@@ -55,7 +55,10 @@ return {
     end
     local text = { name = column.name, type = "text", slot = text_slot(flow, column) }
     local mismatch = formats and "is not a date in the form " .. table.concat(formats, " or ")
-    if not formats then
+    if formats then
+      formats = require("lm.parse.mixed").formats(context, column, hook)
+      has_time = any_has_time(formats)
+    else
       formats, has_time, mismatch = require("lm.parse.find_formats").choose(flow, hook, context, text)
     end
     local type = has_time and "timestamp" or "date"

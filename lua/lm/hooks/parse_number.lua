@@ -1,5 +1,6 @@
 local declare = require "lm.manifest.declare"
 local field = require "lm.manifest.field"
+local mixed = require "lm.parse.mixed"
 local parse = require "lm.core.parse"
 local shared = require "lm.land.hook"
 local steps = require "lm.core.step"
@@ -17,7 +18,7 @@ local function find_separator(flow, hook, context, column)
   return SEPARATORS[require "lm.parse.choose"(flow, hook, context, {
     column = column,
     count = #SEPARATORS,
-    judge = parse.judge_numbers(column.slot, hook.whole),
+    judge = parse.judge_numbers(column.slot, hook.whole, mixed.numbers(context, column)),
     option = function(reading)
       return ('decimal_separator = "%s"'):format(SEPARATORS[reading])
     end,
@@ -51,8 +52,8 @@ return {
     else
       local separator = hook.decimal_separator or column.type == "text" and find_separator(flow, hook, context, column)
       separator = separator or "."
-      step =
-        parse.numbers(text_slot(flow, column), separator, hook.whole, "is not a number such as " .. SAMPLES[separator])
+      local mismatch = "is not a number such as " .. SAMPLES[separator]
+      step = parse.numbers(text_slot(flow, column), separator, hook.whole, mismatch, mixed.numbers(context, column))
     end
     flow:put(hook.into or column.name, type, flow:add(step))
   end,

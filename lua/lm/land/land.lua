@@ -14,6 +14,7 @@ local steps = require "lm.core.step"
 ---@field notify fun(message: string) Tells the user something that is not a failure.
 ---@field reject fun(reject: lm.Reject) Keeps what was set aside or emptied.
 ---@field is_masked? fun(name: string): boolean For hooks: whether a column's values may not be shown.
+---@field originals? lm.Column[] For hooks: the columns as the source gave them.
 ---@field settle? fun() For a hook that looks ahead or drops rows: first deals with the faults it has found.
 
 --- A file in lm/connectors/. Its flow has the hidden slots `line` (bigint) and `file` (text), and
@@ -155,6 +156,7 @@ return function(context, flow)
   context.is_masked = is_masked or function()
     return false
   end
+  context.originals = table.move(flow.columns, 1, #flow.columns, 1, {})
   function flow.on_faults(faults)
     landing:take_faults(faults)
   end

@@ -4,6 +4,7 @@ local Flow = require "lm.flow"
 local Spool = require "lm.spill.spool"
 local core = require "lm.core.loose"
 local errors = require "lm.errors"
+local mixed = require "lm.parse.mixed"
 local steps = require "lm.core.step"
 local values = require "lm.core.value"
 
@@ -13,6 +14,7 @@ local FAULT = "I4I4s2" -- Row, slot or 0, reason.
 ---@class lm.GatheredColumn
 ---@field name string
 ---@field type? lm.Type Absent while it has no value.
+---@field met lm.Met
 ---@field dropped? boolean Whether the flow leaves it out.
 
 --- What is remembered of one spooled batch.
@@ -56,7 +58,7 @@ function Loose:column(name)
     if #self.columns == core.max_columns then
       errors.raise(400, "%s has more than the %d columns that a table may have", self.name, core.max_columns)
     end
-    self.named[name] = { name = name }
+    self.named[name] = { name = name, met = {} }
     table.insert(self.columns, self.named[name])
   end
   return self.named[name]
@@ -71,6 +73,7 @@ function Loose:put(batch, columns, faults)
   for _, found in ipairs(columns) do
     local column = self:column(found.name)
     slots[column] = found.slot
+    mixed.add(column.met, found.met)
     local type = found.type
     if type then
       column.type = values.common_type(column.type or type, type)
@@ -129,7 +132,7 @@ function Loose:flow(zone)
     return batch and arrange(batch, self.parts[done], kept)
   end, { "line", "raw" })
   for i, column in ipairs(kept) do
-    flow.columns[i].blank = not column.type or nil
+    flow.columns[i].blank, flow.columns[i].met = not column.type or nil, column.met
   end
   self.spool = nil
   flow:own(spool)

@@ -34,8 +34,8 @@ local function positions_in(all, own)
 end
 
 --- Adds one file's columns to all, and widens their types to fit.
----@param all { name: string, type: lm.Type, blank: boolean? }[]
----@param own { name: string, type: lm.Type, blank: boolean? }[]
+---@param all { name: string, type: lm.Type, blank: boolean?, met: lm.Met? }[]
+---@param own { name: string, type: lm.Type, blank: boolean?, met: lm.Met? }[]
 local function merge(all, own)
   local positions = positions_in(all, own)
   for i, column in ipairs(own) do
@@ -43,14 +43,16 @@ local function merge(all, own)
     local type = column.blank and known.type
       or known.blank and column.type
       or values.common_type(known.type, column.type)
-    all[positions[i] or #all + 1] = { name = known.name, type = type, blank = known.blank and column.blank }
+    local met = column.met and require("lm.parse.mixed").add(known.met or {}, column.met)
+    all[positions[i] or #all + 1] =
+      { name = known.name, type = type, blank = known.blank and column.blank, met = met or known.met }
   end
 end
 
 --- Gives a delivery's flow exactly these columns, then the hidden slots of a file.
 ---@param flow lm.Flow
 ---@param delivery lm.Delivery
----@param columns { name: string, type: lm.Type }[]
+---@param columns { name: string, type: lm.Type, met: lm.Met? }[]
 ---@param context lm.LandContext
 function union.conform(flow, delivery, columns, context)
   local positions, slots, origins, lacking = positions_in(columns, flow.columns), {}, {}, {}
@@ -65,7 +67,7 @@ function union.conform(flow, delivery, columns, context)
     lacking[#lacking + 1] = not slots[i] and errors.show(column.name) or nil
     slots[i] = slots[i] or flow:add(steps.constant(column.type, nil))
     origins[i] = origins[i] or slots[i]
-    flow.columns[i] = { name = column.name, type = column.type, slot = i }
+    flow.columns[i] = { name = column.name, type = column.type, slot = i, met = column.met }
   end
   if #lacking > 0 then
     context.notify(("%s lacks %s; its rows are null there"):format(delivery.name, table.concat(lacking, ", ")))
