@@ -1,15 +1,16 @@
 #include "base/arena.h"
 
+#include "base/pages.h"
+
 #include <pthread.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 struct lm_block {
   lm_block *next;
   size_t size;
 };
 
-enum { ALIGNMENT = 16, HUGE_PAGE = 2 << 20, SIZE_CLASSES = 21, SPARE_BYTES = 16 << 20 };
+enum { ALIGNMENT = 16, SIZE_CLASSES = 20, SPARE_BYTES = 12 << 20 };
 
 #ifdef __SANITIZE_ADDRESS__
 /* A block for each allocation lets the sanitizer see overruns and late uses. */
@@ -40,7 +41,7 @@ static lm_block *take_spare(size_t size) {
 }
 
 static bool keep_spare(lm_block *block) {
-  if (!RECYCLE || block->size > HUGE_PAGE)
+  if (!RECYCLE || block->size > LM_HUGE_PAGE / 2)
     return false;
   pthread_mutex_lock(&spare_lock);
   bool kept = spare_bytes + block->size <= SPARE_BYTES;
@@ -54,31 +55,15 @@ static bool keep_spare(lm_block *block) {
   return kept;
 }
 
-/* Huge pages spare large tables most of their page faults and TLB misses. They come straight from
- * the system, because malloc would keep them when they are freed, whatever the memory budget. */
-static lm_block *new_huge_block(size_t size) {
-  char *start =
-      mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED)
-    return NULL;
-  size_t before = -(uintptr_t)start % HUGE_PAGE;
-  if (before)
-    munmap(start, before);
-  munmap(start + before + size, HUGE_PAGE - before);
-  (void)madvise(start + before, size, MADV_HUGEPAGE);
-  return (lm_block *)(void *)(start + before);
-}
-
 static bool is_huge(size_t size) {
-  return RECYCLE && size > HUGE_PAGE / 2;
+  return RECYCLE && size > LM_HUGE_PAGE / 2;
 }
 
 static lm_block *new_block(size_t size) {
   lm_block *block = NULL;
   if (is_huge(size)) {
-    size = (size + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE;
-    block = size == HUGE_PAGE ? take_spare(size) : NULL;
-    block = block ? block : new_huge_block(size);
+    size = (size + LM_HUGE_PAGE - 1) / LM_HUGE_PAGE * LM_HUGE_PAGE;
+    block = lm_pages_new(size);
   } else {
     if (RECYCLE) {
       size = (size_t)1 << size_class(size);
@@ -152,7 +137,7 @@ void lm_arena_free(lm_arena *arena) {
     if (keep_spare(block))
       continue;
     if (is_huge(block->size))
-      munmap(block, block->size);
+      lm_pages_free(block, block->size);
     else
       free(block);
   }

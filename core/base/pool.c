@@ -57,17 +57,16 @@ static void *work(void *unused) {
   return unused;
 }
 
-/* Signals stay with the caller's thread. If no thread can start, waiters do all the work. */
-static void start_thread(void) {
+bool lm_start_thread(void *(*run)(void *unused)) {
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   pthread_t thread;
-  if (pthread_create(&thread, NULL, work, NULL) == 0) {
+  bool running = pthread_create(&thread, NULL, run, NULL) == 0;
+  if (running)
     pthread_detach(thread);
-    started++;
-  }
   pthread_sigmask(SIG_SETMASK, &before, NULL);
+  return running;
 }
 
 void lm_pool_submit(lm_job *job) {
@@ -78,8 +77,9 @@ void lm_pool_submit(lm_job *job) {
   bool backlog = first != NULL;
   *(backlog ? &last->next : &first) = job;
   last = job;
+  /* If no thread can start, waiters do all the work. */
   if (backlog && started + 1 < threads)
-    start_thread();
+    started += lm_start_thread(work);
   pthread_mutex_unlock(&lock);
   pthread_cond_signal(&queued);
 }

@@ -28,6 +28,9 @@ void lm_pool_submit(lm_job *job);
 /* Runs queued jobs until `job` is done. */
 void lm_pool_wait(lm_job *job);
 
+/* Starts a thread that nobody joins. Signals stay with the caller's thread. */
+bool lm_start_thread(void *(*run)(void *unused));
+
 typedef lm_status lm_task(void *context, size_t item, lm_error *err);
 
 /* Runs `task` for items 0 to count - 1 on all threads, and reports the first item that failed. */

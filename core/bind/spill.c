@@ -1,6 +1,7 @@
 /* lm.core.spill: temporary files of batches' bytes. */
 #include "bind/bind.h"
 
+#include "base/pages.h"
 #include "base/spill.h"
 
 #define SPILL "lm.spill"
@@ -29,6 +30,12 @@ static int spill_get(lua_State *L) {
   return 1;
 }
 
+/* limit(budget, share) */
+static int limit(lua_State *L) {
+  lm_pages_limit(lm_check_size(L, 1), lm_check_size(L, 2));
+  return 0;
+}
+
 /* open() -> file */
 static int open_spill(lua_State *L) {
   static const luaL_Reg methods[] = {{"put", spill_put}, {"get", spill_get}, {NULL, NULL}};
@@ -39,7 +46,7 @@ static int open_spill(lua_State *L) {
 }
 
 int luaopen_lm_core_spill(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", open_spill}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open", open_spill}, {"limit", limit}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -128,12 +128,25 @@ static int database_chunk(lua_State *L) {
   return 1;
 }
 
+/* database:add_chunk(batch) -> body */
+static int database_add_chunk(lua_State *L) {
+  int64_t body;
+  lm_error err;
+  lm_check(L, lm_database_write_chunk(check_database(L), lm_check_batch(L, 2)->bytes, &body, &err),
+           &err);
+  lua_pushinteger(L, body);
+  return 1;
+}
+
 /* open(path, name, mode) -> database */
 static int open_database(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"run", database_run},         {"batch", database_batch},
-      {"execute", database_execute}, {"in_transaction", database_in_transaction},
-      {"chunk", database_chunk},     {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"run", database_run},
+                                     {"batch", database_batch},
+                                     {"execute", database_execute},
+                                     {"in_transaction", database_in_transaction},
+                                     {"chunk", database_chunk},
+                                     {"add_chunk", database_add_chunk},
+                                     {NULL, NULL}};
   static const char *const modes[] = {"read", "write", "create", NULL};
   static const int flags[] = {SQLITE_OPEN_READONLY, SQLITE_OPEN_READWRITE,
                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};

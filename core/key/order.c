@@ -84,8 +84,15 @@ static void break_tie(item *all, item *spare, tie whole, tie *ties, size_t *tie_
   }
 }
 
+static bool is_one_key(const lm_record *records, size_t count) {
+  for (size_t i = 1; i < count; i++)
+    if (!lm_same_text(lm_record_key(records[0]), lm_record_key(records[i])))
+      return false;
+  return true;
+}
+
 bool lm_order_records(lm_arena *arena, lm_record *records, size_t count) {
-  if (count < 2)
+  if (is_one_key(records, count))
     return true;
   item *items = lm_alloc(arena, 2 * count, sizeof *items);
   tie *ties = lm_alloc(arena, count / 2, sizeof *ties);

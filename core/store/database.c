@@ -160,3 +160,25 @@ lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement, lm
     cells[at % (size_t)width][at / (size_t)width] = all[at];
   return LM_OK;
 }
+
+/* SQLite copies a bound blob once more, so a large one is written into an empty row instead. */
+enum { LARGE_CHUNK = 1 << 20 };
+
+lm_status lm_database_write_chunk(lm_database *database, lm_cell chunk, int64_t *body,
+                                  lm_error *err) {
+  sqlite3_stmt *insert;
+  LM_TRY(lm_database_prepare(database, "INSERT INTO bodies VALUES (NULL, ?)", &insert, err));
+  bool large = chunk.size > LARGE_CHUNK;
+  int failure = large ? sqlite3_bind_zeroblob64(insert, 1, chunk.size)
+                      : sqlite3_bind_blob64(insert, 1, chunk.text, chunk.size, SQLITE_STATIC);
+  failure = failure || sqlite3_step(insert) != SQLITE_DONE;
+  *body = sqlite3_last_insert_rowid(database->handle);
+  sqlite3_blob *blob = NULL;
+  if (large && !failure)
+    failure = sqlite3_blob_open(database->handle, "main", "bodies", "data", *body, 1, &blob) ||
+              sqlite3_blob_write(blob, chunk.text, (int)chunk.size, 0);
+  lm_status status = failure ? lm_database_failure(database, err) : LM_OK;
+  sqlite3_blob_close(blob);
+  sqlite3_reset(insert);
+  return status;
+}

@@ -35,4 +35,8 @@ LM_MUST_CHECK lm_status lm_database_read_chunk(lm_database *database, int64_t bo
 LM_MUST_CHECK lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement,
                                             lm_batch *batch, lm_error *err);
 
+/* Stores a chunk, and gives the id of its body. */
+LM_MUST_CHECK lm_status lm_database_write_chunk(lm_database *database, lm_cell chunk, int64_t *body,
+                                                lm_error *err);
+
 #endif

@@ -1,7 +1,5 @@
 #include "table/heap.h"
 
-#include <stdlib.h>
-
 /* What each row costs beyond its record: its place in `records`, and in a sorter or an index. */
 enum { ROW_OVERHEAD = 28 };
 
@@ -14,7 +12,7 @@ size_t lm_heap_memory(const lm_heap *heap) {
 static void close_heap(void *object) {
   lm_heap *heap = object;
   atomic_fetch_sub(&all_memory, lm_heap_memory(heap));
-  free(heap->records);
+  lm_arena_free(&heap->list);
   lm_arena_free(&heap->memory);
   lm_release(heap->model);
 }
@@ -127,9 +125,14 @@ lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell hig
     return lm_fail(err, LM_EINPUT, "a table has more than %u rows, which is the limit", LM_NO_ROW);
   if (heap->count + rows > heap->capacity) {
     size_t capacity = 2 * (heap->count + rows);
-    lm_record *records = realloc(heap->records, capacity * sizeof *records);
+    lm_arena list = {0};
+    lm_record *records = lm_alloc(&list, capacity, sizeof *records);
     if (!records)
       return lm_no_memory(err);
+    if (heap->count)
+      memcpy(records, heap->records, heap->count * sizeof *records);
+    lm_arena_free(&heap->list);
+    heap->list = list;
     heap->records = records;
     heap->capacity = capacity;
   }

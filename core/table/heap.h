@@ -25,9 +25,9 @@ struct lm_heap {
 
   lm_record *records; /* In the order added. */
   size_t count, capacity;
-  size_t bytes;  /* Of all records. */
-  size_t widest; /* The size of the largest. */
-  lm_arena memory;
+  size_t bytes;          /* Of all records. */
+  size_t widest;         /* The size of the largest. */
+  lm_arena memory, list; /* Of the records, and of `records`. */
 };
 
 /* A heap for the caller to describe, in its shared arena; or NULL. */

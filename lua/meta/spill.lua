@@ -24,4 +24,9 @@ local spill = {}
 ---@return lm.SpillFile
 function spill.open() end
 
+--- Past `share`, large pieces of memory are mapped from temporary files, so as to keep to `budget`.
+---@param budget integer
+---@param share integer
+function spill.limit(budget, share) end
+
 return spill

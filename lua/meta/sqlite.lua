@@ -30,6 +30,11 @@ function Database:in_transaction() end
 ---@return lm.Batch
 function Database:chunk(body, columns, patched) end
 
+--- Stores the chunk in a batch's bytes.
+---@param batch lm.Batch
+---@return integer body
+function Database:add_chunk(batch) end
+
 function Database:close() end
 
 local sqlite = {}

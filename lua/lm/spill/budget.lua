@@ -1,11 +1,12 @@
---- The memory budget. Rows held for sorting and looking up get half of it; the rest is for the
---- batches in motion, SQLite and the program itself.
+--- The memory budget. Rows held for sorting and looking up get three eighths of it; the rest is for
+--- the batches in motion, SQLite and the program itself.
 local errors = require "lm.errors"
 local settings = require "lm.settings"
 
 local budget = {}
 
-local LEAST = 16 << 20
+local LEAST = 32 << 20
+local CHUNK_BYTES = settings.chunk_bytes
 local SHIFTS = { [""] = 0, k = 10, m = 20, g = 30, t = 40 }
 
 --- Files that each hold a limit in bytes, and what stands before it; the last counts in KiB.
@@ -45,7 +46,7 @@ function budget.parse(size)
   local number, unit = tostring(size):lower():match "^(%d+%.?%d*) ?([kmgt]?)i?b?$"
   local bytes = number and math.tointeger(tonumber(number) * 2.0 ^ SHIFTS[unit] // 1)
   if not bytes or bytes < LEAST then
-    return nil, ("got %s; use a size from 16M, such as 512M or 4G"):format(errors.show(size))
+    return nil, ("got %s; use a size from 32M, such as 512M or 4G"):format(errors.show(size))
   end
   return bytes
 end
@@ -54,15 +55,18 @@ end
 function budget.set(size)
   local bytes, message = budget.parse(size)
   settings.memory = bytes or errors.raise(400, "memory: %s", message)
+  require("lm.core.spill").limit(settings.memory, settings.memory * 5 // 8)
+  -- Each thread has some dozens of batches in motion, at several times their bytes.
+  settings.chunk_bytes = math.min(CHUNK_BYTES, settings.memory // (128 * require("lm.core.step").threads()))
 end
 
 --- How much all heaps together may take.
 ---@return integer
 function budget.for_rows()
   if settings.memory == 0 then
-    settings.memory = math.max(LEAST, allowed() // 2)
+    budget.set(math.max(LEAST, allowed() // 2))
   end
-  return settings.memory // 2
+  return settings.memory * 3 // 8
 end
 
 --- Whether a heap should take no more rows. Each may have a share, however much the others hold.
@@ -72,7 +76,7 @@ end
 function budget.is_full(heap, per_row)
   local rows, own, all = heap:size()
   local more = rows * (per_row or 0)
-  if settings.memory == 0 and all + more < LEAST // 2 then
+  if settings.memory == 0 and all + more < LEAST // 4 then
     return false
   end
   return all + more > budget.for_rows() and own + more > budget.for_rows() // 4

@@ -24,7 +24,7 @@ end
 ---@param batch lm.Batch
 function segments.insert(session, segment, batch)
   local database = session.database
-  local _, body = database:run("INSERT INTO bodies VALUES (NULL, ?)", batch)
+  local body = database:add_chunk(batch)
   database:run("INSERT INTO chunks VALUES (?, CAST(? AS BLOB), ?, ?, 0)", segment, batch:get(1, 1), batch:size(), body)
 end
 

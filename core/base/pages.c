@@ -1,0 +1,120 @@
+#include "base/pages.h"
+
+#include "base/pool.h"
+#include "base/spill.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct mapping {
+  struct mapping *next;
+  void *pages;
+  size_t size;
+} mapping;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static size_t budget = SIZE_MAX, share = SIZE_MAX, in_memory;
+static mapping *in_files;
+static bool watched;
+
+void lm_pages_limit(size_t whole, size_t part) {
+  pthread_mutex_lock(&lock);
+  budget = whole;
+  share = part;
+  pthread_mutex_unlock(&lock);
+}
+
+/* Huge pages spare large tables most of their page faults and TLB misses. They come straight from
+ * the system, because malloc would keep them when they are freed. */
+static void *map_memory(size_t size) {
+  char *start =
+      mmap(NULL, size + LM_HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED)
+    return NULL;
+  size_t before = -(uintptr_t)start % LM_HUGE_PAGE;
+  if (before)
+    munmap(start, before);
+  munmap(start + before + size, LM_HUGE_PAGE - before);
+  (void)madvise(start + before, size, MADV_HUGEPAGE);
+  return start + before;
+}
+
+/* The file's room is claimed first, so that a full disk shows here and not as a signal later. */
+static void *map_file(size_t size) {
+  lm_spill *spill;
+  lm_error ignored;
+  void *pages = MAP_FAILED;
+  if (lm_spill_open(&spill, &ignored) == LM_OK && !posix_fallocate(spill->file, 0, (off_t)size))
+    pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, spill->file, 0);
+  lm_release(spill);
+  return pages == MAP_FAILED ? NULL : pages;
+}
+
+static size_t resident_bytes(void) {
+  char text[128] = "", *second;
+  int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return 0;
+  ssize_t size = read(file, text, sizeof text - 1);
+  close(file);
+  (void)strtoull(text, &second, 10);
+  return size > 0 ? strtoull(second, NULL, 10) * (size_t)getpagesize() : 0;
+}
+
+/* Dropping a file's pages loses nothing: the next use of one reads it back. */
+static void *watch(void *unused) {
+  for (bool going = true; going;) {
+    (void)poll(NULL, 0, 1);
+    size_t resident = resident_bytes();
+    pthread_mutex_lock(&lock);
+    for (const mapping *one = in_files; one && resident > budget; one = one->next)
+      (void)madvise(one->pages, one->size, MADV_DONTNEED);
+    going = watched = in_files != NULL;
+    pthread_mutex_unlock(&lock);
+  }
+  return unused;
+}
+
+static void *new_in_file(size_t size) {
+  mapping *made = malloc(sizeof *made);
+  void *pages = made ? map_file(size) : NULL;
+  if (!pages) {
+    free(made);
+    return NULL;
+  }
+  pthread_mutex_lock(&lock);
+  *made = (mapping){in_files, pages, size};
+  in_files = made;
+  watched = watched || lm_start_thread(watch);
+  pthread_mutex_unlock(&lock);
+  return pages;
+}
+
+void *lm_pages_new(size_t size) {
+  pthread_mutex_lock(&lock);
+  bool fits = in_memory + size <= share;
+  void *pages = fits ? map_memory(size) : NULL;
+  in_memory += pages ? size : 0;
+  pthread_mutex_unlock(&lock);
+  return fits ? pages : new_in_file(size);
+}
+
+void lm_pages_free(void *pages, size_t size) {
+  pthread_mutex_lock(&lock);
+  mapping **link = &in_files;
+  while (*link && (*link)->pages != pages)
+    link = &(*link)->next;
+  mapping *found = *link;
+  if (found)
+    *link = found->next;
+  else
+    in_memory -= size;
+  pthread_mutex_unlock(&lock);
+  free(found);
+  munmap(pages, size);
+}
