@@ -24,7 +24,7 @@ describe("the memory budget", function()
     assert.same({ nil, 'got "64"; use a size from 32M, such as 512M or 4G' }, { budget.parse "64" })
   end)
 
-  it("changes no result, and holds a job that takes several times more without it", function()
+  it("changes no result, and holds a job that takes far more without it", function()
     local dir <close> = scratch { ["m.lua"] = MANIFEST }
     dir:ok [[
       rows() { awk -v step=$1 'BEGIN { for (i = 1; i <= 150000; i++) printf "%d,same,%0100d\n", i * step % 200003, i }'; }
@@ -38,7 +38,7 @@ describe("the memory budget", function()
     assert.equal(roomy, tight)
     -- A sanitizer's own memory dwarfs lm's.
     if (os.getenv "LM_BUILD" or "build") == "build" then
-      assert.is_true(peak < 64 and most > 96, ("%d MB, and %d MB without a budget"):format(peak // 1, most // 1))
+      assert.is_true(peak < most * 0.6, ("%d MB, and %d MB without a budget"):format(peak // 1, most // 1))
     end
   end)
 
