@@ -36,15 +36,6 @@ static bool find_groups(reading *work, size_t rows) {
   return groups->starts[groups->count] == rows;
 }
 
-static bool lookups_succeed(const reading *work, size_t row) {
-  for (size_t i = 0; i < work->report->lookup_count; i++) {
-    lm_cell matches = work->in[LM_REPORT_MATCHES + i].cells[row];
-    if (matches.size && matches.number != 1)
-      return false;
-  }
-  return true;
-}
-
 static void count_key(const reading *work, size_t group) {
   const lm_groups *groups = &work->groups;
   size_t start = groups->starts[group], end = lm_fused_row(groups, group), sources = 0;
@@ -64,7 +55,7 @@ static void count_key(const reading *work, size_t group) {
   first[LM_SOURCE_ONLY] += sources == 1;
   work->counts[LM_KEYS_IN_ALL] += in_all;
   work->counts[LM_ROWS_OPEN] += !in_all || end - start > sources || work->conflicts[group].size ||
-                                !lookups_succeed(work, end);
+                                work->in[LM_REPORT_FAILED].cells[end].size;
 }
 
 /* Takes a column's entries off the front of `*conflicts`, and says whether there were any. */
@@ -171,7 +162,7 @@ lm_status lm_report_run(lm_step *step, lm_batch *batch, lm_error *err) {
     count_key(&work, group);
   size_t *counts = work.counts + LM_ENTITY_COUNTERS + report->source_count * LM_SOURCE_COUNTERS;
   for (size_t i = 0; i < report->column_count; i++) {
-    lm_column column = work.in[LM_REPORT_MATCHES + report->lookup_count + i];
+    lm_column column = work.in[LM_REPORT_COLUMNS + i];
     count_agreement(&work, &report->columns[i], column, counts + i * LM_COLUMN_COUNTERS);
     if (report->columns[i].holders.count)
       LM_TRY(total(&work, i, column, err));

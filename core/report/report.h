@@ -11,9 +11,9 @@ typedef struct {
   lm_slots holders; /* The sources to total. None unless it is a number column. */
 } lm_reported_column;
 
-/* The slots of a batch. The entity is the last source, and fills the conflicts and then, for each
- * lookup, the number of rows found. The columns follow those, in the entity's order. */
-enum { LM_REPORT_KEY, LM_REPORT_SOURCE, LM_REPORT_CONFLICTS, LM_REPORT_MATCHES };
+/* The slots of a batch. The entity is the last source, and fills the conflicts and whether a lookup
+ * failed. The columns come in the entity's order. */
+enum { LM_REPORT_KEY, LM_REPORT_SOURCE, LM_REPORT_CONFLICTS, LM_REPORT_FAILED, LM_REPORT_COLUMNS };
 
 /* The step's counters: the entity's, then each source's, then each column's. */
 enum { LM_KEYS_IN_ALL, LM_ROWS_OPEN, LM_ENTITY_COUNTERS };
@@ -25,18 +25,10 @@ enum { LM_CELLS_EQUAL, LM_CELLS_ACCEPTED, LM_CELLS_DISPUTED, LM_COLUMN_COUNTERS 
 typedef struct {
   lm_step step;
   lm_cell entity;
-  size_t source_count, lookup_count, column_count;
+  size_t source_count, column_count;
   lm_reported_column *columns;
   const lm_zone *zone;
 } lm_report;
 lm_step_run lm_report_run;
-
-/* Replaces a batch by one row for each of its members (fuse.h) from one source: the member's id,
- * and the id of the entity's row. */
-typedef struct {
-  lm_step step;
-  size_t id, members, source;
-} lm_list_members;
-lm_step_run lm_list_members_run;
 
 #endif

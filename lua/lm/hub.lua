@@ -164,14 +164,15 @@ end
 
 --- Fuses files with no manifest, and stores nothing.
 ---@param files string[]
----@param options lm.FuseOptions
+---@param options table `encoding`, and the fields of lm.FuseOptions.
 ---@return table[] rows
 ---@return lm.EntityStats stats
 function Hub:fuse(files, options)
   local own = { { "match", field.columns, "", required = true }, { "fold", field.choice { "number", "exact" }, "" } }
   local rows
   files, options = checked("fuse", { files = files }, FILES).files, checked("fuse", options, own, ENCODING)
-  local stats = require("lm.direct.fuse")(files, options, self.notify, function(flow)
+  local sources = require("lm.direct.files").sources(files, options.encoding)
+  local stats = require("lm.direct.fuse")(sources, options, self.notify, function(flow)
     rows = Hub.collect(flow)
   end)
   return rows, stats

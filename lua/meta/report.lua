@@ -7,9 +7,9 @@
 
 local report = {}
 
---- Replaces sorted rows (key, source, conflicts, each lookup's matches, columns), in which the entity
+--- Replaces sorted rows (key, source, conflicts, failed lookups, columns), in which the entity
 --- is the last source, by sums (column, source, part, amount). core/report/report.h names its counts.
----@param options { entity: string, sources: integer, lookups: integer, columns: lm.ReportedColumn[], zone: string? }
+---@param options { entity: string, sources: integer, columns: lm.ReportedColumn[], zone: string? }
 ---@return lm.Step
 function report.step(options) end
 
@@ -19,5 +19,11 @@ function report.step(options) end
 ---@param source integer
 ---@return lm.Step
 function report.members(id, members, source) end
+
+--- Adds a column that is true where a lookup found nothing or still lists several rows, and else null.
+---@param matches integer[]
+---@param listings integer[]
+---@return lm.Step
+function report.failed_lookups(matches, listings) end
 
 return report

@@ -34,7 +34,7 @@ describe("lm fuse", function()
       local line = dir:ok(("lm fuse --match id -o csv %s | grep ^2"):format(command))
       assert.equal(DISPUTED:format(table.unpack(sources)), line)
     end
-    assert.same({ "a_1", "a_2" }, require("lm.direct.files").names { "a.csv", "a.csv" })
+    assert.same({ "a_1", "a_2" }, require("lm.direct.files").names { { path = "a.csv" }, { path = "a.csv" } })
   end)
 
   it("matches differing headers, and keeps a column whose name the key takes", function()
@@ -98,14 +98,16 @@ describe("lm fuse", function()
   end)
 
   it("says what is wrong with a command line", function()
-    local dir <close> = scratch { ["a.csv"] = "id,n\n", ["b.csv"] = "ref,n\n" }
+    local dir <close> = scratch { ["a.csv"] = "id,n\n", ["b.csv"] = "ref,n\n", ["c.csv"] = "n\n\233\n" }
     for arguments, message in pairs {
       ["a.csv b.csv --match id"] = '--match: b.csv has no column "id"; use one of: ref, n\n'
         .. "  Where the headers differ, match on id=OTHER.",
       ["a.csv b.csv --match id=ref=x"] = '--match: "id=ref=x" has 3 names; give at most one for each file',
       ["a.csv b.csv --match n,n"] = '--match: "n" of a.csv is given twice; keep one',
+      ["c.csv --match n"] = "c.csv:2: the row has bytes that are not UTF-8; "
+        .. "name the file's encoding, as in --encoding windows-1252",
       ["- - --match n"] = '"-" is given twice, and standard input can be read only once; name the other file',
-      ["a.csv --match n --encoding a.cs=latin1"] = 'encoding: "a.cs" is none of the files; did you mean "a.csv"?',
+      ["a.csv --match n --encoding a.cs=latin1"] = '--encoding: "a.cs" is none of the files; did you mean "a.csv"?',
     } do
       assert.same({ "", "Error 400: " .. message .. "\n", 1 }, { dir:run("lm fuse " .. arguments) })
     end

@@ -134,12 +134,19 @@ id,article,contact,Phone,zip,tax_id,lot,cell,n
     assert.equal('"id"', drafted("id,city\n1,Lyon\n2,Milano\n3,Oslo\n", "id,city\n1,Lyon\n2,Milan\n3,OSL\n").key)
   end)
 
+  it("leaves out a row of totals, and says so", function()
+    local draft = drafted "id,amount\n1.0,2\n2.0,3\nTotal,5\n"
+
+    assert.same({ 'the last row looks like totals, and is left out. Say "keep" if it is data.' }, draft.checks)
+    assert.equal("5", tostring(draft.report.totals[1].total))
+  end)
+
   it("marks what is wrong with the key", function()
     for check, files in pairs {
       ["no column looks like a key that the files share; this one matches 0% of the rows."] = { "a\nx\n", "b\ny\n" },
       ['keys such as 1.1 and 1.10 stay apart; "number" makes them one.'] = { "id\n1.1\n1.10\n" },
       ["in b the key is repeated or empty in 1 row of 2."] = { "id\nx\n", "id\nx\nx\n" },
-      ['"007" and "7" do not match. If they are one key, make them alike with hooks.upper or hooks.strip_zeros.'] = {
+      ['"007" and "7" do not match. If they are one key, add loose = { "case", "zeros" }.'] = {
         "id\n007\n",
         "id\n7\n",
       },

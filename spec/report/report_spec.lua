@@ -129,6 +129,33 @@ describe("hub:report", function()
     )
   end)
 
+  it("takes decided cells and loose keys as the entity does", function()
+    local hub <close> = hubs.open()
+    local a = hubs.feed("a", { "id", "n", "code" }, { { id = "x", n = 5, code = "p" } })
+    local b = hubs.feed("b", { "id", "n" }, { { id = "X", n = 7 } })
+    local names = hubs.feed("names", { "code", "name" }, { { code = "p", name = "Pump" }, { code = "p", name = "Pipe" } })
+    hub:build(entity(a, b, { loose = { "case" }, joins = { { table = names, from = "code", to = "code" } } }))
+    hub:decide("E", "x", "n", { source = "t_b", reason = "late fee" })
+    local report = hub:report "E"
+
+    assert.same({ 1, 1, 1 }, { report.in_all, report.columns[1].accepted, report.open })
+    assert.same({ lm.decimal(0), lm.decimal(2) }, { report.totals[2].conflicts, report.totals[2].accepted })
+    hub:decide("E", "x", "name", { value = "Pump", reason = "the pipe is gone" })
+    assert.equal(0, hub:report("E").open)
+  end)
+
+  it("refuses an entity whose rows are older than its declaration", function()
+    local hub <close> = hubs.open()
+    local a = hubs.feed("a", { "id" }, { { id = 1 } })
+    hub:build(entity(a, a))
+    hub:apply(entity(a, hubs.feed("b", { "id" }, {})))
+
+    assert.equal(
+      "Error 409: E has changed since its rows were made; lm build its manifest first",
+      hubs.refusal(hub.report, hub, "E")
+    )
+  end)
+
   it("follows small updates", function()
     local hub <close> = hubs.open()
     local function feed(name)

@@ -77,12 +77,12 @@ local function names_for(path)
 end
 
 --- A connector's name for each file: its own, with its format, folder or position if others share that.
----@param list string[]
+---@param list { path: string }[]
 ---@return string[]
 function files.names(list)
   local ways, counts, chosen, taken = {}, { {}, {}, {} }, {}, {}
-  for i, path in ipairs(list) do
-    ways[i] = names_for(path)
+  for i, source in ipairs(list) do
+    ways[i] = names_for(source.path)
     for level, way in ipairs(ways[i]) do
       counts[level][names.caseless(way)] = (counts[level][names.caseless(way)] or 0) + 1
     end

@@ -12,7 +12,6 @@ local steps = require "lm.core.step"
 ---@class lm.FuseOptions
 ---@field match string[] Each a column, or its names in the files' order, joined by "=".
 ---@field fold? "number"|"exact"
----@field encoding? string[]
 
 ---@class lm.FusedFile: lm.StoredTable
 ---@field name string Its table's.
@@ -118,13 +117,13 @@ local function shares_only_key(plan)
 end
 
 ---@param owner lm.Flow Closes the files.
----@param list string[]
+---@param list lm.Declaration[]
 ---@param options lm.FuseOptions
 ---@param notify fun(message: string)
 ---@return lm.EntityPlan
 local function plan_of(owner, list, options, notify)
   local opened, by_name, sources, called = {}, {}, {}, files.names(list)
-  for i, source in ipairs(files.sources(list, options.encoding)) do
+  for i, source in ipairs(list) do
     local flow, name = owner:own(files.land({ from = source }, notify)), names.table("t_", called[i])
     opened[i] = { name = name, flow = flow, columns = flow.columns, rows = 0, count = steps.count() }
     by_name[name], sources[i] = opened[i], { table = name }
@@ -148,7 +147,7 @@ local function plan_of(owner, list, options, notify)
 end
 
 --- Gives the fused rows to `sink`. They are all counted, however few it reads.
----@param list string[] Paths, addresses, or "-".
+---@param list lm.Declaration[] The files' sources.
 ---@param options lm.FuseOptions
 ---@param notify fun(message: string)
 ---@param sink fun(flow: lm.Flow)

@@ -78,7 +78,11 @@ local function write_connector(code, draft, file)
     or source.encoding and ", encoding = " .. Code.string(source.encoding)
   code:open "table = lm.connector {"
   code:line(("name = %s,"):format(Code.string(file.name)), names.count(file.rows, "row"))
-  code:line(("from = lm.%s { path = %s%s },"):format(source._kind, path, more or ""))
+  more = (more or "") .. (source.totals and ', totals = "skip"' or "")
+  if source.totals then
+    code:comment 'CHECK: the last row looks like totals, and is left out. Say "keep" if it is data.'
+  end
+  code:line(("from = lm.%s { path = %s%s },"):format(source._kind, path, more))
   for _, column in ipairs(file.columns) do
     has_time = has_time or column.reading.has_time or false
   end
@@ -129,12 +133,13 @@ end
 ---@return boolean
 local function needs_fold(draft)
   for number, file in ipairs(draft.files) do
-    local options, respelled = { match = {}, encoding = { file.source.encoding } }, false
+    local key, respelled = {}, false
     for i, group in ipairs(draft.found.key) do
-      options.match[i], respelled = group.columns[number].name, respelled or group.columns[number].facts.respelled > 0
+      local column = group.columns[number]
+      key[i], respelled = column.name, respelled or column.facts.respelled > 0
     end
     if respelled then
-      local fused, failure = pcall(require "lm.direct.fuse", { file.source.path }, options, ignore, ignore)
+      local fused, failure = pcall(require "lm.direct.fuse", { file.source }, { match = key }, ignore, ignore)
       if not fused then
         return errors.is(failure) and tostring(failure):find " in two ways" ~= nil or error(failure, 0)
       end
@@ -214,17 +219,32 @@ local function check_lasting(path)
   end
 end
 
+--- A last row that looks like totals stops a build, so the draft leaves it out and says so.
+---@param name string
+---@param source lm.Declaration
+---@param notify fun(message: string)
+---@return lm.DraftFile
+local function surveyed(name, source, notify)
+  local read, outcome = xpcall(survey, errors.traced, name, source, notify)
+  if read or not tostring(outcome):find 'set totals = "skip"' then
+    return read and outcome or error(outcome, 0)
+  end
+  source.totals = "skip"
+  return survey(name, source, notify)
+end
+
 ---@param list string[]
 ---@param encodings? string[]
 ---@param notify fun(message: string)
 ---@return string
 return function(list, encodings, notify)
-  local files, called_as, taken = {}, direct.names(list), { _conflicts = true }
   for _, path in ipairs(list) do
     check_lasting(path)
   end
-  for i, source in ipairs(direct.sources(list, encodings)) do
-    files[i] = survey(called_as[i], source, notify)
+  local sources = direct.sources(list, encodings)
+  local files, called_as, taken = {}, direct.names(sources), { _conflicts = true }
+  for i, source in ipairs(sources) do
+    files[i] = surveyed(called_as[i], source, notify)
     if #files[i].columns == 0 then
       errors.raise(400, "%s has no columns to draft from; give a file with at least one row", paths.show(source.path))
     end

@@ -85,8 +85,11 @@ local function agreement(ours, theirs, twins)
   for value, count in pairs(left) do
     chance = chance + count * (right[value] or 0)
   end
-  local beyond = compared * compared - chance
-  return { compared = compared, equal = equal, strength = beyond > 0 and (equal * compared - chance) / beyond or 0 }
+  -- Chance is how often rows that are not twins agree.
+  local others = compared - 1
+  local beyond = compared * others - (chance - equal)
+  local strength = beyond > 0 and (equal * others - (chance - equal)) / beyond or 0
+  return { compared = compared, equal = equal, strength = strength }
 end
 
 ---@class lm.Pairing
@@ -163,7 +166,7 @@ local function pair_by_values(result, number, offers)
       at = at + 1
     end
     if is_open(offer) then
-      local is_clear = offer.score >= CLEAR and not offer.is_tied
+      local is_clear = offer.score >= CLEAR and offer.agreement.equal > 1 and not offer.is_tied
       offer.group.columns[number] = is_clear and offer.column or nil
       result.paired[offer.column] =
         { by = is_clear and "values" or "nothing", with = offer.with, agreement = offer.agreement }

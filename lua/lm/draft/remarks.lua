@@ -68,7 +68,7 @@ return function(files, found)
     end
     local ours, theirs = near_miss(found, i)
     if ours then
-      local advice = "If they are one key, make them alike with hooks.upper or hooks.strip_zeros."
+      local advice = 'If they are one key, add loose = { "case", "zeros" }.'
       say("CHECK: %s and %s do not match. %s", errors.show(ours), errors.show(theirs), advice)
     end
   end

@@ -152,7 +152,6 @@ return function(session, catalog, name)
   local step = core.step {
     entity = node.name,
     sources = #plan.sources,
-    lookups = #plan.lookups,
     columns = columns,
     zone = plan.declaration.zone,
   }

@@ -20,21 +20,25 @@ local function owners(session, stored, number, flow)
   return flow:add(flow:own(require("lm.core.join").gather(index, found)))
 end
 
---- The entity's own conflicts, without its lookups' listings, and how many rows each lookup found.
+--- The entity's own conflicts, without its lookups' listings, and whether a lookup failed.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param plan lm.EntityPlan
 ---@return lm.SortSource
 local function findings(session, stored, plan)
-  local columns, hidden, slots = table.move(stored.columns, 1, #stored.columns, 1, {}), {}, { 1 }
+  local columns, hidden = table.move(stored.columns, 1, #stored.columns, 1, {}), { "id" }
+  local matches, listings = {}, {}
   columns[#columns] = { name = "_conflicts", type = "conflicts" }
   for i in ipairs(plan.lookups) do
-    hidden[i], slots[1 + i] = "matches" .. i, 1 + i
+    hidden[2 * i], hidden[2 * i + 1] = "matches" .. i, "listing" .. i
   end
-  hidden[#hidden + 1] = "id"
   local unlisted = setmetatable({ columns = columns }, { __index = stored })
   local flow = tables.read(session, unlisted, { columns = { columns[#columns] }, hidden = hidden })
-  return { flow = flow, key = flow.hidden.id, slots = slots, columns = slots }
+  for i in ipairs(plan.lookups) do
+    matches[i], listings[i] = flow.hidden["matches" .. i], flow.hidden["listing" .. i]
+  end
+  local slots = { flow.columns[1].slot, flow:add(core.failed_lookups(matches, listings)) }
+  return { flow = flow, key = flow.hidden.id, slots = slots, columns = { 1, 2 } }
 end
 
 --- The rows that lm.core.report reads.
@@ -44,10 +48,7 @@ end
 ---@param compared lm.FusedColumn[]
 ---@return lm.Flow
 return function(session, stored, plan, compared)
-  local types, positions, sources = { "conflicts" }, {}, {}
-  for i in ipairs(plan.lookups) do
-    types[1 + i] = "bigint"
-  end
+  local types, positions, sources = { "conflicts", "boolean" }, {}, {}
   for _, column in ipairs(compared) do
     types[#types + 1] = column.type
     positions[column] = #types

@@ -16,27 +16,16 @@ end
 ---@param session lm.CliSession
 ---@return integer?
 local function run(args, session)
-  local asked = { match = options.names(args.match), fold = args.fold, encoding = args.encoding }
+  local asked = { match = options.names(args.match), fold = args.fold }
   if #asked.match == 0 then
     session:misused "--match names no column"
   end
-  local done, outcome = xpcall(
-    require "lm.direct.fuse",
-    errors.traced,
-    args.file,
-    asked,
-    session:hub().notify,
-    function(flow)
+  local outcome = require "lm.cli.reworded"(function()
+    local sources = require("lm.direct.files").sources(args.file, args.encoding)
+    return require("lm.direct.fuse")(sources, asked, session:hub().notify, function(flow)
       session:show(flow)
-    end
-  )
-  if not done then
-    local failure = outcome --[[@as lm.Error]]
-    if errors.is(failure) then
-      failure.message = failure.message:gsub("^match:", "--%0"):gsub('fold = "(%a+)" if they', "--fold %1 if they")
-    end
-    error(failure, 0)
-  end
+    end)
+  end)
   session:note(table.concat(require("lm.entity.stats").facts(outcome), "; "):gsub("^f", "F") .. ".")
   return args.fail and outcome.disputed > 0 and GATE_CLOSED or nil
 end

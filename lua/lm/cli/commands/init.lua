@@ -7,6 +7,8 @@ return {
   arguments = { { "file", "In the order in which their values win.", count = "+" } },
   options = { options.encoding },
   run = function(args, session)
-    session:print(session:hub():init(args.file, { encoding = args.encoding }))
+    session:print(require "lm.cli.reworded"(function()
+      return session:hub():init(args.file, { encoding = args.encoding })
+    end))
   end,
 }
