@@ -66,7 +66,7 @@ local function affinity(a, b)
   if a.reading.kind == "date" and b.reading.kind == "date" then
     shared = math.max(shared, 0.3) -- Two spellings of a date do not hash alike.
   end
-  return (shared + 0.01) * (1 + words.likeness(a.name, b.name))
+  return (shared + 0.01) * (1 + 0.3 * words.likeness(a.name, b.name))
 end
 
 ---@param list { score: number, [1]: lm.DraftColumn }[]

@@ -135,7 +135,7 @@ end
 ---@param found lm.DraftKey
 ---@return boolean
 local function convinces(found)
-  return found.score >= 0.3 and (found.confirmed or #found.samples == 1 and found.score > 0.9)
+  return found.score > 0.85 and (found.confirmed or #found.samples == 1)
 end
 
 ---@param files lm.DraftFile[]
@@ -143,8 +143,12 @@ end
 return function(files)
   local ranked, best, most = candidates.rank(files), nil, -1.0
   for i = 1, math.min(TRIES, #ranked) do
+    local odds = (ranked[i].score / ranked[1].score) ^ 0.5
+    if odds < most then
+      break
+    end
     local found = try(files, ranked[i], ranked)
-    local worth = (found.score + 0.01) * (found.confirmed and 1 or 0.35) * (ranked[i].score / ranked[1].score) ^ 0.5
+    local worth = (found.score + 0.01) * (found.confirmed and 1 or 0.35) * odds
     if worth > most then
       best, most = found, worth
     end
