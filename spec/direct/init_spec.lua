@@ -141,6 +141,26 @@ id,article,contact,Phone,zip,tax_id,lot,cell,n
     assert.equal("5", tostring(draft.report.totals[1].total))
   end)
 
+  it("doubts a header that looks like a row", function()
+    assert.same(
+      { 'the name "12.5" looks like a value. ' .. "If there is no header, give the source header = false and columns = { ... }." },
+      drafted("x,12.5\ny,3\nz,4.25\n").checks
+    )
+  end)
+
+  it("says when it has not compared all columns", function()
+    local function wide(prefix)
+      return lines("id", 60, function(i)
+        return prefix .. i
+      end):gsub("\n(.)", ",%1") .. "k" .. (",v"):rep(60) .. "\n"
+    end
+
+    assert.same(
+      { "too many columns differ in name to compare them all by value; more of them may be pairs." },
+      drafted(wide "a", wide "b").checks
+    )
+  end)
+
   it("marks what is wrong with the key", function()
     for check, files in pairs {
       ["no column looks like a key that the files share; this one matches 0% of the rows."] = { "a\nx\n", "b\ny\n" },

@@ -72,7 +72,7 @@ end
 ---@param draft lm.Draft
 ---@param file lm.DraftFile
 local function write_connector(code, draft, file)
-  local source, has_time = file.source, false
+  local source, has_time, figure = file.source, false, nil
   local path = (draft.folder ~= "" and "folder .. " or "") .. Code.string(source.path:sub(#draft.folder + 1))
   local more = source.table and ", table = " .. Code.string(source.table)
     or source.encoding and ", encoding = " .. Code.string(source.encoding)
@@ -85,6 +85,11 @@ local function write_connector(code, draft, file)
   code:line(("from = lm.%s { path = %s%s },"):format(source._kind, path, more))
   for _, column in ipairs(file.columns) do
     has_time = has_time or column.reading.has_time or false
+    figure = figure or column.reading.kind and column.name:find "^%-?%d[%d.,/-]*$" and column.name
+  end
+  if figure then
+    local advice = "If there is no header, give the source header = false and columns = { ... }."
+    code:comment("CHECK: the name %s looks like a value. %s", errors.show(figure), advice)
   end
   if has_time then
     code:line('-- zone = "Europe/Paris",', "CHECK: times without an offset are read as UTC.")
@@ -181,6 +186,9 @@ local function spell(draft)
   code:line 'name = "Fused",'
   write_key(code, draft)
   code:comment "Where sources disagree, the first one wins and the conflict is kept."
+  if draft.found.is_cut then
+    code:comment "CHECK: too many columns differ in name to compare them all by value; more of them may be pairs."
+  end
   code:open "sources = {"
   for _, file in ipairs(draft.files) do
     code:open "{"

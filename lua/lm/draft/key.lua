@@ -121,7 +121,7 @@ local function try(files, candidate, ranked)
   local paired = pairing.pair(files, samples, key)
   local found = extend(samples, measure(samples, key), further_parts(files, paired.groups, ranked))
   paired = found.key == key and paired or pairing.pair(files, samples, found.key)
-  found.samples, found.groups, found.paired = samples, paired.groups, paired.paired
+  found.samples, found.groups, found.paired, found.is_cut = samples, paired.groups, paired.paired, paired.is_cut
   for _, one in pairs(paired.paired) do
     local agreement = one.agreement
     if agreement.compared > 0 then

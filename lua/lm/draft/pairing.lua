@@ -95,6 +95,7 @@ end
 ---@class lm.Pairing
 ---@field groups lm.DraftGroup[] The key's first.
 ---@field paired table<lm.DraftColumn, lm.Paired>
+---@field is_cut? boolean Some columns were not compared.
 
 ---@alias lm.Compare fun(group: lm.DraftGroup, column: lm.DraftColumn): lm.Agreement
 
@@ -133,7 +134,11 @@ end
 local function offers_for(result, number, columns, compare)
   local offers, tried = {}, 0
   for _, group in ipairs(result.groups) do
-    for _, column in ipairs(not group.columns[number] and tried < MOST_PAIRS and columns or {}) do
+    if tried >= MOST_PAIRS and not group.columns[number] then
+      result.is_cut = true
+      break
+    end
+    for _, column in ipairs(not group.columns[number] and columns or {}) do
       local found, with = compare(group, column), group.columns[group.first]
       local likeness = words.likeness(with.name, column.name)
       local score = found.strength + likeness * (found.strength > 0 and 0.5 or FAINT / 0.5)
