@@ -164,7 +164,7 @@ end
 
 --- Fuses files with no manifest, and stores nothing.
 ---@param files string[]
----@param options table `encoding`, and the fields of lm.FuseOptions.
+---@param options table `encoding`, and the fields of lm.FileFusion.
 ---@return table[] rows
 ---@return lm.EntityStats stats
 function Hub:fuse(files, options)

@@ -142,10 +142,10 @@ id,article,contact,Phone,zip,tax_id,lot,cell,n
   end)
 
   it("doubts a header that looks like a row", function()
-    assert.same(
-      { 'the name "12.5" looks like a value. ' .. "If there is no header, give the source header = false and columns = { ... }." },
-      drafted("x,12.5\ny,3\nz,4.25\n").checks
-    )
+    assert.same({
+      'the name "12.5" looks like a value. '
+        .. "If there is no header, give the source header = false and columns = { ... }.",
+    }, drafted("x,12.5\ny,3\nz,4.25\n").checks)
   end)
 
   it("says when it has not compared all columns", function()

@@ -133,7 +133,11 @@ describe("hub:report", function()
     local hub <close> = hubs.open()
     local a = hubs.feed("a", { "id", "n", "code" }, { { id = "x", n = 5, code = "p" } })
     local b = hubs.feed("b", { "id", "n" }, { { id = "X", n = 7 } })
-    local names = hubs.feed("names", { "code", "name" }, { { code = "p", name = "Pump" }, { code = "p", name = "Pipe" } })
+    local names = hubs.feed(
+      "names",
+      { "code", "name" },
+      { { code = "p", name = "Pump" }, { code = "p", name = "Pipe" } }
+    )
     hub:build(entity(a, b, { loose = { "case" }, joins = { { table = names, from = "code", to = "code" } } }))
     hub:decide("E", "x", "n", { source = "t_b", reason = "late fee" })
     local report = hub:report "E"

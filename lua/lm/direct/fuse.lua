@@ -9,7 +9,7 @@ local names = require "lm.names"
 local stats = require "lm.entity.stats"
 local steps = require "lm.core.step"
 
----@class lm.FuseOptions
+---@class lm.FileFusion
 ---@field match string[] Each a column, or its names in the files' order, joined by "=".
 ---@field fold? "number"|"exact"
 
@@ -118,7 +118,7 @@ end
 
 ---@param owner lm.Flow Closes the files.
 ---@param list lm.Declaration[]
----@param options lm.FuseOptions
+---@param options lm.FileFusion
 ---@param notify fun(message: string)
 ---@return lm.EntityPlan
 local function plan_of(owner, list, options, notify)
@@ -148,7 +148,7 @@ end
 
 --- Gives the fused rows to `sink`. They are all counted, however few it reads.
 ---@param list lm.Declaration[] The files' sources.
----@param options lm.FuseOptions
+---@param options lm.FileFusion
 ---@param notify fun(message: string)
 ---@param sink fun(flow: lm.Flow)
 ---@return lm.EntityStats
