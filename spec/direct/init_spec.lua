@@ -141,6 +141,15 @@ id,article,contact,Phone,zip,tax_id,lot,cell,n
     assert.equal("5", tostring(draft.report.totals[1].total))
   end)
 
+  it("reads stored numbers among text as the hook will", function()
+    local dir <close> = scratch { ["a.jsonl"] = '{"id": 1, "n": 1.125}\n{"id": 2, "n": "2,5"}\n' }
+
+    assert.equal(
+      "n\n1.125\n2.5\n",
+      dir:ok "lm init a.jsonl > m.lua && lm build m.lua > log && lm get Fused --columns n -o csv"
+    )
+  end)
+
   it("doubts a header that looks like a row", function()
     assert.same({
       'the name "12.5" looks like a value. '

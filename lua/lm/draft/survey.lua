@@ -1,6 +1,7 @@
 --- Reads a whole file once, and notes what each of its columns is like.
 local files = require "lm.direct.files"
 local find_formats = require "lm.parse.find_formats"
+local mixed = require "lm.parse.mixed"
 local parse = require "lm.core.parse"
 local profiles = require "lm.core.profile"
 local text_slot = require "lm.parse.text_slot"
@@ -18,6 +19,7 @@ local text_slot = require "lm.parse.text_slot"
 ---@class lm.DraftColumn
 ---@field name string
 ---@field type lm.Type As the file gives it.
+---@field met? lm.Met
 ---@field file lm.DraftFile
 ---@field position integer
 ---@field facts lm.ColumnFacts
@@ -40,9 +42,11 @@ local GLIMPSE = 200
 local SAMPLED_IN_ALL, FEWEST, MOST = 1 << 17, 64, 2048
 
 local JUDGES = {
-  number = parse.judge_numbers,
-  date = function(slot)
-    return parse.judge_dates(slot, find_formats.readings(), 69)
+  number = function(column)
+    return parse.judge_numbers(column.slot, false, mixed.stored_numbers(column.met or {}))
+  end,
+  date = function(column)
+    return parse.judge_dates(column.slot, find_formats.readings(), 69)
   end,
 }
 
@@ -90,7 +94,7 @@ local function start_trials(file, flow)
   end)
   for i, column in ipairs(first and flow.columns or {}) do
     for kind, judge in pairs(column.type == "text" and JUDGES or {}) do
-      local step = judge(column.slot)
+      local step = judge(column)
       if
         is_promising(first --[[@as lm.Batch]], column.slot, step)
       then
@@ -113,7 +117,8 @@ return function(name, source, notify)
     most = most // 2
   end
   for i, column in ipairs(flow.columns) do
-    file.columns[i] = { name = column.name, type = column.type, file = file, position = i, trials = {} }
+    file.columns[i] =
+      { name = column.name, type = column.type, met = column.met, file = file, position = i, trials = {} }
     kept[i], slots[i] = profiles.new(most), text_slot(flow, column)
   end
   start_trials(file, flow)

@@ -37,8 +37,9 @@ local function parsed(column, kind, cells, separator)
     end
   end
   local hook = assert(declare.constructor("hook", "parse_" .. kind)) { column = "cell", decimal_separator = separator }
-  local flow =
-    files.land({ hooks = { hook } }, error, Flow.of_rows("cells", { { name = "cell", type = "text" } }, rows))
+  local flow = Flow.of_rows("cells", { { name = "cell", type = "text" } }, rows)
+  flow.columns[1].met = column.met
+  files.land({ hooks = { hook } }, error, flow)
   for batch in flow:batches() do
     table.move(batch:printed(flow.columns[1].slot), 1, batch:size(), #printed + 1, printed)
   end

@@ -29,12 +29,17 @@ local function met_in(context, column)
   return met
 end
 
+---@param met lm.Met
+---@return lm.StoredNumbers
+function mixed.stored_numbers(met)
+  return not met.numeric and "none" or met.grouped and "unsure" or "some"
+end
+
 ---@param context lm.LandContext
 ---@param column lm.Column
 ---@return lm.StoredNumbers
 function mixed.numbers(context, column)
-  local met = met_in(context, column)
-  return not met.numeric and "none" or met.grouped and "unsure" or "some"
+  return mixed.stored_numbers(met_in(context, column))
 end
 
 --- The hook's formats, and then those of the column's stored dates and times.
