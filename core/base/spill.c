@@ -7,14 +7,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static const char *folder(void) {
+const char *lm_spill_folder(void) {
   const char *named = getenv("TMPDIR");
   return named && *named ? named : "/var/tmp";
 }
 
 static lm_status failure(lm_error *err) {
   return lm_fail(err, LM_EIO, "cannot use a temporary file in %s: %s; TMPDIR names another folder",
-                 folder(), strerror(errno));
+                 lm_spill_folder(), strerror(errno));
 }
 
 static void close_spill(void *object) {
@@ -28,7 +28,7 @@ lm_status lm_spill_open(lm_spill **out, lm_error *err) {
   if (!spill)
     return lm_no_memory(err);
   char path[PATH_MAX];
-  (void)snprintf(path, sizeof path, "%s/lm-XXXXXX", folder());
+  (void)snprintf(path, sizeof path, "%s/lm-XXXXXX", lm_spill_folder());
   spill->file = mkostemp(path, O_CLOEXEC);
   return spill->file < 0 || unlink(path) ? failure(err) : LM_OK;
 }

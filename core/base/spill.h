@@ -12,6 +12,8 @@ typedef struct {
   size_t size;
 } lm_spill;
 
+const char *lm_spill_folder(void);
+
 /* *out is the caller's to release, also on failure. */
 LM_MUST_CHECK lm_status lm_spill_open(lm_spill **out, lm_error *err);
 

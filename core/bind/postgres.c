@@ -44,9 +44,30 @@ static int db_read(lua_State *L) {
   return batch->rows > 0;
 }
 
+/* db:copy(batch?) */
+static int db_copy(lua_State *L) {
+  lm_postgres *db = lm_check_object(L, 1, POSTGRES);
+  const lm_cell *bytes = lua_isnoneornil(L, 2) ? NULL : &lm_check_batch(L, 2)->bytes;
+  lm_error err;
+  check(L, 1, lm_postgres_copy(db, bytes, &err), &err);
+  return 0;
+}
+
+/* db:refusal() -> detail?, context? */
+static int db_refusal(lua_State *L) {
+  const lm_postgres *db = lm_check_object(L, 1, POSTGRES);
+  lua_pushstring(L, PQresultErrorField(db->next, PG_DIAG_MESSAGE_DETAIL));
+  lua_pushstring(L, PQresultErrorField(db->next, PG_DIAG_CONTEXT));
+  return 2;
+}
+
 /* connect(name, keys, values, timeout) -> db */
 static int connect_to(lua_State *L) {
-  static const luaL_Reg methods[] = {{"start", db_start}, {"read", db_read}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"start", db_start},
+                                     {"read", db_read},
+                                     {"copy", db_copy},
+                                     {"refusal", db_refusal},
+                                     {NULL, NULL}};
   int timeout = (int)lm_check_size(L, 4);
   const char **keys = lm_check_strings(L, 2), **values = lm_check_strings(L, 3);
   luaL_argcheck(L, lua_rawlen(L, 2) == lua_rawlen(L, 3), 3, "needs a value for each key");

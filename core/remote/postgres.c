@@ -51,18 +51,21 @@ lm_status lm_postgres_connect(const char *const *keys, const char *const *values
   return PQstatus(db->connection) == CONNECTION_OK ? LM_OK : broken(db, err);
 }
 
+/* Waits for `events` on the connection, and takes in what has come. */
+static lm_status await(lm_postgres *db, short events, lm_error *err) {
+  struct pollfd socket = {.fd = PQsocket(db->connection), .events = events};
+  int ready = poll(&socket, 1, db->timeout * 1000);
+  if (ready < 0)
+    return lm_fail(err, LM_EIO, "cannot wait for the server");
+  if (ready == 0)
+    return lm_fail(err, LM_EIO, "the server sent nothing for %d s; to wait longer, raise timeout",
+                   db->timeout);
+  return PQconsumeInput(db->connection) ? LM_OK : broken(db, err);
+}
+
 static lm_status receive(lm_postgres *db, PGresult **result, lm_error *err) {
-  while (PQisBusy(db->connection)) {
-    struct pollfd socket = {.fd = PQsocket(db->connection), .events = POLLIN};
-    int ready = poll(&socket, 1, db->timeout * 1000);
-    if (ready < 0)
-      return lm_fail(err, LM_EIO, "cannot wait for the server");
-    if (ready == 0)
-      return lm_fail(err, LM_EIO, "the server sent nothing for %d s; to wait longer, raise timeout",
-                     db->timeout);
-    if (!PQconsumeInput(db->connection))
-      return broken(db, err);
-  }
+  while (PQisBusy(db->connection))
+    LM_TRY(await(db, POLLIN, err));
   *result = PQgetResult(db->connection);
   return LM_OK;
 }
@@ -96,6 +99,20 @@ lm_status lm_postgres_start(lm_postgres *db, const char *sql, int count,
     return broken(db, err);
   db->rows = 0;
   return advance(db, err);
+}
+
+lm_status lm_postgres_copy(lm_postgres *db, const lm_cell *bytes, lm_error *err) {
+  PGconn *connection = db->connection;
+  if (PQsetnonblocking(connection, true) ||
+      (bytes ? PQputCopyData(connection, bytes->text, (int)bytes->size)
+             : PQputCopyEnd(connection, NULL)) != 1)
+    return broken(db, err);
+  int unsent;
+  while ((unsent = PQflush(connection)) > 0)
+    LM_TRY(await(db, POLLIN | POLLOUT, err));
+  if (unsent || PQsetnonblocking(connection, false))
+    return broken(db, err);
+  return bytes ? LM_OK : advance(db, err);
 }
 
 lm_type lm_postgres_type(const lm_postgres *db, int column) {

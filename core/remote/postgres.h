@@ -24,6 +24,9 @@ LM_MUST_CHECK lm_status lm_postgres_connect(const char *const *keys, const char 
 LM_MUST_CHECK lm_status lm_postgres_start(lm_postgres *db, const char *sql, int count,
                                           const char *const *parameters, lm_error *err);
 
+/* Sends more of the data of a COPY FROM STDIN that was started, or with NULL ends it. */
+LM_MUST_CHECK lm_status lm_postgres_copy(lm_postgres *db, const lm_cell *bytes, lm_error *err);
+
 /* The type that holds a column's values exactly. */
 lm_type lm_postgres_type(const lm_postgres *db, int column);
 

@@ -4,7 +4,6 @@ local Catalog = require "lm.store.catalog"
 local Store = require "lm.store.file"
 local errors = require "lm.errors"
 local field = require "lm.manifest.field"
-local paths = require "lm.paths"
 local query = require "lm.query"
 
 ---@class lm.HubOptions
@@ -290,26 +289,13 @@ function Hub:index(table, options)
   return require("lm.hub.index").of_hub(self, table, options)
 end
 
---- Writes a table to a file. An existing one is replaced only with `force`.
+--- Writes a table to a file, to S3 or to a database. What exists is replaced only with `force` or a `mode`.
 ---@param name string
----@param options table `to`, `format`, `force`, `verbatim`, and the fields of an lm.Query.
----@return { rows: integer, guarded: integer }
+---@param options lm.ExportOptions
+---@return { rows: integer, guarded: integer, to: string }
 function Hub:export(name, options)
-  local target = { { "to", field.path, "", required = true }, { "format", field.name, "" }, RUN[2], RUN[3] }
-  options = checked("export", options, target, query.fields)
-  local deliver = require "lm.write.deliver"
-  errors.raise_all { deliver.check(options) }
-  local flow <close> = self:reading(function(session, catalog)
-    local stored = catalog:table(name)
-    require "lm.hub.protect"(self.store, catalog, options.to)
-    if not options.force and require("lfs").attributes(options.to, "mode") == "file" then
-      errors.raise(409, "%s exists; pass --force to replace it", paths.show(options.to))
-    end
-    return query.run(session, stored, options)
-  end)
-  local pending <close> = deliver.prepare(flow, options)
-  pending:commit()
-  return { rows = pending.rows, guarded = pending.guarded }
+  options = checked("export", options, require("lm.export.target").fields, { RUN[2] })
+  return require "lm.export.once"(self, name, options)
 end
 
 ---@param what "nodes"|"runs"|"conflicts"|"decisions"|"exported"|"rejects"|"changes"

@@ -16,6 +16,15 @@ function Postgres:start(sql, parameters) end
 ---@return lm.Batch?
 function Postgres:read(rows, bytes) end
 
+--- Sends a batch's bytes to a COPY FROM STDIN that was started, or without one ends it.
+---@param batch? lm.Batch
+function Postgres:copy(batch) end
+
+--- What more the server said when it refused the last statement.
+---@return string? detail
+---@return string? context
+function Postgres:refusal() end
+
 function Postgres:close() end
 
 local postgres = {}

@@ -26,7 +26,7 @@ describe("delivering to a file", function()
     failing:each(function()
       error("broken", 0)
     end)
-    assert.same({ false, "broken" }, { pcall(deliver.prepare, failing, { to = dir:path "out.csv" }) })
+    assert.matches("^broken\n", select(2, pcall(deliver.prepare, failing, { to = dir:path "out.csv" })))
     assert.same({ "out.csv\n", "old" }, { dir:ok "ls -A", dir:read "out.csv" })
   end)
 

@@ -9,11 +9,7 @@ local steps = require "lm.core.step"
 ---@param source lm.Declaration
 ---@return string
 local function select_all(source)
-  local schema, name = source.table:match "^([^.]+)%.(.+)$"
-  if source.schema or not schema then
-    schema, name = source.schema, source.table
-  end
-  return "SELECT * FROM " .. (schema and query.quote(schema) .. "." or "") .. query.quote(name)
+  return "SELECT * FROM " .. postgres.relation(source)
 end
 
 ---@param source lm.Declaration

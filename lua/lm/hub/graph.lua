@@ -46,4 +46,15 @@ function graph.with_ancestors(catalog, nodes)
   return ordered
 end
 
+--- An export holds its target locked until the run ends, and a connector may read another part of that.
+---@param nodes lm.Node[]
+---@return lm.Node[]
+function graph.exports_last(nodes)
+  local tables, exports = {}, {}
+  for _, node in ipairs(nodes) do
+    table.insert(node.kind == "export" and exports or tables, node)
+  end
+  return table.move(exports, 1, #exports, #tables + 1, tables)
+end
+
 return graph

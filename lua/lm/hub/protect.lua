@@ -24,13 +24,14 @@ local function reads(node, path)
       return true
     end
   end
-  return source.claims ~= nil and source.claims(from, path)
+  return from and from.path == path or source.claims ~= nil and source.claims(from, path)
 end
 
 ---@param store lm.Store
 ---@param catalog lm.Catalog
----@param path string Absolute.
-return function(store, catalog, path)
+---@param path string Absolute, or an address.
+---@param shared? string The kind of source that may read other parts of the file.
+return function(store, catalog, path, shared)
   local function refuse(what)
     errors.raise(400, "cannot export to %s: it is %s; choose another path", paths.show(path), what)
   end
@@ -40,7 +41,7 @@ return function(store, catalog, path)
     end
   end
   for _, node in ipairs(catalog.nodes) do
-    if reads(node, path) then
+    if reads(node, path) and node.declaration.from._kind ~= shared then
       refuse("an input of connector " .. node.name)
     elseif same_file(node.declaration._where:match "^(.*):" or "", path) then
       refuse "a manifest"

@@ -227,7 +227,7 @@ end
 ---@param wanted fun(node: lm.Node): boolean?
 ---@param shown? table<lm.Node, boolean> Those to report even if they are not computed.
 function Run:refresh(wanted, shown)
-  local nodes = graph.with_ancestors(self.catalog, self.catalog.nodes)
+  local nodes = graph.exports_last(graph.with_ancestors(self.catalog, self.catalog.nodes))
   for i, node in ipairs(nodes) do
     local basis = self:basis(node)
     local due = basis and (wanted(node) or self.touched[node.place] or self:is_behind(node, basis))

@@ -1,32 +1,20 @@
---- An export keeps a file in step with a table.
-local deliver = require "lm.write.deliver"
+--- An export keeps a file, an object or a database's table in step with a table.
 local field = require "lm.manifest.field"
 local lfs = require "lfs"
-local query = require "lm.query"
+local target = require "lm.export.target"
 
 ---@type lm.NodeDefinition
 local export = {
-  summary = "Writes a table to a file whenever the table changes.",
+  summary = "Writes a table to a file, to S3 or to a database whenever the table changes.",
   example = 'lm.export { table = "Order", to = "orders.csv" }',
   outside = true,
-  fields = {
-    { "table", field.table, "What to write.", required = true },
-    { "to", field.path, "Where. The extension names the format.", required = true },
-    { "format", field.name, "The format, if the extension does not name it." },
-    { "verbatim", field.boolean, "Do not guard text that a spreadsheet would run." },
-    table.unpack(query.fields),
-  },
+  fields = { { "table", field.table, "What to write.", required = true }, table.unpack(target.fields) },
+  check = target.check,
 }
 
-function export.check(declaration, report)
-  local message = deliver.check(declaration)
-  if message then
-    report("to", message)
-  end
-end
-
 function export.place(declaration)
-  return declaration.to
+  local written = declaration.table
+  return target.place(declaration --[[@as lm.ExportOptions]], type(written) == "table" and written.name or written)
 end
 
 function export.inputs(declaration)
@@ -41,24 +29,53 @@ local function identity(path)
   return file and ("%d:%d:%d"):format(file.ino, file.size, file.modification)
 end
 
---- The file is put in place after the store commits. If that never happened, the old one is there.
+--- An export is committed after the store is. If that never happened, the old file is there, or
+--- for any other target the store has no note of it.
 function export.outdated(node)
-  local now = identity(node.place)
-  return now == nil or now == node.state.replaced
+  local options = node.declaration --[[@as lm.ExportOptions]]
+  if target.kind(options) == "file" then
+    local now = identity(node.place)
+    return now == nil or now == node.state.replaced
+  end
+  local path = (target.database(options, "") or {}).path
+  return node.state.unconfirmed ~= nil or path ~= nil and not identity(path)
+end
+
+--- Notes that the export is in place, unless a later run has taken it over.
+---@param job lm.Job
+local function confirm(job)
+  job.run.hub.store:write(function(session)
+    local catalog = require("lm.store.catalog").load(session)
+    local node = catalog:at(job.node.place)
+    if node and node.state.unconfirmed == job.run.transaction then
+      local state = node.state
+      state.inserted = state.inserting and state.inserting.checksum or state.inserted
+      state.unconfirmed, state.inserting = nil, nil
+      catalog:save(node)
+    end
+  end)
 end
 
 function export.compute(job)
-  local declaration = job.declaration
-  job:protect(declaration.to)
-  local flow <close> = query.run(job.session, job:input(declaration.table), declaration)
+  local options = job.declaration --[[@as lm.ExportOptions]]
+  local request =
+    require("lm.export.request").new(job.session, job.run.catalog, job:input(job.declaration.table), options, job)
   if job.dry then
-    return nil
+    return request:read():close()
   end
-  job.state.replaced = identity(declaration.to)
-  job:track(flow)
-  local verbatim = declaration.verbatim or job.options.verbatim
-  local pending = deliver.prepare(flow, { to = declaration.to, format = declaration.format, verbatim = verbatim })
+  local pending = request:prepare()
   job:on_commit(pending)
+  if target.kind(options) == "file" then
+    job.state.replaced = identity(job.node.place)
+  else
+    job.state.unconfirmed = job.run.transaction
+    job:on_commit {
+      commit = function()
+        confirm(job)
+      end,
+      close = function() end,
+    }
+  end
   return { rows = pending.rows, guarded = pending.guarded }
 end
 

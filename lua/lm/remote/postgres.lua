@@ -15,7 +15,7 @@ local SESSION = [[select set_config('DateStyle', 'ISO', false), set_config('extr
   set_config('bytea_output', 'hex', false), set_config('IntervalStyle', 'iso_8601', false)]]
 
 --- A URL is never shown, in case it holds a password.
-local url = field.shape("a URL", function(value)
+postgres.url = field.shape("a URL", function(value)
   return type(value) == "string"
 end, function(value, path, checker)
   local parameters = require("lm.core.postgres").parse(value)
@@ -29,7 +29,7 @@ end)
 
 ---@type lm.Field[]
 postgres.fields = {
-  { "url", url, "postgresql://user@host:5432/database, with libpq's parameters such as ?sslmode=verify-full." },
+  { "url", postgres.url, "postgresql://user@host:5432/database, with libpq's parameters such as ?sslmode=verify-full." },
   { "url_env", secret.variable, "The environment variable that holds the URL, which may then have a password." },
   { "host", field.name, "The server's name or address, or the folder of its socket." },
   { "port", field.integer(1, 65535), "Default: 5432." },
@@ -53,7 +53,7 @@ end
 ---@param declaration lm.Declaration
 ---@param where string
 ---@return table<string, string>
-local function parameters_of(declaration, where)
+function postgres.parameters(declaration, where)
   local address = declaration.url_env and secret.required(declaration.url_env, "url_env", where) or declaration.url
   local given = require("lm.core.postgres").parse(address or "")
   -- With an unescaped @ in a password, part of it would be taken for the host, and shown.
@@ -72,6 +72,18 @@ local function parameters_of(declaration, where)
   return given
 end
 
+--- A declaration's table as SQL.
+---@param declaration lm.Declaration With `table`, and perhaps `schema`.
+---@return string
+function postgres.relation(declaration)
+  local quote = require("lm.read.query").quote
+  local schema, name = declaration.table:match "^([^.]+)%.(.+)$"
+  if declaration.schema or not schema then
+    schema, name = declaration.schema, declaration.table
+  end
+  return (schema and quote(schema) .. "." or "") .. quote(name)
+end
+
 --- Runs a statement whose rows do not matter.
 ---@param db lm.Postgres
 ---@param sql string
@@ -85,10 +97,11 @@ end
 
 --- The caller closes the connection.
 ---@param declaration lm.Declaration With `postgres.fields`.
+---@param where? string What messages start with. Default: the declaration's place.
 ---@return lm.Postgres
-function postgres.connect(declaration)
-  local where = declare.where(declaration)
-  local parameters, values = parameters_of(declaration, where), {}
+function postgres.connect(declaration, where)
+  where = where or declare.where(declaration)
+  local parameters, values = postgres.parameters(declaration, where), {}
   local keys = names.sorted(parameters)
   for i, key in ipairs(keys) do
     values[i] = parameters[key]

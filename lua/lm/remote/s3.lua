@@ -95,10 +95,11 @@ end
 --- Sends a request, and raises unless it succeeds. The caller closes the answer's body.
 ---@param request lm.Request
 ---@param declaration lm.Declaration
+---@param expected? table<integer, boolean> More statuses that are no failure.
 ---@return lm.Response
-function s3.send(request, declaration)
+function s3.send(request, declaration, expected)
   local response = http.send(request, declaration)
-  if response.status ~= 200 and response.status ~= 204 then
+  if response.status ~= 200 and response.status ~= 204 and not (expected or {})[response.status] then
     -- The rest of the answer may quote the request, with its token.
     local code = require("lm.core.http").text(response.body, 4096):match "<Code>(%w+)</Code>"
     local region = (response.headers["x-amz-bucket-region"] or ""):match(REGION)

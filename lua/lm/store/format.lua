@@ -4,6 +4,7 @@ local errors = require "lm.errors"
 local format = {}
 
 local APPLICATION_ID = 0x6C6D6462 -- "lmdb"
+format.APPLICATION_ID = APPLICATION_ID
 local VERSION = 1
 
 local SCHEMA = [[

@@ -12,8 +12,9 @@ local deliver = {}
 ---@field to string An absolute path.
 ---@field format? string Default: the one that the extension names.
 ---@field verbatim? boolean
+---@field title? string
 
---- A file that is written but not yet in its place.
+--- What is written but not yet in its place.
 ---@class lm.Pending: lm.Written
 ---@field commit fun() Puts it there, durably.
 ---@field close fun() Discards it, unless it was committed. So does leaving a `<close>` variable's scope.
@@ -35,27 +36,31 @@ local function format_named(name)
 end
 
 ---@param target lm.Target
+---@param others? string[] More extensions that the caller knows.
 ---@return lm.Format? format
 ---@return string? message
-local function format_for(target)
-  if target.to == "-" or paths.is_url(target.to) then
-    return nil, ("cannot write to %s; name a file"):format(target.to == "-" and '"-"' or paths.show(target.to))
-  elseif target.format then
+function deliver.format(target, others)
+  if target.format then
     return format_named(target.format)
   end
   local format = formats.with_extension(target.to:lower():match "%.(%w+)$")
   if not format then
-    local known = table.concat(formats.extensions(), ", .")
-    return nil, ("cannot tell the format of %s; end it in one of: .%s"):format(paths.show(target.to), known)
+    local known = formats.extensions()
+    table.move(others or {}, 1, #(others or {}), #known + 1, known)
+    local message = "cannot tell the format of %s; end it in one of: .%s"
+    return nil, message:format(paths.show(target.to), table.concat(known, ", ."))
   end
   return format
 end
 
---- What is wrong with a target's name or format, if anything.
+--- What is wrong with a local file's name or format, if anything.
 ---@param target lm.Target
 ---@return string? message
 function deliver.check(target)
-  return (select(2, format_for(target)))
+  if target.to == "-" or paths.is_url(target.to) then
+    return ("cannot write to %s; name a file"):format(target.to == "-" and '"-"' or paths.show(target.to))
+  end
+  return (select(2, deliver.format(target)))
 end
 
 --- Writes to an open file such as io.stdout. It stops quietly when the reader of a pipe leaves.
@@ -74,22 +79,12 @@ function deliver.stream(flow, name, file, options)
   return format.write(flow, output, options or {})
 end
 
---- Writes everything beside the target, which stays as it is until the result is committed.
----@param flow lm.Flow
----@param target lm.Target
+--- Has `fill` write a draft, which is discarded if that fails.
+---@param draft { commit: function, close: function }
+---@param fill fun(): lm.Written
 ---@return lm.Pending
-function deliver.prepare(flow, target)
-  local _flow <close> = flow
-  local format, message = format_for(target)
-  if not format then
-    error(errors.new(400, message --[[@as string]]))
-  end
-  local draft = write.draft(system.real_path(target.to) or target.to, paths.show(target.to))
-  local ok, written = pcall(function()
-    local counted = format.write(flow, draft, { verbatim = target.verbatim })
-    draft:finish()
-    return counted
-  end)
+function deliver.pending(draft, fill)
+  local ok, written = xpcall(fill, errors.traced)
   if not ok then
     draft:close()
     error(written, 0)
@@ -103,6 +98,25 @@ function deliver.prepare(flow, target)
     draft:close()
   end
   return setmetatable(pending, Pending)
+end
+
+--- Writes everything beside the target, which stays as it is until the result is committed.
+---@param flow lm.Flow
+---@param target lm.Target
+---@param draft? lm.Output Default: that of a local file.
+---@return lm.Pending
+function deliver.prepare(flow, target, draft)
+  local _flow <close> = flow
+  local format, message = deliver.format(target)
+  if not format then
+    error(errors.new(400, message --[[@as string]]))
+  end
+  draft = draft or write.draft(system.real_path(target.to) or target.to, paths.show(target.to))
+  return deliver.pending(draft, function()
+    local written = format.write(flow, draft, { verbatim = target.verbatim, title = target.title })
+    draft:finish()
+    return written
+  end)
 end
 
 return deliver

@@ -6,6 +6,7 @@ local formats = {}
 ---@class lm.WriteOptions
 ---@field verbatim? boolean Leave text that a spreadsheet would run as it is.
 ---@field most? integer How many rows a table shows. Default: all.
+---@field title? string What to call a sheet. Default: the flow's name.
 
 ---@class lm.Written
 ---@field rows integer
@@ -14,6 +15,8 @@ local formats = {}
 
 ---@class lm.Format
 ---@field extensions string[] In lower case, without the dot.
+---@field most_rows? integer How many it holds.
+---@field marks_conflicts? boolean It has a use for the hidden slot `conflicts`.
 ---@field write fun(flow: lm.Flow, output: lm.Output, options: lm.WriteOptions): lm.Written
 
 ---@param name string
