@@ -105,7 +105,10 @@ for kind, within in pairs { SQLite = in_sqlite, PostgreSQL = in_postgres } do
     case("upserts by a key that no index has, and refuses one that is null or repeated", function(db)
       db.sql "create table t (id text, n integer); insert into t values ('a', 0)"
       local hub <close> = numbers { { "a", 1 }, { "b", 2 }, { "b", 3 }, { nil, 4 } }
-      assert.equal("Error 400: DB:t: upsert needs a key; name its columns", refusal(export, hub, db, { mode = "upsert" }))
+      assert.equal(
+        "Error 400: DB:t: upsert needs a key; name its columns",
+        refusal(export, hub, db, { mode = "upsert" })
+      )
       assert.equal(
         "Error 400: DB:t: a row has a null in its key (id); filter it out, or name another key",
         refusal(export, hub, db, { mode = "upsert", key = "id" })
@@ -124,7 +127,8 @@ for kind, within in pairs { SQLite = in_sqlite, PostgreSQL = in_postgres } do
       local hub <close> = numbers()
       assert.equal(
         kind == "SQLite" and "Error 400: DB: CHECK constraint failed: small"
-          or 'Error 400: DB: new row for relation "t" violates check constraint "small"\n  Failing row contains (b, 2).',
+          or 'Error 400: DB: new row for relation "t" violates check constraint "small"'
+            .. "\n  Failing row contains (b, 2).",
         refusal(export, hub, db, { mode = "replace" })
       )
       assert.equal("z0", db.rows(PAIRS))
@@ -139,8 +143,9 @@ for kind, within in pairs { SQLite = in_sqlite, PostgreSQL = in_postgres } do
       local hub <close> = exported.typed()
       assert.equal(
         kind == "SQLite"
-            and 'Error 400: DB:t: the column x is double precision, which would change "12345678901234567890.01"; make it TEXT, or change the value first'
-          or "Error 400: DB:t: the column x is double precision, which would change 12345678901234567890.01 to 1.2345678901234567e+19; widen it, or round the value first",
+            and "Error 400: DB:t: the column x is double precision, which would change " .. '"12345678901234567890.01"; make it TEXT, or change the value first'
+          or "Error 400: DB:t: the column x is double precision, which would change "
+            .. "12345678901234567890.01 to 1.2345678901234567e+19; widen it, or round the value first",
         refusal(export, hub, db, { mode = "insert", columns = { "id", "x" } })
       )
       export(hub, db, { mode = "insert", columns = { "id", "x" }, offset = 1 })
@@ -161,7 +166,8 @@ for kind, within in pairs { SQLite = in_sqlite, PostgreSQL = in_postgres } do
       db.sql [[create table parent (id text primary key);
         create table t (id text references parent deferrable initially deferred, n integer)]]
       local hub <close> = hubs.open()
-      local declared = lm.export { table = exported.table({ "id" }, { { "a" } }), to = db.to, into = "t", mode = "insert" }
+      local declared =
+        lm.export { table = exported.table({ "id" }, { { "a" } }), to = db.to, into = "t", mode = "insert" }
       assert.matches("foreign key constraint", refusal(hub.build, hub, declared):lower())
       assert.same({}, { table.unpack(hub:list()) })
     end)
@@ -220,80 +226,111 @@ for kind, within in pairs { SQLite = in_sqlite, PostgreSQL = in_postgres } do
 end
 
 describe("a SQLite file", function()
-  it("has a table named as the entity is, remade when its columns change", in_sqlite(function(db)
-    local hub <close> = numbers()
-    hub:export("t_t", { to = db.to, columns = { "id" } })
-    assert.equal("Error 409: DB exists; pass --force to write the table T in it", refusal(hub.export, hub, "T", { to = db.to }))
-    hub:export("T", { to = db.to, force = true })
-    assert.same({ "T", "a1 b2" }, { db.rows "select name from sqlite_schema", db.rows(PAIRS) })
-  end))
+  it(
+    "has a table named as the entity is, remade when its columns change",
+    in_sqlite(function(db)
+      local hub <close> = numbers()
+      hub:export("t_t", { to = db.to, columns = { "id" } })
+      assert.equal(
+        "Error 409: DB exists; pass --force to write the table T in it",
+        refusal(hub.export, hub, "T", { to = db.to })
+      )
+      hub:export("T", { to = db.to, force = true })
+      assert.same({ "T", "a1 b2" }, { db.rows "select name from sqlite_schema", db.rows(PAIRS) })
+    end)
+  )
 
-  it("takes the place of another kind of file only by force", in_sqlite(function(db)
-    local hub <close> = numbers()
-    db.dir:write("d.sqlite", "something else")
-    assert.equal("Error 409: DB exists; pass --force to replace it", refusal(hub.export, hub, "T", { to = db.to }))
-    hub:export("T", { to = db.to, force = true })
-    assert.same({ "d.sqlite\n", "a1 b2" }, { db.dir:ok "ls -A", db.rows(PAIRS) })
-  end))
+  it(
+    "takes the place of another kind of file only by force",
+    in_sqlite(function(db)
+      local hub <close> = numbers()
+      db.dir:write("d.sqlite", "something else")
+      assert.equal("Error 409: DB exists; pass --force to replace it", refusal(hub.export, hub, "T", { to = db.to }))
+      hub:export("T", { to = db.to, force = true })
+      assert.same({ "d.sqlite\n", "a1 b2" }, { db.dir:ok "ls -A", db.rows(PAIRS) })
+    end)
+  )
 
-  it("is not left behind by a failure", in_sqlite(function(db)
-    local hub <close> = numbers { { "a", 1 }, { "a", 2 } }
-    assert.matches("several rows", refusal(export, hub, db, { mode = "upsert", key = "id" }))
-    assert.equal("", db.dir:ok "ls -A")
-  end))
+  it(
+    "is not left behind by a failure",
+    in_sqlite(function(db)
+      local hub <close> = numbers { { "a", 1 }, { "a", 2 } }
+      assert.matches("several rows", refusal(export, hub, db, { mode = "upsert", key = "id" }))
+      assert.equal("", db.dir:ok "ls -A")
+    end)
+  )
 
-  it("is never a store", in_sqlite(function(db)
-    local hub <close> = numbers()
-    local other <close> = hubs.open(db.to)
-    other:build(exported.table({ "id" }, { { "a" } }))
-    assert.equal(
-      "Error 400: cannot export to DB: it is the store; choose another path",
-      refusal(export, other, db, { mode = "insert" })
-    )
-    assert.equal(
-      "Error 400: cannot export to DB: it is a store of lm; choose another path",
-      refusal(export, hub, db, { mode = "insert" })
-    )
-  end))
+  it(
+    "is never a store",
+    in_sqlite(function(db)
+      local hub <close> = numbers()
+      local other <close> = hubs.open(db.to)
+      other:build(exported.table({ "id" }, { { "a" } }))
+      assert.equal(
+        "Error 400: cannot export to DB: it is the store; choose another path",
+        refusal(export, other, db, { mode = "insert" })
+      )
+      assert.equal(
+        "Error 400: cannot export to DB: it is a store of lm; choose another path",
+        refusal(export, hub, db, { mode = "insert" })
+      )
+    end)
+  )
 
-  it("does not get text that it would turn into another number", in_sqlite(function(db)
-    db.sql "create table t (id integer)"
-    local hub <close> = exported.typed()
-    assert.equal(
-      'Error 400: DB:t: the column id is INTEGER, which would change "007"; make it TEXT, or change the value first',
-      refusal(export, hub, db, { mode = "insert", columns = { "id" } })
-    )
-  end))
+  it(
+    "does not get text that it would turn into another number",
+    in_sqlite(function(db)
+      db.sql "create table t (id integer)"
+      local hub <close> = exported.typed()
+      assert.equal(
+        'Error 400: DB:t: the column id is INTEGER, which would change "007"; make it TEXT, or change the value first',
+        refusal(export, hub, db, { mode = "insert", columns = { "id" } })
+      )
+    end)
+  )
 end)
 
 describe("a PostgreSQL server", function()
-  it("names the row, the column and the value of the wrong type", in_postgres(function(db)
-    db.sql "create table t (id integer, n integer)"
-    local hub <close> = numbers { { "1", 1 }, { "b", 2 } }
-    assert.equal(
-      'Error 400: DB: invalid input syntax for type integer: "b"\n  In row 2, column id: "b"',
-      refusal(export, hub, db, { mode = "insert" })
-    )
-  end))
+  it(
+    "names the row, the column and the value of the wrong type",
+    in_postgres(function(db)
+      db.sql "create table t (id integer, n integer)"
+      local hub <close> = numbers { { "1", 1 }, { "b", 2 } }
+      assert.equal(
+        'Error 400: DB: invalid input syntax for type integer: "b"\n  In row 2, column id: "b"',
+        refusal(export, hub, db, { mode = "insert" })
+      )
+    end)
+  )
 
-  it("gets no name that it would cut short", in_postgres(function(db)
-    local hub <close> = exported.hub({ ("n"):rep(64) }, { { 1 } })
-    assert.equal(
-      ('Error 400: DB:t: the name "%s" is longer than the 63 bytes that PostgreSQL keeps; use a shorter one'):format(("n"):rep(64)),
-      refusal(export, hub, db, {})
-    )
-  end))
+  it(
+    "gets no name that it would cut short",
+    in_postgres(function(db)
+      local hub <close> = exported.hub({ ("n"):rep(64) }, { { 1 } })
+      assert.equal(
+        ('Error 400: DB:t: the name "%s" is longer than the 63 bytes that PostgreSQL keeps; use a shorter one'):format(
+          ("n"):rep(64)
+        ),
+        refusal(export, hub, db, {})
+      )
+    end)
+  )
 
-  it("takes its password from a variable, and never from the address", in_postgres(function(db)
-    db.sql "grant all on schema exports to guarded"
-    local dir <close> = require "spec.support.shop"()
-    local command = ("lm export Order --to 'postgresql://guarded%%s@127.0.0.1:%d/postgres' --into exports.t"):format(db.pg.port)
-    assert.same({
-      "",
-      "Error 400: to: holds a password, which would be stored; take it out and name its variable in password_env\n",
-      1,
-    }, { dir:run(command:format ":hidden") })
-    dir:ok(('PW="%s" %s --password-env PW --mode upsert'):format(db.pg.password, command:format ""))
-    assert.equal("A10 B200 C30", db.rows "select id || amount from t order by 1")
-  end))
+  it(
+    "takes its password from a variable, and never from the address",
+    in_postgres(function(db)
+      db.sql "grant all on schema exports to guarded"
+      local dir <close> = require "spec.support.shop"()
+      local command = ("lm export Order --to 'postgresql://guarded%%s@127.0.0.1:%d/postgres' --into exports.t"):format(
+        db.pg.port
+      )
+      assert.same({
+        "",
+        "Error 400: to: holds a password, which would be stored; take it out and name its variable in password_env\n",
+        1,
+      }, { dir:run(command:format ":hidden") })
+      dir:ok(('PW="%s" %s --password-env PW --mode upsert'):format(db.pg.password, command:format ""))
+      assert.equal("A10 B200 C30", db.rows "select id || amount from t order by 1")
+    end)
+  )
 end)

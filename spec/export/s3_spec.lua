@@ -15,10 +15,13 @@ local function large()
 end
 
 local function case(name, spec)
-  it(name, with_s3(function(s3)
-    local _environment <close> = environment(s3.environment)
-    spec(s3)
-  end))
+  it(
+    name,
+    with_s3(function(s3)
+      local _environment <close> = environment(s3.environment)
+      spec(s3)
+    end)
+  )
 end
 
 describe("exporting to S3", function()
@@ -75,7 +78,8 @@ describe("exporting to S3", function()
         AWS_SECRET_ACCESS_KEY = "wrong",
       }
       assert.equal(
-        "Error 400: s3://data/out/t.csv: the server answered 403 SignatureDoesNotMatch; check the keys and what they may do",
+        "Error 400: s3://data/out/t.csv: the server answered 403 SignatureDoesNotMatch; "
+          .. "check the keys and what they may do",
         hubs.refusal(hub.build, hub, declared)
       )
     end
@@ -83,13 +87,21 @@ describe("exporting to S3", function()
     assert.equal("id\na\n", s3.get "out/t.csv")
   end)
 
-  it("does not take an error under the status 200 for an upload", with_web(function(web)
-    local body = "<Error><Code>InternalError</Code></Error>"
-    web.script { ("HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s"):format(#body, body) }
-    local upload = require("lm.export.upload").new { to = "s3://data/x.csv", endpoint = web.url, ca_file = web.ca_file, anonymous = true }
-    assert.equal(
-      "Error 500: s3://data/x.csv: the server did not take the upload: InternalError",
-      hubs.refusal(upload.write, upload, ("x"):rep(8 << 20))
-    )
-  end))
+  it(
+    "does not take an error under the status 200 for an upload",
+    with_web(function(web)
+      local body = "<Error><Code>InternalError</Code></Error>"
+      web.script { ("HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s"):format(#body, body) }
+      local upload = require("lm.export.upload").new {
+        to = "s3://data/x.csv",
+        endpoint = web.url,
+        ca_file = web.ca_file,
+        anonymous = true,
+      }
+      assert.equal(
+        "Error 500: s3://data/x.csv: the server did not take the upload: InternalError",
+        hubs.refusal(upload.write, upload, ("x"):rep(8 << 20))
+      )
+    end)
+  )
 end)

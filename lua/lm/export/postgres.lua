@@ -125,7 +125,11 @@ local function reads(db, from, oid)
   local statement = from.query and from.query:gsub("[%s;]+$", "") or "SELECT * FROM " .. postgres.relation(from)
   ask(db, "SAVEPOINT probe")
   local locked = pcall(ask, db, ("SELECT FROM (%s\n) AS asked LIMIT 0"):format(statement))
-    and ask(db, "SELECT 1 FROM pg_locks WHERE pid = pg_backend_pid() AND relation = $1::oid AND mode = 'AccessShareLock'", { oid })[1]
+    and ask(
+      db,
+      "SELECT 1 FROM pg_locks WHERE pid = pg_backend_pid() AND relation = $1::oid AND mode = 'AccessShareLock'",
+      { oid }
+    )[1]
   ask(db, "ROLLBACK TO probe")
   return locked and true or false
 end
@@ -167,7 +171,9 @@ function Writer:stage(flow)
     taken[names.caseless(column.name)] = true
     add(column.name, column.declared, column.slot)
   end
-  for _, column in ipairs(flow.columns --[=[@as lm.TargetColumn[]]=]) do
+  for _, column in
+    ipairs(flow.columns --[=[@as lm.TargetColumn[]]=])
+  do
     local type = exact_type(column)
     if type then
       checks[#checks + 1] = { column = column, type = type, twin = names.unused("exact", taken) }

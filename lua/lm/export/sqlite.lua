@@ -23,7 +23,8 @@ local Writer = {}
 Writer.__index = Writer
 
 --- SQLite has no decimals, and would make floats of them in a column whose type lacks the word TEXT.
-Writer.types = { numeric = "DECIMAL_TEXT", bigint = "BIGINT", date = "DATE", timestamp = "TIMESTAMP", boolean = "BOOLEAN" }
+Writer.types =
+  { numeric = "DECIMAL_TEXT", bigint = "BIGINT", date = "DATE", timestamp = "TIMESTAMP", boolean = "BOOLEAN" }
 
 ---@param source lm.Declaration
 ---@return string
@@ -99,18 +100,22 @@ function Writer:find(source)
   if not entry then
     return nil
   end
-  local found = { relation = "main." .. quote(entry.name), name = entry.name, ours = entry.sql:find(MARK, 1, true) ~= nil }
+  local found =
+    { relation = "main." .. quote(entry.name), name = entry.name, ours = entry.sql:find(MARK, 1, true) ~= nil }
   found.columns = database:run("SELECT name, type, pk FROM pragma_table_info(?, 'main')", entry.name)
   for _, column in ipairs(found.columns) do
     column.key = column.pk > 0
   end
-  found.remakable = found.ours and #database:run("SELECT 1 FROM sqlite_schema WHERE tbl_name = ? COLLATE NOCASE", entry.name) == 1
+  found.remakable = found.ours
+    and #database:run("SELECT 1 FROM sqlite_schema WHERE tbl_name = ? COLLATE NOCASE", entry.name) == 1
   found.cascades = (database:run(CASCADES, entry.name)[1] or {}).name
   return found
 end
 
 function Writer:create(source, parts, ours)
-  self:run(("CREATE TABLE main.%s (%s\n  %s)"):format(quote(source.table), ours and MARK or "", table.concat(parts, ",\n  ")))
+  self:run(
+    ("CREATE TABLE main.%s (%s\n  %s)"):format(quote(source.table), ours and MARK or "", table.concat(parts, ",\n  "))
+  )
 end
 
 --- The plan of a statement names every table that it reads, through views too.
@@ -190,7 +195,8 @@ end
 ---@return string
 ---@private
 function Writer:probe(found, rowid)
-  local has_ids, rows = pcall(self.database.run, self.database, ("SELECT * FROM %s WHERE _rowid_ = ?"):format(found.relation), rowid)
+  local has_ids, rows =
+    pcall(self.database.run, self.database, ("SELECT * FROM %s WHERE _rowid_ = ?"):format(found.relation), rowid)
   local row, parts = has_ids and (rows[1] or {}) or self:run("SELECT count(*) FROM " .. found.relation)[1], {}
   for i, name in ipairs(names.sorted(row)) do
     parts[i] = ("%q"):format(row[name])

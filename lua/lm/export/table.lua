@@ -28,7 +28,12 @@ local function expect_writable(request, writer, found)
   for _, node in ipairs(request.catalog.nodes) do
     local from = node.kind == "connector" and node.declaration.from
     if from and from._kind == request.database._kind and writer:feeds(found, from) then
-      errors.raise(400, "cannot export to %s: it is an input of connector %s; choose another table", writer.name, node.name)
+      errors.raise(
+        400,
+        "cannot export to %s: it is an input of connector %s; choose another table",
+        writer.name,
+        node.name
+      )
     end
   end
   local mode = request.options.mode
@@ -68,7 +73,9 @@ end
 ---@param key? lm.Column[]
 ---@return lm.TargetTable
 local function create(request, writer, flow, key)
-  local source, parts = request.database --[[@as lm.Declaration]], {}
+  local source, parts =
+    request.database, --[[@as lm.Declaration]]
+    {}
   for i, column in ipairs(flow.columns) do
     parts[i] = quote(column.name) .. " " .. (writer.types[column.type] or "TEXT")
   end
@@ -123,10 +130,14 @@ local function merge(writer, relation, columns, key)
     others[#others + 1] = not names.find(key, column.name) and column or nil
   end
   if others[1] then
-    writer:run(("UPDATE %s AS t SET %s FROM lm_stage AS s WHERE %s"):format(relation, each(others, "@ = s.@", ", "), same))
+    writer:run(
+      ("UPDATE %s AS t SET %s FROM lm_stage AS s WHERE %s"):format(relation, each(others, "@ = s.@", ", "), same)
+    )
   end
   local sql = "INSERT INTO %s (%s) SELECT %s FROM lm_stage AS s LEFT JOIN %s AS t ON %s WHERE t.%s IS NULL"
-  writer:run(sql:format(relation, each(columns, "@", ", "), each(columns, "s.@", ", "), relation, same, quote(key[1].name)))
+  writer:run(
+    sql:format(relation, each(columns, "@", ", "), each(columns, "s.@", ", "), relation, same, quote(key[1].name))
+  )
 end
 
 ---@param request lm.ExportRequest

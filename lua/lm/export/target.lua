@@ -66,7 +66,10 @@ function target.kind(options)
   end
   to = to:lower()
   if to == "-" or paths.is_url(to) then
-    return to:find "^s3:" and "s3" or to:find "^postgres:" and "postgres" or to:find "^postgresql:" and "postgres" or nil
+    return to:find "^s3:" and "s3"
+      or to:find "^postgres:" and "postgres"
+      or to:find "^postgresql:" and "postgres"
+      or nil
   end
   local extension = to:match "%.(%w+)$"
   local is_sqlite = SQLITE_EXTENSIONS[extension] or options.into and not formats.with_extension(extension)
@@ -85,7 +88,13 @@ function target.database(options, title)
     return { _kind = kind, path = to, table = options.into or title }
   elseif kind == "postgres" then
     local timeout = options.timeout or POSTGRES_SECONDS
-    return { _kind = kind, url = to, table = options.into or title, password_env = options.password_env, timeout = timeout }
+    return {
+      _kind = kind,
+      url = to,
+      table = options.into or title,
+      password_env = options.password_env,
+      timeout = timeout,
+    }
   end
 end
 

@@ -29,7 +29,11 @@ end)
 
 ---@type lm.Field[]
 postgres.fields = {
-  { "url", postgres.url, "postgresql://user@host:5432/database, with libpq's parameters such as ?sslmode=verify-full." },
+  {
+    "url",
+    postgres.url,
+    "postgresql://user@host:5432/database, with libpq's parameters such as ?sslmode=verify-full.",
+  },
   { "url_env", secret.variable, "The environment variable that holds the URL, which may then have a password." },
   { "host", field.name, "The server's name or address, or the folder of its socket." },
   { "port", field.integer(1, 65535), "Default: 5432." },

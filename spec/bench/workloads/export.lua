@@ -20,7 +20,11 @@ local function workload(name, lm, where)
 end
 
 return {
-  workload("read-few-rows", 'lm get Order --filter "customer=$customer" -o csv > out.csv', "WHERE customer = '$customer'"),
+  workload(
+    "read-few-rows",
+    'lm get Order --filter "customer=$customer" -o csv > out.csv',
+    "WHERE customer = '$customer'"
+  ),
   workload("read-many-rows", 'lm get Order --filter "city=$city" -o csv > out.csv', "WHERE city = '$city'"),
   workload("export-csv", "lm export Order --to out.csv", ""),
 }
