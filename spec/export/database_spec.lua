@@ -141,11 +141,10 @@ for kind, within in pairs { SQLite = in_sqlite, PostgreSQL = in_postgres } do
     case("refuses a value that its column would change", function(db)
       db.sql "create table t (id text, x double precision)"
       local hub <close> = exported.typed()
+      local change = kind == "SQLite" and '"12345678901234567890.01"; make it TEXT, or change the value first'
+        or "12345678901234567890.01 to 1.2345678901234567e+19; widen it, or round the value first"
       assert.equal(
-        kind == "SQLite"
-            and "Error 400: DB:t: the column x is double precision, which would change " .. '"12345678901234567890.01"; make it TEXT, or change the value first'
-          or "Error 400: DB:t: the column x is double precision, which would change "
-            .. "12345678901234567890.01 to 1.2345678901234567e+19; widen it, or round the value first",
+        "Error 400: DB:t: the column x is double precision, which would change " .. change,
         refusal(export, hub, db, { mode = "insert", columns = { "id", "x" } })
       )
       export(hub, db, { mode = "insert", columns = { "id", "x" }, offset = 1 })
