@@ -1,105 +1,17 @@
 #include "key/sorter.h"
 
 #include "base/pool.h"
+#include "key/bounds.h"
 #include "key/order.h"
-
-enum { SAMPLES_A_RANGE = 16 };
-
-/* Range i holds the keys above bound i - 1, up to and including bound i. */
-typedef struct {
-  size_t count;
-  lm_cell *keys;
-  lm_cell shared;     /* What all bounds start with. */
-  uint64_t *prefixes; /* Of what follows that, padded to `span` with the largest number. */
-  size_t span;        /* A power of two above `count`. */
-} bounds;
 
 typedef struct {
   const lm_heap *heap;
   lm_sorter *sorter;
-  bounds bounds;
+  const lm_bounds *bounds;
   size_t share_count;  /* Each thread's share of the records is one stretch of them. */
   uint32_t *ranges;    /* Of each record. */
   uint32_t *positions; /* By share and range: first a count, then where its next record goes. */
 } deal;
-
-static int compare_keys(lm_cell a, lm_cell b) {
-  return lm_compare_bytes(a.text, a.size, b.text, b.size);
-}
-
-static bool sample_bounds(lm_arena *arena, const lm_heap *heap, size_t wanted, bounds *out) {
-  size_t sample_count = lm_min(heap->count, wanted * SAMPLES_A_RANGE);
-  lm_record *samples = lm_alloc(arena, sample_count, sizeof *samples);
-  if (!samples || !(out->keys = lm_alloc(arena, wanted, sizeof(lm_cell))))
-    return false;
-  /* One from each stretch, at an uneven place, so that a period in the rows cannot fool it. */
-  size_t stretch = heap->count / sample_count;
-  for (size_t i = 0; i < sample_count; i++)
-    samples[i] = heap->records[i * heap->count / sample_count + (i * 2654435761U >> 8) % stretch];
-  if (!lm_order_records(arena, samples, sample_count))
-    return false;
-  for (size_t i = 1; i < wanted; i++) {
-    lm_cell key = lm_record_key(samples[i * sample_count / wanted]);
-    if (!out->count || compare_keys(out->keys[out->count - 1], key))
-      out->keys[out->count++] = key;
-  }
-  return true;
-}
-
-static bool index_bounds(lm_arena *arena, bounds *all) {
-  lm_cell first = all->keys[0], last = all->keys[all->count - 1];
-  all->shared =
-      lm_text(first.text, lm_shared_prefix(first.text, last.text, lm_min(first.size, last.size)));
-  for (all->span = 2; all->span <= all->count;)
-    all->span *= 2;
-  if (!(all->prefixes = lm_alloc(arena, all->span, sizeof(uint64_t))))
-    return false;
-  for (size_t i = 0; i < all->span; i++)
-    all->prefixes[i] = i < all->count ? lm_key_prefix(all->keys[i], all->shared.size) : UINT64_MAX;
-  return true;
-}
-
-/* The first bound from `low` to `high` that is not below `key`, by whole keys. */
-static size_t search_keys(const bounds *all, lm_cell key, size_t low, size_t high) {
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (compare_keys(all->keys[middle], key) < 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low;
-}
-
-static size_t count_below(const bounds *all, uint64_t prefix) {
-  size_t below = 0;
-  for (size_t half = all->span / 2; half; half /= 2)
-    below += half & -(size_t)(all->prefixes[below + half - 1] < prefix);
-  return below;
-}
-
-/* Several searches side by side hide each other's waits for memory. */
-enum { ABREAST = 8 };
-
-static void find_ranges(const bounds *all, const lm_record *records, size_t count, uint32_t *out) {
-  uint64_t prefixes[ABREAST] = {0};
-  size_t below[ABREAST] = {0}, depth = all->shared.size;
-  for (size_t i = 0; i < count; i++) {
-    lm_cell key = lm_record_key(records[i]);
-    int order = compare_keys(lm_text(key.text, lm_min(key.size, depth)), all->shared);
-    prefixes[i] = order ? (order < 0 ? 0 : UINT64_MAX) : lm_key_prefix(key, depth);
-  }
-  for (size_t half = all->span / 2; half; half /= 2)
-#pragma GCC unroll 8
-    for (size_t i = 0; i < ABREAST; i++)
-      below[i] += half & -(size_t)(all->prefixes[below[i] + half - 1] < prefixes[i]);
-  for (size_t i = 0; i < count; i++) {
-    if (all->prefixes[below[i]] == prefixes[i] && lm_prefix_is_partial(prefixes[i]))
-      below[i] =
-          search_keys(all, lm_record_key(records[i]), below[i], count_below(all, prefixes[i] + 1));
-    out[i] = (uint32_t)below[i];
-  }
-}
 
 static size_t share_start(const deal *dealing, size_t share) {
   return share * dealing->heap->count / dealing->share_count;
@@ -111,11 +23,7 @@ static lm_status count_share(void *context, size_t share, lm_error *err) {
   const lm_record *records = dealing->heap->records;
   uint32_t *counts = dealing->positions + share * dealing->sorter->range_count;
   size_t start = share_start(dealing, share), end = share_start(dealing, share + 1);
-  for (size_t i = start; i < end; i += ABREAST) {
-    for (size_t ahead = i + 32; ahead < lm_min(end, i + 32 + ABREAST); ahead++)
-      __builtin_prefetch(records[ahead]);
-    find_ranges(&dealing->bounds, records + i, lm_min(ABREAST, end - i), dealing->ranges + i);
-  }
+  lm_bounds_find(dealing->bounds, records + start, end - start, dealing->ranges + start);
   for (size_t i = start; i < end; i++)
     counts[dealing->ranges[i]]++;
   return LM_OK;
@@ -133,10 +41,9 @@ static lm_status place_share(void *context, size_t share, lm_error *err) {
 static lm_status deal_into(lm_sorter *sorter, size_t wanted, lm_arena *scratch, lm_error *err) {
   const lm_heap *heap = sorter->heap;
   deal dealing = {.heap = heap, .sorter = sorter, .share_count = lm_pool_size()};
-  if (!sample_bounds(scratch, heap, wanted, &dealing.bounds) ||
-      !index_bounds(scratch, &dealing.bounds))
+  if (!(dealing.bounds = lm_bounds_sample(scratch, heap, wanted)))
     return lm_no_memory(err);
-  size_t ranges = sorter->range_count = dealing.bounds.count + 1;
+  size_t ranges = sorter->range_count = dealing.bounds->count + 1;
   dealing.ranges = lm_alloc(scratch, heap->count, sizeof(uint32_t));
   dealing.positions = lm_alloc_zeros(scratch, dealing.share_count * ranges, sizeof(uint32_t));
   sorter->records = lm_alloc(&sorter->shared.arena, heap->count, sizeof(lm_record));
