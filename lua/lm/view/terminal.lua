@@ -151,7 +151,7 @@ local function disagreements(viewing, asked, columns)
   for i, name in ipairs { table.concat(key, ","), "column", "source", "value" } do
     headings[i] = { name = name, type = "text" }
   end
-  local listed = lines[1] and grid_text(lines, headings, asked.width) or ""
+  local listed = lines[1] and grid_text(lines, headings) or ""
   if #rows < total then
     local more = names.count(total - #rows, "more disputed row")
     return ("%s%s; lm conflicts list gives them all.\n"):format(listed, more)

@@ -1,6 +1,7 @@
 // The report, as tiles and bars. Floats only size the bars; every figure shown is the report's own.
 
 const MOST_COLUMNS = 12;
+const MOST_TOTALS = 4;
 
 function showTiles(table, report) {
   const { rows, has_conflicts } = table.about;
@@ -10,8 +11,8 @@ function showTiles(table, report) {
   fill(byId("tiles"),
     tile("Rows", rows, report ? `from ${counted(report.sources.length, "source")}` : ""),
     report && tile("In every source", report.in_all, `of ${counted(report.keys, "key")}`),
-    has_conflicts && tile("Disputed", table.disputed, "values differ, or a lookup is ambiguous", "warn"),
-    report && tile("Open", report.open, "disputed, missing, repeated or unmatched", "warn"));
+    has_conflicts && tile("Disputed", table.disputed, "conflicts and ambiguous lookups", "warn"),
+    report && tile("Open", report.open, "disputed, missing or repeated", "warn"));
 }
 
 function piece(tone, share) {
@@ -29,6 +30,8 @@ function stack(parts, whole) {
 const line = (name, figure, drawing) =>
   el("li", {}, el("span", { className: "name" }, name), el("span", { className: "figure" }, figure), drawing);
 
+const folded = (summary, content) => el("details", {}, el("summary", {}, summary), content);
+
 function chart(title, legend, ...content) {
   const keys = Object.entries(legend).map(([tone, text]) => el("span", {}, el("i", { className: tone }), text));
   return el("section", { className: "card" }, el("h2", {}, title), el("p", { className: "legend quiet" }, keys), content);
@@ -42,7 +45,7 @@ function coverageChart({ sources, lookups, keys, rows }) {
   const ofSources = sources.map((one) => {
     const odd = notes({ "only here": one.only, missing: one.missing, repeated: one.duplicates, keyless: one.keyless });
     const parts = [["good", one.keys - one.only], ["other", one.only], ["absent", one.missing]];
-    return line(one.source, [counted(one.rows, "row"), ...odd].join(", "), stack(parts, keys));
+    return line(one.source, odd.join(", ") || "has every key", stack(parts, keys));
   });
   const ofLookups = lookups.map(({ table, missed, ambiguous }) => {
     const parts = [["good", rows - missed - ambiguous], ["clash", ambiguous], ["absent", missed]];
@@ -61,28 +64,28 @@ function agreementChart(columns) {
     return line(column, figure, stack([["good", equal], ["other", accepted], ["clash", conflicts]], compared));
   });
   const rest = lines.splice(MOST_COLUMNS);
-  const more = rest[0] && el("details", {}, el("summary", {}, counted(rest.length, "more column")), el("ul", {}, rest));
+  const more = rest[0] && folded(counted(rest.length, "more column"), el("ul", {}, rest));
   const legend = { good: "equal", other: "accepted by a rule", clash: "in conflict" };
   return lines[0] && chart("How far they agree", legend, el("ul", {}, lines), more);
 }
 
-const CAUSES = {
-  missing: "rows it lacks",
-  extra: "rows only it has",
-  duplicates: "repeated rows",
-  empty: "empty values",
-  conflicts: "conflicts",
-  accepted: "accepted differences",
-};
-
 const signed = (amount) => (Number(amount) > 0 ? "+" : "") + grouped(amount);
 
 function totalChart(total, base) {
-  const causes = Object.keys(CAUSES).filter((cause) => Number(total[cause]));
+  const titles = {
+    missing: `not in ${total.source}`,
+    extra: `not in ${base.source}`,
+    duplicates: "repeated rows",
+    empty: "empty values",
+    conflicts: "conflicts",
+    accepted: "accepted differences",
+  };
+  const causes = Object.keys(titles).filter((cause) => Number(total[cause]));
   const largest = Math.max(...causes.map((cause) => Math.abs(total[cause])));
   const lines = causes.map((cause) => {
-    const bar = piece(total[cause] < 0 ? "clash less" : "other more", Math.abs(total[cause]) / largest / 2);
-    return line(CAUSES[cause], signed(total[cause]), el("div", { className: "swing", ariaHidden: "true" }, bar));
+    const tone = `${cause === "conflicts" ? "clash" : "good"} ${total[cause] < 0 ? "less" : "more"}`;
+    const bar = piece(tone, Math.abs(total[cause]) / largest / 2);
+    return line(titles[cause], signed(total[cause]), el("div", { className: "swing", ariaHidden: "true" }, bar));
   });
   const sum = (one) => line(one.source, grouped(one.total));
   const difference = el("ul", { className: "sum" }, line("Difference", signed(total.difference)));
@@ -96,6 +99,10 @@ function showCharts(about, report) {
     return fill(byId("charts"), lines[0] && chart("Conflicts by column", {}, el("ul", {}, lines)));
   }
   const baseOf = ({ column }) => report.totals.find((total) => total.column === column);
-  const totals = report.totals.filter((total) => total.difference != null).map((one) => totalChart(one, baseOf(one)));
-  fill(byId("charts"), coverageChart(report), agreementChart(report.columns), totals);
+  const differs = (total) => total.difference !== "0";
+  const compared = report.totals.filter((total) => total.difference != null).sort((a, b) => differs(b) - differs(a));
+  const totals = compared.map((total) => totalChart(total, baseOf(total)));
+  const rest = totals.splice(MOST_TOTALS);
+  const more = rest[0] && folded(counted(rest.length, "more total"), el("div", { className: "cards" }, rest));
+  fill(byId("charts"), coverageChart(report), agreementChart(report.columns), totals, more);
 }
