@@ -99,11 +99,13 @@ static int listen_on(unsigned *port) {
 }
 
 lm_status lm_server_listen(lm_server *server, unsigned port, lm_error *err) {
+  char reason[128];
   server->port = port;
   int listener = listen_on(&server->port);
   if (listener < 0)
     return lm_fail(err, errno == EADDRINUSE ? LM_EBUSY : LM_EIO,
-                   "cannot listen on port %u: %s; name another with --port", port, strerror(errno));
+                   "cannot listen on port %u: %s; name another with --port", port,
+                   strerror_r(errno, reason, sizeof reason));
   /* Signals stay with the caller's thread. */
   sigset_t all, before;
   sigfillset(&all);

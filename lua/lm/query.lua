@@ -108,7 +108,9 @@ end
 ---@return fun(): lm.Chunk?
 ---@return integer
 local function chunks_from(session, stored, offset)
-  local next_chunk = segments.chunks(session, stored.segment)
+  local after
+  after, offset = segments.skip(session, stored.segment, offset)
+  local next_chunk = segments.chunks(session, stored.segment, after)
   local first = next_chunk()
   while first and first.rows <= offset do
     offset, first = offset - first.rows, next_chunk()
@@ -165,7 +167,8 @@ local function read(session, stored, asked, shown, with_ids)
     chunks, offset = chunks_from(session, stored, offset)
   end
 
-  local flow = tables.read(session, stored, { columns = columns, chunks = chunks, hidden = { with_ids and "id" } })
+  local flow =
+    tables.read(session, stored, { columns = columns, chunks = chunks, hidden = with_ids and { "id" } or nil })
   if #conditions > 0 then
     flow:own(probe)
     filter.apply(flow, asked.filter, "filter")

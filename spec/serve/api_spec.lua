@@ -141,22 +141,22 @@ describe("the API", function()
   end)
 
   it("gives every window that hub:get gives, across chunks", function()
-    local _tuned <close> = hubs.tuned { chunk_rows = 7 }
+    local _tuned <close> = hubs.tuned { chunk_rows = 2 }
     local own <close>, rows = scratch(), {}
-    for i = 1, 60 do
-      rows[i] = { id = tostring(i), group = tostring(i * i % 7) }
+    for i = 1, 270 do
+      rows[i] = { id = tostring(i), ["a,b"] = tostring(i * i % 7) }
     end
     local hub <close> = lm.open(own:path "lm.db")
-    hub:build(hubs.feed("items", { "id", "group" }, rows))
+    hub:build(hubs.feed("items", { "id", "a,b" }, rows))
     local server <close> = hub:serve()
     for parameters, asked in pairs {
       [""] = {},
-      ["filter=group%3C3"] = { filter = "group<3" },
-      ["sort=-group"] = { sort = { "-group" } },
-      ["filter=group!=1&sort=group"] = { filter = "group!=1", sort = { "group" } },
+      ["filter=a,b%3C3"] = { filter = "a,b<3" },
+      ["sort=-a,b"] = { sort = { "-a,b" } },
+      ["filter=a,b!=1&sort=a,b"] = { filter = "a,b!=1", sort = { "a,b" } },
     } do
       local whole = hub:get("items", asked)
-      for offset = 0, 66, 11 do
+      for _, offset in ipairs { 0, 11, 127, 128, 129, 265, 270, 999 } do
         local page = get(server, ("/api/entities/items/rows?limit=10&offset=%d&%s"):format(offset, parameters))
         assert.same({ #whole, { table.unpack(whole, offset + 1, offset + 10) } }, { page.total, page.rows })
       end

@@ -98,7 +98,7 @@ describe("lm serve", function()
     local dir <close> = shop()
     local out = dir:ok [[
       set -m; mkfifo links; lm serve --scope desk > links 2> log & read -r link scope < links
-      curl -s --noproxy '*' -o /dev/null -w '%{http_code}\n' -H "Authorization: Bearer ${link#*=}" "${link%#*}api/schema"
+      curl -s --noproxy '*' -o /dev/null -w '%{http_code}\n' --oauth2-bearer "${link#*=}" "${link%#*}api/schema"
       kill -INT $!; wait $!; echo "$? $scope $link"; grep -rl "${link#*=}" .; cat log]]
     assert.equal(
       "200\n130 desk LINK\nWhoever has a link can read through it, until Ctrl-C stops the server.\nInterrupted.\n",

@@ -9,7 +9,6 @@ local parameters = {}
 ---@field description string
 ---@field schema { type: string, minimum: integer?, maximum: integer?, default: any, items: table? } As in OpenAPI.
 ---@field required? boolean
----@field commas? boolean One value may hold several items.
 
 ---@type table<string, fun(text: string, parameter: lm.ApiParameter, earlier: any): any>
 local READERS = {}
@@ -34,12 +33,26 @@ function READERS.integer(text, parameter)
   return number
 end
 
-function READERS.array(text, parameter, earlier)
+function READERS.array(text, _, earlier)
   local list = earlier or {}
-  for item in text:gmatch(parameter.commas and "[^,]+" or ".+") do
-    list[#list + 1] = item
-  end
+  list[#list + 1] = text ~= "" and text or nil
   return list
+end
+
+---@param values table<string, any>
+---@param declared lm.ApiParameter[]
+---@param one { name: string, value: string }
+local function add(values, declared, one)
+  local parameter = names.find(declared, one.name)
+  if not parameter then
+    errors.raise(400, "there is no parameter %s; %s", errors.show(one.name), names.advice(one.name, names.of(declared)))
+  elseif not utf8.len(one.value) then
+    errors.raise(400, "%s: got %s; use UTF-8", parameter.name, errors.show(one.value))
+  elseif values[parameter.name] ~= nil and parameter.schema.type ~= "array" then
+    errors.raise(400, "%s is given twice; keep one", parameter.name)
+  else
+    values[parameter.name] = READERS[parameter.schema.type](one.value, parameter, values[parameter.name])
+  end
 end
 
 ---@param declared lm.ApiParameter[]
@@ -48,20 +61,8 @@ end
 function parameters.read(declared, given)
   local values = {}
   for _, one in ipairs(given) do
-    local parameter = names.find(declared, one.name)
-    if not parameter then
-      errors.raise(
-        400,
-        "there is no parameter %s; %s",
-        errors.show(one.name),
-        names.advice(one.name, names.of(declared))
-      )
-    elseif not utf8.len(one.value) then
-      errors.raise(400, "%s: got %s; use UTF-8", parameter.name, errors.show(one.value))
-    elseif values[parameter.name] ~= nil and parameter.schema.type ~= "array" then
-      errors.raise(400, "%s is given twice; keep one", parameter.name)
-    else
-      values[parameter.name] = READERS[parameter.schema.type](one.value, parameter, values[parameter.name])
+    if one.name .. one.value ~= "" then
+      add(values, declared, one)
     end
   end
   for _, parameter in ipairs(declared) do

@@ -2,6 +2,7 @@
 local about = require "lm.view.about"
 local errors = require "lm.errors"
 local json = require "lm.view.json"
+local names = require "lm.names"
 local window = require "lm.view.window"
 
 local routes = {}
@@ -17,8 +18,8 @@ local TEXT = { type = "string" }
 local TEXTS = { type = "array", items = TEXT }
 
 local FILTER = { name = "filter", schema = TEXTS, description = "COL=V, or != < <= > >= ~ (contains). All must hold." }
-local SORT = { name = "sort", schema = TEXTS, commas = true, description = "Columns; -COL is downwards." }
-local COLUMNS = { name = "columns", schema = TEXTS, commas = true, description = "Only these, in this order." }
+local SORT = { name = "sort", schema = TEXTS, description = "Columns, as A,B or repeated; -COL is downwards." }
+local COLUMNS = { name = "columns", schema = TEXTS, description = "Only these, in this order, as A,B or repeated." }
 local LIMIT = {
   name = "limit",
   schema = { type = "integer", minimum = 0, maximum = 1000, default = 100 },
@@ -43,13 +44,28 @@ local function placed(page, total, offset)
   return page
 end
 
+--- The columns that some values name. Commas part them, except in a column's whole name.
+---@param values? string[]
+---@param stored lm.StoredTable
+---@return string[]
+local function columns_in(values, stored)
+  local list = {}
+  for _, value in ipairs(values or {}) do
+    local is_whole = names.find(stored.columns, value) or names.find(stored.columns, (value:gsub("^%-", "")))
+    for name in value:gmatch(is_whole and ".+" or "[^,]+") do
+      list[#list + 1] = name
+    end
+  end
+  return list
+end
+
 ---@param viewing lm.Viewing
 ---@param given table<string, any>
 ---@return table
 local function page_of(viewing, given)
   local stored = viewing.stored
-  local is_whole = not (given.details or given.columns and given.columns[1])
-  local columns = is_whole and stored.columns or window.columns(stored, given.columns)
+  given.sort, given.columns = columns_in(given.sort, stored), columns_in(given.columns, stored)
+  local columns = (given.details or given.columns[1]) and window.columns(stored, given.columns) or stored.columns
   local ids, total = window.find(viewing, given)
   return placed(window.read(viewing, ids, columns, given.details), total, given.offset)
 end
@@ -98,10 +114,11 @@ routes.all = {
     gives = "Page",
     answer = function(session, catalog, given)
       local viewing = window.viewing(session, catalog, given.name)
-      local conflicts = window.conflicts(viewing.stored)
-        or errors.raise(400, "%s has no column _conflicts; name an entity", viewing.node.name)
+      if not window.conflicts(viewing.stored) then
+        errors.raise(400, "%s has no column _conflicts; name an entity", viewing.node.name)
+      end
       given.filter, given.columns = window.narrowed(given.filter, true), window.key(viewing.stored)
-      table.insert(given.columns, conflicts.name)
+      table.insert(given.columns, "_conflicts")
       return page_of(viewing, given)
     end,
   },

@@ -115,6 +115,26 @@ function segments.chunks(session, segment, after)
   end
 end
 
+--- Passes over chunks, many at a time, while they hold no more than `offset` rows.
+---@param session lm.Session
+---@param segment integer
+---@param offset integer
+---@return string? after For segments.chunks.
+---@return integer offset What is left of it.
+function segments.skip(session, segment, offset)
+  local sum = "SELECT sum(rows) AS rows, max(first) AS last FROM (SELECT first, rows FROM chunks "
+    .. "WHERE segment = ? AND first > CAST(? AS BLOB) ORDER BY first LIMIT 64)"
+  local after
+  while offset > 0 do
+    local stride = session.database:run(sum, segment, after or "")[1]
+    if not stride.rows or stride.rows > offset then
+      break
+    end
+    after, offset = stride.last, offset - stride.rows
+  end
+  return after, offset
+end
+
 --- Gives the chunks that may hold these ids, or with `prefixes` ids that start so.
 ---@param session lm.Session
 ---@param segment integer

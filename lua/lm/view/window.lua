@@ -2,6 +2,7 @@
 --- ids from the columns that decide, and only then reads whole rows, so every window costs the same.
 local details = require "lm.view.details"
 local errors = require "lm.errors"
+local filter = require "lm.filter"
 local json = require "lm.view.json"
 local names = require "lm.names"
 local query = require "lm.query"
@@ -83,7 +84,7 @@ end
 ---@return integer total
 function window.find(viewing, asked)
   local stored, offset, limit = viewing.stored, asked.offset or 0, asked.limit --[[@as integer]]
-  local is_counted = asked.filter ~= nil and next(type(asked.filter) == "table" and asked.filter or { asked.filter })
+  local is_counted = filter.parse(asked.filter, stored.columns, "filter")[1] ~= nil
   local cut = is_counted and {} or asked
   local flow <close> = query.ids(viewing.session, stored, {
     filter = asked.filter,

@@ -51,7 +51,8 @@ function coverageChart({ sources, lookups, keys, rows }) {
     const parts = [["good", rows - missed - ambiguous], ["clash", ambiguous], ["absent", missed]];
     return line(`${table} (lookup)`, notes({ missed, ambiguous }).join(", ") || "none missed", stack(parts, rows));
   });
-  const legend = { good: "matched", other: "only here", absent: "missing", ...(lookups[0] && { clash: "ambiguous" }) };
+  const legend = { good: "matched", other: "only here", absent: "missing" };
+  if (lookups.some(({ ambiguous }) => Number(ambiguous))) legend.clash = "ambiguous";
   return chart("What each source has", legend, el("ul", {}, ofSources, ofLookups));
 }
 

@@ -4,6 +4,7 @@ const PAGE_ROWS = 50;
 const TYPING_MS = 200;
 
 let latest = 0; // The number of the last query. An answer to an earlier one is dropped.
+let typing; // The timer of a query that waits for a pause in typing.
 
 function rowOf(about, row, details) {
   const conflicts = conflictsOf(details);
@@ -55,14 +56,15 @@ function showTable(table) {
   const query = { conditions: [], words: "", disputed: false, sort: null, offset: 0, limit: PAGE_ROWS };
   const change = (changes) => refresh(table, { ...Object.assign(query, { offset: 0 }, changes) });
 
-  let typing;
+  clearTimeout(typing);
   const inputs = columns.map((column) =>
     el("input", { type: "search", size: 1, placeholder: "Filter", ariaLabel: `Filter ${titleOf(column)}` }));
   byId("rows").oninput = () => {
     const conditions = columns.map((column, i) => parseFilter(column, inputs[i].value)).filter(Boolean);
+    const changes = { conditions, words: byId("words").value, disputed: byId("disputed").checked };
     clearTimeout(typing);
     byId("grid").ariaBusy = true;
-    typing = setTimeout(change, TYPING_MS, { conditions, words: byId("words").value, disputed: byId("disputed").checked });
+    typing = setTimeout(change, TYPING_MS, changes);
   };
   for (const [id, step] of [["previous", -PAGE_ROWS], ["next", PAGE_ROWS]]) {
     byId(id).onclick = () => byId(id).ariaDisabled === "true" || change({ offset: Math.max(query.offset + step, 0) });
