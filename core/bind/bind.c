@@ -1,5 +1,6 @@
 #include "bind/bind.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 void lm_raise(lua_State *L, const lm_error *err) {
@@ -151,11 +152,17 @@ lm_looseness lm_check_looseness(lua_State *L, int index) {
   return ways;
 }
 
+const lm_zone *lm_find_zone(lua_State *L, const char *name) {
+  errno = 0;
+  const lm_zone *zone = lm_zone_find(name);
+  return zone || errno != ENOMEM ? zone : lm_check_memory(L, NULL);
+}
+
 const lm_zone *lm_check_zone(lua_State *L, int index) {
   if (lua_isnoneornil(L, index))
     return NULL;
   const char *name = luaL_checkstring(L, index);
-  const lm_zone *zone = lm_zone_find(name);
+  const lm_zone *zone = lm_find_zone(L, name);
   if (!zone) {
     lm_error err;
     lm_describe(&err, LM_EINPUT,

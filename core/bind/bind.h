@@ -76,6 +76,9 @@ lm_type lm_check_type(lua_State *L, int index);
 /* A list of names from lm_looseness_names, or nil. */
 lm_looseness lm_check_looseness(lua_State *L, int index);
 
+/* As lm_zone_find, but it raises if memory is what is missing. */
+const lm_zone *lm_find_zone(lua_State *L, const char *name);
+
 /* A region name, or nil for UTC. */
 const lm_zone *lm_check_zone(lua_State *L, int index);
 

@@ -44,7 +44,7 @@ static int common_type(lua_State *L) {
 
 /* is_zone(name) -> boolean */
 static int is_zone(lua_State *L) {
-  lua_pushboolean(L, lm_zone_find(luaL_checkstring(L, 1)) != NULL);
+  lua_pushboolean(L, lm_find_zone(L, luaL_checkstring(L, 1)) != NULL);
   return 1;
 }
 

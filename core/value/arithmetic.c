@@ -6,9 +6,19 @@
 
 static const char by_zero[] = "is a division by zero";
 
+/* GMP ends the process when an allocation fails, so it is given room for the most digits that an
+ * operation can reach, and never allocates. */
+enum { LIMB_DIGITS = 19, LIMBS = 8 * LM_MAX_DIGITS / LIMB_DIGITS };
+static const unsigned long limb_power = 10000000000000000000UL;
+
+static void zero_in(mpz_t number, mp_limb_t room[LIMBS]) {
+  *number = (__mpz_struct){._mp_alloc = LIMBS, ._mp_d = room};
+}
+
 /* `units` divided by 10 to the power of `scale`. */
 typedef struct {
   mpz_t units;
+  mp_limb_t room[LIMBS];
   long scale;
   long digits; /* Significant ones, as it was read. */
 } big;
@@ -17,7 +27,7 @@ static bool is_zero(lm_cell decimal) {
   return decimal.size == 1 && decimal.text[0] == '0';
 }
 
-/* The decimal has at most LM_MAX_DIGITS. The caller clears `units`. */
+/* The decimal has at most LM_MAX_DIGITS. */
 static void big_read(lm_cell decimal, big *out) {
   char digits[LM_MAX_DIGITS + 2], *to = digits;
   out->scale = 0;
@@ -29,16 +39,22 @@ static void big_read(lm_cell decimal, big *out) {
   }
   *to = '\0';
   out->digits = (long)strlen(digits + strspn(digits, "-0"));
-  mpz_init_set_str(out->units, digits, 10);
+  zero_in(out->units, out->room);
+  mpz_set_str(out->units, digits, 10);
 }
 
-static const char *big_spell(lm_arena *arena, const big *number, lm_cell *out) {
-  char digits[4 * LM_MAX_DIGITS];
-  if (mpz_sizeinbase(number->units, 10) + 2 > sizeof digits)
+/* Spoils the number. mpz_get_str would allocate. */
+static const char *big_spell(lm_arena *arena, big *number, lm_cell *out) {
+  char digits[4 * LM_MAX_DIGITS + LM_SLACK], *end = digits + sizeof digits - LM_SLACK, *first = end;
+  if (mpz_sizeinbase(number->units, 10) > (size_t)(end - digits))
     return lm_too_many_digits;
-  bool negative = mpz_get_str(digits, 10, number->units)[0] == '-';
-  const char *first = digits + negative;
-  return lm_decimal_spell(arena, negative, lm_text(first, strlen(first)), number->scale, out);
+  bool negative = mpz_sgn(number->units) < 0;
+  do {
+    unsigned long part = mpz_tdiv_q_ui(number->units, number->units, limb_power);
+    for (int i = 0; i < LIMB_DIGITS && (!i || part || mpz_sgn(number->units)); i++, part /= 10)
+      *--first = (char)('0' + part % 10);
+  } while (mpz_sgn(number->units));
+  return lm_decimal_spell(arena, negative, lm_text_until(first, end), number->scale, out);
 }
 
 /* Multiplies by 10 to a power, if that is positive. */
@@ -46,10 +62,10 @@ static void shift(mpz_t units, long exponent) {
   if (exponent <= 0)
     return;
   mpz_t power;
-  mpz_init(power);
+  mp_limb_t room[LIMBS];
+  zero_in(power, room);
   mpz_ui_pow_ui(power, 10, (unsigned long)exponent);
   mpz_mul(units, units, power);
-  mpz_clear(power);
 }
 
 static void align(big *a, big *b) {
@@ -82,13 +98,13 @@ static void divide_to(big *a, big *b, long places, lm_rounding rounding) {
   shift(b->units, -exponent);
   bool negative = mpz_sgn(a->units) != mpz_sgn(b->units);
   mpz_t cut;
-  mpz_init(cut);
+  mp_limb_t room[LIMBS];
+  zero_in(cut, room);
   mpz_tdiv_qr(a->units, cut, a->units, b->units);
   mpz_mul_2exp(cut, cut, 1);
   if (mpz_sgn(cut) &&
       rounds_away(rounding, mpz_cmpabs(cut, b->units), mpz_odd_p(a->units), negative))
     (negative ? mpz_sub_ui : mpz_add_ui)(a->units, a->units, 1);
-  mpz_clear(cut);
   a->scale = places;
 }
 
@@ -137,9 +153,7 @@ static const char *apply(lm_arena *arena, void (*operation)(big *, big *), lm_ce
   big_read(a, &left);
   big_read(b, &right);
   operation(&left, &right);
-  const char *reason = big_spell(arena, &left, out);
-  mpz_clears(left.units, right.units, NULL);
-  return reason;
+  return big_spell(arena, &left, out);
 }
 
 const char *lm_decimal_add(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
@@ -199,7 +213,5 @@ const char *lm_decimal_round(lm_arena *arena, lm_cell decimal, int places, lm_ro
   big_read(decimal, &number);
   big_read(lm_text("1", 1), &one);
   divide_to(&number, &one, places, rounding);
-  const char *reason = big_spell(arena, &number, out);
-  mpz_clears(number.units, one.units, NULL);
-  return reason;
+  return big_spell(arena, &number, out);
 }
