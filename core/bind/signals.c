@@ -4,10 +4,22 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 static lua_State *_Atomic interruptible;
-static atomic_bool pressed;
+static atomic_bool pressed, patient;
+
+enum { GRACE_MICROSECONDS = 500000, INTERRUPTED = 130 };
+
+/* A store and an export survive the end of the process at any moment, so a phase that does not
+ * come back to Lua in time is not waited for. */
+static void on_grace_over(int number) {
+  static const char note[] = "Interrupted.\n";
+  (void)number;
+  (void)!write(STDERR_FILENO, note, sizeof note - 1);
+  _exit(INTERRUPTED);
+}
 
 static void raise_interruption(lua_State *L, lua_Debug *unused) {
   (void)unused;
@@ -19,21 +31,26 @@ static void raise_interruption(lua_State *L, lua_Debug *unused) {
 static void on_interrupt(int number) {
   (void)number;
   pressed = true;
+  if (!patient)
+    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = GRACE_MICROSECONDS}, NULL);
   lua_sethook(interruptible, raise_interruption, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
 }
 
 /* Unlike SIG_IGN, a handler is not passed on to the programs that a hook starts. */
-static void on_broken_pipe(int number) {
+static void on_refused_write(int number) {
   (void)number;
 }
 
-/* catch() */
+/* catch(patient?) */
 static int catch_signals(lua_State *L) {
   interruptible = L;
   pressed = false;
+  patient = lua_toboolean(L, 1);
   struct sigaction interrupt = {.sa_handler = on_interrupt, .sa_flags = (int)SA_RESETHAND};
-  struct sigaction broken_pipe = {.sa_handler = on_broken_pipe};
-  if (sigaction(SIGINT, &interrupt, NULL) || sigaction(SIGPIPE, &broken_pipe, NULL))
+  struct sigaction refused_write = {.sa_handler = on_refused_write};
+  struct sigaction grace_over = {.sa_handler = on_grace_over};
+  if (sigaction(SIGALRM, &grace_over, NULL) || sigaction(SIGINT, &interrupt, NULL) ||
+      sigaction(SIGPIPE, &refused_write, NULL) || sigaction(SIGXFSZ, &refused_write, NULL))
     return luaL_error(L, "cannot catch signals");
   return 0;
 }

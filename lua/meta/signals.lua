@@ -3,8 +3,9 @@
 local signals = {}
 
 --- Makes the next Ctrl-C raise an error, so that all that is open gets closed; the one after it ends
---- the process at once. A closed pipe no longer does.
-function signals.catch() end
+--- the process at once. A closed pipe or a limit on a file's size no longer does.
+---@param patient? boolean Without it, the process ends half a second after Ctrl-C, whatever it is doing.
+function signals.catch(patient) end
 
 --- Whether Ctrl-C was pressed since the last `catch`.
 ---@return boolean

@@ -47,7 +47,7 @@ return function(arg)
     session:note "Interrupted."
     return INTERRUPTED
   end
-  session:note(tostring(outcome))
+  session:note(tostring(outcome == "not enough memory" and errors.new(500, "out of memory") or outcome))
   if line and session.was_misused then
     session:note(parse.reminder(line))
     return WRONG_USAGE

@@ -79,7 +79,7 @@ local function converse(session)
   editor.open()
   session:note(('lm %s. Try hub:list() or hub:get "NAME". Tab completes; Ctrl-D leaves.'):format(require("lm").version))
   repeat
-    signals.catch()
+    signals.catch(true)
     local ok, outcome = pcall(evaluate, editor.read, session)
     if not ok then
       session:note(signals.interrupted() and "" or tostring(outcome))
