@@ -52,6 +52,8 @@ static void push_column(lua_State *L, sqlite3_stmt *statement, int column) {
     break;
   default: {
     const char *bytes = sqlite3_column_blob(statement, column);
+    if (!bytes && sqlite3_errcode(sqlite3_db_handle(statement)) == SQLITE_NOMEM)
+      lm_check_memory(L, NULL);
     lua_pushlstring(L, bytes, bytes ? (size_t)sqlite3_column_bytes(statement, column) : 0);
   }
   }
@@ -115,6 +117,13 @@ static int database_in_transaction(lua_State *L) {
   return 1;
 }
 
+/* database:damaged(detail) */
+static int database_damaged(lua_State *L) {
+  lm_error err;
+  lm_database_damaged(check_database(L), luaL_checkstring(L, 2), &err);
+  lm_raise(L, &err);
+}
+
 /* database:chunk(body, columns, patched) -> batch */
 static int database_chunk(lua_State *L) {
   lm_database *database = check_database(L);
@@ -140,16 +149,15 @@ static int database_add_chunk(lua_State *L) {
 
 /* open(path, name, mode) -> database */
 static int open_database(lua_State *L) {
-  static const luaL_Reg methods[] = {{"run", database_run},
-                                     {"batch", database_batch},
-                                     {"execute", database_execute},
-                                     {"in_transaction", database_in_transaction},
-                                     {"chunk", database_chunk},
-                                     {"add_chunk", database_add_chunk},
-                                     {NULL, NULL}};
-  static const char *const modes[] = {"read", "write", "create", NULL};
+  static const luaL_Reg methods[] = {
+      {"run", database_run},         {"batch", database_batch},
+      {"execute", database_execute}, {"in_transaction", database_in_transaction},
+      {"chunk", database_chunk},     {"add_chunk", database_add_chunk},
+      {"damaged", database_damaged}, {NULL, NULL}};
+  static const char *const modes[] = {"read", "write", "create", "uri", NULL};
   static const int flags[] = {SQLITE_OPEN_READONLY, SQLITE_OPEN_READWRITE,
-                              SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
+                              SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                              SQLITE_OPEN_READONLY | SQLITE_OPEN_URI};
   const char *path = luaL_checkstring(L, 1), *name = luaL_checkstring(L, 2);
   int mode = luaL_checkoption(L, 3, NULL, modes);
   lm_database **owner = (lm_database **)lm_push_owner(L, LM_DATABASE_CLASS, methods);

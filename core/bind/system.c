@@ -68,6 +68,12 @@ static int touch_private(lua_State *L) {
   return luaL_fileresult(L, file >= 0 && !close(file), path);
 }
 
+/* writable(path) -> boolean */
+static int writable(lua_State *L) {
+  lua_pushboolean(L, !eaccess(luaL_checkstring(L, 1), W_OK));
+  return 1;
+}
+
 /* stamp(path) -> string | nil */
 static int stamp(lua_State *L) {
   struct stat file;
@@ -122,17 +128,13 @@ static int user(lua_State *L) {
 }
 
 int luaopen_lm_core_system(lua_State *L) {
-  static const luaL_Reg functions[] = {{"located", located},
-                                       {"user", user},
-                                       {"clock", monotonic_clock},
-                                       {"terminal_width", terminal_width},
-                                       {"real_path", real_path},
-                                       {"touch_private", touch_private},
-                                       {"hash", hash},
-                                       {"stamp", stamp},
-                                       {"sleep", sleep_for},
-                                       {"caseless", caseless},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"located", located},       {"user", user},
+      {"clock", monotonic_clock}, {"terminal_width", terminal_width},
+      {"real_path", real_path},   {"touch_private", touch_private},
+      {"writable", writable},     {"hash", hash},
+      {"stamp", stamp},           {"sleep", sleep_for},
+      {"caseless", caseless},     {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -2,6 +2,8 @@
 
 #include "store/chunk.h"
 
+#include <xxhash.h>
+
 static sqlite3_stmt **statements(const lm_database *database, size_t *count) {
   *count = database->statements.size / sizeof(sqlite3_stmt *);
   return (sqlite3_stmt **)(void *)database->statements.bytes;
@@ -14,6 +16,10 @@ static void close_database(void *object) {
   for (size_t i = 0; i < count; i++)
     sqlite3_finalize(kept[i]);
   sqlite3_close_v2(database->handle);
+}
+
+lm_status lm_database_damaged(const lm_database *database, const char *detail, lm_error *err) {
+  return lm_fail(err, LM_EIO, "%s is damaged (%s); restore a copy", database->name, detail);
 }
 
 lm_status lm_database_failure(const lm_database *database, lm_error *err) {
@@ -29,9 +35,11 @@ lm_status lm_database_failure(const lm_database *database, lm_error *err) {
   case SQLITE_NOTADB:
     return lm_fail(err, LM_EINPUT, "%s is not a SQLite file; name another one", name);
   case SQLITE_CORRUPT:
-    return lm_fail(err, LM_EIO, "%s is damaged (%s); restore a copy", name, detail);
+    return lm_database_damaged(database, detail, err);
   case SQLITE_CANTOPEN:
   case SQLITE_IOERR:
+    if (!system_error)
+      return lm_fail(err, LM_EIO, "%s: %s", name, detail);
     return lm_fail(err, LM_EIO, "%s: %s (%s)", name, detail, strerror(system_error));
   case SQLITE_FULL:
   case SQLITE_READONLY:
@@ -39,6 +47,23 @@ lm_status lm_database_failure(const lm_database *database, lm_error *err) {
   default:
     return lm_fail(err, LM_EINPUT, "%s: %s", name, detail);
   }
+}
+
+/* checksum(value...) in SQL. It has 32 bits, so that those of a whole table can be added up. */
+static void checksum(sqlite3_context *context, int count, sqlite3_value **values) {
+  uint64_t sum = 0;
+  for (int i = 0; i < count; i++) {
+    int type = sqlite3_value_type(values[i]);
+    int64_t number = type == SQLITE_INTEGER ? sqlite3_value_int64(values[i]) : 0;
+    const void *bytes = type == SQLITE_INTEGER ? &number : sqlite3_value_blob(values[i]);
+    size_t size = type == SQLITE_INTEGER ? sizeof number : (size_t)sqlite3_value_bytes(values[i]);
+    if (size && !bytes) {
+      sqlite3_result_error_nomem(context);
+      return;
+    }
+    sum = XXH3_64bits_withSeed(bytes, size, sum + (uint64_t)type);
+  }
+  sqlite3_result_int64(context, (uint32_t)sum);
 }
 
 lm_status lm_database_open(const char *path, const char *name, int flags, lm_database **out,
@@ -52,6 +77,9 @@ lm_status lm_database_open(const char *path, const char *name, int flags, lm_dat
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+  if (sqlite3_create_function(database->handle, "checksum", -1, SQLITE_UTF8 | SQLITE_INNOCUOUS,
+                              NULL, checksum, NULL, NULL))
+    return lm_database_failure(database, err);
   return LM_OK;
 }
 
@@ -102,14 +130,37 @@ static int read_columns(sqlite3_blob *blob, char *chunk, size_t size, lm_slots c
   return failure ? failure : read_range(blob, chunk, start, end);
 }
 
+typedef struct {
+  const char *name;
+  const char
+      *finder; /* A row repeats its id, so that a damaged id cannot pass it off as another. */
+} chunk_table;
+
+static const chunk_table bodies = {"bodies", "SELECT 1 FROM bodies WHERE id = ?1 AND twin = ?1"},
+                         patches = {"patches",
+                                    "SELECT 1 FROM patches WHERE body = ?1 AND twin = ?1"};
+
+static lm_status expect_row(lm_database *database, chunk_table table, int64_t row, lm_error *err) {
+  sqlite3_stmt *finder;
+  LM_TRY(lm_database_prepare(database, table.finder, &finder, err));
+  sqlite3_bind_int64(finder, 1, row);
+  int result = sqlite3_step(finder);
+  lm_status status = result == SQLITE_ROW ? LM_OK
+                     : result == SQLITE_DONE
+                         ? lm_database_damaged(database, "a chunk is missing", err)
+                         : lm_database_failure(database, err);
+  sqlite3_reset(finder);
+  return status;
+}
+
 /* Reads a row of `table`: the given columns of its chunk, or with NULL all of it. */
-static lm_status read_blob(lm_database *database, const char *table, int64_t row,
+static lm_status read_blob(lm_database *database, chunk_table table, int64_t row,
                            const lm_slots *columns, lm_arena *arena, lm_cell *out, lm_error *err) {
+  LM_TRY(expect_row(database, table, row, err));
   sqlite3_blob *blob;
-  int failure = sqlite3_blob_open(database->handle, "main", table, "data", row, 0, &blob);
+  int failure = sqlite3_blob_open(database->handle, "main", table.name, "data", row, 0, &blob);
   if (failure == SQLITE_ERROR)
-    return lm_fail(err, LM_EIO, "%s is damaged (a chunk is missing); restore a copy",
-                   database->name);
+    return lm_database_damaged(database, "a chunk is missing", err);
   if (failure)
     return lm_database_failure(database, err);
   size_t size = (size_t)sqlite3_blob_bytes(blob);
@@ -127,11 +178,11 @@ static lm_status read_blob(lm_database *database, const char *table, int64_t row
 lm_status lm_database_read_chunk(lm_database *database, int64_t body, bool patched,
                                  lm_slots columns, lm_batch *batch, lm_error *err) {
   lm_arena *arena = lm_batch_arena(batch);
-  LM_TRY(read_blob(database, "bodies", body, &columns, arena, &batch->bytes, err));
+  LM_TRY(read_blob(database, bodies, body, &columns, arena, &batch->bytes, err));
   if (!patched)
     return LM_OK;
   lm_cell *patch = batch->payload = lm_alloc(arena, 1, sizeof *patch);
-  return patch ? read_blob(database, "patches", body, NULL, arena, patch, err) : lm_no_memory(err);
+  return patch ? read_blob(database, patches, body, NULL, arena, patch, err) : lm_no_memory(err);
 }
 
 lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement, lm_batch *batch,
@@ -167,7 +218,9 @@ enum { LARGE_CHUNK = 1 << 20 };
 lm_status lm_database_write_chunk(lm_database *database, lm_cell chunk, int64_t *body,
                                   lm_error *err) {
   sqlite3_stmt *insert;
-  LM_TRY(lm_database_prepare(database, "INSERT INTO bodies VALUES (NULL, ?)", &insert, err));
+  const char *sql =
+      "INSERT INTO bodies VALUES (NULL, ifnull((SELECT max(id) FROM bodies), 0) + 1, ?)";
+  LM_TRY(lm_database_prepare(database, sql, &insert, err));
   bool large = chunk.size > LARGE_CHUNK;
   int failure = large ? sqlite3_bind_zeroblob64(insert, 1, chunk.size)
                       : sqlite3_bind_blob64(insert, 1, chunk.text, chunk.size, SQLITE_STATIC);

@@ -22,6 +22,9 @@ LM_MUST_CHECK lm_status lm_database_open(const char *path, const char *name, int
 /* Describes the connection's last failure. */
 lm_status lm_database_failure(const lm_database *database, lm_error *err);
 
+/* Says that the file is damaged, and how. */
+lm_status lm_database_damaged(const lm_database *database, const char *detail, lm_error *err);
+
 /* The statement for `sql`, prepared once and kept by the connection. Reset it after use. */
 LM_MUST_CHECK lm_status lm_database_prepare(lm_database *database, const char *sql,
                                             sqlite3_stmt **out, lm_error *err);

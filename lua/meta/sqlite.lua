@@ -35,13 +35,17 @@ function Database:chunk(body, columns, patched) end
 ---@return integer body
 function Database:add_chunk(batch) end
 
+--- Raises that the file is damaged.
+---@param detail string
+function Database:damaged(detail) end
+
 function Database:close() end
 
 local sqlite = {}
 
 ---@param path string
 ---@param name string What messages call it.
----@param mode "read"|"write"|"create"
+---@param mode "read"|"write"|"create"|"uri" The last reads a file named by a URI.
 ---@return lm.Database
 function sqlite.open(path, name, mode) end
 

@@ -31,6 +31,11 @@ function system.real_path(path) end
 ---@return string? message
 function system.touch_private(path) end
 
+--- Whether this process may write a file, or in a folder.
+---@param path string
+---@return boolean
+function system.writable(path) end
+
 --- Changes whenever the file does, even if its size and its time of modification are put back.
 ---@param path string
 ---@return string?

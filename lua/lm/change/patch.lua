@@ -73,10 +73,9 @@ end
 ---@param rows integer How many the chunk has after them.
 local function extend(session, stored, chunk, changes, rows)
   local database = session.database
-  local earlier <close> = chunk.patched > 0
-    and batches.of_bytes(database:run("SELECT data FROM patches WHERE body = ?", chunk.body)[1].data)
-  local whole = earlier and change.patch(earlier:run(steps.decode()), changes) or changes
-  database:run("INSERT OR REPLACE INTO patches VALUES (?, ?)", chunk.body, whole:run(steps.encode()))
+  local earlier <close> = chunk.patched > 0 and segments.patch_of(session, chunk)
+  local whole = earlier and change.patch(earlier, changes) or changes
+  database:run("INSERT OR REPLACE INTO patches VALUES (?1, ?1, ?2)", chunk.body, whole:run(steps.encode()))
   database:run(
     "UPDATE chunks SET rows = ?, patched = ? WHERE segment = ? AND first = CAST(? AS BLOB)",
     rows,

@@ -166,12 +166,8 @@ function changing.delete(hub, name, options)
     return false
   end
   Run.perform(hub, nil, function(run)
-    local node = deletable(run.catalog, name, options.kind)
-    require("lm.store.segments").drop_all(run.session, node.place)
-    require("lm.store.log").forget(run.session, node)
-    run.catalog:remove(node)
+    require "lm.hub.forget"(run, deletable(run.catalog, name, options.kind))
   end)
-  hub.store:scrub()
   return true
 end
 

@@ -35,7 +35,7 @@ return function(store, catalog, path, shared)
   local function refuse(what)
     errors.raise(400, "cannot export to %s: it is %s; choose another path", paths.show(path), what)
   end
-  for _, suffix in ipairs { "", "-wal", "-shm", "-journal" } do
+  for _, suffix in ipairs { "", "-wal", "-shm", "-journal", "-unfinished" } do
     if same_file(store.path .. suffix, path) then
       refuse "the store"
     end

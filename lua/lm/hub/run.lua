@@ -7,6 +7,7 @@ local errors = require "lm.errors"
 local graph = require "lm.hub.graph"
 local history = require "lm.change.history"
 local tables = require "lm.store.tables"
+local traces = require "lm.store.traces"
 local system = require "lm.core.system"
 
 ---@class lm.RunOptions
@@ -41,7 +42,7 @@ local system = require "lm.core.system"
 ---@field outer? lm.Run The one that it is nested in.
 ---@field out_of_order? boolean A node has found an input that it did not declare, which may have changed after it.
 ---@field open? boolean Others may be nested in it.
----@field forgets? boolean Tables written from now on keep nothing of what they were.
+---@field forgets? boolean Tables written from now on keep nothing of what they were, nor does the file.
 ---@field defers? boolean What is outside the store waits for the end of the transaction.
 local Run = {}
 Run.__index = Run
@@ -296,20 +297,25 @@ function Run.perform(hub, options, work)
   local started = system.clock()
   local run <close> = new(hub, options)
   hub.running = run
-  hub.store:write(function(session)
+  local traced = hub.store:write(function(session)
     run.session, run.catalog = session, Catalog.load_to_write(session)
     work(run)
+    if run.forgets then
+      traces.note(session)
+    end
+    return not run.outer and traces.remaining(session)
   end)
   run.failures = {}
-  if run.forgets then
-    require("lm.search.folder").remove(hub.store)
-  end
   if run.outer then
     table.move(run.pending, 1, #run.pending, #run.outer.pending + 1, run.outer.pending)
     run.pending = {}
   end
   for _, pending in ipairs(run.pending) do
     pending:commit()
+  end
+  local warning = traced and traces.scrub(hub.store)
+  if warning then
+    hub.notify(warning)
   end
   return { nodes = run.outcomes, seconds = system.clock() - started }
 end

@@ -1,4 +1,5 @@
 --- What people have said about pairs of rows. Entries are only ever added; the last on a pair stands.
+local checksums = require "lm.store.checksums"
 local errors = require "lm.errors"
 local names = require "lm.names"
 local rows = require "lm.resolve.rows"
@@ -23,6 +24,7 @@ local assertions = {}
 ---@param place string
 ---@return lm.Assertion[]
 function assertions.standing(session, place)
+  checksums.verify(session.database, "assertions", place)
   local last = "SELECT max(id) FROM assertions WHERE place = ? GROUP BY left_source, left_row, right_source, right_row"
   local query = "SELECT * FROM assertions WHERE verdict != 'retract' AND id IN (%s) ORDER BY id"
   return (session.database:run(query:format(last), place))
@@ -43,6 +45,7 @@ end
 ---@param row lm.RowName
 ---@return lm.Assertion[]
 function assertions.about(session, place, row)
+  checksums.verify(session.database, "assertions", place)
   local query = "SELECT * FROM assertions WHERE place = ? AND (?, ?) IN "
     .. "(VALUES (left_source, left_row), (right_source, right_row)) ORDER BY id"
   return (session.database:run(query, place, row.source, row.identity))

@@ -1,4 +1,5 @@
 --- What a store knows of: its nodes, and the manifests that declared them.
+local checksums = require "lm.store.checksums"
 local errors = require "lm.errors"
 local home = require "lm.store.home"
 local json = require "lm.store.json"
@@ -45,6 +46,7 @@ local DECODED = { declaration = true, inputs = true, state = true }
 ---@param session lm.Session
 ---@return lm.Catalog
 function Catalog.load(session)
+  checksums.verify(session.database, "nodes")
   local database, move = session.database, home.move(session)
   local lazy = {}
   function lazy.__index(node, key)
@@ -228,6 +230,7 @@ end
 ---@param id integer
 ---@return lm.Manifest
 function Catalog:manifest(id)
+  checksums.verify(self.database, "manifests")
   local manifest = self.database:run("SELECT path, text, modules FROM manifests WHERE id = ?", id)[1]
   manifest.path, manifest.modules = home.path(self.move, manifest.path), json.decode(self.database, manifest.modules)
   return manifest

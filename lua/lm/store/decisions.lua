@@ -1,4 +1,6 @@
 --- The decisions that people have taken on entities' cells.
+local checksums = require "lm.store.checksums"
+
 local decisions = {}
 
 ---@class lm.Decision
@@ -57,6 +59,7 @@ end
 ---@param place string
 ---@return lm.Decision[]
 function decisions.all(session, place)
+  checksums.verify(session.database, "decisions", place)
   local query = 'SELECT * FROM decisions WHERE place = ? ORDER BY row, "column", id'
   return (session.database:run(query, place))
 end
@@ -66,6 +69,7 @@ end
 ---@param row string
 ---@return lm.Decision[]
 function decisions.of_row(session, place, row)
+  checksums.verify(session.database, "decisions", place)
   local query = 'SELECT * FROM decisions WHERE (place, row) = (?, CAST(? AS BLOB)) ORDER BY "column", id'
   return (session.database:run(query, place, row))
 end
@@ -76,6 +80,7 @@ end
 ---@param row? string
 ---@return lm.Batch?
 function decisions.batch(session, place, row)
+  checksums.verify(session.database, "decisions", place)
   local query =
     'SELECT row, "column", basis, value, source FROM decisions WHERE place = ? %s ORDER BY row, "column", id'
   local batch = session.database:batch(query:format(row and "AND row = CAST(? AS BLOB)" or ""), place, row)
@@ -87,6 +92,16 @@ end
 ---@param id integer
 function decisions.redact(session, id)
   session.database:run("UPDATE decisions SET value = NULL, seen = 'masked', basis = 'masked' WHERE id = ?", id)
+end
+
+--- Redacts the decisions, on any entity, that quote a table.
+---@param session lm.Session
+---@param source string
+function decisions.redact_source(session, source)
+  local query = "SELECT id FROM decisions WHERE source = ?1 OR instr(', ' || seen, ', ' || ?1 || ' ')"
+  for _, one in ipairs(session.database:run(query, source)) do
+    decisions.redact(session, one.id)
+  end
 end
 
 --- Gives a decision to another row.
@@ -101,6 +116,7 @@ end
 ---@param place string
 ---@return integer
 function decisions.count(session, place)
+  checksums.verify(session.database, "decisions", place)
   return session.database:run("SELECT count(*) AS count FROM decisions WHERE place = ?", place)[1].count
 end
 

@@ -4,9 +4,13 @@ local errors = require "lm.errors"
 local format = require "lm.store.format"
 local lfs = require "lfs"
 local paths = require "lm.paths"
+local signals = require "lm.core.signals"
 local sqlite = require "lm.core.sqlite"
+local system = require "lm.core.system"
 
-local WRITER_WAIT_MS, READER_WAIT_MS = 10000, 5000
+--- After a crash, the first to open a store reads its log through while the others wait.
+local RECOVERY_WAIT_MS = 60000
+local BRIEF_LOG_BYTES, MOST_LINKS = 1 << 20, 40
 
 --- One transaction.
 ---@class lm.Session
@@ -18,10 +22,9 @@ local WRITER_WAIT_MS, READER_WAIT_MS = 10000, 5000
 ---@class lm.Store
 ---@field path string Absolute, or ":memory:".
 ---@field name string As shown.
----@field private idle lm.Database[]
----@field private reserved? boolean Whether the last write made the file.
+---@field idle lm.Database[] Connections that are in no transaction.
 ---@field private writer? lm.Session While a write is under way.
----@field private memory? lm.Session The only connection of a store in memory.
+---@field memory? lm.Session The only connection of a store in memory.
 local Store = {}
 Store.__index = Store
 
@@ -39,10 +42,11 @@ local Session = {
 local function session_on(store, database, close, readers)
   local session = { store = store, database = database, readers = readers or {} }
   function session.close()
-    if close then
-      close()
-    end
+    local closing = close
     close = nil
+    if closing then
+      closing()
+    end
   end
   return setmetatable(session, Session)
 end
@@ -70,23 +74,83 @@ end
 
 ---@return boolean
 function Store:exists()
-  return self.memory ~= nil or (lfs.attributes(self.path, "size") or 0) > 0
+  local file = not self.memory and lfs.attributes(self.path)
+  if file and file.mode ~= "file" then
+    errors.raise(400, "%s is not a file, so it cannot be a store; name another with --store", self.name)
+  end
+  return self.memory ~= nil or file and file.size > 0 or false
 end
 
---- Starts reading, unless the store has nothing in it yet.
+--- The store's file, wherever links lead. SQLite keeps its side files beside that.
+---@return string
+function Store:file()
+  local path = self.path
+  for _ = 1, MOST_LINKS do
+    local target = lfs.symlinkattributes(path, "target")
+    if not target then
+      break
+    end
+    path = paths.absolute(target:find "^/" and target or "./" .. target, paths.folder(path))
+  end
+  return path
+end
+
+--- Starts a transaction. Gives nil, and closes the connection, if the file has nothing in it yet.
 ---@param database lm.Database
----@return boolean
+---@return lm.Database?
 ---@private
 function Store:begin_reading(database)
-  -- Only a store's first run uses a journal; it has no earlier state to wait for.
-  local first_run = lfs.attributes(self.path .. "-journal", "mode") ~= nil
-  database:execute(("PRAGMA busy_timeout = %d; BEGIN"):format(first_run and 0 or READER_WAIT_MS))
-  local known, result = pcall(format.is_store, database, self.name)
-  if not known and not (first_run and errors.is(result) and result.status == 409) then
-    database:close()
-    error(result)
+  local read, is_store = pcall(function()
+    database:execute(("PRAGMA busy_timeout = %d; BEGIN"):format(RECOVERY_WAIT_MS))
+    return format.is_store(database, self.name)
+  end)
+  if read and is_store then
+    return database
   end
-  return known and result
+  database:close()
+  return not read and error(is_store, 0) or nil
+end
+
+--- Reads the file by itself, for where SQLite's side files cannot be made. Its log must be empty.
+--- Nothing keeps a writer away meanwhile, so closing the session tells if one came.
+---@return lm.Session?
+---@private
+function Store:read_alone()
+  local stamp = system.stamp(self.path)
+  local address = self.path:gsub("[%%?#]", function(mark)
+    return ("%%%02X"):format(mark:byte())
+  end)
+  local database = self:begin_reading(sqlite.open(("file:%s?immutable=1"):format(address), self.name, "uri"))
+  return database
+    and session_on(self, database, function()
+      database:close()
+      if system.stamp(self.path) ~= stamp then
+        errors.raise(409, "%s changed while it was being read; read it again", self.name)
+      end
+    end)
+end
+
+---@return lm.Session?
+---@private
+function Store:read_file()
+  local database = table.remove(self.idle)
+  local file = not database and self:file()
+  if file and not (lfs.attributes(file .. "-wal") or system.writable(file) and system.writable(paths.folder(file))) then
+    return self:read_alone()
+  end
+  local begun, result = pcall(self.begin_reading, self, database or sqlite.open(self.path, self.name, "write"))
+  if begun then
+    return result
+      and session_on(self, result, function()
+        if result:in_transaction() then
+          result:execute "ROLLBACK"
+        end
+        table.insert(self.idle, result)
+      end)
+  elseif errors.is(result) and result.status == 500 and (lfs.attributes(self:file() .. "-wal", "size") or 0) == 0 then
+    return self:read_alone() -- A full disk has no room for the log's index.
+  end
+  error(result, 0)
 end
 
 --- The store as it is now. Close the session when done. Inside a write, it sees that write.
@@ -96,49 +160,14 @@ function Store:read()
   if shared then
     return session_on(self, shared.database, nil, shared.readers)
   end
-  local database = self:exists() and (table.remove(self.idle) or sqlite.open(self.path, self.name, "write"))
-  if database and self:begin_reading(database) then
-    return session_on(self, database, function()
-      database:execute "ROLLBACK"
-      table.insert(self.idle, database)
-    end)
-  elseif database then
-    database:close()
+  local session = self:exists() and self:read_file()
+  if session then
+    return session
   end
-  database = empty_store()
+  local database = empty_store()
   return session_on(self, database, function()
     database:close()
   end)
-end
-
---- A connection in a write transaction. A new store is written through a journal, which has
---- nothing to record and so spares writing every page twice; it then moves to a write-ahead log.
----@return lm.Database
----@return boolean new
----@private
-function Store:begin_writing()
-  self.reserved = sqlite.reserve(self.path)
-  local database = table.remove(self.idle) or sqlite.open(self.path, self.name, "create")
-  local begun, new = pcall(function()
-    database:execute(([[
-      PRAGMA busy_timeout = %d; PRAGMA page_size = 16384; PRAGMA synchronous = EXTRA;
-      PRAGMA secure_delete = OFF; PRAGMA journal_size_limit = 8000000]]):format(WRITER_WAIT_MS))
-    if format.is_store(database, self.name) then
-      database:execute "PRAGMA journal_mode = WAL"
-    end
-    database:execute "BEGIN IMMEDIATE"
-    if format.is_store(database, self.name) then
-      return false
-    end
-    database:execute "PRAGMA locking_mode = EXCLUSIVE"
-    format.create(database)
-    return true
-  end)
-  if not begun then
-    database:close()
-    error(new)
-  end
-  return database, new
 end
 
 --- Runs `work` in one durable transaction, which an error undoes. Inside another, it is part of that.
@@ -146,62 +175,33 @@ end
 ---@param work fun(session: lm.Session): T
 ---@return T
 function Store:write(work)
-  local outer, new = self.writer, false
-  local session = outer or self.memory
-  if not session then
-    local database
-    database, new = self:begin_writing()
-    session = session_on(self, database)
-  end
-  local database, nested, done = session.database, outer or self.memory, false
-  if nested then
-    database:execute "SAVEPOINT nested"
-  end
-  self.writer = session
-  local _end <close> = setmetatable({}, {
+  local outer, transaction = self.writer, require "lm.store.transaction"
+  local shared = outer or self.memory
+  local open <close> = shared and transaction.nested(shared.database, not outer) or transaction.begin(self)
+  local _restore <close> = setmetatable({}, {
     __close = function()
       self.writer = outer
-      if not done and database:in_transaction() then
-        database:execute(nested and "ROLLBACK TO nested; RELEASE nested" or "ROLLBACK")
-      end
-      if new then
-        if not done and self.reserved then
-          os.remove(self.path)
-        end
-        database:close()
-      elseif not nested then
-        table.insert(self.idle, database)
-      end
     end,
   })
-  local result = work(session)
-  database:execute(nested and "RELEASE nested" or "COMMIT")
-  done = true
-  if new then
-    database:execute "PRAGMA journal_mode = WAL"
-    require("lm.search.folder").remove(self)
+  self.writer = shared or session_on(self, open.database)
+  local result = work(self.writer)
+  -- A user's function may have caught the error that Ctrl-C raised, and gone on.
+  if signals.interrupted() then
+    errors.raise(409, "interrupted")
   end
+  open:commit()
   return result
 end
 
---- Rewrites the file without the pages that deleted rows once filled, and removes the search indexes.
-function Store:scrub()
-  local database = not self.writer and self.idle[#self.idle]
-  local _indexes <close> = setmetatable({}, {
-    __close = function()
-      require("lm.search.folder").remove(self)
-    end,
-  })
-  if database then
-    database:execute "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)"
-  end
-end
-
 function Store:close()
-  for _, database in ipairs(self.idle) do
-    database:close()
+  for i = #self.idle, 1, -1 do
+    local database <close> = table.remove(self.idle)
+    -- The last connection to close would empty the log with the readers locked out. If this
+    -- fails, the log stays valid.
+    if i == 1 and (lfs.attributes(self:file() .. "-wal", "size") or 0) > BRIEF_LOG_BYTES then
+      pcall(database.execute, database, "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)")
+    end
   end
-  self.idle = {}
   if self.memory then
     self.memory.database:close()
   end

@@ -1,4 +1,5 @@
 --- The tables of a store, and how a file is known to be one. docs/store.md explains them.
+local checksums = require "lm.store.checksums"
 local errors = require "lm.errors"
 
 local format = {}
@@ -18,8 +19,10 @@ CREATE TABLE segments (id INTEGER PRIMARY KEY, place TEXT NOT NULL);
 CREATE TABLE chunks (
   segment INTEGER, first BLOB, rows INTEGER NOT NULL, body INTEGER NOT NULL, patched INTEGER NOT NULL,
   PRIMARY KEY (segment, first)) WITHOUT ROWID;
-CREATE TABLE bodies (id INTEGER PRIMARY KEY, data BLOB NOT NULL);
-CREATE TABLE patches (body INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE bodies (id INTEGER PRIMARY KEY, twin INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE TABLE patches (body INTEGER PRIMARY KEY, twin INTEGER NOT NULL, data BLOB NOT NULL);
+CREATE TABLE checksums (name TEXT, part, total INTEGER NOT NULL, PRIMARY KEY (name, part)) WITHOUT ROWID;
+CREATE TABLE traces (remain TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE runs (
   id INTEGER PRIMARY KEY, connector TEXT NOT NULL, status TEXT NOT NULL, started TEXT NOT NULL, milliseconds INTEGER,
   read INTEGER, landed INTEGER, filtered INTEGER, rejected INTEGER, message TEXT);
@@ -38,6 +41,7 @@ CREATE TABLE rejects (
 ---@param database lm.Database
 function format.create(database)
   database:execute(("PRAGMA application_id = %d; PRAGMA user_version = %d; %s"):format(APPLICATION_ID, VERSION, SCHEMA))
+  checksums.create(database)
 end
 
 --- Whether the database is a store rather than empty. Raises if it is anything else.
@@ -52,8 +56,14 @@ function format.is_store(database, name)
     errors.raise(400, "%s is a SQLite file, but not a store of lm; name another with --store", name)
   end
   local version = database:run("PRAGMA user_version")[1].user_version
-  if version ~= VERSION then
+  if version > VERSION then
     errors.raise(409, "%s has format %d, and this lm reads format %d; use a newer lm", name, version, VERSION)
+  end
+  local sound, failure = pcall(checksums.verify, database, "sqlite_schema")
+  if version < VERSION or errors.is(failure) and failure.status == 400 then
+    database:damaged "its tables are not those of a store"
+  elseif not sound then
+    error(failure, 0)
   end
   return true
 end

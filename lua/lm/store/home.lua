@@ -1,5 +1,6 @@
 --- Paths are stored absolute. When a project is moved or copied together with its store, those within
 --- it must follow: else a copy would read the original's files, and write over its exports.
+local checksums = require "lm.store.checksums"
 local json = require "lm.store.json"
 local lfs = require "lfs"
 local paths = require "lm.paths"
@@ -29,9 +30,14 @@ end
 ---@param session lm.Session
 ---@return lm.Move?
 function home.move(session)
+  checksums.verify(session.database, "home")
   local was, now = (session.database:run("SELECT folder FROM home")[1] or {}).folder, paths.folder(session.store.path)
+  if not was or was == now then
+    return nil
+  end
+  checksums.verify(session.database, "manifests")
   local widest
-  for _, manifest in ipairs(was and was ~= now and session.database:run "SELECT path FROM manifests" or {}) do
+  for _, manifest in ipairs(session.database:run "SELECT path FROM manifests") do
     local move = move_of(was, now, manifest.path)
     widest = move and (not widest or #move.from < #widest.from) and move or widest
   end

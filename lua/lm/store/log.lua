@@ -1,4 +1,6 @@
 --- The run log, and what runs set aside.
+local checksums = require "lm.store.checksums"
+
 local log = {}
 
 ---@class lm.RunEntry
@@ -33,6 +35,7 @@ end
 ---@param session lm.Session
 ---@return lm.RunEntry[]
 function log.runs(session)
+  checksums.verify(session.database, "runs")
   return (session.database:run "SELECT * FROM runs ORDER BY id DESC")
 end
 
@@ -65,6 +68,7 @@ end
 ---@param page_size integer
 ---@return fun(): lm.Reject[]?
 function log.rejects(session, place, page_size)
+  checksums.verify(session.database, "rejects", place)
   local list =
     "SELECT json_group_array(id) AS ids FROM (SELECT id FROM rejects WHERE place = ? ORDER BY file, line, id)"
   local next_id = session.database:run(list, place)[1].ids:gmatch "%d+"

@@ -1,4 +1,5 @@
 --- A segment is a sequence of chunks whose rows rise by id, the first column of each.
+local checksums = require "lm.store.checksums"
 local steps = require "lm.core.step"
 
 local segments = {}
@@ -15,7 +16,9 @@ local SELECT = "SELECT first, rows, body, patched FROM chunks WHERE segment = ? 
 ---@param place string The table that it belongs to.
 ---@return integer
 function segments.new(session, place)
-  return (select(2, session.database:run("INSERT INTO segments VALUES (NULL, ?)", place)))
+  local _, segment = session.database:run("INSERT INTO segments VALUES (NULL, ?)", place)
+  checksums.verify(session.database, "chunks", segment)
+  return segment
 end
 
 --- Stores an encoded batch as a chunk.
@@ -71,11 +74,13 @@ end
 function segments.drop(session, segment)
   if segment then
     local database = session.database
+    checksums.verify(database, "chunks", segment)
     segments.touch(session, segment)
     database:run("DELETE FROM patches WHERE body IN (SELECT body FROM chunks WHERE segment = ? AND patched)", segment)
     database:run("DELETE FROM bodies WHERE id IN (SELECT body FROM chunks WHERE segment = ?)", segment)
     database:run("DELETE FROM chunks WHERE segment = ?", segment)
     database:run("DELETE FROM segments WHERE id = ?", segment)
+    database:run("DELETE FROM checksums WHERE (name, part) = ('chunks', ?)", segment)
   end
 end
 
@@ -83,9 +88,22 @@ end
 ---@param session lm.Session
 ---@param place string
 function segments.drop_all(session, place)
+  checksums.verify(session.database, "segments")
   for _, segment in ipairs(session.database:run("SELECT id FROM segments WHERE place = ?", place)) do
     segments.drop(session, segment.id)
   end
+end
+
+--- The rows of a chunk's patch.
+---@param session lm.Session
+---@param chunk lm.Chunk
+---@return lm.Batch
+function segments.patch_of(session, chunk)
+  local found = session.database:run("SELECT data FROM patches WHERE body = ?1 AND twin = ?1", chunk.body)[1]
+  if type(found and found.data) ~= "string" then
+    session.database:damaged "a chunk is missing"
+  end
+  return require("lm.core.batch").of_bytes(found.data):run(steps.decode())
 end
 
 --- The chunk that holds `id`, if any does.
@@ -94,6 +112,7 @@ end
 ---@param id string
 ---@return lm.Chunk?
 function segments.chunk_at(session, segment, id)
+  checksums.verify(session.database, "chunks", segment)
   return session.database:run(SELECT .. "first <= CAST(? AS BLOB) ORDER BY first DESC LIMIT 1", segment, id)[1]
 end
 
@@ -103,6 +122,7 @@ end
 ---@param after? string
 ---@return fun(): lm.Chunk?
 function segments.chunks(session, segment, after)
+  checksums.verify(session.database, "chunks", segment)
   local page, at, last, size = {}, 0, after or "", 1
   return function()
     if at == #page then

@@ -24,6 +24,7 @@ local tables = {}
 ---@field columns lm.StoredColumn[]
 ---@field hidden string[]
 ---@field zone? string
+---@field origins? table<string, true> The tables that its rows were made from, directly or not.
 ---@field identity? string[] The columns by which a row is known, if they are not its `key`.
 ---@field key? lm.StoredKeyPart[] The ids are the folded values of these columns.
 ---@field null_keys? boolean A null in those is a value like any other.

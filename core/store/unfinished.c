@@ -1,0 +1,77 @@
+#include "store/unfinished.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct lm_unfinished {
+  lm_shared shared;
+  const char *path, *name;
+  int file, folder;
+  bool held; /* Whether `path` is ours to remove. */
+};
+
+static void close_unfinished(void *object) {
+  const lm_unfinished *store = object;
+  if (store->held)
+    (void)unlink(store->path);
+  if (store->file >= 0)
+    (void)close(store->file);
+  if (store->folder >= 0)
+    (void)close(store->folder);
+}
+
+static lm_status cannot_write(const lm_unfinished *store, lm_status status, lm_error *err) {
+  return lm_fail(err, status, "cannot write %s: %s", store->name, strerror(errno));
+}
+
+static lm_status hold(lm_unfinished *store, lm_error *err) {
+  /* This kind of lock outlasts SQLite's own opening and closing of the file. */
+  struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
+  bool locked = !fcntl(store->file, F_OFD_SETLK, &first_byte);
+  if (!locked && errno != EAGAIN && errno != EACCES)
+    return cannot_write(store, LM_EIO, err);
+  /* Its last holder may have renamed or removed it since it was opened. */
+  struct stat opened, named;
+  store->held = locked && !fstat(store->file, &opened) && !lstat(store->path, &named) &&
+                opened.st_ino == named.st_ino;
+  if (!store->held)
+    return lm_fail(err, LM_EBUSY, "%s is being written by another run; try again when it ends",
+                   store->name);
+  /* Truncating a file, even an empty one, makes ext4 flush it when it is next closed. */
+  if (opened.st_size && ftruncate(store->file, 0))
+    return cannot_write(store, LM_EIO, err);
+  (void)fchmod(store->file, 0600); /* Some file systems have no modes. */
+  return LM_OK;
+}
+
+lm_status lm_unfinished_open(const char *path, const char *name, lm_unfinished **out,
+                             lm_error *err) {
+  lm_unfinished *store = *out = lm_shared_new(sizeof *store, close_unfinished);
+  if (!store)
+    return lm_no_memory(err);
+  store->file = store->folder = -1;
+  store->name = lm_arena_copy(&store->shared.arena, name, strlen(name));
+  store->path = lm_arena_copy(&store->shared.arena, path, strlen(path));
+  char *folder = lm_arena_copy(&store->shared.arena, path, strlen(path));
+  if (!store->name || !store->path || !folder)
+    return lm_no_memory(err);
+  store->folder = open(dirname(folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (store->folder < 0 && errno == ENOENT)
+    return lm_fail(err, LM_EINPUT, "cannot write %s: its folder does not exist; make it first",
+                   name);
+  if (store->folder >= 0)
+    store->file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+  return store->file >= 0 ? hold(store, err) : cannot_write(store, LM_EIO, err);
+}
+
+lm_status lm_unfinished_place(lm_unfinished *store, const char *target, lm_error *err) {
+  if (fsync(store->file) || rename(store->path, target))
+    return cannot_write(store, LM_EIO, err);
+  store->held = false;
+  return fsync(store->folder) ? cannot_write(store, LM_EIO, err) : LM_OK;
+}

@@ -1,0 +1,21 @@
+---@meta lm.core.unfinished
+
+---@class lm.UnfinishedFile
+local File = {}
+
+--- Gives the file another path in its folder, durably.
+---@param target string
+function File:place(target) end
+
+--- Removes the file, unless it was placed.
+function File:close() end
+
+local unfinished = {}
+
+--- An empty, private file. Raises a 409 while another has it.
+---@param path string Absolute.
+---@param name string What messages call it.
+---@return lm.UnfinishedFile
+function unfinished.open(path, name) end
+
+return unfinished
