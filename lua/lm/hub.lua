@@ -489,6 +489,21 @@ function Hub:serve(options)
   return require "lm.serve.start"(self.store, checked("serve", options, fields))
 end
 
+--- Verifies all that the store holds, and raises if any of it is damaged.
+---@return lm.Checked
+function Hub:check()
+  return require "lm.hub.check"(self)
+end
+
+--- Copies the store as it is now, and verifies the copy. An existing file is replaced only with `force`.
+---@param to string
+---@param options? { force: boolean? }
+---@return lm.Checked
+function Hub:backup(to, options)
+  to = checked("backup", { to = to }, { { "to", field.path, "", required = true } }).to
+  return require "lm.hub.backup"(self, to, checked("backup", options, { RUN[2] }).force)
+end
+
 --- The tables and their columns.
 ---@param options? { scope: string? }
 ---@return lm.TableSchema[]

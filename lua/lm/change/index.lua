@@ -29,7 +29,6 @@ end
 --- A flow whose hidden `id` is the entry of each row that has a key.
 ---@param rows lm.StoredTable
 ---@return lm.Flow
----@private
 function Index:entries_of(rows)
   local flow, key = self.keyer(rows)
   local entry = flow:add(entry_of(key, flow.hidden.id))
