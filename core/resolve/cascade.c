@@ -69,55 +69,68 @@ static lm_status apply_rules(lm_resolution *resolution, lm_buffer *found, lm_err
   }
 }
 
-static int by_rising_claim(const void *one, const void *other) {
-  const lm_pair *a = one, *b = other;
+static int likeliest_first(const void *one, const void *other) {
+  const lm_pair *a = ((const lm_doubt *)one)->pair, *b = ((const lm_doubt *)other)->pair;
   if (a->probability != b->probability)
-    return a->probability < b->probability ? -1 : 1;
-  return a->a != b->a ? (a->a < b->a) - (a->a > b->a) : (a->b < b->b) - (a->b > b->b);
+    return a->probability > b->probability ? -1 : 1;
+  return (a > b) - (a < b);
 }
 
-/* The pairs of a rule that could still be joined. A crowded key is paired anew, because later
- * rules may have taken the few candidates that its rows were given. */
-static lm_status find_open(const lm_groups *groups, const lm_buffer *found, lm_buffer *open,
-                           lm_error *err) {
+static bool is_open(const lm_groups *groups, const lm_pair *pair) {
+  return !pair->sure && lm_groups_fit(groups, pair->a, pair->b);
+}
+
+/* An exact rule's ties are paired anew if later rules have broken into them, because those may
+ * have taken the few candidates that the rows of a crowded key were given. */
+static lm_status renew_ties(const lm_groups *groups, const lm_rule *rule, lm_buffer *found,
+                            lm_error *err) {
   size_t count;
   const lm_pair *pairs = lm_pairs_in(found, &count);
-  bool crowded = false;
-  for (size_t i = 0; i < count; i++) {
-    if (pairs[i].sure)
-      continue;
-    if (lm_groups_fit(groups, pairs[i].a, pairs[i].b))
-      lm_append(open, &pairs[i], sizeof *pairs);
-    else
-      crowded = !pairs[i].rule->columns.size;
-  }
-  if (!crowded)
-    return open->failed ? lm_no_memory(err) : LM_OK;
-  open->size = 0;
-  return find_pairs(groups, pairs->rule, open, err);
+  bool broken = false;
+  for (size_t i = 0; i < count && !broken; i++)
+    broken = !pairs[i].sure && !is_open(groups, &pairs[i]);
+  if (!broken)
+    return LM_OK;
+  *found = (lm_buffer){.arena = found->arena};
+  LM_TRY(find_pairs(groups, rule, found, err));
+  lm_pair *renewed = lm_pairs_in(found, &count);
+  for (size_t i = 0; i < count; i++)
+    renewed[i].sure = false;
+  return LM_OK;
+}
+
+static void add_doubt(lm_resolution *resolution, uint32_t row, lm_doubt *doubt) {
+  resolution->open_rows += !resolution->doubts[row];
+  doubt->next = resolution->doubts[row];
+  resolution->doubts[row] = doubt;
 }
 
 /* Puts a rule's open pairs in front of their rows' doubts. */
-static lm_status add_doubts(lm_resolution *resolution, const lm_buffer *found, lm_error *err) {
+static lm_status add_doubts(lm_resolution *resolution, const lm_rule *rule, lm_buffer *found,
+                            lm_error *err) {
   lm_arena *arena = &resolution->shared.arena;
-  lm_buffer open = {.arena = arena};
-  LM_TRY(find_open(&resolution->groups, found, &open, err));
-  size_t count;
-  lm_pair *pairs = lm_pairs_in(&open, &count);
+  if (!rule->columns.size)
+    LM_TRY(renew_ties(&resolution->groups, rule, found, err));
+  size_t total, count = 0;
+  const lm_pair *pairs = lm_pairs_in(found, &total);
+  for (size_t i = 0; i < total; i++)
+    count += is_open(&resolution->groups, &pairs[i]);
   if (!count)
     return LM_OK;
   if (!resolution->doubts)
     resolution->doubts = lm_alloc_zeros(arena, resolution->roster.rows, sizeof(lm_doubt *));
-  lm_doubt *doubt = lm_alloc(arena, 2 * count, sizeof *doubt);
-  if (!doubt || !resolution->doubts)
+  lm_doubt *doubts = lm_alloc(arena, 2 * count, sizeof *doubts), *doubt = doubts;
+  if (!doubts || !resolution->doubts)
     return lm_no_memory(err);
-  qsort(pairs, count, sizeof *pairs, by_rising_claim);
-  for (size_t i = 0; i < 2 * count; i++, doubt++) {
-    const lm_pair *pair = &pairs[i / 2];
-    const lm_doubt **first = &resolution->doubts[i % 2 ? pair->a : pair->b];
-    resolution->open_rows += !*first;
-    *doubt = (lm_doubt){pair, *first};
-    *first = doubt;
+  for (size_t i = 0; i < total; i++)
+    if (is_open(&resolution->groups, &pairs[i]))
+      *doubt++ = (lm_doubt){&pairs[i], NULL};
+  if (rule->columns.size)
+    qsort(doubts, count, sizeof *doubts, likeliest_first);
+  memcpy(doubts + count, doubts, count * sizeof *doubts);
+  for (size_t i = count; i--;) {
+    add_doubt(resolution, doubts[i].pair->a, &doubts[i]);
+    add_doubt(resolution, doubts[i].pair->b, &doubts[count + i]);
   }
   return LM_OK;
 }
@@ -160,7 +173,7 @@ lm_status lm_resolve(lm_resolution *resolution, lm_error *err) {
     return lm_no_memory(err);
   LM_TRY(apply_rules(resolution, found, err));
   for (size_t i = roster->rule_count; i--;)
-    LM_TRY(add_doubts(resolution, &found[i], err));
+    LM_TRY(add_doubts(resolution, &roster->rules[i], &found[i], err));
   bool assigned = assign_ids(resolution, &scratch);
   lm_arena_free(&scratch);
   return assigned ? LM_OK : lm_no_memory(err);

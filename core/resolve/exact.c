@@ -18,6 +18,10 @@ static holders *list_by_key(const lm_groups *groups, const lm_rule *rule, const 
   return by_key;
 }
 
+static size_t count_pairs(size_t left, size_t right) {
+  return left * right - (left - lm_min(left, LM_LISTED)) * (right - lm_min(right, LM_LISTED));
+}
+
 /* Where both sides are crowded, each row meets only the first few of the other side. */
 static void pair_up(const lm_groups *groups, const lm_rule *rule, holders left, holders right,
                     const uint32_t *next, lm_buffer *pairs) {
@@ -37,10 +41,10 @@ bool lm_exact_pairs(const lm_groups *groups, const lm_rule *rule, const lm_party
   uint32_t *next = lm_alloc(&scratch, groups->roster->rows, sizeof *next);
   holders *lefts = next ? list_by_key(groups, rule, left, right, next, &scratch) : NULL;
   holders *rights = lefts ? list_by_key(groups, rule, right, left, next, &scratch) : NULL;
-  size_t keys = rights ? rule->lexicons->count : 0, shared = 0;
+  size_t keys = rights ? rule->lexicons->count : 0, most = 0;
   for (size_t key = 1; key <= keys; key++)
-    shared += lefts[key].count && rights[key].count;
-  lm_buffer_room(pairs, shared * sizeof(lm_pair));
+    most += count_pairs(lefts[key].count, rights[key].count);
+  lm_buffer_room(pairs, most * sizeof(lm_pair));
   for (size_t key = 1; key <= keys; key++) {
     uint32_t ahead = rights[lm_min(key + 16, keys)].first;
     __builtin_prefetch(&groups->members[ahead - (ahead > 0)].parties);
