@@ -7,7 +7,7 @@ PACKAGES = gcc g++ lua5.4 liblua5.4-dev lua-filesystem lua-argparse lua-readline
   ca-certificates libcsv-dev libsqlite3-dev libcctz-dev libutf8proc-dev libpcre2-dev libxxhash-dev \
   libgmp-dev zlib1g-dev libcurl4-openssl-dev libpq-dev libzip-dev libexpat1-dev libyajl-dev \
   libmicrohttpd-dev nettle-dev libxlsxwriter-dev
-TEST_PACKAGES = time lua-busted lua-socket lua-sec openssl curl zip unzip time postgresql chromium chromium-driver
+TEST_PACKAGES = sqlite3 python3 time lua-busted lua-socket lua-sec openssl curl zip unzip time postgresql chromium chromium-driver
 
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Werror
 COMMON = $(OPT) $(WARNINGS) -fPIC -fno-semantic-interposition -pthread -MMD -MP
@@ -92,5 +92,5 @@ bench:
 clean:
 	rm -rf $(BUILD)
 
-include .ci/lint.mk .ci/sanitize.mk
+include core/sql/extension/extension.mk .ci/lint.mk .ci/sanitize.mk
 -include $(wildcard $(BUILD)/obj/*/*/*.d)

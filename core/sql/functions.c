@@ -1,0 +1,261 @@
+#include "sql/functions.h"
+
+#include "read/floats.h"
+#include "sql/value.h"
+#include "value/arithmetic.h"
+#include "value/print.h"
+#include "value/sum.h"
+
+#include <float.h>
+
+enum { PURE = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS };
+
+/* Fails the call if there is a `reason`, which is about `value` or else about the result. */
+static bool failed(sqlite3_context *context, sqlite3_value *value, const char *reason) {
+  if (!reason)
+    return false;
+  char *message = value ? sqlite3_mprintf("\"%!.80s\" %s", lm_sql_text(value).text, reason)
+                        : sqlite3_mprintf("a result %s", reason);
+  if (message)
+    sqlite3_result_error(context, message, -1);
+  else
+    sqlite3_result_error_nomem(context);
+  sqlite3_free(message);
+  return true;
+}
+
+/* False for null, which the result then is too, and after a failure. */
+static bool decimal_of(sqlite3_context *context, sqlite3_value *value, lm_decimal_room *room,
+                       lm_cell *out) {
+  return sqlite3_value_type(value) != SQLITE_NULL &&
+         !failed(context, value, lm_sql_decimal(value, room, out));
+}
+
+static void give(sqlite3_context *context, const char *reason, const lm_cell *decimal) {
+  if (!failed(context, NULL, reason))
+    lm_sql_result(context, LM_NUMERIC, *decimal);
+}
+
+static bool is_zero(lm_cell decimal) {
+  return decimal.size == 1 && decimal.text[0] == '0';
+}
+
+static const char *divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  *out = LM_NULL;
+  return is_zero(b) ? NULL : lm_decimal_divide(arena, a, b, out);
+}
+
+/* In SQL a remainder has the sign of `a`. */
+static const char *remainder_of(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  char negated[1 + LM_MAX_DECIMAL + LM_SLACK] = "-";
+  *out = LM_NULL;
+  if (is_zero(b))
+    return NULL;
+  b = lm_decimal_abs(b);
+  if (a.text[0] == '-')
+    b = lm_text_until(negated, mempcpy(negated + 1, b.text, b.size));
+  return lm_decimal_modulo(arena, a, b, out);
+}
+
+typedef struct {
+  const char *name;
+  int count;
+  void (*call)(sqlite3_context *context, int count, sqlite3_value **values);
+  lm_decimal_operator *operate;
+  lm_rounding rounding;
+} definition;
+
+/* Applies an operator from left to right. */
+static void operate(sqlite3_context *context, int count, sqlite3_value **values) {
+  const definition *self = sqlite3_user_data(context);
+  lm_decimal_room results[2], room;
+  lm_cell result, operand;
+  if (!count || !decimal_of(context, values[0], &results[0], &result))
+    return;
+  for (int i = 1; i < count && result.size; i++) {
+    lm_arena *arena = lm_decimal_arena(&results[i % 2]);
+    if (!decimal_of(context, values[i], &room, &operand) ||
+        failed(context, NULL, self->operate(arena, result, operand, &result)))
+      return;
+    if (result.size) /* It may be an operand, whose room is used again. */
+      result.text = memmove(results[i % 2].bytes, result.text, result.size);
+  }
+  give(context, NULL, &result);
+}
+
+static void compare(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  lm_decimal_room rooms[2];
+  lm_cell a, b;
+  if (!decimal_of(context, values[0], &rooms[0], &a) ||
+      !decimal_of(context, values[1], &rooms[1], &b))
+    return;
+  int order = lm_decimal_compare(a, b);
+  sqlite3_result_int(context, (order > 0) - (order < 0));
+}
+
+static void round_decimal(sqlite3_context *context, int count, sqlite3_value **values) {
+  const definition *self = sqlite3_user_data(context);
+  lm_decimal_room rooms[2];
+  lm_cell decimal, result;
+  if ((count > 1 && sqlite3_value_type(values[1]) == SQLITE_NULL) ||
+      !decimal_of(context, values[0], &rooms[0], &decimal))
+    return;
+  int64_t places = count > 1 ? sqlite3_value_int64(values[1]) : 0;
+  places = places > LM_MAX_DIGITS    ? LM_MAX_DIGITS
+           : places < -LM_MAX_DIGITS ? -LM_MAX_DIGITS
+                                     : places;
+  give(context,
+       lm_decimal_round(lm_decimal_arena(&rooms[1]), decimal, (int)places, self->rounding, &result),
+       &result);
+}
+
+/* SQLite carries on in floats where whole numbers overflow. */
+static void to_bigint(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  lm_decimal_room room;
+  lm_cell decimal;
+  int64_t whole;
+  int type = sqlite3_value_type(values[0]);
+  if (type == SQLITE_INTEGER || type == SQLITE_NULL)
+    sqlite3_result_value(context, values[0]);
+  else if (type == SQLITE_TEXT && !lm_sql_decimal(values[0], &room, &decimal) &&
+           lm_decimal_to_bigint(decimal, &whole))
+    sqlite3_result_int64(context, whole);
+  else
+    failed(context, NULL, "is too large for a bigint; use CAST(... AS numeric)");
+}
+
+/* What a zone's clocks read at a time, to the millisecond that SQLite's date functions keep. */
+static void read_clock(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  enum { TO_MILLISECONDS = 23 };
+  const lm_zone *zone = sqlite3_get_auxdata(context, 1);
+  lm_cell name = lm_sql_text(values[1]);
+  if (!zone && name.size) {
+    if (failed(context, values[1], (zone = lm_zone_find(name.text)) ? NULL : "is not a zone"))
+      return;
+    sqlite3_set_auxdata(context, 1, (void *)zone, NULL);
+  }
+  int64_t time;
+  char spelled[LM_FIXED_PRINT];
+  if (lm_sql_moment(lm_sql_text(values[0]), zone, &time) != LM_TIME) {
+    sqlite3_result_value(context, values[0]);
+    return;
+  }
+  size_t size = (size_t)(lm_print_fixed(spelled, LM_TIME, lm_zone_clock(zone, time)) - spelled) - 1;
+  lm_sql_result(context, LM_TEXT, lm_text(spelled, lm_min(size, TO_MILLISECONDS)));
+}
+
+typedef enum { SUM, AVERAGE, PLAIN_SUM } total_kind;
+
+typedef struct {
+  lm_sum sum;
+  lm_arena arena;
+  int64_t count;
+  bool has_floats;
+} total;
+
+static total *total_of(sqlite3_context *context) {
+  char *bytes = sqlite3_aggregate_context(context, sizeof(total) + _Alignof(total));
+  if (!bytes) {
+    sqlite3_result_error_nomem(context);
+    return NULL;
+  }
+  return (total *)(void *)(bytes + -(uintptr_t)bytes % _Alignof(total));
+}
+
+static void change_total(sqlite3_context *context, sqlite3_value *value, int sign) {
+  static const char zero[1 + LM_SLACK] = "0";
+  total *self = total_of(context);
+  lm_decimal_room rooms[2];
+  lm_cell decimal;
+  if (!self || !decimal_of(context, value, &rooms[0], &decimal) ||
+      (sign < 0 && failed(context, NULL,
+                          lm_decimal_subtract(lm_decimal_arena(&rooms[1]), lm_text(zero, 1),
+                                              decimal, &decimal))))
+    return;
+  self->count += sign;
+  self->has_floats |= sqlite3_value_type(value) == SQLITE_FLOAT;
+  failed(context, NULL, lm_sum_add(&self->sum, &self->arena, LM_NUMERIC, decimal));
+}
+
+static void add_to_total(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  change_total(context, values[0], 1);
+}
+
+static void take_from_total(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  change_total(context, values[0], -1);
+}
+
+static void give_plain(sqlite3_context *context, const total *self, lm_cell sum) {
+  int64_t whole;
+  double real;
+  if (!self->has_floats && lm_decimal_to_bigint(sum, &whole))
+    sqlite3_result_int64(context, whole);
+  else if ((self->has_floats || lm_decimal_digits(sum) <= DBL_DIG) &&
+           lm_read_float(sum.text, sum.size, &real))
+    sqlite3_result_double(context, real);
+  else
+    give(context, NULL, &sum);
+}
+
+static void give_total(sqlite3_context *context) {
+  total_kind kind = *(const total_kind *)sqlite3_user_data(context);
+  total *self = total_of(context);
+  lm_decimal_room room;
+  lm_arena scratch = {0};
+  lm_cell sum, count;
+  if (self && self->count && !failed(context, NULL, lm_sum_total(&self->sum, &scratch, &sum))) {
+    count = lm_text_until(room.bytes, lm_print_fixed(room.bytes, LM_BIGINT, self->count));
+    if (kind == PLAIN_SUM)
+      give_plain(context, self, sum);
+    else
+      give(context, kind == AVERAGE ? lm_decimal_divide(&scratch, sum, count, &sum) : NULL, &sum);
+  }
+  lm_arena_free(&scratch);
+}
+
+static void finish_total(sqlite3_context *context) {
+  give_total(context);
+  total *self = total_of(context);
+  if (self)
+    lm_arena_free(&self->arena);
+}
+
+static int add_total(sqlite3 *connection, const char *name, total_kind kind) {
+  static const total_kind kinds[] = {SUM, AVERAGE, PLAIN_SUM};
+  return sqlite3_create_window_function(connection, name, 1, PURE, (void *)&kinds[kind],
+                                        add_to_total, finish_total, give_total, take_from_total,
+                                        NULL);
+}
+
+int lm_sql_add_functions(sqlite3 *connection) {
+  static const definition definitions[] = {
+      {"lm_add", -1, operate, .operate = lm_decimal_add},
+      {"lm_subtract", -1, operate, .operate = lm_decimal_subtract},
+      {"lm_multiply", -1, operate, .operate = lm_decimal_multiply},
+      {"lm_divide", -1, operate, .operate = divide},
+      {"lm_remainder", -1, operate, .operate = remainder_of},
+      {"lm_compare", 2, .call = compare},
+      {"lm_round", 1, round_decimal, .rounding = LM_HALF_UP},
+      {"lm_round", 2, round_decimal, .rounding = LM_HALF_UP},
+      {"lm_floor", 1, round_decimal, .rounding = LM_FLOOR},
+      {"lm_ceiling", 1, round_decimal, .rounding = LM_CEILING},
+      {"lm_trunc", 1, round_decimal, .rounding = LM_DOWN},
+      {"lm_decimal", 1, .call = operate},
+      {"lm_bigint", 1, .call = to_bigint},
+      {"lm_clock", 2, .call = read_clock}};
+  int result = add_total(connection, "lm_sum", SUM);
+  result = result ? result : add_total(connection, "lm_avg", AVERAGE);
+  for (size_t i = 0; !result && i < sizeof definitions / sizeof *definitions; i++)
+    result = sqlite3_create_function(connection, definitions[i].name, definitions[i].count, PURE,
+                                     (void *)&definitions[i], definitions[i].call, NULL, NULL);
+  return result;
+}
+
+int lm_sql_replace_sum(sqlite3 *connection) {
+  return add_total(connection, "sum", PLAIN_SUM);
+}

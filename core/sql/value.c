@@ -1,0 +1,154 @@
+#include "sql/value.h"
+
+#include "read/floats.h"
+#include "value/convert.h"
+#include "value/print.h"
+
+#include <stdlib.h>
+
+enum { DATE_SIZE = 10, LONGEST_TIME = 40 };
+
+static const char not_a_number[] = "is not a number";
+
+/* Reads the spellings that SQL has and lm does not: +1, .5, 007 and 1e3. `at` ends in a NUL. */
+static const char *read_loosely(const char *at, const char *end, lm_decimal_room *room,
+                                lm_cell *out) {
+  char digits[LM_MAX_DECIMAL];
+  size_t count = 0, whole = SIZE_MAX;
+  bool negative = *at == '-';
+  for (at += negative || *at == '+'; lm_is_digit(*at) || (*at == '.' && whole == SIZE_MAX); at++) {
+    if (*at == '.')
+      whole = count;
+    else
+      digits[count++] = *at;
+  }
+  int64_t scale = (int64_t)(count - lm_min(whole, count));
+  if ((*at | 32) == 'e' && lm_is_digit(at[1 + (at[1] == '-' || at[1] == '+')])) {
+    char *rest;
+    long exponent = strtol(at + 1, &rest, 10);
+    if (exponent > 2L * LM_MAX_DIGITS || exponent < -2L * LM_MAX_DIGITS)
+      return lm_too_many_digits;
+    scale -= exponent;
+    at = rest;
+  }
+  if (!count || at != end)
+    return not_a_number;
+  return lm_decimal_spell(lm_decimal_arena(room), negative, lm_text(digits, count), scale, out);
+}
+
+static const char *read_decimal(lm_cell text, lm_decimal_room *room, lm_cell *out) {
+  if (text.size > LM_MAX_DECIMAL)
+    return lm_too_many_digits;
+  char *end = mempcpy(room->bytes, text.text, text.size);
+  *end = '\0';
+  *out = lm_plain_number(lm_text_until(room->bytes, end));
+  return out->size && out->size <= LM_MAX_DIGITS ? NULL : read_loosely(room->bytes, end, room, out);
+}
+
+const char *lm_sql_decimal(sqlite3_value *value, lm_decimal_room *room, lm_cell *out) {
+  char spelled[LM_FLOAT_PRINT];
+  switch (sqlite3_value_type(value)) {
+  case SQLITE_INTEGER:
+    *out = lm_text_until(room->bytes,
+                         lm_print_fixed(room->bytes, LM_BIGINT, sqlite3_value_int64(value)));
+    return NULL;
+  case SQLITE_FLOAT:
+    return read_decimal(
+        lm_text_until(spelled, lm_print_float(spelled, sqlite3_value_double(value), 0)), room, out);
+  default:
+    return read_decimal(lm_sql_text(value), room, out);
+  }
+}
+
+lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out) {
+  if (text.size < DATE_SIZE || text.size > LONGEST_TIME)
+    return LM_TEXT;
+  char copy[LONGEST_TIME + LM_SLACK];
+  lm_cell moment, spelled = lm_text(memcpy(copy, text.text, text.size), text.size);
+  lm_type type = text.size == DATE_SIZE ? LM_DATE : LM_TIME;
+  if (lm_convert(NULL, zone, LM_TEXT, spelled, type, &moment))
+    return LM_TEXT;
+  *out = moment.number;
+  return type;
+}
+
+static void result_printed(sqlite3_context *context, lm_type type, lm_cell cell) {
+  lm_arena arena = {0};
+  if (lm_printed(&arena, type, cell, &cell))
+    lm_sql_result(context, LM_TEXT, cell);
+  else
+    sqlite3_result_error_nomem(context);
+  lm_arena_free(&arena);
+}
+
+void lm_sql_result(sqlite3_context *context, lm_type type, lm_cell cell) {
+  char spelled[LM_FIXED_PRINT];
+  if (type == LM_CONFLICTS || type >= LM_LIST) {
+    result_printed(context, type, cell);
+  } else if (!cell.size) {
+    sqlite3_result_null(context);
+  } else if (type == LM_BIGINT || type == LM_BOOLEAN) {
+    sqlite3_result_int64(context, cell.number);
+  } else {
+    if (lm_is_fixed(type))
+      cell = lm_text_until(spelled, lm_print_fixed(spelled, type, cell.number));
+    sqlite3_result_text64(context, cell.text, cell.size, SQLITE_TRANSIENT, SQLITE_UTF8);
+  }
+}
+
+static int compare_text(lm_cell a, lm_cell b) {
+  int order = memcmp(a.text, b.text, lm_min(a.size, b.size));
+  return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+/* Text that is no number comes last. */
+static int compare_decimals(void *unused, int a_size, const void *a_text, int b_size,
+                            const void *b_text) {
+  (void)unused;
+  lm_decimal_room a_room, b_room;
+  lm_cell a = lm_text(a_text, (size_t)a_size), b = lm_text(b_text, (size_t)b_size), x, y;
+  bool a_other = read_decimal(a, &a_room, &x), b_other = read_decimal(b, &b_room, &y);
+  if (a_other || b_other)
+    return a_other == b_other ? compare_text(a, b) : a_other - b_other;
+  return lm_decimal_compare(x, y);
+}
+
+static bool is_printed_time(lm_cell text) {
+  return text.size > DATE_SIZE && text.text[DATE_SIZE] == 'T' && text.text[text.size - 1] == 'Z';
+}
+
+/* A date equals every time of its day. */
+static int compare_moments(void *zone, int a_size, const void *a_text, int b_size,
+                           const void *b_text) {
+  lm_cell a = lm_text(a_text, (size_t)a_size), b = lm_text(b_text, (size_t)b_size);
+  if (a.size == b.size && (a.size == DATE_SIZE || (is_printed_time(a) && is_printed_time(b))))
+    return compare_text(a, b);
+  int64_t x = 0, y = 0;
+  lm_type a_type = lm_sql_moment(a, zone, &x), b_type = lm_sql_moment(b, zone, &y);
+  if (a_type == LM_TEXT || b_type == LM_TEXT)
+    return compare_text(a, b);
+  if (a_type == LM_TIME && b_type == LM_DATE)
+    x = lm_zone_day(zone, x);
+  if (b_type == LM_TIME && a_type == LM_DATE)
+    y = lm_zone_day(zone, y);
+  return (x > y) - (x < y);
+}
+
+const lm_zone *lm_sql_zone_of(const char *collation) {
+  const char *name = collation + strlen(LM_TIME_COLLATION);
+  return *name ? lm_zone_find(name) : NULL;
+}
+
+static void add_time_collation(void *unused, sqlite3 *connection, int encoding, const char *name) {
+  (void)unused;
+  (void)encoding;
+  if (lm_sql_is_time_collation(name))
+    sqlite3_create_collation(connection, name, SQLITE_UTF8, (void *)lm_sql_zone_of(name),
+                             compare_moments);
+}
+
+int lm_sql_add_collations(sqlite3 *connection) {
+  sqlite3_collation_needed(connection, NULL, add_time_collation);
+  return sqlite3_create_collation(connection, LM_DECIMAL_COLLATION, SQLITE_UTF8, NULL,
+                                  compare_decimals);
+}

@@ -1,0 +1,40 @@
+/* lm's values in SQLite. Whole numbers and booleans are integers. All others are their spellings,
+ * and collations order those: lm_decimal, and "lm_time ZONE" for dates and times. */
+#ifndef LM_SQL_VALUE_H
+#define LM_SQL_VALUE_H
+
+#include "value/decimal.h"
+#include "value/zone.h"
+
+#include <sqlite3.h>
+
+#define LM_DECIMAL_COLLATION "lm_decimal"
+#define LM_TIME_COLLATION "lm_time "
+
+/* A value's text, with no slack after it. */
+static inline lm_cell lm_sql_text(sqlite3_value *value) {
+  const char *text = (const char *)sqlite3_value_text(value);
+  return text ? lm_text(text, (size_t)sqlite3_value_bytes(value)) : lm_text("", 0);
+}
+
+/* Reads a value that is not null as a decimal in `room`. A float stands for its shortest spelling.
+ * Returns NULL or a reason (text.h). */
+const char *lm_sql_decimal(sqlite3_value *value, lm_decimal_room *room, lm_cell *out);
+
+/* Reads text, which needs no slack, as a date or else as a time. Gives LM_TEXT if it is neither. */
+lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out);
+
+/* Makes a cell the result of a function or a column. */
+void lm_sql_result(sqlite3_context *context, lm_type type, lm_cell cell);
+
+static inline bool lm_sql_is_time_collation(const char *name) {
+  return strncmp(name, LM_TIME_COLLATION, strlen(LM_TIME_COLLATION)) == 0;
+}
+
+/* The zone that such a collation names. With no name it is UTC. */
+const lm_zone *lm_sql_zone_of(const char *collation);
+
+/* Returns SQLite's code. */
+int lm_sql_add_collations(sqlite3 *connection);
+
+#endif

@@ -1,0 +1,155 @@
+--- Comparisons that go by type, spelled so that a table can still look its own columns up.
+local errors = require "lm.errors"
+local typed = require "lm.sql.typed"
+
+local compare = {}
+
+local ORDERS = { ["<"] = true, ["<="] = true, [">"] = true, [">="] = true }
+
+--- Reads written strings as the type that they are compared with. A date stands for its whole day.
+---@param list lm.Typed[]
+local function reread_strings(list)
+  local types, zone = typed.survey(list)
+  local type = (types.timestamp or types.date) and "timestamp" or (types.numeric or types.bigint) and "numeric"
+  type = not types.text and (type or types.boolean and "boolean")
+  for i, value in ipairs(list) do
+    if type and value.type == "text" and value.literal and value.literal ~= "" then
+      local narrower = type == "timestamp" and "date" or (type == "boolean" or not types.numeric) and "bigint"
+      local read, reason = typed.reread(value, type, zone)
+      list[i] = narrower and typed.reread(value, narrower)
+        or read
+        or errors.raise(400, "sql: %s %s", errors.show(value.literal), reason)
+    end
+  end
+end
+
+--- Makes values comparable with the first. It changes `list`.
+---@param list lm.Typed[]
+---@param orders? boolean More than their equality is asked.
+---@return boolean numeric They are decimals, which need ordering by the caller.
+function compare.align(list, orders)
+  if list[1].items then
+    compare.align_rows(list, orders)
+    return false
+  end
+  reread_strings(list)
+  local types, zone = typed.survey(list)
+  local numbers = types.numeric or types.bigint
+  local type = numbers and types.text and (orders and "numeric" or "text") or types.numeric and "numeric" or nil
+  for i, value in ipairs(list) do
+    local is_spelled = type == "text" and value.type == "numeric" and value.spelled
+    list[i] = is_spelled and typed.constant(value.spelled) or value.literal == "" and value or typed.as(value, type)
+  end
+  if types.timestamp and (orders or types.date or types.text or types.unknown) then
+    list[1] = typed.ordered(list[1], { sql = "", type = "timestamp", zone = zone })
+  end
+  return type == "numeric"
+end
+
+--- The same for rows of values, place by place.
+---@param rows lm.Typed[]
+---@param orders? boolean
+function compare.align_rows(rows, orders)
+  local written = {}
+  for _, row in ipairs(rows) do
+    written[#written + 1] = row.items and row or nil
+  end
+  for place in ipairs(rows[1].items) do
+    local list = {}
+    for i, row in ipairs(written) do
+      list[i] = row.items[place]
+    end
+    if compare.align(list, orders) and orders then
+      list[1] = typed.ordered(list[1])
+    end
+    for i, row in ipairs(written) do
+      row.items[place] = list[i]
+    end
+  end
+  for _, row in ipairs(written) do
+    row.sql = row.spell and row.spell(row.items) or "(" .. typed.joined(row.items) .. ")"
+  end
+end
+
+---@param format string
+---@param ... string
+---@return lm.Typed
+local function truth(format, ...)
+  return { sql = format:format(...), type = "boolean" }
+end
+
+--- Two columns of different types are equal. Each is left as it is in one half, to be looked up.
+---@param converted lm.Typed
+---@param other lm.Typed
+---@param exact string
+---@return lm.Typed
+local function equal_across(converted, other, exact)
+  if converted.stored and not other.literal then
+    return truth("(%s AND %s = %s)", exact, converted.sql, other.sql)
+  end
+  return truth("%s", exact)
+end
+
+---@param operator string
+---@param left lm.Typed
+---@param right lm.Typed
+---@return lm.Typed
+function compare.binary(operator, left, right)
+  local pair, equals = { left, right }, operator == "=" or operator == "=="
+  local time, day = table.unpack(left.type == "timestamp" and pair or { right, left })
+  if equals and time.type == "timestamp" and day.type == "date" and not (day.literal or time.literal) then
+    return equal_across(time, day, ("%s = date(%s)"):format(day.sql, typed.clock(time, time.zone or day.zone).sql))
+  end
+  local numeric = compare.align(pair, ORDERS[operator])
+  local a, b = pair[1], pair[2]
+  if numeric and ORDERS[operator] and not (a.stored or b.stored and a.literal) then
+    return truth("lm_compare(%s, %s) %s 0", a.sql, b.sql, operator)
+  end
+  local sql = ("%s %s %s"):format(a.sql, operator, b.sql)
+  if equals and (left.type == "bigint") ~= (right.type == "bigint") and (a ~= left or b ~= right) then
+    return left.type == "bigint" and equal_across(left, right, sql) or equal_across(right, left, sql)
+  end
+  return truth("%s", sql)
+end
+
+---@param operator string BETWEEN or NOT BETWEEN.
+---@param list lm.Typed[] The value and its bounds.
+---@return lm.Typed
+function compare.between(operator, list)
+  local value = compare.align(list, true) and typed.ordered(list[1]) or list[1]
+  return truth("%s %s %s AND %s", value.sql, operator, list[2].sql, list[3].sql)
+end
+
+--- A SELECT as a row that `align` can convert.
+---@param select lm.Select
+---@return lm.Typed
+function compare.row_of(select)
+  local items = {}
+  for i, column in ipairs(select.columns) do
+    items[i] = { sql = "c" .. i, type = column.type, zone = column.zone }
+  end
+  local function spell(aligned)
+    local changed = false
+    for i, item in ipairs(aligned) do
+      changed = changed or item.sql ~= "c" .. i
+    end
+    return "(" .. (changed and typed.reshaped(select.sql, select.columns, function(_, i)
+      return aligned[i]
+    end) or select.sql) .. ")"
+  end
+  return { sql = spell(items), items = items, spell = spell }
+end
+
+---@param operator string IN or NOT IN.
+---@param value lm.Typed
+---@param among lm.Typed[] Written values, or the one row of a SELECT.
+---@param is_select boolean
+---@return lm.Typed
+function compare.among(operator, value, among, is_select)
+  table.insert(among, 1, is_select and not value.items and { sql = "", items = { value } } or value)
+  compare.align(among)
+  value = table.remove(among, 1)
+  return truth(is_select and "%s %s %s" or "%s %s (%s)", value.sql, operator, typed.joined(among))
+end
+
+return compare

@@ -1,0 +1,262 @@
+--- Reads an expression that SQLite has accepted, and spells it again by type.
+local Tokens = require "lm.sql.tokens"
+local compare = require "lm.sql.compare"
+local errors = require "lm.errors"
+local functions = require "lm.sql.functions"
+local typed = require "lm.sql.typed"
+local values = require "lm.core.value"
+
+local expression = {}
+
+--- How tightly each operator binds.
+local LEVELS = {}
+for level, keys in ipairs {
+  "OR",
+  "AND",
+  "",
+  "= == != <> IS IN NOT LIKE GLOB REGEXP MATCH BETWEEN ISNULL NOTNULL",
+  "< <= > >=",
+  "ESCAPE",
+  "& | << >>",
+  "+ -",
+  "* / %",
+  "|| -> ->>",
+  "COLLATE",
+} do
+  for key in keys:gmatch "%S+" do
+    LEVELS[key] = level
+  end
+end
+
+local COMPARISONS = Tokens.set "= == != <> < <= > >="
+local DIRECTIONS = Tokens.set "ASC DESC NULLS FIRST LAST"
+local NOW = { CURRENT_DATE = "date", CURRENT_TIME = "time", CURRENT_TIMESTAMP = "datetime" }
+local RESULTS = { ["||"] = "text", ["->"] = "text", ["->>"] = false }
+for key in pairs(Tokens.set "& | << >>") do
+  RESULTS[key] = "bigint"
+end
+
+--- All of a group, as expressions.
+---@param group lm.Token[]
+---@param scope lm.Scope
+---@return lm.Typed[]
+function expression.list(group, scope)
+  local tokens = Tokens.of(group)
+  local list = tokens:commas(expression.read, scope)
+  tokens:finish()
+  return list
+end
+
+--- The terms of an ORDER BY.
+---@param tokens lm.Tokens
+---@param read fun(): lm.Typed Takes one, without its direction.
+---@return lm.Typed[]
+function expression.order(tokens, read)
+  return tokens:commas(function()
+    local term = read()
+    return { sql = typed.ordered(term).sql .. " " .. tokens:take_all(DIRECTIONS), type = term.type }
+  end)
+end
+
+---@param group lm.Token
+---@param scope lm.Scope
+---@return string
+function expression.window(group, scope)
+  local tokens = Tokens.of(group)
+  local is_based = tokens:peek(1).key == "ORDER" or tokens:peek(1).key == "PARTITION"
+  local sql, order = is_based and tokens:next().text .. " " or "", {}
+  if tokens:take("PARTITION", "BY") then
+    sql = sql .. "PARTITION BY " .. typed.joined(tokens:commas(expression.read, scope))
+  end
+  if tokens:take("ORDER", "BY") then
+    order = expression.order(tokens, function()
+      return expression.read(tokens, scope)
+    end)
+    sql = sql .. " ORDER BY " .. typed.joined(order)
+  end
+  local frame = tokens:take_all()
+  if frame:upper():find "%f[%a]RANGE .*%d" and (order[1] or {}).type ~= "bigint" then
+    errors.raise(400, "sql: a RANGE with a distance needs ORDER BY a bigint in its own window; use ROWS, or a cast")
+  end
+  return ("(%s %s)"):format(sql, frame)
+end
+
+---@param name lm.Token
+---@param tokens lm.Tokens At its arguments.
+---@param scope lm.Scope
+---@return lm.Typed
+local function read_call(name, tokens, scope)
+  local inside = Tokens.of(tokens:next())
+  if name.key == "CAST" then
+    local value = expression.read(inside, scope)
+    inside:take "AS"
+    return functions.cast(value, inside:take_all():upper())
+  end
+  local call = { name = name.value:lower(), before = inside:take "DISTINCT" or inside:take "ALL" or inside:take "*" or "" }
+  call.arguments, call.after = inside:commas(expression.read, scope), ""
+  inside:finish()
+  if tokens:peek(1).kind == "group" and tokens:take "FILTER" then
+    call.after = (" FILTER (WHERE %s)"):format(expression.list({ table.unpack(tokens:next(), 2) }, scope)[1].sql)
+  end
+  if tokens:peek(1).kind and tokens:peek(1).kind ~= "symbol" and tokens:take "OVER" then
+    local window = tokens:next()
+    call.after = call.after .. " OVER " .. (window.kind == "group" and expression.window(window, scope) or window.text)
+  end
+  return functions.call(call)
+end
+
+---@param tokens lm.Tokens After CASE.
+---@param scope lm.Scope
+---@return lm.Typed
+local function read_case(tokens, scope)
+  local tests, results = { tokens:peek().key ~= "WHEN" and expression.read(tokens, scope) or { sql = "" } }, {}
+  while tokens:take "WHEN" do
+    tests[#tests + 1] = expression.read(tokens, scope)
+    tokens:take "THEN"
+    results[#results + 1] = expression.read(tokens, scope)
+  end
+  results[#results + 1] = tokens:take "ELSE" and expression.read(tokens, scope) or { sql = "NULL", type = "null" }
+  tokens:take "END"
+  if tests[1].sql ~= "" then
+    compare.align(tests)
+  end
+  local case, arms = typed.unify(results), {}
+  for i = 2, #tests do
+    arms[i - 1] = ("WHEN %s THEN %s"):format(tests[i].sql, results[i - 1].sql)
+  end
+  case.sql = ("CASE %s %s ELSE %s END"):format(tests[1].sql, table.concat(arms, " "), results[#results].sql)
+  return case
+end
+
+---@param group lm.Token
+---@param scope lm.Scope
+---@return lm.Typed
+local function read_group(group, scope)
+  if Tokens.is_select(group) then
+    local select = scope:select(group)
+    local first = select.columns[1]
+    return select.columns[2] and compare.row_of(select) or { sql = "(" .. select.sql .. ")", type = first.type, zone = first.zone }
+  end
+  local items = expression.list(group, scope)
+  local value = items[2] and { items = items } or items[1]
+  value.sql, value.chain = "(" .. typed.joined(items) .. ")", nil
+  return value
+end
+
+---@param text string
+---@return lm.Typed
+local function read_number(text)
+  local whole = (text:find "^%-?%d+$" or text:find "[xX]") and tonumber(text)
+  local value = math.type(whole) == "integer" and whole or values.convert(text, "numeric")
+  local number = value and typed.constant(value) or typed.call("lm_decimal", "numeric", typed.constant(text))
+  number.spelled = text
+  return number
+end
+
+---@param token lm.Token A prefix operator.
+---@param tokens lm.Tokens
+---@param scope lm.Scope
+---@return lm.Typed
+local function read_prefixed(token, tokens, scope)
+  if token.key == "-" and tokens:peek().kind == "number" then
+    return read_number("-" .. tokens:next().text)
+  end
+  local value = expression.read(tokens, scope, token.key == "NOT" and LEVELS.AND or LEVELS.COLLATE)
+  if token.key == "-" then
+    return typed.arithmetic("-", typed.constant(0), { sql = "(" .. value.sql .. ")", type = value.type })
+  end
+  local type = token.key == "NOT" and "boolean" or token.key == "~" and "bigint" or value.type
+  return { sql = token.key .. " " .. value.sql, type = type, zone = value.zone }
+end
+
+---@param tokens lm.Tokens
+---@param scope lm.Scope
+---@return lm.Typed
+local function read_operand(tokens, scope)
+  local token = tokens:next()
+  if token.kind == "group" then
+    return read_group(token, scope)
+  elseif token.kind == "number" then
+    return read_number(token.text)
+  elseif token.kind == "parameter" then
+    return scope:parameter(token)
+  elseif token.kind == "string" and tokens:peek().key ~= "." then
+    return typed.constant(token.value)
+  elseif token.kind == "blob" or token.key == "NULL" then
+    return { sql = token.text, type = token.key and "null" }
+  elseif token.kind == "symbol" or token.key == "NOT" then
+    return read_prefixed(token, tokens, scope)
+  elseif token.key == "CASE" then
+    return read_case(tokens, scope)
+  elseif token.key == "EXISTS" then
+    return { sql = "EXISTS (" .. scope:select(tokens:next()).sql .. ")", type = "boolean" }
+  elseif NOW[token.key] then
+    return functions.plain(NOW[token.key])
+  elseif tokens:peek().kind == "group" then
+    return read_call(token, tokens, scope)
+  end
+  local first, owner = tokens.at - 1, nil
+  while tokens:take "." do
+    owner, token = token, tokens:next()
+  end
+  return scope:column(tokens:since(first), token.value, owner and owner.value)
+end
+
+---@param operator string
+---@param left lm.Typed
+---@param tokens lm.Tokens
+---@param scope lm.Scope
+---@return lm.Typed
+local function read_among(operator, left, tokens, scope)
+  local group = tokens:next()
+  if group.kind ~= "group" then
+    group = Tokens.split("SELECT * FROM " .. group.text .. (tokens:peek().kind == "group" and tokens:next().text or ""))
+  end
+  local is_select = Tokens.is_select(group)
+  local among = is_select and { compare.row_of(scope:select(group)) } or expression.list(group, scope)
+  return compare.among(operator, left, among, is_select)
+end
+
+---@param left lm.Typed
+---@param tokens lm.Tokens At an operator.
+---@param scope lm.Scope
+---@return lm.Typed
+local function read_operation(left, tokens, scope)
+  local negation = tokens:take "NOT" or ""
+  local key = tokens:next().key --[[@as string]]
+  local operator, level = negation .. key, LEVELS[key]
+  if key == "COLLATE" then
+    local sql = left.sql .. " COLLATE " .. tokens:next().text
+    return { sql = sql, type = left.type, zone = left.zone, name = left.name, collated = true }
+  elseif key:find "NULL$" then
+    return { sql = left.sql .. " " .. operator, type = "boolean" }
+  elseif key == "IN" then
+    return read_among(operator, left, tokens, scope)
+  elseif key == "IS" then
+    operator = "IS " .. (tokens:take "NOT" or "") .. (tokens:take("DISTINCT", "FROM") or "")
+  end
+  local right = expression.read(tokens, scope, level)
+  if key == "BETWEEN" and tokens:take "AND" then
+    return compare.between(operator, { left, right, expression.read(tokens, scope, level) })
+  elseif COMPARISONS[key] or key == "IS" and right.type ~= "boolean" then
+    return compare.binary(operator, left, right)
+  elseif level == LEVELS["+"] or level == LEVELS["*"] then
+    return typed.arithmetic(key, left, right)
+  end
+  local type = RESULTS[key] == nil and "boolean" or RESULTS[key] or nil
+  return { sql = ("%s %s %s"):format(left.sql, operator, right.sql), type = type }
+end
+
+---@param tokens lm.Tokens
+---@param scope lm.Scope
+---@param above? integer Stop at an operator that binds no more tightly than this.
+---@return lm.Typed
+function expression.read(tokens, scope, above)
+  local value = read_operand(tokens, scope)
+  while (LEVELS[tokens:peek().key] or 0) > (above or 0) do
+    value = read_operation(value, tokens, scope)
+  end
+  return value
+end
+
+return expression

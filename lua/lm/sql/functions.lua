@@ -1,0 +1,158 @@
+--- What SQL's functions and casts become, and the types that they give.
+local Tokens = require "lm.sql.tokens"
+local compare = require "lm.sql.compare"
+local typed = require "lm.sql.typed"
+
+local functions = {}
+
+---@class lm.Call
+---@field name string In lower case.
+---@field arguments lm.Typed[]
+---@field before string DISTINCT, or nothing.
+---@field after string Its FILTER and OVER.
+
+local BIGINT = Tokens.set [[count length instr unicode random row_number rank dense_rank ntile unixepoch
+  json_array_length json_valid changes total_changes last_insert_rowid lm_compare lm_bigint lm_mark]]
+local FLOAT = Tokens.set [[julianday percent_rank cume_dist sqrt pow power exp ln log log2 log10 pi degrees radians
+  sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh]]
+local PASSING = Tokens.set "first_value last_value nth_value likely unlikely likelihood"
+local EXACT = { ceil = "lm_ceiling", mod = "lm_remainder" }
+for name in pairs(Tokens.set "sum avg round floor ceiling trunc") do
+  EXACT[name] = "lm_" .. name
+end
+
+local INSTANT = typed.constant "%Y-%m-%dT%H:%M:%SZ"
+
+---@param call lm.Call
+---@param like { type: lm.Type?, zone: string? }
+---@param name? string
+---@return lm.Typed
+local function spell(call, like, name)
+  local sql = ("%s(%s%s)%s"):format(name or call.name, call.before, typed.joined(call.arguments), call.after)
+  return { sql = sql, type = like.type, zone = like.zone }
+end
+
+--- A function that gives one of its arguments: those at some places, or any.
+---@param ... integer
+---@return fun(call: lm.Call): lm.Typed
+local function choosing(...)
+  local places = { ... }
+  return function(call)
+    local choices = places[1] and {} or call.arguments
+    for i, place in ipairs(places) do
+      choices[i] = call.arguments[place]
+    end
+    local common = typed.unify(choices)
+    for i, place in ipairs(places) do
+      call.arguments[place] = choices[i]
+    end
+    return spell(call, common)
+  end
+end
+
+---@param call lm.Call
+---@return lm.Typed
+local function extreme(call)
+  local common = typed.unify(call.arguments)
+  call.arguments[1] = typed.ordered(call.arguments[1], common)
+  return spell(call, common)
+end
+
+--- A function that reads a time by the clocks of its zone, unless it is asked for an instant.
+---@param place integer
+---@param type lm.Type
+---@return fun(call: lm.Call): lm.Typed
+local function by_clock(place, type)
+  return function(call)
+    local time, written = call.arguments[place], typed.joined(call.arguments)
+    local absolute = written:find "%%[sJ]" or written:lower():find "'utc'" or written:lower():find "'localtime'"
+    call.arguments[place] = time and not absolute and typed.clock(time, time.zone) or time
+    return spell(call, { type = type, zone = time and time.zone })
+  end
+end
+
+---@type table<string, fun(call: lm.Call): lm.Typed>
+local SPECIAL = {
+  coalesce = choosing(),
+  ifnull = choosing(),
+  iif = choosing(2, 3),
+  lag = choosing(1, 3),
+  lead = choosing(1, 3),
+  min = extreme,
+  max = extreme,
+  date = by_clock(1, "date"),
+  time = by_clock(1, "text"),
+  strftime = by_clock(2, "text"),
+}
+
+function SPECIAL.datetime(call)
+  table.insert(call.arguments, 1, INSTANT)
+  return spell(call, { type = "timestamp", zone = (call.arguments[2] or {}).zone }, "strftime")
+end
+
+function SPECIAL.nullif(call)
+  compare.align(call.arguments)
+  return spell(call, call.arguments[1])
+end
+
+function SPECIAL.total(call)
+  return typed.call("ifnull", "numeric", spell(call, {}, "lm_sum"), typed.constant "0")
+end
+
+function SPECIAL.abs(call)
+  local value = call.arguments[1]
+  return value.type == "bigint" and spell(call, value)
+    or typed.call("ltrim", "numeric", typed.as(value, "numeric"), typed.constant "-")
+end
+
+function SPECIAL.sign(call)
+  return typed.call("lm_compare", "bigint", call.arguments[1], typed.constant(0))
+end
+
+function SPECIAL.json_extract(call)
+  return spell(call, {})
+end
+
+---@param call lm.Call
+---@return lm.Typed
+function functions.call(call)
+  local name = call.name
+  if SPECIAL[name] then
+    return SPECIAL[name](call)
+  elseif FLOAT[name] then
+    return typed.call("lm_decimal", "numeric", spell(call, {}))
+  elseif PASSING[name] then
+    return spell(call, call.arguments[1])
+  end
+  local is_exact = EXACT[name] or name:find "^lm_" and name ~= "lm_clock"
+  return spell(call, { type = BIGINT[name] and "bigint" or is_exact and "numeric" or "text" }, EXACT[name])
+end
+
+---@param name string
+---@param ... lm.Typed
+---@return lm.Typed
+function functions.plain(name, ...)
+  return functions.call { name = name, arguments = { ... }, before = "", after = "" }
+end
+
+--- A cast to any type that is not text, whole or a moment gives an exact decimal.
+---@param value lm.Typed
+---@param name string The type, in capitals.
+---@return lm.Typed
+function functions.cast(value, name)
+  if name:find "INT" then
+    return value.type == "bigint" and value or typed.call("lm_bigint", "bigint", typed.call("lm_trunc", nil, value))
+  elseif name:find "TEXT" or name:find "CHAR" or name:find "CLOB" or name:find "BLOB" then
+    return { sql = ("CAST(%s AS %s)"):format(value.sql, name), type = "text" }
+  elseif name:find "TIMESTAMP" or name == "DATETIME" then
+    return value.type == "timestamp" and value or functions.plain("datetime", value)
+  elseif name == "DATE" or name == "TIME" then
+    return functions.plain(name:lower(), value)
+  elseif name:find "^BOOL" then
+    return { sql = ("(lower(%s) NOT IN ('0', 'false'))"):format(value.sql), type = "boolean" }
+  end
+  local places = name:match ", *(%d+)"
+  return places and typed.call("lm_round", "numeric", value, { sql = places }) or typed.as(value, "numeric")
+end
+
+return functions

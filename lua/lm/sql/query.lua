@@ -1,0 +1,153 @@
+--- Runs read-only SQL on the tables of one snapshot.
+local Flow = require "lm.flow"
+local Scope = require "lm.sql.scope"
+local Tokens = require "lm.sql.tokens"
+local errors = require "lm.errors"
+local names = require "lm.names"
+local read_select = require "lm.sql.select"
+local schema = require "lm.hub.schema"
+local settings = require "lm.settings"
+local typed = require "lm.sql.typed"
+local values = require "lm.core.value"
+
+---@class lm.SqlOptions
+---@field scope? string Only this scope's tables exist.
+---@field timeout? integer Seconds.
+---@field parameters? table<string|integer, any>
+
+---@class lm.Sql
+---@field engine lm.Engine
+---@field tables table<string, lm.StoredTable> By each name that SQL knows them by, in lower case.
+---@field private places string[]
+---@field private parameters table<string|integer, any>
+local Sql = {}
+Sql.__index = Sql
+
+local LONGEST = 1 << 20
+local TYPES = {
+  TEXT = "text",
+  BIGINT = "bigint",
+  BOOLEAN = "boolean",
+  ["DECIMAL TEXT"] = "numeric",
+  ["DATE TEXT"] = "date",
+  ["TIMESTAMP TEXT"] = "timestamp",
+}
+
+---@param session lm.Session
+---@param catalog lm.Catalog
+---@param options lm.SqlOptions
+---@return lm.Sql
+function Sql.open(session, catalog, options)
+  local schemas, claims = schema(catalog, options.scope), {}
+  local self = setmetatable({ tables = {}, places = {}, parameters = options.parameters or {} }, Sql)
+  for _, described in ipairs(schemas) do
+    for _, name in ipairs { described.table, described.name:lower() } do
+      claims[name] = (claims[name] or 0) + 1
+    end
+  end
+  self.engine = require("lm.core.sql").open(session.database, options.timeout)
+  for i, described in ipairs(schemas) do
+    local stored, alias = catalog:table(described.table), described.name:lower()
+    self.places[i], self.tables[described.table] = described.table, stored
+    self.tables[alias] = claims[alias] == 1 and stored or self.tables[alias]
+    self.engine:mount(described.table, claims[alias] == 1 and alias or nil)
+  end
+  return self
+end
+
+function Sql:close()
+  self.engine:close()
+end
+Sql.__close = Sql.close
+
+--- The tokens of the one statement in `text`, which must be a SELECT.
+---@param text any
+---@return lm.Token[]
+---@return string text In NFC, as the tables' text is.
+local function statement_in(text)
+  if type(text) ~= "string" or not utf8.len(text) or text:find "%z" then
+    errors.raise(400, "sql: got %s; use a SELECT in UTF-8", errors.show(text))
+  elseif #text > LONGEST then
+    errors.raise(400, "sql: the query has %d bytes; use at most %d", #text, LONGEST)
+  end
+  text = values.convert(text, "text") or ""
+  local tokens = Tokens.split(text)
+  while tokens[1] and tokens[#tokens].key == ";" do
+    table.remove(tokens)
+  end
+  for _, token in ipairs(tokens) do
+    if token.key == ";" then
+      errors.raise(400, "sql: there is more than one statement; give one SELECT")
+    end
+  end
+  if not Tokens.is_select(tokens) then
+    errors.raise(400, "sql: got %s; tables can only be read, so start with SELECT or WITH", errors.show(text))
+  end
+  return tokens, text
+end
+
+--- Has SQLite check a statement as it was written, and gives the names of its columns.
+---@param text string
+---@return string[]
+---@private
+function Sql:check(text)
+  local sound, result = pcall(self.engine.prepare, self.engine, text)
+  if sound then
+    return result
+  end
+  local message = errors.is(result) and result.message or error(result, 0)
+  local table_name, column = message:match "^sql: no such table: (.*)", message:match "^sql: no such column: (.*)"
+  if table_name then
+    errors.raise(404, "there is no table called %s; %s", errors.show(table_name), names.advice(table_name, self.places))
+  end
+  local known = {}
+  for _, name in ipairs(column and names.sorted(self.tables) or {}) do
+    local columns = text:lower():find(name, 1, true) and names.of(self.tables[name].columns) or {}
+    table.move(columns, 1, #columns, #known + 1, known)
+  end
+  local nearest = column and names.nearest(column:match "[^.]*$", known)
+  errors.raise(result.status, "%s%s", message, nearest and ("; did you mean %s?"):format(errors.show(nearest)) or "")
+  return {}
+end
+
+---@param name string
+---@return lm.Typed[] columns
+---@return string? place
+---@private
+function Sql:columns_of(name)
+  local stored, columns = self.tables[name:lower()] or {}, {}
+  local column_names, declared = self.engine:prepare("SELECT * FROM " .. typed.name(name))
+  for i, column in ipairs(column_names) do
+    columns[i] = { sql = "", name = column, type = TYPES[declared[i]], zone = stored.zone }
+  end
+  return columns, stored.name
+end
+
+--- The rows of a statement. They must be read before the next one is run.
+---@param text any
+---@param used? table<string, table<string, true>> Has the rows that it uses marked, and gets the columns.
+---@return lm.Flow
+function Sql:run(text, used)
+  local tokens, normal = statement_in(text)
+  local headings, translation = self:check(normal), { select = read_select, parameters = self.parameters, used = used }
+  function translation.table(name)
+    return self:columns_of(name)
+  end
+  local select = Scope.new(translation):select(tokens)
+  self.engine:prepare(select.sql)
+  local columns, types, taken = {}, {}, {}
+  for i, heading in ipairs(headings) do
+    local name, type, count = heading, select.columns[i].type, 0
+    while taken[name] do
+      count = count + 1
+      name = heading .. ":" .. count
+    end
+    types[i], taken[name] = type ~= "null" and type or "text", true
+    columns[i] = { name = name, type = types[i] }
+  end
+  return Flow.new("sql", columns, function()
+    return self.engine:fetch(types, settings.chunk_rows)
+  end)
+end
+
+return Sql

@@ -1,0 +1,264 @@
+--- Reads a SELECT that SQLite has accepted, and spells it again so that all in it goes by type.
+local Tokens = require "lm.sql.tokens"
+local expression = require "lm.sql.expression"
+local from = require "lm.sql.from"
+local typed = require "lm.sql.typed"
+
+---@class lm.Select
+---@field sql string
+---@field columns lm.Typed[] Each with a name.
+
+--- One SELECT of a compound, or one row of a VALUES.
+---@class lm.Arm
+---@field operator? string Such as UNION, before it.
+---@field head string
+---@field columns lm.Typed[]
+---@field tail string
+---@field scope lm.Scope
+---@field starred? string Its results as SQL, if some are written as `*`.
+---@field unnamed? boolean
+
+local CLAUSES = Tokens.set "SELECT VALUES FROM WHERE GROUP HAVING WINDOW ORDER LIMIT UNION INTERSECT EXCEPT"
+local COMPOUNDS = Tokens.set "UNION INTERSECT EXCEPT"
+local HINTS = Tokens.set "AS NOT MATERIALIZED"
+
+--- How often a recursive table is read, as its types widen from null to bigint, numeric and text.
+local WIDENINGS = 4
+
+--- The clause that starts with `keyword`, if it comes next.
+---@param tokens lm.Tokens
+---@param keyword string
+---@return lm.Tokens?
+local function clause(tokens, keyword)
+  if not tokens:take(keyword) then
+    return nil
+  end
+  local list = {}
+  while tokens:peek().kind do
+    local key = tokens:peek().key
+    local is_other = key == "FROM" and tokens:peek(-1).key == "DISTINCT" or key == "WINDOW" and tokens:peek(2).key ~= "AS"
+    if CLAUSES[key] and not is_other then
+      break
+    end
+    list[#list + 1] = tokens:next()
+  end
+  return Tokens.of(list)
+end
+
+---@param column lm.Typed
+---@return lm.Typed
+local function with_alias(column)
+  return { sql = column.sql .. " AS " .. typed.name(column.name) }
+end
+
+---@param tokens lm.Tokens
+---@param arm lm.Arm
+local function read_results(tokens, arm)
+  local aliases, starred = {}, false
+  local results = tokens:commas(function()
+    local first, owner = tokens.at, tokens:peek(2).key == "*" and tokens:peek(1).key == "." and tokens:next().value or nil
+    if tokens:take "*" or tokens:take(".", "*") then
+      local columns = arm.scope:star(owner)
+      table.move(columns, 1, #columns, #arm.columns + 1, arm.columns)
+      starred = true
+      return { sql = tokens:since(first) }
+    end
+    local column = expression.read(tokens, arm.scope)
+    column.written = tokens:since(first):lower()
+    column.name = column.name or tokens:since(first, true)
+    if tokens:take "AS" or tokens:peek().kind and tokens:peek().key ~= "," then
+      column.name = tokens:next().value
+      aliases[column.name:lower()] = aliases[column.name:lower()] or column
+    end
+    table.insert(arm.columns, column)
+    return with_alias(column)
+  end)
+  tokens:finish()
+  arm.scope.results, arm.starred = aliases, starred and typed.joined(results) or nil
+end
+
+--- The clauses that follow FROM.
+---@param tokens lm.Tokens
+---@param scope lm.Scope
+---@return string
+local function read_conditions(tokens, scope)
+  local where, tests = clause(tokens, "WHERE"), scope.translation.used and from.marks(scope) or {}
+  if where then
+    table.insert(tests, 1, "(" .. expression.list(where.list, scope)[1].sql .. ")")
+  end
+  local sql = tests[1] and " WHERE " .. table.concat(tests, " AND ") or ""
+  for _, keyword in ipairs { "GROUP", "HAVING" } do
+    local part = clause(tokens, keyword)
+    if part then
+      sql = ("%s %s %s%s"):format(sql, keyword, part:take "BY" or "", typed.joined(part:commas(expression.read, scope)))
+      part:finish()
+    end
+  end
+  local windows = clause(tokens, "WINDOW")
+  return sql .. (windows and " WINDOW " .. typed.joined(windows:commas(function()
+    local name = windows:next().text
+    windows:take "AS"
+    return { sql = name .. " AS " .. expression.window(windows:next(), scope) }
+  end)) or "")
+end
+
+--- Adds the arms of one SELECT or VALUES.
+---@param tokens lm.Tokens
+---@param scope lm.Scope
+---@param arms lm.Arm[]
+---@param operator string What comes before it.
+local function read_arms(tokens, scope, arms, operator)
+  local rows = clause(tokens, "VALUES")
+  if rows then
+    for i, row in ipairs(rows:commas(rows.next)) do
+      local head, columns = i == 1 and operator .. "VALUES (" or ", (", expression.list(row, scope)
+      for place, column in ipairs(columns) do
+        column.name = "column" .. place
+      end
+      arms[#arms + 1] = { head = head, columns = columns, tail = ")", scope = scope, unnamed = true }
+    end
+    return
+  end
+  local results, sources = clause(tokens, "SELECT") --[[@as lm.Tokens]], clause(tokens, "FROM")
+  local head = "SELECT " .. (results:take "DISTINCT" or results:take "ALL" or "")
+  local arm = { operator = operator, head = head, columns = {}, scope = scope:inner() }
+  arm.tail = sources and " FROM " .. from.read(sources, arm.scope) or ""
+  read_results(results, arm)
+  arm.tail, arms[#arms + 1] = arm.tail .. read_conditions(tokens, arm.scope), arm
+end
+
+--- Gives each column one type in all arms.
+---@param arms lm.Arm[]
+---@return lm.Typed[] columns
+---@return string sql
+local function unify(arms)
+  local columns, converted, parts = {}, {}, {}
+  for place, first in ipairs(arms[1].columns) do
+    converted[place] = {}
+    for i, arm in ipairs(arms) do
+      converted[place][i] = arm.columns[place]
+    end
+    columns[place] = typed.unify(converted[place])
+    columns[place].name = first.name
+  end
+  for i, arm in ipairs(arms) do
+    local results, changed = {}, false
+    for place, column in ipairs(arm.columns) do
+      local value = converted[place][i]
+      results[place] = arm.unnamed and value or with_alias { sql = value.sql, name = column.name }
+      changed = changed or value ~= column
+    end
+    local sql = arm.head .. (arm.starred or typed.joined(results)) .. arm.tail
+    parts[i] = (arm.operator or "") .. (arm.starred and changed and typed.reshaped(sql, arm.columns, function(column, place)
+      return typed.as(column, columns[place].type)
+    end) or sql)
+  end
+  return columns, table.concat(parts, " ")
+end
+
+--- The place of the result that a term of ORDER BY names, if it does.
+---@param term lm.Typed
+---@param written string
+---@param arms lm.Arm[]
+---@return integer?
+local function place_of(term, written, arms)
+  if term.spelled and term.type == "bigint" then
+    return math.tointeger(tonumber(term.literal))
+  end
+  local name = not written:find " %. " and term.name and term.name:lower()
+  for _, arm in ipairs(arms) do
+    for place, column in ipairs(arm.columns) do
+      local is_compound = arms[2] and (column.written == written or column.name:lower() == name)
+      if is_compound or arm.scope.results[name] == column then
+        return place
+      end
+    end
+  end
+end
+
+---@param tokens lm.Tokens After ORDER.
+---@param arms lm.Arm[]
+---@param columns lm.Typed[]
+---@return string
+local function read_order(tokens, arms, columns)
+  tokens:take "BY"
+  local terms = expression.order(tokens, function()
+    local first = tokens.at
+    local term = expression.read(tokens, arms[1].scope)
+    local place = not term.collated and place_of(term, tokens:since(first):lower(), arms)
+    return columns[place] and { sql = tostring(place), type = columns[place].type, zone = columns[place].zone } or term
+  end)
+  tokens:finish()
+  return " ORDER BY " .. typed.joined(terms)
+end
+
+local read_select
+
+--- One table of a WITH. It is read when it is first needed, since others may come before it and use it.
+---@param tokens lm.Tokens
+---@param scope lm.Scope
+---@return fun(): lm.Typed Gives it as SQL.
+local function read_common(tokens, scope)
+  local first, name = tokens.at, tokens:next().value
+  local names = tokens:peek().kind == "group" and Tokens.of(tokens:next()):commas(Tokens.next) or {}
+  tokens:take_all(HINTS)
+  local head, body = tokens:since(first), tokens:next()
+  local columns, select, reading, recurs
+  local function learn(found)
+    local same = columns ~= nil
+    for i, column in ipairs(found) do
+      same = same and columns[i].type == column.type
+      found[i] = { sql = "", type = column.type, zone = column.zone, name = names[i] and names[i].value or column.name }
+    end
+    columns = found
+    return same
+  end
+  local function resolve()
+    recurs = recurs or reading
+    for _ = 1, (reading or select) and 0 or WIDENINGS do
+      reading = true
+      select = read_select(body, scope, not columns and learn or nil)
+      reading = false
+      if learn(select.columns) or not recurs then
+        break
+      end
+    end
+    return columns or {}
+  end
+  scope.common[name:lower()] = resolve
+  return function()
+    resolve()
+    return { sql = ("%s (%s)"):format(head, select.sql) }
+  end
+end
+
+---@param list lm.Token[]
+---@param outer lm.Scope
+---@param on_first? fun(columns: lm.Typed[]) Gets the columns of the first arm, before the others are read.
+---@return lm.Select
+function read_select(list, outer, on_first)
+  local tokens, scope, arms = Tokens.of(list), outer:inner(), {}
+  local with = tokens:take("WITH", "RECURSIVE") or tokens:take "WITH"
+  local common = with and tokens:commas(read_common, scope) or {}
+  for i, spell in ipairs(common) do
+    common[i] = spell()
+  end
+  read_arms(tokens, scope, arms, "")
+  if on_first then
+    on_first { table.unpack(arms[1].columns) }
+  end
+  while COMPOUNDS[tokens:peek().key] do
+    read_arms(tokens, scope, arms, tokens:next().key .. " " .. (tokens:take "ALL" or ""))
+  end
+  local columns, sql = unify(arms)
+  local order, limit = clause(tokens, "ORDER"), clause(tokens, "LIMIT")
+  sql = (with or "") .. typed.joined(common) .. " " .. sql .. (order and read_order(order, arms, columns) or "")
+  if limit then
+    sql = sql .. " LIMIT " .. typed.joined(limit:commas(expression.read, scope))
+    sql = sql .. (limit:take "OFFSET" and " OFFSET " .. expression.read(limit, scope).sql or "")
+  end
+  tokens:finish()
+  return { sql = sql, columns = columns }
+end
+
+return read_select

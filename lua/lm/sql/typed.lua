@@ -1,0 +1,182 @@
+--- Pieces of SQL that know their type. SQLite has no decimals and no times, so it holds them as their
+--- canonical text; this is where operations on them are spelled so that they go by type.
+local errors = require "lm.errors"
+local values = require "lm.core.value"
+
+local typed = {}
+
+---@class lm.Typed
+---@field sql string
+---@field type? lm.Type|"null" Absent when only the values can tell.
+---@field zone? string
+---@field name? string It is just this column.
+---@field stored? boolean It is a table's own column, so it brings its collation and can be looked up.
+---@field literal? string It is a constant, spelled so.
+---@field written? string It is a result, and these were its tokens, in lower case.
+---@field collated? boolean The query names its collation.
+---@field items? lm.Typed[] It is a row of these.
+---@field chain? { call: string, inside: string } It is that call, to which more operands can be added.
+---@field spell? fun(items: lm.Typed[]): string It is a SELECT, and this gives it with other items.
+---@field spelled? string It is a number that was written so.
+
+local WHOLE = { bigint = true, boolean = true }
+local OPERATORS = { ["+"] = "add", ["-"] = "subtract", ["*"] = "multiply", ["/"] = "divide", ["%"] = "remainder" }
+
+---@param text string
+---@return string
+function typed.string(text)
+  return "'" .. text:gsub("'", "''") .. "'"
+end
+
+---@param name string
+---@return string
+function typed.name(name)
+  return '"' .. name:gsub('"', '""') .. '"'
+end
+
+---@param list lm.Typed[]
+---@return string
+function typed.joined(list)
+  local texts = {}
+  for i, item in ipairs(list) do
+    texts[i] = item.sql
+  end
+  return table.concat(texts, ", ")
+end
+
+---@param name string
+---@param type? lm.Type
+---@param ... lm.Typed
+---@return lm.Typed
+function typed.call(name, type, ...)
+  return { sql = ("%s(%s)"):format(name, typed.joined { ... }), type = type }
+end
+
+--- A Lua value that a cell can hold.
+---@param value any
+---@return lm.Typed
+function typed.constant(value)
+  local type, text = values.type(value) or "text", values.printed(value) or ""
+  local sql = type == "bigint" and (value < 0 and "(" .. text .. ")" or text) or type == "boolean" and (value and "1" or "0")
+  return { sql = sql or typed.string(text), type = type, literal = text }
+end
+
+--- A string that is written in the query as a value of another type, if it spells one.
+---@param value lm.Typed
+---@param type lm.Type
+---@param zone? string
+---@return lm.Typed?
+---@return string? reason
+function typed.reread(value, type, zone)
+  local read, reason = values.convert(value.literal, type, zone)
+  return read ~= nil and typed.constant(read) or nil, reason
+end
+
+--- A number as a decimal, or anything as text.
+---@param value lm.Typed
+---@param type? lm.Type
+---@return lm.Typed
+function typed.as(value, type)
+  if value.type == type or value.type == "null" then
+    return value
+  elseif type == "numeric" then
+    return value.literal and typed.reread(value, type) or typed.call("lm_decimal", type, value)
+  elseif type == "text" and WHOLE[value.type] then
+    return { sql = ("CAST(%s AS TEXT)"):format(value.sql), type = type }
+  end
+  return value
+end
+
+--- The types that some values have, and their first zone. That of a time goes before that of a date.
+---@param list lm.Typed[]
+---@return table<string, true> types With "unknown" for none. Written strings count as "string".
+---@return string? zone
+function typed.survey(list)
+  local types, of_time, of_any = {}, nil, nil
+  for _, value in ipairs(list) do
+    types[value.type == "text" and value.literal and "string" or value.type or "unknown"] = true
+    of_time, of_any = of_time or value.type == "timestamp" and value.zone or nil, of_any or value.zone
+  end
+  types.null = nil
+  return types, of_time or of_any
+end
+
+--- Gives values that are alternatives, such as the results of a CASE, one type. It changes `list`.
+---@param list lm.Typed[]
+---@return lm.Typed common Only its type and zone are set.
+function typed.unify(list)
+  local types, zone = typed.survey(list)
+  local moment, common = types.timestamp and "timestamp" or types.date and "date", nil
+  for i, value in ipairs(list) do
+    list[i] = moment and value.type == "text" and value.literal and typed.reread(value, moment, zone) or value
+    local type = list[i].type or "unknown"
+    if type ~= "null" then
+      type = type == "boolean" and (types.bigint or types.numeric) and "bigint" or type
+      type = type == "unknown" and types.numeric and "numeric" or type
+      local unknown = type == "unknown" or common == "unknown"
+      common = unknown and "unknown" or values.common_type(common or type, type)
+    end
+  end
+  common = types.date and types.timestamp and "text" or common or "null"
+  for i, value in ipairs(list) do
+    list[i] = typed.as(value, common)
+  end
+  return { sql = "", type = common ~= "unknown" and common or nil, zone = zone }
+end
+
+--- The value with the collation that orders a type.
+---@param value lm.Typed
+---@param like? lm.Typed Gives the type and the zone. Default: the value.
+---@return lm.Typed
+function typed.ordered(value, like)
+  like = like or value
+  local collation = like.type == "numeric" and "lm_decimal"
+    or like.type == "timestamp" and typed.name("lm_time " .. (like.zone or ""))
+  if not collation or value.collated or value.stored and value.type == like.type and value.zone == like.zone then
+    return value
+  end
+  return { sql = ("(%s) COLLATE %s"):format(value.sql, collation), type = value.type, zone = value.zone }
+end
+
+--- A time as the clocks of its zone show it. Other values stay as they are.
+---@param value lm.Typed
+---@param zone? string
+---@return lm.Typed
+function typed.clock(value, zone)
+  return value.type == "timestamp" and typed.call("lm_clock", "text", value, typed.constant(zone or "")) or value
+end
+
+---@param operator string
+---@param left lm.Typed
+---@param right lm.Typed
+---@return lm.Typed
+function typed.arithmetic(operator, left, right)
+  for _, side in ipairs { left, right } do
+    if side.type == "date" or side.type == "timestamp" then
+      errors.raise(400, "sql: %s does not take a %s; use date(x, '+1 day') or julianday(x)", operator, side.type)
+    end
+  end
+  local whole = WHOLE[left.type] and WHOLE[right.type]
+  local call = whole and "lm_bigint" or "lm_" .. OPERATORS[operator]
+  local first = left.chain and left.chain.call == call and left.chain.inside or left.sql
+  local inside = ("%s%s %s"):format(first, whole and " " .. operator or ",", right.sql)
+  local chain = { call = call, inside = inside }
+  return { sql = ("%s(%s)"):format(call, inside), type = whole and "bigint" or "numeric", chain = chain }
+end
+
+--- A SELECT with other values in place of its columns.
+---@param select string
+---@param columns lm.Typed[]
+---@param change fun(column: lm.Typed, position: integer): lm.Typed
+---@return string
+function typed.reshaped(select, columns, change)
+  local given, changed = {}, {}
+  for i, column in ipairs(columns) do
+    given[i] = { sql = "c" .. i, type = column.type, zone = column.zone }
+    changed[i] = { sql = ("%s AS %s"):format(change(given[i], i).sql, typed.name(column.name or "")) }
+  end
+  local form = "SELECT %s FROM (WITH lm_rows(%s) AS (%s) SELECT * FROM lm_rows)"
+  return form:format(typed.joined(changed), typed.joined(given), select)
+end
+
+return typed
