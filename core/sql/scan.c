@@ -65,7 +65,8 @@ static lm_status fold_key(const lm_scan_cursor *scan, lm_batch *batch, lm_error 
   for (size_t i = 0; i < table->key_size; i++) {
     size_t column = table->key[i].slot;
     size_t term = equality_on(scan->plan, scan->given & ~scan->by_day, column);
-    parts[i] = (lm_key_part){i, table->key[i].folding};
+    parts[i] = table->key[i];
+    parts[i].slot = i;
     LM_TRY(
         lm_batch_share(batch, (lm_column){table->columns[column].type, &scan->values[term]}, err));
   }
@@ -81,6 +82,8 @@ static lm_status seek_key(lm_scan_cursor *scan, lm_error *err) {
   while (!status && scan->end - scan->chunk > 1) {
     size_t middle = (scan->chunk + scan->end) / 2;
     lm_cell id = batch->columns[batch->width - 1].cells[0];
+    if (!id.size) /* Loosening left nothing, so the row has no key. */
+      break;
     bool is_later = lm_compare(LM_BYTES, id, scan->table->chunks[middle].first) >= 0;
     *(is_later ? &scan->chunk : &scan->end) = middle;
   }

@@ -19,9 +19,10 @@ static const char PARTS[] = "SELECT c.key, 1 + json_array_length(?1, '$.columns'
                             "json_each(?1, '$.hidden') h "
                             "WHERE h.value = p.value ORDER BY c.key, p.key";
 
-static const char KEY[] = "SELECT c.key, k.value ->> 'folding' FROM json_each(?1, '$.key') k, "
-                          "json_each(?1, '$.columns') c "
-                          "WHERE c.value ->> 'name' = k.value ->> 'column' ORDER BY k.key";
+static const char KEY[] =
+    "SELECT c.key, k.value ->> 'folding', k.value -> 'loose' FROM json_each(?1, '$.key') k, "
+    "json_each(?1, '$.columns') c "
+    "WHERE c.value ->> 'name' = k.value ->> 'column' ORDER BY k.key";
 
 static const char CHUNKS[] =
     "SELECT first, body, rows, patched FROM chunks WHERE segment = ? ORDER BY first";
@@ -95,7 +96,10 @@ static lm_status read_key(lm_sql_table *table, sqlite3_stmt *row, void *room, lm
   lm_folding folding = strcmp(name, "day") == 0     ? LM_FOLD_DAY
                        : strcmp(name, "exact") == 0 ? LM_FOLD_EXACT
                                                     : LM_FOLD_NUMBER;
-  table->key[table->key_size++] = (lm_key_part){size_at(row, 0), folding};
+  lm_looseness loose = 0;
+  for (unsigned i = 0; lm_looseness_names[i]; i++)
+    loose |= (unsigned)(strstr(text_at(row, 2), lm_looseness_names[i]) != NULL) << i;
+  table->key[table->key_size++] = (lm_key_part){size_at(row, 0), folding, loose};
   return LM_OK;
 }
 

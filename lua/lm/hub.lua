@@ -281,6 +281,54 @@ function Hub:search(text, options)
   return Hub.collect(hits), hits.total
 end
 
+--- The rows of one SELECT, as a flow.
+---@param text string
+---@param options? lm.SqlOptions
+---@return lm.Flow
+function Hub:sql_flow(text, options)
+  local Sql = require "lm.sql.query"
+  options = checked("sql", options, Sql.bounds, Sql.fields)
+  return self:reading(function(session, catalog)
+    local sql = Sql.open(session, catalog, options)
+    local flow = sql:run(text)
+    flow:own(sql)
+    if self.running or self.store.memory then
+      -- The writer's own connection has no snapshot.
+      flow:survey(function() end)
+    end
+    return flow
+  end)
+end
+
+---@param text string
+---@param options? lm.SqlOptions
+---@return table[]
+function Hub:sql(text, options)
+  return Hub.collect(self:sql_flow(text, options))
+end
+
+--- Has a model turn a question into SQL, and gives its rows as a flow.
+---@param question string
+---@param options? lm.AskOptions
+---@return lm.Answer
+function Hub:ask_flow(question, options)
+  options = checked("ask", options, require("lm.ask.endpoint").fields, require("lm.sql.query").bounds)
+  return require "lm.ask.answer"(self, question, options)
+end
+
+---@param question string
+---@param options? lm.AskOptions
+---@return { sql: string, rows: table[], disputed: table[], disputed_count: integer }
+function Hub:ask(question, options)
+  local answer = self:ask_flow(question, options)
+  return {
+    sql = answer.sql,
+    rows = Hub.collect(answer),
+    disputed = answer.disputed,
+    disputed_count = answer.disputed_count,
+  }
+end
+
 --- A table to look up by key or by range: a stored one, read into memory now, or one in a database.
 ---@param table string|lm.Declaration
 ---@param options lm.IndexOptions

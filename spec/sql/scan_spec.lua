@@ -52,6 +52,14 @@ describe("SQL's scans", function()
     end
   end)
 
+  it("find a loose key as it is written", function()
+    local _ <close> = hubs.tuned { chunk_rows = 1 }
+    local hub <close> = hubs.open()
+    local source = { table = hubs.feed("t", { "id" }, { { id = "a" }, { id = "B" }, { id = "c" } }) }
+    hub:build(lm.entity { name = "E", match = { "id" }, loose = { "case" }, sources = { source } })
+    assert.same({ { id = "B" } }, hub:sql "select id from e where id = 'B'")
+  end)
+
   it("join large tables on any column in far less than quadratic time", function()
     local hub <close>, rows = hubs.open(), {}
     for i = 1, 40000 do
@@ -66,12 +74,15 @@ end)
 
 describe("the SQLite extension", function()
   -- A sanitized library cannot load into a plain program.
-  local LIBRARY = ('"$ROOT"/%s/lib/lm_sqlite'):format((os.getenv "LM_BUILD" or "build"):gsub("/address$", ""):gsub("/thread$", ""))
+  local LIBRARY = ('"$ROOT"/%s/lib/lm_sqlite'):format(
+    (os.getenv "LM_BUILD" or "build"):gsub("/address$", ""):gsub("/thread$", "")
+  )
 
   it("gives the tables to the sqlite3 shell", function()
     local dir <close> = shop()
     local shell = 'sqlite3 -readonly lm.db ".load "' .. LIBRARY
-    local queries = [[ "select id from v_order where amount > 10.0 order by amount" "select sum(amount) > 99 from t_erp"]]
+    local queries =
+      [[ "select id from v_order where amount > 10.0 order by amount" "select sum(amount) > 99 from t_erp"]]
     assert.equal("C\nB\n1\n", dir:ok(shell .. queries))
     local _, refusal = dir:run(shell .. ' "delete from t_erp"')
     assert.equal("Error: in prepare, table t_erp may not be modified\n", refusal)
@@ -91,7 +102,10 @@ for line in ["D,0.1", "E,0.00000000000000000002"]:
     print(store.execute("select sum(amount), max(amount) from v_order").fetchall())
 ]]
     )
-    assert.equal("[(240.1, '200')]\n[('240.10000000000000000002', '200')]\n", dir:ok("/usr/bin/python3 read.py " .. LIBRARY))
+    assert.equal(
+      "[(240.1, '200')]\n[('240.10000000000000000002', '200')]\n",
+      dir:ok("/usr/bin/python3 read.py " .. LIBRARY)
+    )
   end)
 
   it("refuses a database that is no store", function()

@@ -66,7 +66,8 @@ describe("sql", function()
     "select id from o where id <> 'A' and note > 9", "B D",
     "select min(amount), max(amount + 0), max(amount, 20) from o where id < 'E' and id > 'A'", "-12.5,7.1,20",
     "select id, max(amount * qty) from o", "A,100",
-    "select paid, sum(amount) as amount from o group by 1 having sum(amount) > 7 order by amount", "false,7.3 true,87.5",
+    "select paid, sum(amount) as amount from o group by 1 having sum(amount) > 7 order by amount",
+    "false,7.3 true,87.5",
     "select x from (select amount * 1 x from o) where x > 5 order by 1", "7.1 100",
     "select qty from o where qty > 2 union select amount from o where amount > 1 order by qty desc", "100 7.1 3",
     "select * from (select 20) union all select * from (select 3.5) order by 1", "3.5 20",
@@ -84,10 +85,12 @@ describe("sql", function()
     "select sum(column1) from (values (9223372036854775807), (1))", "9223372036854775808",
     "select sum(amount), total(amount) from o where 0", ",0",
     "select round(2.675, 2), round(-0.5), floor(-1.5), ceil(1.2), abs(-1.5), sign(-0.1)", "2.68,-1,-2,2,1.5,-1",
-    "select cast(qty as real) / 2, cast(amount as integer), cast(amount as decimal(9, 0)) from o where id = 'C'", "1.5,-12,-13",
+    "select cast(qty as real) / 2, cast(amount as integer), cast(amount as decimal(9, 0)) from o where id = 'C'",
+    "1.5,-12,-13",
     "select sum(amount) over (order by amount + 0 rows 1 preceding) from o where qty", "-12.5 -12.3 7.3 107.1",
     "select sum(amount) filter (where amount * 1 > 7) over w from o window w as () limit 1", "107.1",
-    "with recursive r(x) as (select 1 union all select x * 2.5 from r where x < 10) select * from r", "1 2.5 6.25 15.625",
+    "with recursive r(x) as (select 1 union all select x * 2.5 from r where x < 10) select * from r",
+    "1 2.5 6.25 15.625",
     "with a as (select * from b), b as (select 0.1 as x) select x * 3 from a", "0.3",
     "select " .. ("0.1 + "):rep(99) .. "0.1", "10",
   })
@@ -98,7 +101,7 @@ describe("sql", function()
     "select id from erp where at = '2026-07-03'", "A B C",
     "select id from o where at <= '2026-07-03'", "B C",
     "select id from o where at between '2026-07-04' and '2026-07-05'", "A D",
-    "select id from o where at in ('2026-07-04', '2026-07-03 11:00')", "A C",
+    "select id from o where at in ('2026-07-04', '2026-07-03 11:00', '2026-07-04 00:30') order by 1", "A C",
     "select id from o where at > '2026-07-03T11:00:00+02:00' order by at", "B A D",
     "select id from o where at = day", "A C",
     "select id from o where day > at", "B",
@@ -115,21 +118,28 @@ describe("sql", function()
     "select id from o where paid and paid = 'true' and paid is true and not qty is not distinct from 1", "C",
     "select id from o where note isnull or id = 'a' collate nocase", "A E",
     "select * from (select id, qty from o) natural join (select id, amount from o) limit 1 offset 1", "B,2,7.1",
-    "select o.id, n from o full join big on qty = n where qty is null order by n limit 2", "E, ,0.000000000000000000001",
+    "select o.id, n from o full join big on qty = n where qty is null order by n limit 2",
+    "E, ,0.000000000000000000001",
     "select id from o a where exists (select 1 from o b where b.qty = a.qty + 1)", "A B",
     "select sum(value), '{\"a\": 1.5}' ->> 'a' from json_each('[1, 2.5]')", "3.5,1.5",
     "select _conflicts, rowid from o where id = 'B'", "{},2",
   })
 
   it("gives lm's values, under names that differ", function()
-    local row = hub:sql("select a.id, a.id, count(*) n, max(amount) m, max(at) t, min(day) d, 1 < 2 b from o a limit 1")[1]
+    local row =
+      hub:sql("select a.id, a.id, count(*) n, max(amount) m, max(at) t, min(day) d, 1 < 2 b from o a limit 1")[1]
     assert.same({ 5, true, row.id }, { row.n, row.b, row["id:1"] })
-    assert.is_true(row.m == lm.decimal(100) and row.t == lm.time "2026-07-05T00:00:00Z" and row.d == lm.date "2026-07-01")
+    assert.is_true(
+      row.m == lm.decimal(100) and row.t == lm.time "2026-07-05T00:00:00Z" and row.d == lm.date "2026-07-01"
+    )
   end)
 
   it("takes parameters as values", function()
     local parameters = { lm.decimal "7.1", "x' or '1", day = lm.date "2026-07-04" }
-    assert.equal("A B", answer("select id from o where amount = ? or id = ? or at = :day order by 1", { parameters = parameters }))
+    assert.equal(
+      "A B",
+      answer("select id from o where amount = ? or id = ? or at = :day order by 1", { parameters = parameters })
+    )
   end)
 
   it("refuses what it cannot do exactly, and all but reading", function()

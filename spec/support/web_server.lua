@@ -16,6 +16,8 @@ local function answer(client)
     end
     lines[#lines + 1] = line
   until line == ""
+  local length = tonumber(table.concat(lines, "\n"):lower():match "\ncontent%-length: (%d+)")
+  lines[#lines + 1] = length and length > 0 and client:receive(length) or nil
   count = count + 1
   assert(io.open("request." .. count, "w")):write(table.concat(lines, "\n")):close()
   local file <close> = io.open("answer." .. count, "rb")

@@ -42,6 +42,8 @@ local function is_loopback(authority)
   return host == "localhost" or host == "[::1]" or host:find "^127%.%d+%.%d+%.%d+$" ~= nil
 end
 
+remote.origin, remote.is_loopback = origin, is_loopback
+
 --- The name of a parameter in the query that holds a secret.
 ---@param url string
 ---@return string?

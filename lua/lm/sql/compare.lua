@@ -133,9 +133,11 @@ function compare.row_of(select)
     for i, item in ipairs(aligned) do
       changed = changed or item.sql ~= "c" .. i
     end
-    return "(" .. (changed and typed.reshaped(select.sql, select.columns, function(_, i)
-      return aligned[i]
-    end) or select.sql) .. ")"
+    return "("
+      .. (changed and typed.reshaped(select.sql, select.columns, function(_, i)
+        return aligned[i]
+      end) or select.sql)
+      .. ")"
   end
   return { sql = spell(items), items = items, spell = spell }
 end
@@ -149,6 +151,15 @@ function compare.among(operator, value, among, is_select)
   table.insert(among, 1, is_select and not value.items and { sql = "", items = { value } } or value)
   compare.align(among)
   value = table.remove(among, 1)
+  local types = typed.survey(among)
+  if types.date and types.timestamp then
+    -- SQLite would take a day and a time of it for duplicates.
+    local tests = {}
+    for i, item in ipairs(among) do
+      tests[i] = ("%s = %s"):format(value.sql, item.sql)
+    end
+    return truth("(%s(%s))", operator == "IN" and "" or "NOT ", table.concat(tests, " OR "))
+  end
   return truth(is_select and "%s %s %s" or "%s %s (%s)", value.sql, operator, typed.joined(among))
 end
 

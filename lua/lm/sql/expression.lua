@@ -92,7 +92,8 @@ local function read_call(name, tokens, scope)
     inside:take "AS"
     return functions.cast(value, inside:take_all():upper())
   end
-  local call = { name = name.value:lower(), before = inside:take "DISTINCT" or inside:take "ALL" or inside:take "*" or "" }
+  local call =
+    { name = name.value:lower(), before = inside:take "DISTINCT" or inside:take "ALL" or inside:take "*" or "" }
   call.arguments, call.after = inside:commas(expression.read, scope), ""
   inside:finish()
   if tokens:peek(1).kind == "group" and tokens:take "FILTER" then
@@ -135,7 +136,8 @@ local function read_group(group, scope)
   if Tokens.is_select(group) then
     local select = scope:select(group)
     local first = select.columns[1]
-    return select.columns[2] and compare.row_of(select) or { sql = "(" .. select.sql .. ")", type = first.type, zone = first.zone }
+    return select.columns[2] and compare.row_of(select)
+      or { sql = "(" .. select.sql .. ")", type = first.type, zone = first.zone }
   end
   local items = expression.list(group, scope)
   local value = items[2] and { items = items } or items[1]

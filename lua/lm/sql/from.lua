@@ -35,7 +35,8 @@ end
 ---@param scope lm.Scope
 ---@return string
 local function read_source(tokens, scope)
-  local token, source, sql = tokens:next(), { merged = {} }, nil
+  local token, source = tokens:next(), { merged = {} }
+  local sql
   if token.kind == "group" and not Tokens.is_select(token) then
     return read_nested(token, read_alias(tokens), scope)
   elseif token.kind == "group" then
@@ -102,7 +103,8 @@ function from.marks(scope)
   end
   for _, source in ipairs(scope.sources) do
     local mark = "(SELECT lm_mark(%s, %s._rowid_, 1, %s))"
-    marks[#marks + 1] = source.place and mark:format(typed.string(source.place), typed.name(source.alias), typed.joined(needed))
+    marks[#marks + 1] = source.place
+      and mark:format(typed.string(source.place), typed.name(source.alias), typed.joined(needed))
   end
   return marks
 end

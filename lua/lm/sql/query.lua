@@ -3,6 +3,7 @@ local Flow = require "lm.flow"
 local Scope = require "lm.sql.scope"
 local Tokens = require "lm.sql.tokens"
 local errors = require "lm.errors"
+local field = require "lm.manifest.field"
 local names = require "lm.names"
 local read_select = require "lm.sql.select"
 local schema = require "lm.hub.schema"
@@ -22,6 +23,15 @@ local values = require "lm.core.value"
 ---@field private parameters table<string|integer, any>
 local Sql = {}
 Sql.__index = Sql
+
+local PARAMETERS = field.shape("a table of values", function(value)
+  return type(value) == "table"
+end)
+
+---@type lm.Field[]
+Sql.bounds = { { "scope", field.name, "" }, { "timeout", field.integer(1, 86400), "" } }
+---@type lm.Field[]
+Sql.fields = { { "parameters", PARAMETERS, "" } }
 
 local LONGEST = 1 << 20
 local TYPES = {

@@ -100,7 +100,8 @@ function Scope:column(sql, name, owner)
   elseif result then
     return { sql = sql, type = result.type, zone = result.zone, name = name }
   end
-  return self.parent and self.parent:column(sql, name, owner) or { sql = sql, type = IMPLIED[name:lower()], name = name }
+  return self.parent and self.parent:column(sql, name, owner)
+    or { sql = sql, type = IMPLIED[name:lower()], name = name }
 end
 
 --- The columns that `*` or `owner.*` stands for.

@@ -36,7 +36,8 @@ local function clause(tokens, keyword)
   local list = {}
   while tokens:peek().kind do
     local key = tokens:peek().key
-    local is_other = key == "FROM" and tokens:peek(-1).key == "DISTINCT" or key == "WINDOW" and tokens:peek(2).key ~= "AS"
+    local is_other = key == "FROM" and tokens:peek(-1).key == "DISTINCT"
+      or key == "WINDOW" and tokens:peek(2).key ~= "AS"
     if CLAUSES[key] and not is_other then
       break
     end
@@ -56,7 +57,8 @@ end
 local function read_results(tokens, arm)
   local aliases, starred = {}, false
   local results = tokens:commas(function()
-    local first, owner = tokens.at, tokens:peek(2).key == "*" and tokens:peek(1).key == "." and tokens:next().value or nil
+    local first, owner =
+      tokens.at, tokens:peek(2).key == "*" and tokens:peek(1).key == "." and tokens:next().value or nil
     if tokens:take "*" or tokens:take(".", "*") then
       local columns = arm.scope:star(owner)
       table.move(columns, 1, #columns, #arm.columns + 1, arm.columns)
@@ -95,11 +97,16 @@ local function read_conditions(tokens, scope)
     end
   end
   local windows = clause(tokens, "WINDOW")
-  return sql .. (windows and " WINDOW " .. typed.joined(windows:commas(function()
-    local name = windows:next().text
-    windows:take "AS"
-    return { sql = name .. " AS " .. expression.window(windows:next(), scope) }
-  end)) or "")
+  return sql
+    .. (
+      windows
+        and " WINDOW " .. typed.joined(windows:commas(function()
+          local name = windows:next().text
+          windows:take "AS"
+          return { sql = name .. " AS " .. expression.window(windows:next(), scope) }
+        end))
+      or ""
+    )
 end
 
 --- Adds the arms of one SELECT or VALUES.
@@ -119,7 +126,9 @@ local function read_arms(tokens, scope, arms, operator)
     end
     return
   end
-  local results, sources = clause(tokens, "SELECT") --[[@as lm.Tokens]], clause(tokens, "FROM")
+  local results, sources =
+    clause(tokens, "SELECT"), --[[@as lm.Tokens]]
+    clause(tokens, "FROM")
   local head = "SELECT " .. (results:take "DISTINCT" or results:take "ALL" or "")
   local arm = { operator = operator, head = head, columns = {}, scope = scope:inner() }
   arm.tail = sources and " FROM " .. from.read(sources, arm.scope) or ""
@@ -149,9 +158,15 @@ local function unify(arms)
       changed = changed or value ~= column
     end
     local sql = arm.head .. (arm.starred or typed.joined(results)) .. arm.tail
-    parts[i] = (arm.operator or "") .. (arm.starred and changed and typed.reshaped(sql, arm.columns, function(column, place)
-      return typed.as(column, columns[place].type)
-    end) or sql)
+    parts[i] = (arm.operator or "")
+      .. (
+        arm.starred
+          and changed
+          and typed.reshaped(sql, arm.columns, function(column, place)
+            return typed.as(column, columns[place].type)
+          end)
+        or sql
+      )
   end
   return columns, table.concat(parts, " ")
 end

@@ -52,7 +52,11 @@ local function token_at(sql, at)
     repeat
       last = sql:find(quote, last + 2, true) or #sql
     until sql:sub(last + 1, last + 1) ~= quote
-    return { kind = QUOTED[quote], text = sql:sub(at, last), value = sql:sub(at + 1, last - 1):gsub(quote:rep(2), quote) }
+    return {
+      kind = QUOTED[quote],
+      text = sql:sub(at, last),
+      value = sql:sub(at + 1, last - 1):gsub(quote:rep(2), quote),
+    }
   end
   local text, kind
   for _, pattern in ipairs(PATTERNS) do

@@ -57,7 +57,8 @@ end
 ---@return lm.Typed
 function typed.constant(value)
   local type, text = values.type(value) or "text", values.printed(value) or ""
-  local sql = type == "bigint" and (value < 0 and "(" .. text .. ")" or text) or type == "boolean" and (value and "1" or "0")
+  local sql = type == "bigint" and (value < 0 and "(" .. text .. ")" or text)
+    or type == "boolean" and (value and "1" or "0")
   return { sql = sql or typed.string(text), type = type, literal = text }
 end
 
