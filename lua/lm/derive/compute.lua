@@ -46,7 +46,7 @@ local function identify(plan, flow, stored)
       parts[i] = { column = one.name, folding = plan.declaration.fold or "number" }
     end
   elseif #plan.inputs == 1 then
-    for i, part in ipairs(require("lm.change.compare").identity(input)) do
+    for i, part in ipairs(require("lm.store.tables").identity(input)) do
       parts[i] = { column = name_before_map(plan, part.column), folding = part.folding, loose = part.loose }
     end
   end
