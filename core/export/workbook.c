@@ -1,6 +1,7 @@
 #include "export/workbook.h"
 
 #include "export/doubles.h"
+#include "export/whole.h"
 #include "value/calendar.h"
 #include "value/conflicts.h"
 #include "value/print.h"
@@ -191,10 +192,9 @@ lm_status lm_workbook_open(const char *title, const char *const *names, lm_workb
     return lm_no_memory(err);
   workbook->text.arena = &workbook->shared.arena;
   LM_TRY(lm_spill_open(&workbook->file, err));
-  char path[32];
-  (void)snprintf(path, sizeof path, "/proc/self/fd/%d", workbook->file->file);
+  (void)snprintf(workbook->path, sizeof workbook->path, "/proc/self/fd/%d", workbook->file->file);
   lxw_workbook_options options = {.constant_memory = true, .tmpdir = (char *)lm_spill_folder()};
-  if (!(workbook->book = workbook_new_opt(path, &options)))
+  if (!(workbook->book = workbook_new_opt(workbook->path, &options)))
     return lm_no_memory(err);
   bool allowed =
       !workbook_validate_sheet_name(workbook->book, title) && strcasecmp(title, "History") != 0;
@@ -206,17 +206,20 @@ lm_status lm_workbook_open(const char *title, const char *const *names, lm_workb
 
 lm_status lm_workbook_finish(lm_workbook *workbook, lm_error *err) {
   FILE *rows = workbook->sheet->optimize_tmpfile;
-  if (fflush(rows))
+  lxw_worksheet_write_single_row(workbook->sheet);
+  long row_bytes = fflush(rows) || ferror(rows) ? -1 : ftell(rows);
+  if (row_bytes < 0)
     return no_room(err);
   lxw_col_t last = (lxw_col_t)(workbook->width - 1);
   LM_TRY(check(workbook, 0, worksheet_autofilter(workbook->sheet, 0, 0, workbook->rows - 1, last),
                err));
   /* Not every reader knows the large form of zip, so it is used only when needed. */
-  workbook->book->options.use_zip64 = ftell(rows) > INT32_MAX;
+  workbook->book->options.use_zip64 = row_bytes > INT32_MAX;
   lxw_error failure = workbook_close(workbook->book);
   workbook->book = NULL;
   off_t size = lseek(workbook->file->file, 0, SEEK_END);
-  if (failure || size < 0)
+  if (failure || size < 0 ||
+      !lm_sheet_is_whole(workbook->path, (size_t)row_bytes, &workbook->shared.arena))
     return no_room(err);
   workbook->file->size = (size_t)size;
   return LM_OK;

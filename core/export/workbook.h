@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
   lm_shared shared;
   lm_spill *file; /* Holds the workbook once it is finished. */
+  char path[32];  /* Of that file. */
   lxw_workbook *book;
   lxw_worksheet *sheet;
   lxw_format *formats[2][LM_LOOK_COUNT]; /* The second list is for disputed cells. */

@@ -1,3 +1,3 @@
 MODULES += workbook
-workbook_SOURCES = core/export/workbook.c core/bind/workbook.c
-workbook_LIBS = -lxlsxwriter
+workbook_SOURCES = core/export/workbook.c core/export/whole.c core/bind/workbook.c
+workbook_LIBS = -lxlsxwriter -lzip

@@ -202,6 +202,21 @@ for kind, within in pairs { SQLite = in_sqlite, PostgreSQL = in_postgres } do
       assert.same({ "b2", "b", "z" }, { db.rows(PAIRS), db.rows "select id from u", db.rows "select id from theirs" })
     end)
 
+    case("inserts many rows once, however often a transaction builds", function(db)
+      local rows = {}
+      for i = 1, 3000 do
+        rows[i] = { ("x"):rep(1000), i }
+      end
+      local hub <close> = hubs.open()
+      local declared = lm.export { table = exported.table({ "id", "n" }, rows), to = db.to, mode = "insert" }
+      hub:transaction(function()
+        hub:build(declared)
+        hub:build(declared)
+      end)
+      hub:build(declared)
+      assert.equal("3000", db.rows 'select count(*) from "T"')
+    end)
+
     case("inserts the same rows once, wherever a build is cut short", function(db)
       local dir <close> = scratch()
       local hub <close> = hubs.open()

@@ -96,6 +96,19 @@ describe("exporting a workbook", function()
     assert.equal("out.xlsx\nold", dir:ok "ls -A; cat out.xlsx")
   end)
 
+  it("notices that its temporary files were cut short", function()
+    local dir <close> = shop { built = false }
+    dir:ok "seq 5000 | sed 's/$/,1/' >> erp.csv && lm build shop.lua && lm export erp --to out.xlsx"
+    local earlier, size = dir:read "out.xlsx", #part(dir, "worksheets/sheet1.xml")
+    for _, limit in ipairs { size // 2, size - 100 } do
+      assert.same(
+        { "", "Error 500: cannot make a workbook in .; TMPDIR names another folder\n", 1 },
+        { dir:run(("trap '' XFSZ; TMPDIR=. prlimit --fsize=%d lm export erp --to out.xlsx --force"):format(limit)) }
+      )
+    end
+    assert.is_true(earlier == dir:read "out.xlsx")
+  end)
+
   it("refuses more rows than a sheet holds, unless a filter leaves fewer", function()
     local dir <close> =
       scratch { ["m.lua"] = 'local lm = require "lm" return lm.connector { name = "n", from = lm.csv "n.csv" }' }

@@ -15,7 +15,7 @@ local CASCADES = [[SELECT child.name FROM sqlite_schema AS child, pragma_foreign
   AND link.on_delete NOT IN ('NO ACTION', 'RESTRICT')]]
 
 ---@class lm.SqliteWriter: lm.Writer
----@field private database lm.Database
+---@field package database lm.Database
 ---@field private path string
 ---@field private made? string A file that is removed unless it is committed: `path`, or one to replace it.
 ---@field private rowid? integer Of the last row inserted.
@@ -38,13 +38,13 @@ end
 local function is_foreign(path)
   local probe <close> = require("lm.core.sqlite").open(path, path, "write")
   local read, failure = pcall(probe.execute, probe, "PRAGMA schema_version")
-  return not read and errors.is(failure) and failure.status == 400
+  return not read and errors.is(failure) and (failure --[[@as lm.Error]]).status == 400
 end
 
 --- Raises unless the file, which is open, may be written.
 ---@param request lm.ExportRequest
 ---@param shown string
----@private
+---@package
 function Writer:expect_writable(request, shown)
   local options = request.options
   if self:run("PRAGMA application_id")[1].application_id == require("lm.store.format").APPLICATION_ID then
@@ -124,7 +124,7 @@ function Writer:feeds(found, from)
   if ours.ino ~= theirs.ino or ours.dev ~= theirs.dev then
     return false
   end
-  local planned, plan = pcall(self.run, self, "EXPLAIN " .. (from.query or "SELECT * FROM " .. quote(from.table)))
+  local planned, plan = pcall(self.run, self, "EXPLAIN " .. (from.query or ("SELECT * FROM " .. quote(from.table))))
   for _, instruction in ipairs(planned and plan or {}) do
     if instruction.opcode == "OpenRead" or instruction.opcode == "ReopenIdx" then
       local read = self.database:run("SELECT tbl_name FROM sqlite_schema WHERE rootpage = ?", instruction.p2)[1]

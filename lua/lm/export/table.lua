@@ -57,7 +57,7 @@ local function key_of(request, flow, found)
   for _, column in ipairs(found and found.columns or {}) do
     primary[#primary + 1] = column.key and column.name or nil
   end
-  for i, part in ipairs(request.stored.key or {}) do
+  for i, part in ipairs(require("lm.store.tables").identity(request.stored)) do
     own[i] = part.column
   end
   for i, name in ipairs(request.options.key or primary[1] and primary or own) do
@@ -73,9 +73,7 @@ end
 ---@param key? lm.Column[]
 ---@return lm.TargetTable
 local function create(request, writer, flow, key)
-  local source, parts =
-    request.database, --[[@as lm.Declaration]]
-    {}
+  local source, parts = assert(request.database), {}
   for i, column in ipairs(flow.columns) do
     parts[i] = quote(column.name) .. " " .. (writer.types[column.type] or "TEXT")
   end

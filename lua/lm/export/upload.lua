@@ -86,7 +86,7 @@ function Upload:send_part()
 end
 
 function Upload:write(bytes, skip)
-  local piece = (type(bytes) == "string" and bytes or bytes:bytes()):sub((skip or 0) + 1)
+  local piece = (type(bytes) == "string" and bytes or (bytes --[[@as lm.Batch]]):bytes()):sub((skip or 0) + 1)
   self.pieces[#self.pieces + 1], self.size = piece, self.size + #piece
   if self.size >= PART_BYTES * (1 + #self.parts // 1000) then
     self:send_part()

@@ -44,9 +44,7 @@ local shares = setmetatable({}, { __mode = "v" })
 ---@param request lm.ExportRequest
 ---@return lm.Share
 return function(request)
-  local source, name =
-    request.database, --[[@as lm.Declaration]]
-    request:name()
+  local source, name = assert(request.database), request:name()
   local kind = require("lm.export." .. source._kind)
   local key = request.job and request.job.run.transaction .. kind.identity(source, name) or tostring(request)
   if shares[key] then

@@ -61,7 +61,8 @@ function export.compute(job)
   local request =
     require("lm.export.request").new(job.session, job.run.catalog, job:input(job.declaration.table), options, job)
   if job.dry then
-    return request:read():close()
+    request:read():close()
+    return nil
   end
   local pending = request:prepare()
   job:on_commit(pending)
