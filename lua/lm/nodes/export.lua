@@ -53,6 +53,7 @@ local function confirm(job)
       state.unconfirmed, state.inserting = nil, nil
       catalog:save(node)
     end
+    return nil
   end)
 end
 
