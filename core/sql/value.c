@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { DATE_SIZE = 10, LONGEST_TIME = 40 };
+enum { DATE_SIZE = 10, LONGEST_TIME = 40, SHORT_TEXT = 255 };
 
 static const char not_a_number[] = "is not a number";
 
@@ -72,10 +72,21 @@ lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out) {
   return type;
 }
 
+/* Text that ends in a NUL spares SQLite an allocation wherever it is read. */
+static void result_text(sqlite3_context *context, lm_cell text) {
+  char ended[SHORT_TEXT + 1];
+  if (text.size > SHORT_TEXT || memchr(text.text, 0, text.size)) {
+    sqlite3_result_text64(context, text.text, text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
+    return;
+  }
+  *(char *)mempcpy(ended, text.text, text.size) = '\0';
+  sqlite3_result_text(context, ended, -1, SQLITE_TRANSIENT);
+}
+
 static void result_printed(sqlite3_context *context, lm_type type, lm_cell cell) {
   lm_arena arena = {0};
   if (lm_printed(&arena, type, cell, &cell))
-    lm_sql_result(context, LM_TEXT, cell);
+    result_text(context, cell);
   else
     sqlite3_result_error_nomem(context);
   lm_arena_free(&arena);
@@ -83,22 +94,34 @@ static void result_printed(sqlite3_context *context, lm_type type, lm_cell cell)
 
 void lm_sql_result(sqlite3_context *context, lm_type type, lm_cell cell) {
   char spelled[LM_FIXED_PRINT];
-  if (type == LM_CONFLICTS || type >= LM_LIST) {
-    result_printed(context, type, cell);
-  } else if (!cell.size) {
+  if (!cell.size && type != LM_CONFLICTS)
     sqlite3_result_null(context);
-  } else if (type == LM_BIGINT || type == LM_BOOLEAN) {
+  else if (type == LM_BIGINT || type == LM_BOOLEAN)
     sqlite3_result_int64(context, cell.number);
-  } else {
-    if (lm_is_fixed(type))
-      cell = lm_text_until(spelled, lm_print_fixed(spelled, type, cell.number));
-    sqlite3_result_text64(context, cell.text, cell.size, SQLITE_TRANSIENT, SQLITE_UTF8);
-  }
+  else if (lm_is_fixed(type))
+    result_text(context, lm_text_until(spelled, lm_print_fixed(spelled, type, cell.number)));
+  else if (type >= LM_CONFLICTS)
+    result_printed(context, type, cell);
+  else
+    result_text(context, cell);
 }
 
 static int compare_text(lm_cell a, lm_cell b) {
   int order = memcmp(a.text, b.text, lm_min(a.size, b.size));
   return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
+/* How many digits stand before the point of a canonical decimal that is at least 1; else 0. */
+static size_t whole_digits(lm_cell text) {
+  size_t whole = 0;
+  while (whole < text.size && lm_is_digit(text.text[whole]))
+    whole++;
+  if (!whole || text.text[0] == '0' || whole == text.size)
+    return whole && text.text[0] != '0' ? whole : 0;
+  size_t at = whole + 1;
+  while (at < text.size && lm_is_digit(text.text[at]))
+    at++;
+  return text.text[whole] == '.' && at == text.size && text.text[at - 1] > '0' ? whole : 0;
 }
 
 /* Text that is no number comes last. */
@@ -107,6 +130,9 @@ static int compare_decimals(void *unused, int a_size, const void *a_text, int b_
   (void)unused;
   lm_decimal_room a_room, b_room;
   lm_cell a = lm_text(a_text, (size_t)a_size), b = lm_text(b_text, (size_t)b_size), x, y;
+  size_t a_whole = whole_digits(a), b_whole = whole_digits(b);
+  if (a_whole && b_whole)
+    return a_whole == b_whole ? compare_text(a, b) : a_whole < b_whole ? -1 : 1;
   bool a_other = read_decimal(a, &a_room, &x), b_other = read_decimal(b, &b_room, &y);
   if (a_other || b_other)
     return a_other == b_other ? compare_text(a, b) : a_other - b_other;

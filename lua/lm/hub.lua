@@ -289,9 +289,7 @@ function Hub:sql_flow(text, options)
   local Sql = require "lm.sql.query"
   options = checked("sql", options, Sql.bounds, Sql.fields)
   return self:reading(function(session, catalog)
-    local sql = Sql.open(session, catalog, options)
-    local flow = sql:run(text)
-    flow:own(sql)
+    local flow = Sql.flow(session, catalog, text, options)
     if self.running or self.store.memory then
       -- The writer's own connection has no snapshot.
       flow:survey(function() end)

@@ -28,13 +28,12 @@ endpoint.fields = {
 ---@return lm.Request
 ---@return string? key
 local function request_for(options)
-  local url = options.endpoint or secret.optional "LM_ASK_ENDPOINT"
-  if not url then
-    errors.raise(
+  local url = options.endpoint
+    or secret.optional "LM_ASK_ENDPOINT"
+    or errors.raise(
       400,
       "ask: there is no default endpoint; name an OpenAI-compatible one with --endpoint or LM_ASK_ENDPOINT"
     )
-  end
   local scheme, authority = remote.origin(url)
   if scheme ~= "https" and scheme ~= "http" or authority:find "@" then
     errors.raise(400, "ask: the endpoint must be an address such as https://HOST/v1, without a user or a password")
@@ -66,10 +65,9 @@ end
 ---@return fun(messages: lm.Message[]): string
 function endpoint.open(options)
   local request, key = request_for(options)
-  local model = options.model or secret.optional "LM_ASK_MODEL"
-  if not model then
-    errors.raise(400, "ask: name the endpoint's model with --model or LM_ASK_MODEL")
-  end
+  local model = options.model
+    or secret.optional "LM_ASK_MODEL"
+    or errors.raise(400, "ask: name the endpoint's model with --model or LM_ASK_MODEL")
   return function(messages)
     local parts = {}
     for i, message in ipairs(messages) do

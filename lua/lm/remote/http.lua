@@ -19,7 +19,7 @@ http.fields = {
 --- A request with the settings of a declaration.
 ---@param url string
 ---@param name string What messages call it.
----@param declaration lm.Declaration With `http.fields`.
+---@param declaration table With `http.fields`.
 ---@return lm.Request
 function http.request(url, name, declaration)
   local timeout = declaration.timeout or DEFAULT_TIMEOUT
@@ -55,7 +55,7 @@ end
 
 --- Sends a request that does no harm if repeated. The caller closes the answer's body.
 ---@param request lm.Request
----@param declaration lm.Declaration With `http.fields`.
+---@param declaration table With `http.fields`.
 ---@return lm.Response
 function http.send(request, declaration)
   for tried = 0, (declaration.retries or DEFAULT_RETRIES) - 1 do

@@ -43,7 +43,7 @@ local function tables_of(catalog, options)
   local node = catalog:lookup(options.table, function(candidate)
     return within[candidate.place]
   end) or errors.raise(404, "scope %s has no table called %s", options.scope, errors.show(options.table))
-  return { node.state.table }
+  return { catalog:table(assert(node).place) }
 end
 
 --- Adds a column with the values of some others, as text.

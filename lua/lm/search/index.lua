@@ -150,6 +150,7 @@ end
 ---@return lm.SearchedChunk[]
 function index.find(searching, stored, query)
   local chunks = chunks_of(searching.session, stored)
+  ---@type boolean, any
   local readable, unknown = true, chunks
   if searching.keeps then
     readable, unknown = pcall(consult, folder.file(searching.session.store, stored.name), chunks, query)

@@ -11,7 +11,7 @@ local ORDERS = { ["<"] = true, ["<="] = true, [">"] = true, [">="] = true }
 local function reread_strings(list)
   local types, zone = typed.survey(list)
   local type = (types.timestamp or types.date) and "timestamp" or (types.numeric or types.bigint) and "numeric"
-  type = not types.text and (type or types.boolean and "boolean")
+  type = not types.text and (type or types.boolean and "boolean") or nil
   for i, value in ipairs(list) do
     if type and value.type == "text" and value.literal and value.literal ~= "" then
       local narrower = type == "timestamp" and "date" or (type == "boolean" or not types.numeric) and "bigint"

@@ -5,7 +5,7 @@ local typed = require "lm.sql.typed"
 
 local functions = {}
 
----@class lm.Call
+---@class lm.SqlCall
 ---@field name string In lower case.
 ---@field arguments lm.Typed[]
 ---@field before string DISTINCT, or nothing.
@@ -23,7 +23,7 @@ end
 
 local INSTANT = typed.constant "%Y-%m-%dT%H:%M:%SZ"
 
----@param call lm.Call
+---@param call lm.SqlCall
 ---@param like { type: lm.Type?, zone: string? }
 ---@param name? string
 ---@return lm.Typed
@@ -34,7 +34,7 @@ end
 
 --- A function that gives one of its arguments: those at some places, or any.
 ---@param ... integer
----@return fun(call: lm.Call): lm.Typed
+---@return fun(call: lm.SqlCall): lm.Typed
 local function choosing(...)
   local places = { ... }
   return function(call)
@@ -50,7 +50,7 @@ local function choosing(...)
   end
 end
 
----@param call lm.Call
+---@param call lm.SqlCall
 ---@return lm.Typed
 local function extreme(call)
   local common = typed.unify(call.arguments)
@@ -61,7 +61,7 @@ end
 --- A function that reads a time by the clocks of its zone, unless it is asked for an instant.
 ---@param place integer
 ---@param type lm.Type
----@return fun(call: lm.Call): lm.Typed
+---@return fun(call: lm.SqlCall): lm.Typed
 local function by_clock(place, type)
   return function(call)
     local time, written = call.arguments[place], typed.joined(call.arguments)
@@ -71,7 +71,7 @@ local function by_clock(place, type)
   end
 end
 
----@type table<string, fun(call: lm.Call): lm.Typed>
+---@type table<string, fun(call: lm.SqlCall): lm.Typed>
 local SPECIAL = {
   coalesce = choosing(),
   ifnull = choosing(),
@@ -113,7 +113,7 @@ function SPECIAL.json_extract(call)
   return spell(call, {})
 end
 
----@param call lm.Call
+---@param call lm.SqlCall
 ---@return lm.Typed
 function functions.call(call)
   local name = call.name

@@ -2,6 +2,7 @@
 local Flow = require "lm.flow"
 local Scope = require "lm.sql.scope"
 local Tokens = require "lm.sql.tokens"
+local checksums = require "lm.store.checksums"
 local errors = require "lm.errors"
 local field = require "lm.manifest.field"
 local names = require "lm.names"
@@ -19,6 +20,7 @@ local values = require "lm.core.value"
 ---@class lm.Sql
 ---@field engine lm.Engine
 ---@field tables table<string, lm.StoredTable> By each name that SQL knows them by, in lower case.
+---@field private store lm.Database
 ---@field private places string[]
 ---@field private parameters table<string|integer, any>
 local Sql = {}
@@ -55,6 +57,7 @@ function Sql.open(session, catalog, options)
       claims[name] = (claims[name] or 0) + 1
     end
   end
+  self.store = session.database
   self.engine = require("lm.core.sql").open(session.database, options.timeout)
   for i, described in ipairs(schemas) do
     local stored, alias = catalog:table(described.table), described.name:lower()
@@ -101,11 +104,14 @@ end
 ---@return string[]
 ---@private
 function Sql:check(text)
+  ---@type boolean, any
   local sound, result = pcall(self.engine.prepare, self.engine, text)
   if sound then
     return result
+  elseif not errors.is(result) then
+    error(result, 0)
   end
-  local message = errors.is(result) and result.message or error(result, 0)
+  local message = result.message
   local table_name, column = message:match "^sql: no such table: (.*)", message:match "^sql: no such column: (.*)"
   if table_name then
     errors.raise(404, "there is no table called %s; %s", errors.show(table_name), names.advice(table_name, self.places))
@@ -116,8 +122,7 @@ function Sql:check(text)
     table.move(columns, 1, #columns, #known + 1, known)
   end
   local nearest = column and names.nearest(column:match "[^.]*$", known)
-  errors.raise(result.status, "%s%s", message, nearest and ("; did you mean %s?"):format(errors.show(nearest)) or "")
-  return {}
+  error(errors.new(result.status, message .. (nearest and ("; did you mean %s?"):format(errors.show(nearest)) or "")))
 end
 
 ---@param name string
@@ -126,6 +131,9 @@ end
 ---@private
 function Sql:columns_of(name)
   local stored, columns = self.tables[name:lower()] or {}, {}
+  if stored.segment then
+    checksums.verify(self.store, "chunks", stored.segment)
+  end
   local column_names, declared = self.engine:prepare("SELECT * FROM " .. typed.name(name))
   for i, column in ipairs(column_names) do
     columns[i] = { sql = "", name = column, type = TYPES[declared[i]], zone = stored.zone }
@@ -158,6 +166,23 @@ function Sql:run(text, used)
   return Flow.new("sql", columns, function()
     return self.engine:fetch(types, settings.chunk_rows)
   end)
+end
+
+--- The rows of one statement, as a flow that owns what it needs but for the session.
+---@param session lm.Session
+---@param catalog lm.Catalog
+---@param text any
+---@param options lm.SqlOptions
+---@return lm.Flow
+function Sql.flow(session, catalog, text, options)
+  local sql = Sql.open(session, catalog, options)
+  local ran, flow = xpcall(sql.run, errors.traced, sql, text)
+  if not ran then
+    sql:close()
+    error(flow, 0)
+  end
+  flow:own(sql)
+  return flow
 end
 
 return Sql

@@ -254,8 +254,8 @@ end
 function read_select(list, outer, on_first)
   local tokens, scope, arms = Tokens.of(list), outer:inner(), {}
   local with = tokens:take("WITH", "RECURSIVE") or tokens:take "WITH"
-  local common = with and tokens:commas(read_common, scope) or {}
-  for i, spell in ipairs(common) do
+  local common = {}
+  for i, spell in ipairs(with and tokens:commas(read_common, scope) or {}) do
     common[i] = spell()
   end
   read_arms(tokens, scope, arms, "")
