@@ -204,14 +204,17 @@ static const char *call_on_row(lua_State *L, work *self, int index) {
   return NULL;
 }
 
-/* Takes the error at RAISED for the row's fault, unless it is the user's Ctrl-C. */
+/* Takes the error at RAISED for the row's fault, unless it is Ctrl-C or a failure of the system. */
 static void note_error(lua_State *L, work *self) {
-  static const char interrupted[] = "interrupted!";
+  static const char interrupted[] = "interrupted!", of_system[] = "Error 500: ";
   size_t size, tail = sizeof interrupted - 1;
   self->calling = false;
   const char *message = luaL_tolstring(L, RAISED, &size);
-  if (size >= tail && strcmp(message + size - tail, interrupted) == 0)
+  if ((size >= tail && strcmp(message + size - tail, interrupted) == 0) ||
+      strncmp(message, of_system, sizeof of_system - 1) == 0) {
+    lua_settop(L, RAISED);
     lua_error(L);
+  }
   refuse(L, self, lua_pushfstring(L, "makes %s fail: %s", self->call->label, message));
   lua_settop(L, RAISED);
   self->row++;

@@ -173,15 +173,22 @@ static const char *list_to_cell(lua_State *L, int index, lm_arena *arena, lm_typ
   return list.failed ? lm_out_of_memory : NULL;
 }
 
+const char *lm_check_reason(lua_State *L, const char *reason) {
+  lm_check_memory(L, reason == lm_out_of_memory ? NULL : L);
+  return reason;
+}
+
 const char *lm_to_cell(lua_State *L, int index, lm_arena *arena, lm_type *type, lm_cell *out) {
-  return (lua_istable(L, index) ? list_to_cell : scalar_to_cell)(L, index, arena, type, out);
+  return lm_check_reason(
+      L, (lua_istable(L, index) ? list_to_cell : scalar_to_cell)(L, index, arena, type, out));
 }
 
 const char *lm_to_typed_cell(lua_State *L, int index, lm_arena *arena, const lm_zone *zone,
                              lm_type type, lm_cell *out) {
   if (type == LM_BYTES && lua_type(L, index) == LUA_TSTRING)
-    return copy_text(arena, lua_tostring(L, index), lua_rawlen(L, index), out);
+    return lm_check_reason(L, copy_text(arena, lua_tostring(L, index), lua_rawlen(L, index), out));
   lm_type own;
   const char *reason = lm_to_cell(L, index, arena, &own, out);
-  return reason || !out->size ? reason : lm_convert(arena, zone, own, *out, type, out);
+  return reason || !out->size ? reason
+                              : lm_check_reason(L, lm_convert(arena, zone, own, *out, type, out));
 }

@@ -32,4 +32,7 @@ const char *lm_to_typed_cell(lua_State *L, int index, lm_arena *arena, const lm_
 /* A cleared arena that a userdata, pushed on the stack, releases when the function returns. */
 lm_arena *lm_push_scratch(lua_State *L);
 
+/* Returns why a value was refused, or NULL; but raises if it is only that memory is missing. */
+const char *lm_check_reason(lua_State *L, const char *reason);
+
 #endif

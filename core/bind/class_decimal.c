@@ -8,7 +8,7 @@ static lm_cell check_decimal(lua_State *L, int index, lm_decimal_room *room) {
 }
 
 static int give(lua_State *L, const char *reason, const lm_cell *result) {
-  if (reason)
+  if (lm_check_reason(L, reason))
     return luaL_error(L, "the result %s", reason);
   lm_push_cell(L, LM_NUMERIC, *result);
   return 1;

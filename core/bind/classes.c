@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 void lm_refuse(lua_State *L, int index, const char *reason) {
+  lm_check_reason(L, reason);
   enum { SHOWN = 80 };
   int type = lua_type(L, index);
   if (type == LUA_TSTRING && lua_rawlen(L, index) <= SHOWN)

@@ -54,7 +54,6 @@ static int new_mask(lua_State *L) {
 static lm_cell check_value(lua_State *L, int index, lm_map *map, lm_type type) {
   lm_cell cell;
   const char *reason = lm_to_typed_cell(L, index, &map->step.shared.arena, NULL, type, &cell);
-  lm_check_memory(L, reason == lm_out_of_memory ? NULL : map);
   luaL_argcheck(L, !reason, index, reason);
   return cell;
 }

@@ -59,6 +59,10 @@ static int match(const matcher *self, lm_cell text, size_t offset, uint32_t opti
   return astray ? PCRE2_ERROR_BADSUBSPATTERN : found;
 }
 
+static const char *why_not(int failure) {
+  return failure == PCRE2_ERROR_NOMEMORY ? lm_out_of_memory : too_hard;
+}
+
 static lm_cell piece_text(const matcher *self, lm_piece piece, lm_cell text, int found) {
   const PCRE2_SIZE *span = self->spans + 2 * piece.group;
   if (piece.text.size || piece.group >= (size_t)found || span[0] == PCRE2_UNSET)
@@ -93,7 +97,7 @@ static const char *replace(const matcher *self, lm_buffer *made, lm_cell text, l
   if (made->size > LM_MAX_CELL)
     return "grows past the 64 MiB that a cell may hold";
   if (found != PCRE2_ERROR_NOMATCH)
-    return too_hard;
+    return why_not(found);
   char *start = made->failed ? NULL : lm_reserve(made->arena, made->size);
   if (!start)
     return lm_out_of_memory;
@@ -128,7 +132,7 @@ static lm_status extract_all(const matcher *self, lm_batch *batch, lm_error *err
     for (size_t i = 0; i < regex->piece_count; i++)
       columns[i][row] = found > 0 ? piece_text(self, regex->pieces[i], from[row], found) : LM_NULL;
     if (found <= 0 && found != PCRE2_ERROR_NOMATCH)
-      LM_TRY(lm_batch_fault(batch, row, regex->from, too_hard, err));
+      LM_TRY(lm_batch_fault(batch, row, regex->from, why_not(found), err));
     else if (found <= 0 && from[row].size && !regex->optional)
       LM_TRY(lm_batch_fault(batch, row, regex->from,
                             "does not match the pattern; optional = true allows that", err));

@@ -1,4 +1,5 @@
 --- File paths: absolute inside lm, and short when shown.
+local errors = require "lm.errors"
 local lfs = require "lfs"
 
 local paths = {}
@@ -10,6 +11,12 @@ function paths.is_url(path)
   return path:find "^%a[%w+.-]*://" ~= nil
 end
 
+---@return string
+local function current_folder()
+  local folder, reason = lfs.currentdir()
+  return folder or error(errors.new(500, ("cannot tell the current folder: %s"):format(reason)))
+end
+
 --- `path` as seen from `folder`. An address, and "-" for a standard stream, stay as they are.
 ---@param path string
 ---@param folder? string Absolute. Default: the current one.
@@ -18,7 +25,7 @@ function paths.absolute(path, folder)
   if path == "-" or paths.is_url(path) then
     return path
   elseif path:sub(1, 1) ~= "/" then
-    path = (folder or lfs.currentdir()) .. "/" .. path
+    path = (folder or current_folder()) .. "/" .. path
   end
   local whole = ""
   for part in path:gmatch "[^/]+" do

@@ -1,6 +1,7 @@
 --- Upserts and removals from Lua.
 local declare = require "lm.manifest.declare"
 local families = require "lm.land.families"
+local errors = require "lm.errors"
 local keyed = require "lm.connector.keyed"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
@@ -101,11 +102,13 @@ end
 ---@return lm.Account
 function edit.remove(job, rows)
   local staged, account
-  local taken = pcall(job.session.store.write, job.session.store, function()
+  local taken, failure = pcall(job.session.store.write, job.session.store, function()
     staged, account = stage_keys(job, rows, true)
     assert(account.filtered == 0)
   end)
-  if not taken then
+  if failure == "not enough memory" or errors.is(failure) and failure.status == 500 then
+    error(failure, 0)
+  elseif not taken then
     staged, account = stage_keys(job, rows, false)
   end
   keyed.check(job, staged)
