@@ -134,8 +134,10 @@ lm_status lm_decode_run(lm_step *step, lm_batch *batch, lm_error *err) {
     lm_release(patch);
     LM_TRY(status);
   }
-  batch->columns += with_ids;
-  batch->width -= with_ids;
-  batch->capacity -= with_ids;
+  if (with_ids) {
+    batch->columns++;
+    batch->width--;
+    batch->capacity--;
+  }
   return LM_OK;
 }
