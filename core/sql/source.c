@@ -3,6 +3,8 @@
 #include "store/chunk.h"
 #include "table/shape.h"
 
+#include <stdio.h>
+
 static const char STATE[] =
     "SELECT json_remove(state -> 'table', '$.rows', '$.segment'), state ->> '$.table.zone',"
     "  state ->> '$.table.rows', state ->> '$.table.segment',"
@@ -26,6 +28,15 @@ static const char KEY[] =
 
 static const char CHUNKS[] =
     "SELECT first, body, rows, patched FROM chunks WHERE segment = ? ORDER BY first";
+
+/* Gives a row if the catalog, or a segment's list of chunks, does not add up to its checksum. */
+static const char DAMAGE[] =
+    "SELECT 'nodes' WHERE (SELECT total FROM checksums WHERE name = 'nodes') IS NOT "
+    "(SELECT sum(checksum(id, place, name, kind, declaration, inputs, fingerprint, needs_code, "
+    "manifest, state)) FROM nodes) UNION ALL SELECT 'chunks' "
+    "WHERE ifnull((SELECT total FROM checksums WHERE (name, part) = ('chunks', ?1 + 0)), 0) != "
+    "(SELECT ifnull(sum(checksum(segment, first, rows, body, patched)), 0) FROM chunks "
+    "WHERE segment = ?1)";
 
 typedef lm_status row_reader(lm_sql_table *table, sqlite3_stmt *row, void *context, lm_error *err);
 
@@ -151,12 +162,20 @@ static lm_status read_chunk(lm_sql_table *table, sqlite3_stmt *row, void *list, 
   return chunk.first.text && !chunks->failed ? LM_OK : lm_no_memory(err);
 }
 
+static lm_status refuse(lm_sql_table *table, sqlite3_stmt *row, void *unused, lm_error *err) {
+  (void)unused;
+  char detail[64];
+  (void)snprintf(detail, sizeof detail, "its table %s fails its check", text_at(row, 0));
+  return lm_database_damaged(table->source->store, detail, err);
+}
+
 static lm_status list_chunks(lm_sql_table *table, sqlite3_stmt *row, void *unused, lm_error *err) {
   (void)unused;
   if (strcmp(text_at(row, LAYOUT), table->layout) != 0)
     return LM_OK;
   lm_buffer chunks = {.arena = &table->source->snapshot};
   table->rows = 0;
+  LM_TRY(each_row(table, DAMAGE, text_at(row, SEGMENT), refuse, NULL, err));
   LM_TRY(each_row(table, CHUNKS, text_at(row, SEGMENT), read_chunk, &chunks, err));
   table->chunks = (lm_sql_chunk *)(void *)chunks.bytes;
   table->chunk_count = chunks.size / sizeof *table->chunks;

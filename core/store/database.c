@@ -2,6 +2,7 @@
 
 #include "store/chunk.h"
 
+#include <errno.h>
 #include <xxhash.h>
 
 static sqlite3_stmt **statements(const lm_database *database, size_t *count) {
@@ -35,6 +36,10 @@ lm_status lm_database_failure(const lm_database *database, lm_error *err) {
   case SQLITE_NOTADB:
     return lm_fail(err, LM_EINPUT, "%s is not a SQLite file; name another one", name);
   case SQLITE_CORRUPT:
+    /* SQLite reports a read that the disk refused as damage. */
+    sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
+    if (system_error == EIO)
+      return lm_fail(err, LM_EIO, "%s: disk I/O error (%s)", name, strerror(EIO));
     return lm_database_damaged(database, detail, err);
   case SQLITE_CANTOPEN:
   case SQLITE_IOERR:

@@ -173,6 +173,7 @@ describe("small updates", function()
 
         local _budget <close> = hubs.tuned { memory = round % 4 == 0 and 2000 or 0 }
         local fresh <close> = hubs.open()
+        hub:check()
         assert_alike(hub, fresh, nodes, ("seed %d, round %d"):format(seed, round))
       end
     end

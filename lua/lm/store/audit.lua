@@ -12,7 +12,7 @@ local STRAYS = {
   { "a chunk's bytes belong to no segment", "bodies WHERE id NOT IN (SELECT body FROM chunks)" },
   { "a patch belongs to no chunk", "patches WHERE body NOT IN (SELECT body FROM chunks WHERE patched)" },
   { "two chunks share their bytes", "chunks GROUP BY body HAVING count(*) > 1" },
-  { "a manifest is missing", "nodes WHERE manifest NOT IN (SELECT id FROM manifests)" },
+  { "a manifest is missing", "nodes WHERE manifest NOT NULL AND manifest NOT IN (SELECT id FROM manifests)" },
 }
 
 --- What is wrong with the file's pages and its ordinary tables.
