@@ -60,9 +60,9 @@ static const char *remainder_of(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *
 typedef struct {
   const char *name;
   int count;
+  lm_rounding rounding;
   void (*call)(sqlite3_context *context, int count, sqlite3_value **values);
   lm_decimal_operator *operate;
-  lm_rounding rounding;
 } definition;
 
 /* Applies an operator from left to right. */
@@ -234,17 +234,17 @@ static int add_total(sqlite3 *connection, const char *name, total_kind kind) {
 
 int lm_sql_add_functions(sqlite3 *connection) {
   static const definition definitions[] = {
-      {"lm_add", -1, operate, .operate = lm_decimal_add},
-      {"lm_subtract", -1, operate, .operate = lm_decimal_subtract},
-      {"lm_multiply", -1, operate, .operate = lm_decimal_multiply},
-      {"lm_divide", -1, operate, .operate = divide},
-      {"lm_remainder", -1, operate, .operate = remainder_of},
+      {"lm_add", -1, .call = operate, .operate = lm_decimal_add},
+      {"lm_subtract", -1, .call = operate, .operate = lm_decimal_subtract},
+      {"lm_multiply", -1, .call = operate, .operate = lm_decimal_multiply},
+      {"lm_divide", -1, .call = operate, .operate = divide},
+      {"lm_remainder", -1, .call = operate, .operate = remainder_of},
       {"lm_compare", 2, .call = compare},
-      {"lm_round", 1, round_decimal, .rounding = LM_HALF_UP},
-      {"lm_round", 2, round_decimal, .rounding = LM_HALF_UP},
-      {"lm_floor", 1, round_decimal, .rounding = LM_FLOOR},
-      {"lm_ceiling", 1, round_decimal, .rounding = LM_CEILING},
-      {"lm_trunc", 1, round_decimal, .rounding = LM_DOWN},
+      {"lm_round", 1, .call = round_decimal, .rounding = LM_HALF_UP},
+      {"lm_round", 2, .call = round_decimal, .rounding = LM_HALF_UP},
+      {"lm_floor", 1, .call = round_decimal, .rounding = LM_FLOOR},
+      {"lm_ceiling", 1, .call = round_decimal, .rounding = LM_CEILING},
+      {"lm_trunc", 1, .call = round_decimal, .rounding = LM_DOWN},
       {"lm_decimal", 1, .call = operate},
       {"lm_bigint", 1, .call = to_bigint},
       {"lm_clock", 2, .call = read_clock}};

@@ -29,7 +29,7 @@ static int code_of(lm_status status, const lm_error *err, char **message) {
 
 static void declare_column(sqlite3_str *sql, const lm_sql_table *table, size_t number) {
   static const char *const declared[LM_TYPE_COUNT] = {
-      [LM_NUMERIC] = "DECIMAL TEXT COLLATE " LM_DECIMAL_COLLATION,
+      [LM_NUMERIC] = ("DECIMAL TEXT COLLATE " LM_DECIMAL_COLLATION),
       [LM_BIGINT] = "BIGINT",
       [LM_DATE] = "DATE TEXT",
       [LM_TIME] = "TIMESTAMP TEXT",

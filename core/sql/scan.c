@@ -231,7 +231,7 @@ lm_status lm_scan_start(lm_scan_cursor *scan, lm_error *err) {
   scan->hashed = scan->keeps && equal && !(equal & ~scan->given) && table->rows < UINT32_MAX;
   if (scan->hashed && !plan->buckets)
     LM_TRY(hash_table(scan, err));
-  scan->hashed &= plan->hashed_by_day == (scan->by_day & equal);
+  scan->hashed = scan->hashed && plan->buckets && plan->hashed_by_day == (scan->by_day & equal);
   scan->chunk = scan->row = scan->hash = 0;
   scan->end = table->chunk_count;
   if (!scan->hashed) {

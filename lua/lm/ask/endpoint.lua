@@ -30,9 +30,11 @@ endpoint.fields = {
 local function request_for(options)
   local url = options.endpoint
     or secret.optional "LM_ASK_ENDPOINT"
-    or errors.raise(
-      400,
-      "ask: there is no default endpoint; name an OpenAI-compatible one with --endpoint or LM_ASK_ENDPOINT"
+    or error(
+      errors.new(
+        400,
+        "ask: there is no default endpoint; name an OpenAI-compatible one with --endpoint or LM_ASK_ENDPOINT"
+      )
     )
   local scheme, authority = remote.origin(url)
   if scheme ~= "https" and scheme ~= "http" or authority:find "@" then
@@ -67,7 +69,7 @@ function endpoint.open(options)
   local request, key = request_for(options)
   local model = options.model
     or secret.optional "LM_ASK_MODEL"
-    or errors.raise(400, "ask: name the endpoint's model with --model or LM_ASK_MODEL")
+    or error(errors.new(400, "ask: name the endpoint's model with --model or LM_ASK_MODEL"))
   return function(messages)
     local parts = {}
     for i, message in ipairs(messages) do

@@ -21,7 +21,7 @@ local SCHEMA = [[
 PRAGMA journal_mode = OFF; BEGIN;
 CREATE TABLE chunks (number INTEGER PRIMARY KEY, signature TEXT NOT NULL);
 CREATE VIRTUAL TABLE words USING fts5(text, content = '', columnsize = 0, tokenize = "ascii tokenchars '.'");
-INSERT INTO words (words, rank) VALUES ('hashsize', 4000000), ('automerge', 0), ('crisismerge', 200);
+INSERT INTO words (words, rank) VALUES ('hashsize', 500000), ('automerge', 0), ('crisismerge', 1000);
 ]]
 
 ---@class lm.SearchedChunk: lm.Chunk

@@ -10,8 +10,8 @@ local ORDERS = { ["<"] = true, ["<="] = true, [">"] = true, [">="] = true }
 ---@param list lm.Typed[]
 local function reread_strings(list)
   local types, zone = typed.survey(list)
-  local type = (types.timestamp or types.date) and "timestamp" or (types.numeric or types.bigint) and "numeric"
-  type = not types.text and (type or types.boolean and "boolean") or nil
+  local typed_as = (types.timestamp or types.date) and "timestamp" or (types.numeric or types.bigint) and "numeric"
+  local type = not types.text and (typed_as or types.boolean and "boolean")
   for i, value in ipairs(list) do
     if type and value.type == "text" and value.literal and value.literal ~= "" then
       local narrower = type == "timestamp" and "date" or (type == "boolean" or not types.numeric) and "bigint"

@@ -126,9 +126,7 @@ local function read_arms(tokens, scope, arms, operator)
     end
     return
   end
-  local results, sources =
-    clause(tokens, "SELECT"), --[[@as lm.Tokens]]
-    clause(tokens, "FROM")
+  local results, sources = assert(clause(tokens, "SELECT")), clause(tokens, "FROM")
   local head = "SELECT " .. (results:take "DISTINCT" or results:take "ALL" or "")
   local arm = { operator = operator, head = head, columns = {}, scope = scope:inner() }
   arm.tail = sources and " FROM " .. from.read(sources, arm.scope) or ""

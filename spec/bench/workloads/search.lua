@@ -1,8 +1,37 @@
---- A search of the orders' entity: the first, which writes its index, and a later one.
-local SEARCH = "lm search --table Order 2026-07-04 shipped -o csv > out.csv"
+--- A search of the orders' entity, against FTS5 on the same rows in a plain SQLite table. The first
+--- search includes writing the index.
+local COLUMNS = "order_no, customer, due, amount, status, city, product_id, contact, product_name, "
+  .. "product_description, _conflicts"
+local INDEX = "CREATE VIRTUAL TABLE words USING fts5(%s, content = v_order);"
+  .. "INSERT INTO words (words) VALUES ('rebuild');"
 
-local function search(name, setup)
-  return { name = name, data = "orders", folder = "orders", { name = "lm", setup = setup, command = SEARCH } }
+local LM_BUILD = "lm build job.lua"
+local LM_SEARCH = "lm search --table Order flange shipped -o csv | tail -n +2 | cut -d, -f3 > out.csv"
+local PLAIN_BUILD = LM_BUILD .. " && sqlite3 plain.db '.import --csv lm.out.csv v_order'"
+local PLAIN_INDEX = "sqlite3 plain.db < index.sql"
+local PLAIN_SEARCH = [[sqlite3 plain.db "SELECT * FROM words('flange shipped')" | grep ^SO- | cut -d'|' -f1 > out.csv]]
+
+local function search(name, lm, plain)
+  lm.name, plain.name = "lm", "SQLite"
+  return {
+    name = name,
+    data = "orders",
+    folder = "orders",
+    files = { ["index.sql"] = INDEX:format(COLUMNS) },
+    lm,
+    plain,
+  }
 end
 
-return { search("search_first", "lm build job.lua"), search("search", "lm build job.lua && " .. SEARCH) }
+return {
+  search(
+    "search-first",
+    { setup = LM_BUILD, command = LM_SEARCH },
+    { setup = PLAIN_BUILD, command = PLAIN_INDEX .. " && " .. PLAIN_SEARCH }
+  ),
+  search(
+    "search-again",
+    { setup = LM_BUILD .. " && " .. LM_SEARCH, command = LM_SEARCH },
+    { setup = PLAIN_BUILD .. " && " .. PLAIN_INDEX, command = PLAIN_SEARCH }
+  ),
+}

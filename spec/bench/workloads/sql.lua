@@ -22,7 +22,7 @@ local function sql(name, query)
 end
 
 return {
-  sql("sql_filter", "SELECT count(*) FROM v_order WHERE amount > 25000 AND contact LIKE '%valve%';"),
-  sql("sql_group", "SELECT status, count(*), max(due) FROM v_order WHERE status > 'A' GROUP BY status ORDER BY 1;"),
-  sql("sql_join", "SELECT count(*) FROM v_order a JOIN v_order b ON a.customer = b.customer WHERE a.amount > 40000;"),
+  sql("sql-filter", "SELECT count(*) FROM v_order WHERE amount > 25000 AND contact LIKE '%valve%';"),
+  sql("sql-group", "SELECT status, count(*), max(due) FROM v_order WHERE status > 'A' GROUP BY status ORDER BY 1;"),
+  sql("sql-join", "SELECT count(*) FROM v_order a JOIN v_order b ON a.customer = b.customer WHERE a.amount > 40000;"),
 }
