@@ -270,9 +270,9 @@ end
 --- Gives the flow exactly these columns: its own of the same names, converted, or else nulls.
 ---@param columns { name: string, type: lm.Type }[]
 function Flow:conform(columns)
-  local conformed = {}
+  local conformed, find = {}, names.finder(self.columns)
   for i, column in ipairs(columns) do
-    local own = names.find(self.columns, column.name)
+    local own = find(column.name)
     local slot = own and own.type == column.type and own.slot
       or self:add(own and steps.cast(own.slot, column.type, self.zone) or steps.constant(column.type, nil))
     conformed[i] = { name = column.name, type = column.type, slot = slot }

@@ -115,6 +115,23 @@ function names.find(items, name)
   return items[found], found
 end
 
+--- Does what `find` does, in constant time, for a list that only grows.
+---@generic T
+---@param items T[]
+---@return fun(name: string): T?, integer?
+function names.finder(items)
+  local exact, folded, known = {}, {}, 0
+  return function(name)
+    for i = known + 1, #items do
+      local own = (items[i] --[[@as { name: string }]]).name
+      local fold = names.caseless(own)
+      exact[own], folded[fold], known = exact[own] or i, folded[fold] == nil and i, i
+    end
+    local position = exact[name] or folded[names.caseless(name)] or nil
+    return items[position], position
+  end
+end
+
 --- The name of the table that a node fills: connector `due-partner` has `t_due_partner`.
 ---@param prefix "t_"|"v_"
 ---@param name string

@@ -33,11 +33,11 @@ query.fields = {
 ---@param lists { [1]: string, [2]: string[] }[] What asks for them, and their names.
 ---@return lm.StoredColumn[]
 local function columns_named(stored, lists)
-  local columns, seen = {}, {}
+  local columns, seen, find = {}, {}, names.finder(stored.columns)
   for _, list in ipairs(lists) do
     for _, name in ipairs(list[2]) do
-      local column = names.find(stored.columns, name)
-        or list[1] == "sort" and names.find(stored.columns, (name:gsub("^%-", "")))
+      local column = find(name)
+        or list[1] == "sort" and find((name:gsub("^%-", "")))
         or errors.raise(400, "%s: %s", list[1], names.no_column(stored.columns, name, stored.name))
       columns[#columns + 1] = not seen[column] and column or nil
       seen[column] = true

@@ -58,8 +58,9 @@ end
 ---@return boolean same Whether they are those of `old`.
 function retype.columns(job, old, new)
   local columns, same = {}, true
+  local find, find_new = names.finder(columns), names.finder(new.columns)
   for i, column in ipairs(old.columns) do
-    local other, type = names.find(new.columns, column.name), column.type
+    local other, type = find_new(column.name), column.type
     if other and other.type ~= type and has_values(job, new, other) then
       type = values.common_type(type, other.type)
       type = type == "text" and (job.redeclared or not has_values(job, old, column)) and other.type or type
@@ -70,7 +71,7 @@ function retype.columns(job, old, new)
     columns[i], same = { name = column.name, type = type }, same and type == column.type
   end
   for _, column in ipairs(new.rows > 0 and new.columns or {}) do
-    if not names.find(columns, column.name) then
+    if not find(column.name) then
       columns[#columns + 1], same = column, false
     end
   end

@@ -40,12 +40,13 @@ local RESERVED = "_conflicts"
 --- The entity's column for a source's: one spelled the same, or else differing only by case, unless
 --- the source has both spellings.
 ---@param plan lm.EntityPlan
----@param source lm.EntitySource
+---@param find fun(name: string): lm.FusedColumn?, integer? Among the entity's columns.
+---@param find_own fun(name: string): lm.Mapped? Among the source's.
 ---@param name string
 ---@return integer position
-local function position_for(plan, source, name)
-  local column, position = names.find(plan.columns, name)
-  if column and column.name ~= name and (names.find(source.mapped, column.name) or {}).name == column.name then
+local function position_for(plan, find, find_own, name)
+  local column, position = find(name)
+  if column and column.name ~= name and (find_own(column.name) or {}).name == column.name then
     position = nil
   end
   position = position or #plan.columns + 1
@@ -57,8 +58,9 @@ end
 ---@param source lm.EntitySource
 ---@param report fun(message: string)
 local function add_columns(plan, source, report)
+  local find, find_own = names.finder(plan.columns), names.finder(source.mapped)
   for i, one in ipairs(source.mapped) do
-    source.targets[i] = position_for(plan, source, one.name)
+    source.targets[i] = position_for(plan, find, find_own, one.name)
     local column = plan.columns[source.targets[i]]
     local last, type = column.held[#column.held], one.column.type == "conflicts" and "text" or one.column.type
     if names.caseless(one.name) == RESERVED or column.is_key then

@@ -48,21 +48,22 @@ end)
 ---@param report fun(message: string)
 ---@return lm.Mapped[]
 function map.resolve(entries, stored, report)
-  local mapped, unordered = {}, {}
+  local mapped, unordered, find = {}, {}, names.finder(stored.columns)
   for _, entry in ipairs(entries or {}) do
-    local column = names.find(stored.columns, entry.from)
+    local column = find(entry.from)
     if not column then
       report(names.no_column(stored.columns, entry.from, stored.name))
     else
-      table.insert(entry.unordered and unordered or mapped, { column = column, name = entry.to })
+      unordered[column] = unordered[column] or {}
+      table.insert(entry.unordered and unordered[column] or mapped, { column = column, name = entry.to })
     end
   end
   for _, column in ipairs(stored.columns) do
     if not entries and column.type ~= "conflicts" then
       mapped[#mapped + 1] = { column = column, name = column.name }
     end
-    for _, one in ipairs(unordered) do
-      mapped[#mapped + 1] = one.column == column and one or nil
+    for _, one in ipairs(unordered[column] or {}) do
+      mapped[#mapped + 1] = one
     end
   end
   return mapped
