@@ -16,6 +16,16 @@ local function shown(list, ...)
 end
 
 describe("a masked column", function()
+  it("leaves nothing in the store of what it held before the mask", function()
+    local dir <close> = scratch { ["t.csv"] = "id,card\n1,4111222233334444\n" }
+    for _, hook in ipairs { "trim", "parse_boolean", "mask" } do
+      local manifest = 'local lm = require "lm" return lm.connector { name = "t", from = lm.csv "t.csv", hooks = %s }'
+      dir:write("m.lua", manifest:format("lm.hooks." .. hook .. ' "card"'))
+      assert.equal(hook == "parse_boolean" and 1 or 0, select(3, dir:run "lm build m.lua"))
+    end
+    assert.equal("0\n", (dir:run "cat lm.db* | grep -c 4111222233334444"))
+  end)
+
   it("is masked in the rejects of other columns", function()
     assert.same({ "x", '{"id": "x", "card": "***"}' }, shown { hooks.mask "card", hooks.parse_boolean "id" })
   end)

@@ -60,11 +60,14 @@ local function replace(job, flow)
   end
 end
 
---- What a table was before a mask was added must not be kept for `lm changes` to show.
+--- What a table was before a mask was added must not be kept for `lm changes` or `lm run list` to show.
 ---@param job lm.Job
 local function forget_unmasked(job)
-  for _, hook in ipairs(job.redeclared and job.state.table and job.declaration.hooks or {}) do
-    job.run.forgets = job.run.forgets or declare.definition("hook", hook._kind).masks
+  for _, hook in ipairs(job.redeclared and not job.dry and job.declaration.hooks or {}) do
+    if declare.definition("hook", hook._kind).masks then
+      job.run.forgets = job.run.forgets or job.state.table ~= nil
+      log.clear_messages(job.session, job.node.name)
+    end
   end
 end
 

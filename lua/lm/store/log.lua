@@ -84,6 +84,13 @@ function log.rejects(session, place, page_size)
   end
 end
 
+--- Blanks the messages of a connector's failed runs, which may quote cells.
+---@param session lm.Session
+---@param connector string
+function log.clear_messages(session, connector)
+  session.database:run("UPDATE runs SET message = NULL WHERE connector = ?", connector)
+end
+
 --- Removes every trace of a node that is being deleted.
 ---@param session lm.Session
 ---@param node lm.Node
@@ -92,8 +99,7 @@ function log.forget(session, node)
   session.database:run("DELETE FROM assertions WHERE place = ?", node.place)
   session.database:run("DELETE FROM decisions WHERE place = ?", node.place)
   if node.kind == "connector" then
-    -- A failed run's message may quote cells.
-    session.database:run("UPDATE runs SET message = NULL WHERE connector = ?", node.name)
+    log.clear_messages(session, node.name)
   end
 end
 
