@@ -139,6 +139,10 @@ describe("lm.csv", function()
         refused("\255\254" .. ("a,b\n1,2\n"):gsub(".", "%0\0"))
       )
       assert.equal(
+        "t.csv:1: the file starts with the mark of UTF-8, so it is not in another encoding; leave out encoding",
+        refused("\u{FEFF}a,b\nNîmes,2\n", { encoding = "windows-1252" })
+      )
+      assert.equal(
         "t.csv:3: the byte 0x81 is not windows-1252; set `encoding` to the one the file is in",
         refused("a\r\nb\r\n\129\r\n", { encoding = "windows-1252" })
       )

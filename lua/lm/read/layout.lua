@@ -91,6 +91,12 @@ local function check_header(row, where)
     local packed = row.raw:find "^PK\3\4" and "this is a zip file or a workbook; unpack it, or read it with lm.xlsx"
     local advice = "the header is not UTF-8 text; name the file's encoding, as in encoding = " .. errors.show(likely)
     errors.raise(400, "%s: %s", where, packed or advice)
+  elseif row.raw:find "^ï»¿" then
+    errors.raise(
+      400,
+      "%s: the file starts with the mark of UTF-8, so it is not in another encoding; leave out encoding",
+      where
+    )
   elseif #row == 0 then
     local advice = ('write a quote inside quotes as "", or pass over a title with skip = %d'):format(row.line)
     errors.raise(400, "%s: the header has an open quote, or text after a closing one; %s", where, advice)
