@@ -82,7 +82,9 @@ end
 ---@param value any
 ---@return string
 function errors.show(value)
-  if type(value) == "table" or type(value) == "function" then
+  if type(value) == "table" and rawget(value, "_as") and rawget(value, "_kind") then
+    return ("%s%s {...}"):format(value._as == "hook" and "lm.hooks." or "lm.", value._kind)
+  elseif type(value) == "table" or type(value) == "function" then
     return "a " .. type(value)
   elseif type(value) ~= "string" then
     return tostring(value)

@@ -12,6 +12,29 @@ local function refused(text, name)
 end
 
 describe("a wrong manifest", function()
+  local START = 'local lm = require "lm" local a = lm.connector { name = "a", from = lm.csv "a.csv" } '
+
+  it("is told of a hole in the list that it returns", function()
+    assert.equal(
+      "Error 400: m.lua: item 1 of the list of declarations is nil; is a variable misspelt?\n",
+      refused(START .. "local list = { b, a } list[3] = list return list")
+    )
+  end)
+
+  it("is told which declaration stands in the wrong place", function()
+    assert.equal(
+      "Error 400: m.lua:1: entity.sources[1]: got lm.connector {...}; use { table, map }\n",
+      refused(START .. 'return lm.entity { name = "E", match = "id", sources = { a } }')
+    )
+  end)
+
+  it("is told when it is a file of data", function()
+    assert.equal(
+      "Error 400: b.csv is not a manifest, which is Lua; to draft one from files of data: lm init b.csv\n",
+      refused("id,name\n1,x\n", "b.csv")
+    )
+  end)
+
   it("gets all its mistakes at once, each at its own line", function()
     assert.equal(
       [[

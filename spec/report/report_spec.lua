@@ -190,6 +190,9 @@ describe("hub:report", function()
     hub:build(entity(hubs.feed("a", { "id" }, {}), hubs.feed("b", { "id" }, {})))
 
     assert.equal("E: 0 rows, 0 keys in every source, 0 open rows", tostring(hub:report "E"):match "[^\n]*")
-    assert.equal('Error 404: there is no entity called "a"; did you mean "E"?', hubs.refusal(hub.report, hub, "a"))
+    assert.equal(
+      'Error 404: there is no entity called "a", only the connector; `lm list` shows all',
+      hubs.refusal(hub.report, hub, "a")
+    )
   end)
 end)

@@ -143,6 +143,9 @@ function evaluate.run(manifest)
   local chunk, message = load(manifest.text, "@" .. name, "t", environment(manifest))
   if name:find "%.ya?ml$" or not chunk and ("\n" .. manifest.text):find "\n%-? ?%a+: " then
     return nil, { YAML_ADVICE:format(name) }
+  elseif not chunk and name:find "%.%w+$" and not name:find "%.lua$" then
+    return nil,
+      { ("%s is not a manifest, which is Lua; to draft one from files of data: lm init %s"):format(name, name) }
   elseif not chunk then
     return nil, { message }
   end

@@ -19,6 +19,7 @@ local load = {}
 ---@field list lm.Declared[]
 ---@field by_place table<string, lm.Declared>
 ---@field places table<lm.Declaration, string>
+---@field lists table<table, boolean> Those already gone through.
 ---@field mistakes string[]
 
 ---@param gathering lm.Gathering
@@ -78,7 +79,14 @@ local function gather_all(gathering, given, manifest)
   elseif type(given) == "table" and given._as == "node" then
     gather(gathering, given, manifest)
   elseif type(given) == "table" and not given._as and next(given) then
-    for _, key in ipairs(field.keys_in_order(given)) do
+    local keys = gathering.lists[given] and {} or field.keys_in_order(given)
+    gathering.lists[given] = true
+    for i, key in ipairs(keys) do
+      if math.type(key) == "integer" and key > 1 and keys[i - 1] ~= key - 1 then
+        local where = manifest and paths.show(manifest.path) .. ": " or ""
+        local message = "%sitem %d of the list of declarations is nil; is a variable misspelt?"
+        table.insert(gathering.mistakes, message:format(where, key - 1))
+      end
       gather_all(gathering, given[key], manifest)
     end
   else
@@ -105,7 +113,7 @@ end
 ---@param fill fun(gathering: lm.Gathering)
 ---@return lm.Declared[]
 local function gathered(fill)
-  local gathering = { list = {}, by_place = {}, places = {}, mistakes = {} }
+  local gathering = { list = {}, by_place = {}, places = {}, lists = {}, mistakes = {} }
   fill(gathering)
   errors.raise_all(gathering.mistakes)
   return gathering.list

@@ -152,7 +152,16 @@ function Catalog:find(name, kind)
   local node = self:lookup(name, kind and function(node)
     return node.kind == kind
   end)
-  if not node then
+  local other = not node and self:lookup(name)
+  if other then
+    errors.raise(
+      404,
+      "there is no %s called %s, only the %s; `lm list` shows all",
+      kind,
+      errors.show(name),
+      other.kind == "derive" and "derived table" or other.kind
+    )
+  elseif not node then
     errors.raise(404, "there is no %s called %s; %s", kind or "table", errors.show(name), self:advice(name, kind))
   end
   return node --[[@as lm.Node]]
