@@ -23,3 +23,35 @@ describe("a declaration's fingerprint", function()
     assert.not_equal(of(code:format(1, 1)), of(code:format(1, 2)))
   end)
 end)
+
+describe("a build", function()
+  --- The cell that the second of two builds leaves. In `code` and in the module, @ is upper and then lower.
+  local function rebuilt(code, module)
+    local dir <close> = require "spec.support.scratch" { ["a.csv"] = "x\naB\n" }
+    for _, case in ipairs { "upper", "lower" } do
+      dir:write("util.lua", ((module or ""):gsub("@", case)))
+      dir:write(
+        "m.lua",
+        code:gsub("@", case)
+          .. [[ local lm = require "lm"
+        return lm.connector { name = "a", from = lm.csv "a.csv", hooks = lm.hooks.cell { column = "x", fn = fn } }]]
+      )
+      dir:ok "lm build m.lua"
+    end
+    assert.matches("^connector a: unchanged\n", dir:ok "echo '-- A remark.' >> m.lua && lm build m.lua")
+    return dir:ok "lm get a -o csv"
+  end
+
+  it("notices another standard function", function()
+    assert.equal("x\nab\n", rebuilt "local fn = string.@")
+  end)
+
+  it("notices a change behind a metatable", function()
+    local class = "local object = setmetatable({}, { __index = { clean = function(text) return text:@() end } })"
+    assert.equal("x\nab\n", rebuilt(class .. " local function fn(text) return object.clean(text) end"))
+  end)
+
+  it("notices a change in a module that a function requires", function()
+    assert.equal("x\nab\n", rebuilt('local function fn(text) return require "util"(text) end', "return string.@"))
+  end)
+end)

@@ -76,7 +76,8 @@ local function environment(manifest)
     end
     return loaded[name]
   end
-  return setmetatable(globals, { __index = provided })
+  -- Hidden from fingerprints, which would reach the manifest's whole text through it.
+  return setmetatable(globals, { __index = provided, __metatable = false })
 end
 
 --- The line on which a field is set, as far as the text tells: its constructor starts at `line`.

@@ -12,12 +12,28 @@ local function libraries()
   return known
 end
 
+--- What a C function is called in the libraries that are always there, such as "string.upper".
+---@param fn function
+---@return string
+local function standard_name(fn)
+  local first
+  for _, library in ipairs { "_G", "math", "os", "string", "table", "utf8" } do
+    for name, member in pairs(package.loaded[library]) do
+      name = member == fn and library .. "." .. tostring(name)
+      first = name and (not first or name < first) and name or first
+    end
+  end
+  return first or "C"
+end
+
 --- A function's code without the lines at which it starts and ends.
 ---@param fn function
 ---@return string
 local function code_of(fn)
   local info = debug.getinfo(fn, "S")
-  if info.what == "C" or info.source:find "/lm/[%w_/]+%.lua$" then
+  if info.what == "C" then
+    return standard_name(fn)
+  elseif info.source:find "/lm/[%w_/]+%.lua$" then
     return info.short_src:match "[^/]*$" .. info.linedefined
   end
   -- After the header and the upvalue count come a missing name and two varints, the lines.
@@ -25,9 +41,10 @@ local function code_of(fn)
 end
 
 ---@param declaration table
+---@param modules? table<string, string> The texts that a function may `require` when it runs.
 ---@return string
 ---@return lm.Index[] indexes Those from `lm.index` that it can reach.
-return function(declaration)
+return function(declaration, modules)
   local parts, seen, count, indexes = {}, libraries(), 0, {}
   local function visit(value)
     local kind = type(value)
@@ -43,6 +60,7 @@ return function(declaration)
     seen[value] = tostring(count)
     if kind == "function" then
       parts[#parts + 1] = code_of(value)
+      visit(parts[#parts]:find("require", 1, true) and modules)
       for i = 1, debug.getinfo(value, "u").nups do
         visit((select(2, debug.getupvalue(value, i))))
       end
@@ -60,6 +78,7 @@ return function(declaration)
       visit(key[1])
       visit(rawget(value, key[1]))
     end
+    visit(not rawget(value, "_as") and getmetatable(value))
     parts[#parts + 1] = "end"
   end
   visit(declaration)

@@ -48,7 +48,7 @@ local function gather(gathering, declaration, manifest)
   end
 
   local flat = flattened(declaration)
-  local digest, indexes = fingerprint(flat)
+  local digest, indexes = fingerprint(flat, manifest and manifest.modules)
   for _, index in ipairs(indexes) do
     flat._looks_up = flat._looks_up or {}
     table.insert(flat._looks_up, flattened(index:source()))
