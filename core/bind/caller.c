@@ -204,14 +204,21 @@ static const char *call_on_row(lua_State *L, work *self, int index) {
   return NULL;
 }
 
+/* Whether an error is a Ctrl-C, as lua5.4 words it or as lm does (signals.c). */
+static bool is_interruption(const char *message, size_t size) {
+  static const char luas[] = "interrupted!";
+  size_t tail = sizeof luas - 1;
+  return (size >= tail && strcmp(message + size - tail, luas) == 0) ||
+         strcmp(message, "Error 409: interrupted") == 0;
+}
+
 /* Takes the error at RAISED for the row's fault, unless it is Ctrl-C or a failure of the system. */
 static void note_error(lua_State *L, work *self) {
-  static const char interrupted[] = "interrupted!", of_system[] = "Error 500: ";
-  size_t size, tail = sizeof interrupted - 1;
+  static const char of_system[] = "Error 500: ";
+  size_t size;
   self->calling = false;
   const char *message = luaL_tolstring(L, RAISED, &size);
-  if ((size >= tail && strcmp(message + size - tail, interrupted) == 0) ||
-      strncmp(message, of_system, sizeof of_system - 1) == 0) {
+  if (is_interruption(message, size) || strncmp(message, of_system, sizeof of_system - 1) == 0) {
     lua_settop(L, RAISED);
     lua_error(L);
   }

@@ -35,7 +35,7 @@ return function(session, manifests, build)
     local files = session:hub():inputs(manifests)
     local built = stamps(files())
     local done, failure = xpcall(build, errors.traced)
-    if not done and not errors.is(failure) then
+    if not done and (not errors.is(failure) or require("lm.core.signals").interrupted()) then
       error(failure, 0)
     elseif not done then
       session:note(tostring(failure))

@@ -300,6 +300,10 @@ function Run.perform(hub, options, work)
   local traced = hub.store:write(function(session)
     run.session, run.catalog = session, Catalog.load_to_write(session)
     work(run)
+    -- A pcall in a user's function may have taken a Ctrl-C for a failure of its own.
+    if require("lm.core.signals").interrupted() then
+      errors.raise(409, "interrupted")
+    end
     if run.forgets then
       traces.note(session)
     end
