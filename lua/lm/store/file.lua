@@ -58,7 +58,7 @@ local function empty_store()
   return database
 end
 
---- Opens no file.
+--- Touches no file.
 ---@param path string
 ---@return lm.Store
 function Store.open(path)
@@ -68,9 +68,6 @@ function Store.open(path)
   else
     store.path = paths.absolute(path:find "^/" and path or "./" .. path)
     store.name = paths.show(store.path)
-    if lfs.attributes(store.path, "mode") == "directory" then
-      errors.raise(400, "the store %s is a folder; name a file, such as %s/lm.db", path, (path:gsub("/+$", "")))
-    end
   end
   return store
 end
