@@ -1,5 +1,7 @@
 BUILD ?= build
 LUA ?= lua5.4
+# What runs the program and the specs.
+HOST = $(LUA)
 OPT ?= -O2 -g
 
 # Debian's packages. Those that are missing are installed before anything is built.
@@ -9,7 +11,8 @@ PACKAGES = gcc g++ lua5.4 liblua5.4-dev lua-filesystem lua-argparse lua-readline
   libmicrohttpd-dev nettle-dev libxlsxwriter-dev
 TEST_PACKAGES = sqlite3 python3 time lua-busted lua-socket lua-sec openssl curl zip unzip time postgresql chromium chromium-driver
 
-WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Werror
+# A newer compiler has new warnings, so only CI takes them for errors.
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion $(if $(CI),-Werror)
 COMMON = $(OPT) $(WARNINGS) -fPIC -fno-semantic-interposition -pthread -MMD -MP
 CPPFLAGS += -Icore -D_GNU_SOURCE -isystem /usr/include/lua5.4 -isystem /usr/include/postgresql
 # Pool threads outlive a Lua state, so the library is never unloaded.
@@ -25,7 +28,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 # Uses every core, unless make was told how many.
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: program all demo test reference bench clean
+.PHONY: program all modules demo test reference bench clean
 program:
 	+@$(SUBMAKE) all
 
@@ -56,13 +59,21 @@ $(BUILD)/lib/lm/core/%.so: $$(call objects,$$($$*_SOURCES)) $(BUILD)/lib/lm.so
 	@mkdir -p $(@D)
 	@$(CC) $(LINK) $(LDFLAGS) -Wl,-rpath,'$$ORIGIN/../..' $^ $($*_LIBS) -o $@
 
-$(BUILD)/bin/lm: $(BUILD)/packages
+modules: | $(BUILD)/packages
+	@$(LUA) lua/tools/compile.lua lua $(BUILD)/lua
+
+# $(call launcher,FOLDER OF lm.lua,FOLDER OF lm.so) prints the program.
+launcher = printf '%s\n' "$(SHEBANG)$$(command -v $(HOST) || echo $(HOST))" \
+  'package.path = [[$(1)/?.lua;]] .. package.path' \
+  'package.cpath = [[$(2)/?.so;]] .. package.cpath' \
+  'require "lm.cli.launch"(arg)'
+SHEBANG := \#!
+
+# It is written each time, since the checkout may have moved.
+$(BUILD)/bin/lm: modules
 	@mkdir -p $(@D)
-	@printf '%s\n' '#!$(shell command -v $(LUA) || echo $(LUA))' \
-	  'package.path = [[$(CURDIR)/lua/?.lua;]] .. package.path' \
-	  'package.cpath = [[$(abspath $(BUILD))/lib/?.so;]] .. package.cpath' \
-	  'os.exit(require("lm.cli.main")(arg))' > $@
-	@chmod +x $@
+	@$(call launcher,$(abspath $(BUILD))/lua,$(abspath $(BUILD))/lib) > $@.new
+	@chmod +x $@.new && mv $@.new $@
 
 demo: program
 	@rm -rf $(BUILD)/demo && cp -R examples/orders $(BUILD)/demo
@@ -75,7 +86,7 @@ demo: program
 # SPECS=... limits the run to some files or folders.
 test: program
 	@.ci/install $(TEST_PACKAGES)
-	@LM_BUILD=$(BUILD) $(LUA) /usr/bin/busted --output spec/support/summary.lua $(SPECS)
+	@LM_BUILD=$(BUILD) $(HOST) /usr/bin/busted --output spec/support/summary.lua $(SPECS)
 
 RUN_LUA = LM_BUILD=$(BUILD) LUA_PATH='lua/?.lua;;' LUA_CPATH='$(BUILD)/lib/?.so;;' $(LUA)
 

@@ -5,7 +5,7 @@ FUZZERS = $(basename $(notdir $(wildcard spec/fuzz/*.c)))
 SANITIZE_address = address,undefined
 SANITIZE_thread = thread
 SANITIZE_fuzz = address,undefined,fuzzer-no-link
-instrumented = $(SUBMAKE) BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ LUA=$(abspath $(BUILD)/$(1)/bin/host) \
+instrumented = $(SUBMAKE) BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ HOST=$(abspath $(BUILD)/$(1)/bin/host) \
   OPT='-O1 -g -fno-omit-frame-pointer -fsanitize=$(SANITIZE_$(1)) -fno-sanitize-recover=all'
 
 .PHONY: clang sanitize sanitize-address sanitize-thread fuzz $(FUZZERS:%=fuzz-%)

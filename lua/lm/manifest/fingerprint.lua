@@ -2,6 +2,9 @@
 --- functions, and the values that those can reach. Moving it within a file changes nothing.
 local system = require "lm.core.system"
 
+--- How the source name of each of lm's own functions starts, be it compiled or not.
+local OWN_SOURCE = debug.getinfo(1, "S").source:match "^(.*/)manifest/"
+
 --- Libraries are known by name, and not looked into.
 ---@return table<any, string>
 local function libraries()
@@ -33,7 +36,7 @@ local function code_of(fn)
   local info = debug.getinfo(fn, "S")
   if info.what == "C" then
     return standard_name(fn)
-  elseif info.source:find "/lm/[%w_/]+%.lua$" then
+  elseif info.source:sub(1, #OWN_SOURCE) == OWN_SOURCE then
     return info.short_src:match "[^/]*$" .. info.linedefined
   end
   -- After the header and the upvalue count come a missing name and two varints, the lines.
