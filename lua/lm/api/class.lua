@@ -1,0 +1,13 @@
+--- The class of hubs. The files beside this one each add some of its methods. Their code loads on
+--- first use, because a short command's time is mostly start-up.
+
+---@class lm.Hub
+---@field store lm.Store
+---@field notify fun(message: string)
+---@field progress? fun(name: string, rows: integer)
+---@field running? lm.Run
+---@field declarations table<string, lm.Declaration> Those whose functions are loaded.
+local Hub = {}
+Hub.__index = Hub
+
+return Hub
