@@ -36,9 +36,11 @@ local function columns_named(stored, lists)
   local columns, seen, find = {}, {}, names.finder(stored.columns)
   for _, list in ipairs(lists) do
     for _, name in ipairs(list[2]) do
-      local column = find(name)
-        or list[1] == "sort" and find((name:gsub("^%-", "")))
-        or errors.raise(400, "%s: %s", list[1], names.no_column(stored.columns, name, stored.name))
+      local column = find(name) or list[1] == "sort" and find((name:gsub("^%-", "")))
+      if not column then
+        errors.raise(400, "%s: %s", list[1], names.no_column(stored.columns, name, stored.name))
+      end
+      ---@cast column lm.StoredColumn
       columns[#columns + 1] = not seen[column] and column or nil
       seen[column] = true
     end

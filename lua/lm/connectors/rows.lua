@@ -91,7 +91,9 @@ local function put_value(draft, position, value)
     local own = assert(values.type(value))
     column.type = own == column.type and own or values.common_type(column.type or own, own)
     column.met[own] = true
-    column.met.grouped = column.met.grouped or own == "text" and require("lm.core.loose").may_be_grouped(text) or nil
+    if own == "text" and require("lm.core.loose").may_be_grouped(text) then
+      column.met.grouped = true
+    end
   end
   column.cells[row], column.row, draft.bytes = text, row, draft.bytes + #(text or "")
 end

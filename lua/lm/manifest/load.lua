@@ -47,7 +47,7 @@ local function gather(gathering, declaration, manifest)
     return copy
   end
 
-  local flat = flattened(declaration)
+  local flat = flattened(declaration) --[[@as lm.Declaration]]
   local digest, indexes = fingerprint(flat, manifest and manifest.modules)
   for _, index in ipairs(indexes) do
     flat._looks_up = flat._looks_up or {}
