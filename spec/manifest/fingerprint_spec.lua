@@ -12,6 +12,15 @@ describe("a declaration's fingerprint", function()
     )
   end)
 
+  it("takes in only the modules that a function names", function()
+    local function with(modules)
+      return fingerprint({ fn = load 'return require "one"' }, modules)
+    end
+    local one = 'require "two"'
+    assert.equal(with { ["one.lua"] = one }, with { ["one.lua"] = one, ["other.lua"] = "" })
+    assert.not_equal(with { ["one.lua"] = one, ["two.lua"] = "" }, with { ["one.lua"] = one, ["two.lua"] = "x = 1" })
+  end)
+
   it("changes with a function's code", function()
     assert.not_equal(of "return function(v) return v .. 'x' end", of "return function(v) return v .. 'y' end")
   end)

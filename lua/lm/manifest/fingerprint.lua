@@ -43,6 +43,22 @@ local function code_of(fn)
   return string.dump(fn, true):sub(34):match "^[\0-\127]*[\128-\255][\0-\127]*[\128-\255](.*)$"
 end
 
+--- Adds the modules that some code may `require` by name, and those that they may.
+---@param code string
+---@param modules table<string, string>
+---@param found table<string, string>
+---@return table<string, string> found
+local function required_by(code, modules, found)
+  for file, text in pairs(code:find("require", 1, true) and modules or {}) do
+    local name = file:gsub("/init%.lua$", ".lua"):match "([^/]*)%.lua$"
+    if not found[file] and code:find(name, 1, true) then
+      found[file] = text
+      required_by(text, modules, found)
+    end
+  end
+  return found
+end
+
 ---@param declaration table
 ---@param modules? table<string, string> The texts that a function may `require` when it runs.
 ---@return string
@@ -63,7 +79,7 @@ return function(declaration, modules)
     seen[value] = tostring(count)
     if kind == "function" then
       parts[#parts + 1] = code_of(value)
-      visit(parts[#parts]:find("require", 1, true) and modules)
+      visit(required_by(parts[#parts], modules or {}, {}))
       for i = 1, debug.getinfo(value, "u").nups do
         visit((select(2, debug.getupvalue(value, i))))
       end
