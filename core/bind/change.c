@@ -80,9 +80,12 @@ static int repeats(lua_State *L) {
   return 1;
 }
 
-/* cancel() -> step */
+/* cancel(compared) -> step */
 static int cancel(lua_State *L) {
-  push_run_step(L, sizeof(lm_step), lm_cancel_run);
+  size_t compared = lm_check_slot(L, 1, NULL) + 1;
+  lm_cancel *both = push_run_step(L, sizeof *both, lm_cancel_run);
+  both->compared = compared;
+  both->step.width += compared;
   return 1;
 }
 

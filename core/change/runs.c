@@ -47,7 +47,7 @@ lm_status lm_repeats_run(lm_step *step, lm_batch *batch, lm_error *err) {
 }
 
 lm_status lm_cancel_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  (void)step;
+  size_t compared = ((const lm_cancel *)step)->compared;
   uint32_t *rows = lm_alloc_zeros(lm_batch_arena(batch), batch->rows, sizeof *rows);
   if (!rows)
     return lm_no_memory(err);
@@ -58,7 +58,7 @@ lm_status lm_cancel_run(lm_step *step, lm_batch *batch, lm_error *err) {
     while (middle < end && batch->columns[SOURCE].cells[middle].number == 1)
       middle++;
     for (uint32_t a = start, b = middle; a < middle && b < end; a++, b++)
-      if (lm_same_row(values, a, values, b, batch->width - FIRST_VALUE))
+      if (lm_same_row(values, a, values, b, compared))
         rows[a] = rows[b] = LM_NO_ROW;
   }
   size_t count = 0;

@@ -16,8 +16,11 @@ lm_step_run lm_one_a_key_run;
 /* Keeps only the rows whose key is null or is another row's too. Needs no more than an lm_step. */
 lm_step_run lm_repeats_run;
 
-/* Drops each row of source 1 along with an equal row of source 2, pairing them in order. Needs no
- * more than an lm_step. */
+/* Drops each row of source 1 along with an equal row of source 2, pairing them in order. */
+typedef struct {
+  lm_step step;
+  size_t compared; /* How many slots, after the key and the source, must be equal. */
+} lm_cancel;
 lm_step_run lm_cancel_run;
 
 /* Adds a hash of each row's cells in `slots`. It works on any batch. */

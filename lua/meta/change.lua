@@ -44,8 +44,9 @@ function change.one_a_key(inherited) end
 function change.repeats() end
 
 --- After a sorter of two sources, drops the rows that both have.
+---@param compared integer How many slots, after the key and the source, must be equal.
 ---@return lm.Step
-function change.cancel() end
+function change.cancel(compared) end
 
 --- Adds a hash of each row's cells in these slots.
 ---@param slots integer[]

@@ -34,6 +34,29 @@ describe("the changes of a table", function()
     assert.same({ "1 added", "2 added opened city" }, changes(hub, "E"))
   end)
 
+  it("pair the rows that share a key in their order", function()
+    local rows = {}
+    local function build(prefix)
+      for i = 1, 12 do
+        rows[i] = { "1", prefix .. i }
+      end
+      local right = { table = hubs.feed("many", { "id", "n" }, rows), key = "id" }
+      hub:build(lm.join { name = "J", left = { table = "erp", key = "id" }, right = right })
+    end
+    build "old"
+    build "new"
+    assert.equal(12, #hub:changes "J")
+    for i, change in ipairs(hub:changes "J") do
+      assert.same({ "old" .. i, "new" .. i }, { change.old.n, change.new.n })
+    end
+  end)
+
+  it("show a grand total as one row that changed", function()
+    hub:build(lm.derive { name = "Total", from = "erp", columns = { rows = { count = true } } })
+    hub:upsert("erp", { { id = "3" } })
+    assert.same({ "- changed rows" }, changes(hub, "Total"))
+  end)
+
   it("give old and new values, and the conflicts opened and closed", function()
     hub:upsert("erp", { { id = "1", city = "Paris" }, { id = "2", city = "Milan" }, { id = "3" } })
     assert.same(

@@ -54,22 +54,23 @@ local function all_columns(old, new)
 end
 
 --- Adds what tells which old row a new one replaces: null for a row that nothing identifies.
+--- The only row of a grouped table needs no key.
 ---@param flow lm.Flow
 ---@param stored lm.StoredTable
 ---@param by_id boolean Whether a row's id has outlasted the update.
 ---@return integer slot
 local function add_identity(flow, stored, by_id)
-  local parts = {}
+  local parts, is_total = {}, stored.null_keys and stored.rows == 1
   for i, part in ipairs(tables.identity(stored)) do
     parts[i] = { slot = flow:column(part.column).slot, folding = part.folding, loose = part.loose }
   end
   return parts[1] and flow:add(keys.step { parts = parts, zone = stored.zone, nulls = stored.null_keys })
     or by_id and flow.hidden.id
-    or flow:add(steps.constant("bytes", nil))
+    or flow:add(steps.constant("bytes", is_total and "1" or nil))
 end
 
 --- The rows that only one state has, with hidden `state` (1 old, 2 new) and `key`. Those with one
---- key share a batch; rows that nothing identifies have a key each.
+--- key share a batch, in the table's order; rows that nothing identifies have a key each.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param kept lm.History
@@ -84,23 +85,26 @@ function compare.run(session, stored, kept)
   for i, column in ipairs(columns) do
     types[1 + i], filled[1 + i] = column.type, 1 + i
   end
+  types[#types + 1], filled[#types + 1] = "bytes", #types + 1
   for i, flow in ipairs { old_rows(session, kept), tables.read(session, stored, { hidden = { "id" }, ids = ids }) } do
     flow:conform(columns)
     local slots = Flow.slots(flow.columns)
     local hash = flow:add(change.hash(slots))
     table.insert(slots, 1, add_identity(flow, stored, ids ~= nil))
+    table.insert(slots, flow.hidden.id)
     local key = flow:add(keys.step { parts = { { slot = hash, folding = "rising" } } })
     sources[i] = { flow = flow, key = key, slots = slots, columns = filled }
   end
 
-  local flow = sort.merge(stored.name, types, sources)
-  flow:step(change.cancel())
+  local hashed = sort.merge(stored.name, types, sources)
+  hashed:step(change.cancel(#types - 1))
   for i, column in ipairs(columns) do
-    flow.columns[i] = { name = column.name, type = column.type, slot = 3 + i }
+    hashed.columns[i] = { name = column.name, type = column.type, slot = 3 + i }
   end
-  local own = flow:add(keys.number_rows(0))
-  local key = flow:add(keys.step { parts = { { slot = 3, folding = "number" } }, id = own, source = 1 })
-  flow.hidden.state = flow.hidden.source
+  hashed.hidden.state, hashed.hidden.identity = hashed.hidden.source, 3
+  local flow = sort.by_key(hashed, 2 + #types, { state = "bigint", identity = "bytes" })
+  local own, identity = flow:add(keys.number_rows(0)), { slot = flow.hidden.identity, folding = "number" }
+  local key = flow:add(keys.step { parts = { identity }, id = own, source = 1 })
   return sort.by_key(flow, key, { state = "bigint" })
 end
 
