@@ -113,6 +113,18 @@ function Flow.slots(columns)
   return slots
 end
 
+--- The metatable of a list of rows with these columns, which then prints as a table.
+---@param columns { name: string, type: lm.Type }[]
+---@return table
+function Flow.printing(columns)
+  return {
+    columns = columns,
+    __tostring = function(rows)
+      return require("lm.write.table").render_rows(columns, rows)
+    end,
+  }
+end
+
 --- The column of that name, in any letter case; raises if there is none.
 ---@param name string
 ---@param where? string What asked for it, such as "orders.lua:12: parse_date".
@@ -265,6 +277,22 @@ function Flow:survey(fn)
   self:continue(function()
     return spool:take() or pull()
   end)
+end
+
+--- The type of each of the slots, as the first batch has them.
+---@return lm.Type[]
+function Flow:types()
+  local types = {}
+  for slot = 1, self.width do
+    types[slot] = "text"
+  end
+  self:survey(function(batch)
+    for slot in ipairs(types) do
+      types[slot] = batch:type(slot)
+    end
+    return true
+  end)
+  return types
 end
 
 --- Gives the flow exactly these columns: its own of the same names, converted, or else nulls.

@@ -118,7 +118,8 @@ function Run:is_piecemeal(node)
   return false
 end
 
---- Whether all that changed for a node is a few rows of its inputs.
+--- Whether all that changed for a node is a few rows of its inputs. One that this run has computed
+--- before has had those changes already.
 ---@param node lm.Node
 ---@return boolean
 ---@private
@@ -129,20 +130,42 @@ function Run:changed_little(node)
       return false
     end
   end
-  return node.state.table ~= nil and node.state.fingerprint == node.fingerprint and not self.options.force
+  return node.state.table ~= nil
+    and node.state.fingerprint == node.fingerprint
+    and self.deltas[node.place] == nil
+    and not self.options.force
+end
+
+--- Whether a table that a node's functions look up has changed, which may bear on any of its rows.
+---@param node lm.Node
+---@return boolean
+---@private
+function Run:lookup_changed(node)
+  for place in pairs(node.state.looked_up or {}) do
+    local delta = self.deltas[place]
+    if delta and delta.size > 0 then
+      return true
+    end
+  end
+  return false
 end
 
 --- Has `work` bring a node up to date, and notes that it is.
 ---@param node lm.Node
 ---@param work fun(job: lm.Job): table? Returns the stats.
-function Run:work_on(node, work)
+---@param little? boolean Few of its rows are likely to differ, even if all are computed.
+function Run:work_on(node, work, little)
   local state, job, definition = node.state, Job.new(self, node, false), declare.definition("node", node.kind)
   state.stats = current.during(job, work)
   local delta = self.deltas[node.place]
   if delta == false and definition.indexes and self:is_piecemeal(node) then
     definition.indexes(job)
   end
-  job:drop_unused_indexes()
+  if delta == false and little and not self.forgets and self.catalog:readers(node.place)[1] then
+    delta = require "lm.change.difference"(self.session, job.replaced, state.table)
+    self.deltas[node.place] = delta
+  end
+  job:finish()
   state.basis, state.fingerprint = self:basis(node), node.fingerprint
   state.version = (state.version or 0) + (delta and delta.size == 0 and 0 or 1)
   self.catalog:save(node)
@@ -150,15 +173,14 @@ function Run:work_on(node, work)
 end
 
 ---@param node lm.Node
----@param dry boolean
-function Run:compute(node, dry)
-  local definition = declare.definition("node", node.kind)
-  if dry then
-    return current.during(Job.new(self, node, true), definition.compute)
-  end
+---@param asked? boolean It is wanted for a reason other than its inputs, such as a database that it asks.
+---@private
+function Run:compute(node, asked)
+  local definition, little = declare.definition("node", node.kind), not asked and self:changed_little(node)
+  local update = little and not self:lookup_changed(node) and definition.update
   self:work_on(node, function(job)
-    return definition.update and self:changed_little(node) and definition.update(job) or definition.compute(job)
-  end)
+    return update and update(job) or definition.compute(job)
+  end, little)
 end
 
 --- An update that reached a node's inputs and left them as they were is that node's last update too.
@@ -166,8 +188,9 @@ end
 ---@private
 function Run:pass_over(node)
   for _, input in pairs(node.state.table and node.inputs or {}) do
-    if self.deltas[input] and not self.deltas[node.place] then
-      self.deltas[node.place] = self.deltas[input]
+    local delta = self.deltas[input]
+    if delta and delta.size == 0 and self.deltas[node.place] == nil then
+      self.deltas[node.place] = delta
       history.begin(self.session, node.state, self.transaction)
       self.catalog:save(node)
     end
@@ -181,7 +204,9 @@ function Run:check(nodes, mistakes)
   for _, node in ipairs(nodes) do
     local sound, failure = true, nil
     if self:basis(node) then
-      sound, failure = pcall(self.compute, self, node, true)
+      sound, failure = pcall(function()
+        current.during(Job.new(self, node, true), declare.definition("node", node.kind).compute)
+      end)
     end
     if not sound and not (errors.is(failure) and failure.status == 400) then
       error(failure, 0)
@@ -231,9 +256,10 @@ function Run:refresh(wanted, shown)
   local nodes = graph.exports_last(graph.with_ancestors(self.catalog, self.catalog.nodes))
   for i, node in ipairs(nodes) do
     local basis = self:basis(node)
-    local due = basis and (wanted(node) or self.touched[node.place] or self:is_behind(node, basis))
+    local asked = basis and wanted(node)
+    local due = asked or basis and (self.touched[node.place] or self:is_behind(node, basis))
     if due and not (self.defers and declare.definition("node", node.kind).outside) then
-      local done, failure = xpcall(self.compute, errors.traced, self, node, false)
+      local done, failure = xpcall(self.compute, errors.traced, self, node, asked)
       if not done then
         self:refuse(failure, node, { table.unpack(nodes, i + 1) })
       end

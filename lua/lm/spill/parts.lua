@@ -13,23 +13,6 @@ local parts = {}
 --- Gives, as often as it is called, one side's rows in the range at hand, with the slots that the side had.
 ---@alias lm.OpenPart fun(): lm.Flow
 
---- The type of each of a flow's slots, as its first batch has them.
----@param flow lm.Flow
----@return lm.Type[]
-local function types_of(flow)
-  local types = {}
-  for slot = 1, flow.width do
-    types[slot] = "text"
-  end
-  flow:survey(function(batch)
-    for slot in ipairs(types) do
-      types[slot] = batch:type(slot)
-    end
-    return true
-  end)
-  return types
-end
-
 --- `count` numbers that follow `before`.
 ---@param before integer
 ---@param count integer
@@ -68,7 +51,7 @@ local function sorted_together(sides)
   local types, sources, openers = {}, {}, {}
   for number, side in ipairs(sides) do
     local flow, width, before = side.flow, side.flow.width, #types
-    table.move(types_of(flow), 1, width, before + 1, types)
+    table.move(flow:types(), 1, width, before + 1, types)
     local key = keys.step { parts = { { slot = side.key, folding = "number" } }, id = flow.hidden.id, source = number }
     sources[number] = { flow = flow, key = flow:add(key), slots = after(0, width), columns = after(before, width) }
     openers[number] = function(held)
@@ -124,7 +107,7 @@ function parts.match(left, right, work)
   local width = first.width
   results.width = width
   local source = { flow = results, key = first.hidden.id, slots = after(0, width), columns = after(0, width) }
-  return shaped(sort.merge(first.name, types_of(results), { source }), first, 2, width)
+  return shaped(sort.merge(first.name, results:types(), { source }), first, 2, width)
 end
 
 return parts
