@@ -40,6 +40,29 @@ describe("hub:upsert and hub:remove", function()
     assert.equal("id,amount\nB,2\n", hubs.csv(hub, "t"))
   end)
 
+  it("remove by a key that a hook makes, given as the source has it or as the table does", function()
+    local hub <close> = hubs.open()
+    local made = { lm.hooks.upper { column = "code", into = "id" } }
+    hub:build(hubs.feed("t", { "code" }, { { "a" }, { "b" }, { "c" }, { "d" } }, { key = "id", hooks = made }))
+    hub:remove("t", { { code = "a" } })
+    hub:remove("t", { { id = "B" } })
+    hub:remove("t", hub:get("t", { limit = 1 }))
+    assert.equal("code,id\nd,D\n", hubs.csv(hub, "t"))
+  end)
+
+  it("take rows to which a row hook does not add its column", function()
+    local flag = lm.hooks.row {
+      fn = function(row)
+        row.flag = row.id == "a" and "first" or nil
+        return row
+      end,
+    }
+    local hub <close> = hubs.open()
+    hub:build(hubs.feed("t", { "id" }, { { "a" } }, { key = "id", hooks = { flag } }))
+    hub:upsert("t", { { id = "b" } })
+    assert.equal("id,flag\na,first\nb,\n", hubs.csv(hub, "t"))
+  end)
+
   it("refuse a bad batch whole", function()
     local hub <close> = opened(hooks)
     local good = { id = "z", amount = "1" }

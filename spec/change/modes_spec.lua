@@ -22,6 +22,12 @@ describe('mode = "append"', function()
     assert.equal("id,a,b\n1,x,\n1,x,\n2,y,\n3,,z\n", deliver(dir, "id,b\n3,z\n", "in/3.csv"))
   end)
 
+  it("takes a file that has left its folder for no change", function()
+    local dir <close> = scratch { ["m.lua"] = connector('mode = "append"', "in/*.csv") }
+    deliver(dir, "a\nx\n", "in/1.csv")
+    assert.equal("connector t: unchanged\nUp to date: nothing changed.\n", dir:ok "rm in/1.csv && lm build m.lua")
+  end)
+
   it("lands its files again under a changed hook while they are all there", function()
     local dir <close> = scratch { ["m.lua"] = connector 'mode = "append", hooks = { lm.hooks.upper { column = "a" } }' }
     assert.equal("a\nXY\n", deliver(dir, "a\nxY\n"))
@@ -48,7 +54,37 @@ describe('mode = "upsert"', function()
     assert.equal("id,a\n2.0,\n1,y\n0,z\n", deliver(dir, "id,a\n0,z\n2.0,\n"))
   end)
 
-  it("does the same for a delivery too large to patch in", function()
+  it("reads only what is new in a folder, also once it is declared anew", function()
+    local dir <close> = scratch { ["m.lua"] = connector('mode = "upsert", key = "id"', "in/*.csv") }
+    deliver(dir, "id,a\n1,x\n2,x\n", "in/1.csv")
+    assert.equal("id,a\n1,y\n2,x\n", deliver(dir, "id,a\n1,y\n", "in/2.csv"))
+    dir:write(
+      "m.lua",
+      connector('mode = "upsert", key = "id", hooks = { lm.hooks.upper { column = "a" } }', "in/*.csv")
+    )
+    assert.equal("id,a\n1,Y\n2,X\n", dir:ok "lm build m.lua > /dev/null 2>&1 && lm get t -o csv")
+  end)
+
+  it("refuses a file that lacks a column although another has it", function()
+    local dir <close> = scratch { ["m.lua"] = connector('mode = "upsert", key = "id"', "in") }
+    deliver(dir, "id,a\n1,x\n", "in/1.csv")
+    dir:write("in/2.csv", "id\n1\n")
+    dir:write("in/3.csv", "id,a\n3,x\n")
+    assert.equal(
+      'Error 400: in/2.csv lacks the column "a", and would blank it in the rows of t_t that it replaces; add it\n',
+      select(2, dir:run "lm build m.lua"):match "Error.*"
+    )
+  end)
+
+  it("does not land an unchanged file over edits when it is declared anew", function()
+    local dir <close> = scratch { ["m.lua"] = UPSERT }
+    deliver(dir, "id,a\n1,x\n2,x\n")
+    dir:write("edit.lua", 'hub:upsert("t", { { id = "1", a = "edit" } }) hub:remove("t", { { id = "2" } })')
+    dir:write("m.lua", connector 'mode = "upsert", key = "id", description = "Things"')
+    assert.equal("id,a\n1,edit\n", dir:ok "lm repl edit.lua && lm build m.lua > /dev/null 2>&1 && lm get t -o csv")
+  end)
+
+  it("keeps that order for a delivery too large to patch in", function()
     local dir <close> = scratch { ["m.lua"] = UPSERT }
     dir:ok "(echo id,a; seq 900 -1 1 | sed 's/$/,old/') > t.csv && lm build m.lua"
     dir:ok "(echo id,a; seq 401 1000 | sed 's/$/,new/') > t.csv && lm build m.lua"
@@ -65,7 +101,7 @@ describe('mode = "upsert"', function()
       ["id,a\n2,y\n3,y\n2,z\n"] = 't.csv:4: the key (id) is "2", as it is at t.csv:2; t takes one row for each key, '
         .. "so nothing was changed",
       ["id,a\n2,y\n,z\n"] = "t.csv:3: the key (id) has a null; t needs a key in every row, so nothing was changed",
-      ["id\n1\n"] = 'the new rows of t_t lack the column "a", and would blank it in the rows that they replace; add it',
+      ["id\n1\n"] = 't.csv lacks the column "a", and would blank it in the rows of t_t that it replaces; add it',
     } do
       dir:write("t.csv", text)
       assert.equal("Error 400: " .. message .. "\n", (select(2, dir:run "lm build m.lua")))

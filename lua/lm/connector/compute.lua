@@ -29,7 +29,8 @@ local function looks_up(job)
 end
 
 --- Whether the run's rows are to be the whole table. Where rows accumulate, they are only if a
---- changed declaration can be given every row that ever came: the files read are all still there.
+--- changed declaration can be given every row that ever came: the files read are all still there,
+--- and no row of one has replaced another's.
 ---@param job lm.Job
 ---@param source lm.SourceDefinition
 ---@return boolean
@@ -43,6 +44,7 @@ local function starts_afresh(job, source)
   end
   return job.redeclared
     and in_files == state.read_in_all
+    and not state.overlaps
     and source.unchanged ~= nil
     and source.unchanged(job.declaration.from, state.seen)
 end
@@ -58,6 +60,32 @@ local function replace(job, flow)
   elseif job.declaration.key then
     require("lm.connector.keyed").check(job, stored)
   end
+  if job.state.edited and not job.dry then
+    local note = '%s is replaced, edits from hub:upsert and hub:remove included; mode = "upsert" keeps such edits'
+    job.notify(note:format(stored.name))
+  end
+end
+
+--- Refuses an upsert from an input that lacks one of the columns that the source had.
+---@param job lm.Job
+---@param context lm.LandContext
+---@param columns lm.StoredColumn[] The source's in this run.
+local function expect_columns(job, context, columns)
+  local function expect(name, given)
+    for _, column in ipairs(job.state.source_columns) do
+      if not names.find(given, column.name) then
+        local message = "%s lacks the column %s, and would blank it in the rows of %s that it replaces; add it"
+        errors.raise(400, message, name, errors.show(column.name), job.node.place)
+      end
+    end
+  end
+  for _, key in ipairs(names.sorted(context.saw)) do
+    local note = context.saw[key]
+    if note ~= context.seen[key] and type(note) == "table" and note.rows > 0 then
+      expect(require("lm.paths").show(key), note.columns)
+    end
+  end
+  expect("the source", columns)
 end
 
 --- What a table was before a mask was added must not be kept for `lm changes` or `lm run list` to show.
@@ -71,10 +99,45 @@ local function forget_unmasked(job)
   end
 end
 
+--- Lands the source's rows in the table, and notes what they came from.
+---@param job lm.Job
+---@param source lm.SourceDefinition
+---@param afresh boolean
+---@return lm.Account?
+local function bring(job, source, afresh)
+  local connector, state = job.declaration, job.state
+  local context = landing.context(job, connector, not afresh and state.seen or {})
+  context.edited = job.redeclared and state.edited
+  local rows = source.open(connector.from, context)
+  local columns = require("lm.store.tables").describe("", rows, {}).columns
+  local flow <close>, account = land(context, rows)
+  local overlaps = false
+  if afresh then
+    replace(job, flow)
+  else
+    overlaps = require "lm.connector.merge"(job, flow) or state.overlaps
+  end
+  if job.dry then
+    return nil
+  end
+
+  flow:close()
+  local totals = account()
+  if totals.read > 0 and connector.mode == "upsert" and not (afresh or job.redeclared) then
+    expect_columns(job, context, columns)
+  end
+  if afresh or job.redeclared or totals.read > 0 then
+    state.source_columns = columns
+  end
+  state.seen, state.read_in_all = context.saw, totals.read + (afresh and 0 or state.read_in_all)
+  state.overlaps, state.edited = overlaps or nil, not afresh and totals.read == 0 and state.edited or nil
+  return totals
+end
+
 ---@param job lm.Job
 ---@return lm.Account?
 return function(job)
-  local connector, state = job.declaration, job.state
+  local connector = job.declaration
   local source = declare.definition("source", connector.from._kind) --[[@as lm.SourceDefinition]]
   if job.dry and (looks_up(job) or not can_preview(source, connector.from)) then
     return nil
@@ -88,28 +151,14 @@ return function(job)
   if not job.dry and (afresh or connector.mode == "upsert" or job.run.forgets) then
     log.clear_rejects(job.session, job.node.place)
   end
-  local hooks = job.redeclared and landing.describe_hooks(connector) or state.hooks
-
-  local context = landing.context(job, connector, not afresh and state.seen or {})
-  local rows = source.open(connector.from, context)
-  state.source_columns = require("lm.store.tables").describe("", rows, {}).columns
-  local flow <close>, account = land(context, rows)
-  if afresh then
-    replace(job, flow)
-  else
-    require "lm.connector.merge"(job, flow)
+  local hooks = job.redeclared and landing.describe_hooks(connector) or job.state.hooks
+  local totals = bring(job, source, afresh)
+  if totals then
+    job.state.hooks = hooks
+    run.status, run.milliseconds = "Completed", math.floor((system.clock() - started) * 1000)
+    run.read, run.filtered, run.rejected = totals.read, totals.filtered, totals.rejected
+    run.landed = totals.read + totals.added - totals.filtered - totals.rejected
+    log.add_run(job.session, run)
   end
-  if job.dry then
-    return nil
-  end
-
-  flow:close()
-  local totals = account()
-  state.seen, state.read_in_all = context.saw, totals.read + (afresh and 0 or state.read_in_all)
-  state.hooks = hooks
-  run.status, run.milliseconds = "Completed", math.floor((system.clock() - started) * 1000)
-  run.read, run.filtered, run.rejected = totals.read, totals.filtered, totals.rejected
-  run.landed = totals.read + totals.added - totals.filtered - totals.rejected
-  log.add_run(job.session, run)
   return totals
 end

@@ -34,11 +34,12 @@ end
 ---@param verb string
 ---@param rows table[]
 ---@param hooks lm.Declaration[]?
+---@param given? lm.StoredColumn[] The rows' columns. Default: the source's.
 ---@return lm.Flow
 ---@return fun(): lm.Account
-local function landed(job, verb, rows, hooks)
+local function landed(job, verb, rows, hooks, given)
   local columns = {}
-  for i, column in ipairs(job.state.source_columns) do
+  for i, column in ipairs(given or job.state.source_columns) do
     local stored = names.find(job.state.table.columns, column.name)
     local keeps_type = stored and stored.type ~= "text" and is_typed(rows, column.name)
     columns[i] = keeps_type and column.name or { [column.name] = column.type }
@@ -85,32 +86,49 @@ local function key_hooks(connector, with_rows)
   return hooks
 end
 
+--- Whether rows are the table's rather than the source's: they name a column that only hooks make.
 ---@param job lm.Job
 ---@param rows table[]
----@param with_rows boolean
----@return lm.StoredTable
----@return lm.Account
-local function stage_keys(job, rows, with_rows)
-  local flow <close>, account = landed(job, "remove", rows, key_hooks(job.declaration, with_rows))
-  return landing.stage(job, flow), account()
+---@return boolean
+local function are_as_stored(job, rows)
+  for name in pairs(type(rows[1]) == "table" and rows[1] or {}) do
+    local made = type(name) == "string" and not names.find(job.state.source_columns, name)
+    if made and names.find(job.state.table.columns, name) then
+      return true
+    end
+  end
+  return false
 end
 
---- A row hook may shape the key, so it is asked; but one that cannot take a row which holds only a
---- key, or drops it, is passed by.
+--- Stages the rows to remove. A row hook may shape the key, so it is asked; but one that cannot take
+--- a row which holds only a key, or drops it, is passed by.
+---@param job lm.Job
+---@param rows table[]
+---@return lm.StoredTable
+---@return lm.Account
+local function stage_keys(job, rows)
+  local staged, account
+  local function stage(hooks, columns)
+    local flow <close>, count = landed(job, "remove", rows, hooks, columns)
+    staged, account = landing.stage(job, flow), count()
+  end
+  local function stage_with_row_hooks()
+    stage(key_hooks(job.declaration, true))
+    assert(account.filtered == 0)
+  end
+  if are_as_stored(job, rows) then
+    stage({}, job.state.table.columns)
+  elseif not pcall(job.session.store.write, job.session.store, stage_with_row_hooks) then
+    stage(key_hooks(job.declaration, false))
+  end
+  return staged, account
+end
+
 ---@param job lm.Job
 ---@param rows table[]
 ---@return lm.Account
 function edit.remove(job, rows)
-  local staged, account
-  local taken, failure = pcall(job.session.store.write, job.session.store, function()
-    staged, account = stage_keys(job, rows, true)
-    assert(account.filtered == 0)
-  end)
-  if failure == "not enough memory" or errors.is(failure) and failure.status == 500 then
-    error(failure, 0)
-  elseif not taken then
-    staged, account = stage_keys(job, rows, false)
-  end
+  local staged, account = stage_keys(job, rows)
   keyed.check(job, staged)
   local keys = job:read(staged)
   for _, name in ipairs(job.declaration.key) do

@@ -52,6 +52,7 @@ end
 
 ---@param job lm.Job
 ---@param flow lm.Flow The new rows, after the hooks.
+---@return boolean overlaps Whether any took the place of another.
 return function(job, flow)
   local stored = job.state.table --[[@as lm.StoredTable]]
   local old = job.redeclared and retype.carry(job) or stored
@@ -59,7 +60,7 @@ return function(job, flow)
   if job.declaration.key then
     keyed.check(job, staged)
   end
-  local columns, same = retype.columns(job, old, staged)
+  local total, columns, same = old.rows + staged.rows, retype.columns(job, old, staged)
   if same and not job.redeclared and staged.rows <= tables.few(stored) then
     patch_in(job, staged)
   else
@@ -67,4 +68,5 @@ return function(job, flow)
   end
   segments.drop(job.session, staged.segment)
   segments.drop(job.session, old ~= stored and old.segment or nil)
+  return job.state.table.rows < total
 end

@@ -1,5 +1,4 @@
 --- Brings the rows that a connector has gathered, and those that now join them, to the same columns.
-local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
 local names = require "lm.names"
@@ -64,9 +63,6 @@ function retype.columns(job, old, new)
     if other and other.type ~= type and has_values(job, new, other) then
       type = values.common_type(type, other.type)
       type = type == "text" and (job.redeclared or not has_values(job, old, column)) and other.type or type
-    elseif not other and new.rows > 0 and job.declaration.key and not job.redeclared then
-      local message = "the new rows of %s lack the column %s, and would blank it in the rows that they replace; add it"
-      errors.raise(400, message, old.name, errors.show(column.name))
     end
     columns[i], same = { name = column.name, type = type }, same and type == column.type
   end

@@ -50,8 +50,11 @@ function editing.edit(hub, verb, name, rows)
     local node = run.catalog:find(name, "connector")
     expect_editable(verb, node)
     run:work_on(node, function(job)
-      job.state.read_in_all = job.state.read_in_all + #rows
-      return require("lm.connector.edit")[verb](job, rows)
+      local state, account = job.state, require("lm.connector.edit")[verb](job, rows)
+      if #rows > 0 then
+        state.read_in_all, state.edited, state.asks_database = state.read_in_all + #rows, true, nil
+      end
+      return account
     end)
     run.defers = run.outer ~= nil
     run:refresh(nothing_more)

@@ -10,6 +10,7 @@ local steps = require "lm.core.step"
 ---@field connector lm.Declaration
 ---@field seen table<string, any> What the last run noted of its inputs: plain data, by input name.
 ---@field saw table<string, any> The same for this run, for the source to fill.
+---@field edited? boolean The table has edits that the same input, landed again, would undo.
 ---@field skipped integer Lines that are not rows (titles, blank lines), for the source to add to.
 ---@field notify fun(message: string) Tells the user something that is not a failure.
 ---@field reject fun(reject: lm.Reject) Keeps what was set aside or emptied.
@@ -21,7 +22,7 @@ local steps = require "lm.core.step"
 --- `raw` (the row as read) if the format has such a thing. A bad row is given as a fault.
 ---@class lm.SourceDefinition: lm.Definition
 ---@field open fun(source: lm.Declaration, context: lm.LandContext): lm.Flow
----@field unchanged? fun(source: lm.Declaration, seen: table<string, any>): boolean Absent: it always runs.
+---@field unchanged? fun(source: lm.Declaration, seen: table<string, any>, appends?: boolean): boolean Absent: it always runs.
 ---@field files? fun(source: lm.Declaration): string[] The local files it would read.
 ---@field claims? fun(source: lm.Declaration, path: string): boolean Whether it would read a file put there.
 

@@ -53,28 +53,29 @@ function connector.inputs(declaration)
   return inputs
 end
 
---- A connector runs again when a table that its hooks look up has changed, if a run remakes all its rows.
+--- A connector runs again when a table that its hooks look up has changed, unless that would lose
+--- rows or edits which its source does not hold.
 function connector.follows(run, node, basis)
   local state = node.state
   if not state.table or state.fingerprint ~= node.fingerprint then
     return false
-  elseif node.declaration.mode ~= "replace" then
-    run.hub.notify(
-      ("%s looks up a table that has changed; the rows already in %s keep what they found"):format(
-        node.name,
-        node.place
-      )
-    )
-    state.basis = basis
-    run.catalog:save(node)
+  elseif node.declaration.mode == "replace" and not state.edited then
+    return true
   end
-  return node.declaration.mode == "replace"
+  local note = "%s looks up a table that has changed; the rows already in %s keep what they found"
+  if node.declaration.mode == "replace" then
+    note = note .. ", since a run would drop their edits (lm connector run %s)"
+  end
+  run.hub.notify(note:format(node.name, node.place, node.name))
+  state.basis = basis
+  run.catalog:save(node)
+  return false
 end
 
 function connector.outdated(node)
-  local from = node.declaration.from
+  local from, appends = node.declaration.from, node.declaration.mode == "append"
   local source = declare.definition("source", from._kind) --[[@as lm.SourceDefinition]]
-  return not (source.unchanged and source.unchanged(from, node.state.seen or {}))
+  return not (source.unchanged and source.unchanged(from, node.state.seen or {}, appends))
 end
 
 function connector.compute(job)

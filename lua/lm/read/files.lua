@@ -53,6 +53,38 @@ local function deliveries_of(format, source)
   return deliveries
 end
 
+--- Whether a delivery still has the bytes that `note` describes.
+---@param delivery lm.Delivery
+---@param note? lm.FileNote
+---@return boolean
+local function is_unchanged(delivery, note)
+  if not note or delivery:is_stream() or require("lfs").attributes(delivery.path, "size") ~= note.size then
+    return false
+  end
+  local bytes <close> = delivery:bytes()
+  return inputs.digest(bytes) == note.digest
+end
+
+--- The rows of the deliveries that are new or have changed. The others would undo later upserts.
+---@param source lm.Declaration
+---@param deliveries lm.Delivery[]
+---@param context lm.LandContext
+---@return lm.Flow
+local function open_changed(source, deliveries, context)
+  local changed, left_out = {}, {}
+  for _, delivery in ipairs(deliveries) do
+    local note = context.seen[delivery.key]
+    left_out[delivery.key] = is_unchanged(delivery, note) and note or nil
+    changed[#changed + 1] = not left_out[delivery.key] and delivery or nil
+  end
+  -- Opened before the notes are carried, so that their columns do not hide one that a file lacks.
+  local flow = changed[1] and union.open(paths.show(source.path), changed, context)
+  for key, note in pairs(left_out) do
+    context.saw[key] = note
+  end
+  return flow or union.open(paths.show(source.path), {}, context)
+end
+
 ---@param format lm.FileFormat
 ---@param source lm.Declaration
 ---@param context lm.LandContext
@@ -64,6 +96,8 @@ local function open(format, source, context)
     errors.raise(404, "%s: %s", declare.where(source), glob.missing(source.path, format.extensions))
   elseif appending then
     return union.open(paths.show(source.path), require "lm.read.append"(deliveries, context), context)
+  elseif next(context.seen) and is_local(source.path) and (context.edited or glob.is_many(source.path)) then
+    return open_changed(source, deliveries, context)
   elseif #deliveries > 1 then
     return union.open(paths.show(source.path), deliveries, context)
   end
@@ -74,19 +108,15 @@ end
 
 ---@param deliveries lm.Delivery[]
 ---@param seen table<string, lm.FileNote>
+---@param may_leave? boolean A file that has gone is no change.
 ---@return boolean
-local function are_unchanged(deliveries, seen)
+local function are_unchanged(deliveries, seen, may_leave)
   for _, delivery in ipairs(deliveries) do
-    local note = seen[delivery.key]
-    if not note or delivery:is_stream() or require("lfs").attributes(delivery.path, "size") ~= note.size then
-      return false
-    end
-    local bytes <close> = delivery:bytes()
-    if inputs.digest(bytes) ~= note.digest then
+    if not is_unchanged(delivery, seen[delivery.key]) then
       return false
     end
   end
-  return #deliveries > 0 and #deliveries == #require("lm.names").sorted(seen)
+  return next(seen) ~= nil and (may_leave or #deliveries == #require("lm.names").sorted(seen))
 end
 
 --- Completes a format's definition with the fields of an address, and with `open`, `unchanged`, `files` and `claims`.
@@ -105,8 +135,9 @@ function files.source(format)
   function definition.open(source, context)
     return open(format, source, context)
   end
-  function definition.unchanged(source, seen)
-    return is_local(source.path) and are_unchanged(deliveries_of(format, source), seen)
+  function definition.unchanged(source, seen, appends)
+    return is_local(source.path)
+      and are_unchanged(deliveries_of(format, source), seen, appends and glob.is_many(source.path))
   end
   function definition.files(source)
     return is_local(source.path) and glob.files(source.path, format.extensions) or {}
