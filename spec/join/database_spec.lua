@@ -54,6 +54,36 @@ local function behaves(source, sql)
   hub:build(join)
   assert.equal("id,price,code\n3,0,late\n2,,7\n4,9,new\n3,0,late\n", hubs.csv(hub, "J"))
   assert.equal("id,price\n", hubs.csv(hub, "Rest"))
+
+  sql "INSERT INTO parts VALUES (5, '1.50', NULL, 0), (6, '1.5', NULL, 0), (7, '7.000', NULL, 0), (8, '-0.0', NULL, 0)"
+  local by_code <close> = lm.index { table = source, key = "code" }
+  local function sorted_codes(code)
+    return codes(by_code:get(code))
+  end
+  assert.same({ "1.5 1.50", "7 7.000", "-0.0", "" }, {
+    sorted_codes "1.500",
+    sorted_codes(7),
+    sorted_codes "0",
+    sorted_codes "01.5",
+  })
+  assert.matches("^ID +CODE +DAY +PRICE\n", tostring(by_code:get "0"))
+  for fold, rows in pairs { number = "1.50,5\n1.50,6\n1.5,5\n1.5,6\n", exact = "1.50,5\n1.5,6\n" } do
+    local left = { table = hubs.feed("codes", { "code" }, { { "1.50" }, { "1.5" } }), key = "code" }
+    hub:build(
+      lm.join { name = "K", fold = fold, left = left, right = { table = source, key = "code", map = { "id" } } }
+    )
+    assert.equal("code,id\n" .. rows, hubs.csv(hub, "K"))
+  end
+
+  local prices = lm.index { table = source, key = "id" }
+  local function price_of(row)
+    return prices:get(row.code == "1.5" and 6 or 5)[1].price
+  end
+  local priced = lm.derive { name = "P", from = "codes", columns = { price = { fn = price_of, type = "numeric" } } }
+  hub:build(priced)
+  sql "UPDATE parts SET price = 4 WHERE id = 6"
+  hub:build(priced)
+  assert.equal("code,price\n1.50,0\n1.5,4\n", hubs.csv(hub, "P"))
 end
 
 describe("a lookup in a database", function()

@@ -219,6 +219,29 @@ describe("a join is refused", function()
     )
   end)
 
+  it("for the rows that multiply in all, when it spills or grows by small updates", function()
+    local rows = {}
+    for i = 1, 400 do
+      rows[i] = { tostring(i), tostring((i + 1) // 2) }
+    end
+    local function limited(max_rows)
+      local twins = feed("twins", { "id", "k" }, rows, { key = "id" })
+      local right = { table = twins, key = "k", map = { id = "twin" } }
+      return lm.join { name = "J", max_rows = max_rows, left = { table = twins, key = "k" }, right = right }
+    end
+    local hub <close> = hubs.open()
+    do
+      local _ <close> = hubs.tuned { memory = 2000, chunk_rows = 16 }
+      assert.matches("would give more than the limit of 799 rows\n", refusal(hub.build, hub, limited(799)))
+      hub:build(limited(804))
+    end
+    hub:upsert("twins", { { id = "a", k = "x" }, { id = "b", k = "x" } })
+    assert.matches(
+      "would give 808 rows, more than the limit of 804 rows\n",
+      refusal(hub.upsert, hub, "twins", { { id = "c", k = "y" }, { id = "d", k = "y" } })
+    )
+  end)
+
   it("with every other that an upstream change breaks, and nothing changes", function()
     local hub <close> = hubs.open()
     hub:build { join { right = { map = { "who" } } }, join { name = "K", right = { key = "who" } } }

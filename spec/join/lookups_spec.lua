@@ -31,6 +31,12 @@ describe("hub:index", function()
     assert.same({}, index:get(nil))
   end)
 
+  it("gives rows that print in the table's order of columns", function()
+    local index <close> = index_of({ "z", "gap", "a" }, { { "1", nil, "x" } }, { key = "z" })
+    assert.equal("Z  GAP  A\n1       x", tostring(index:get "1"))
+    assert.equal("Z  GAP  A\n1       x", tostring(index:get_many({ "1" })[1]))
+  end)
+
   it("lets a date meet every time of its day, either way round", function()
     local morning, night, day = lm.time "2026-07-01T08:00:00Z", lm.time "2026-07-01T23:00:00Z", lm.date "2026-07-01"
     local columns, rows = { "at", "day", "n" }, { { morning, day, 1 }, { night, day + 1, 2 } }
@@ -113,6 +119,33 @@ describe("a hook that looks up a table", function()
       { "sales looks up a table that has changed; the rows already in t_sales keep what they found" },
       hub.notes
     )
+  end)
+
+  it("keeps edits rather than run again, until it is told to", function()
+    local hub <close> = hubs.open()
+    local hook = lm.hooks.lookup { table = lands "Germany", from = "code", to = "iso", map = { "name" } }
+    hub:build(feed("sales", { "id", "code" }, { { "1", "DE" } }, { hooks = { hook }, key = "id" }))
+    hub:upsert("sales", { { id = "2", code = "DE" } })
+    hub:build(lands "Deutschland")
+    assert.equal("id,code,name\n1,DE,Germany\n2,DE,Germany\n", csv(hub, "sales"))
+    hub:run "sales"
+    hub:build(lands "Allemagne")
+    assert.equal("id,code,name\n1,DE,Allemagne\n", csv(hub, "sales"))
+    assert.same({
+      "sales looks up a table that has changed; the rows already in t_sales keep what they found, "
+        .. "since a run would drop their edits (lm connector run sales)",
+      't_sales is replaced, edits from hub:upsert and hub:remove included; mode = "upsert" keeps such edits',
+    }, hub.notes)
+  end)
+
+  it("passes on no change when its rows keep what they found", function()
+    local hub <close> = hubs.open()
+    local keyed = feed("lands", { "iso", "name" }, { { "DE", "Germany" } }, { key = "iso" })
+    local hook = lm.hooks.lookup { table = keyed, from = "code", to = "iso", map = { name = "was" } }
+    local sales = feed("sales", { "code" }, { { "DE" } }, { hooks = { hook }, mode = "append" })
+    hub:build(lm.join { name = "J", left = { table = sales, key = "code" }, right = { table = keyed, key = "iso" } })
+    hub:upsert("lands", { { iso = "DE", name = "Deutschland" } })
+    assert.equal("code,was,name\nDE,Germany,Deutschland\n", csv(hub, "J"))
   end)
 
   it("fails the run if the table cannot be read, whatever on_error says", function()

@@ -58,12 +58,7 @@ end
 ---@param flow lm.Flow
 ---@return table[]
 function Hub.collect(flow)
-  return setmetatable(flow:list(), {
-    columns = flow.columns,
-    __tostring = function(rows)
-      return require("lm.write.table").render_rows(flow.columns, rows)
-    end,
-  })
+  return setmetatable(flow:list(), require("lm.flow").printing(flow.columns))
 end
 
 ---@param name string

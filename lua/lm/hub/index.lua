@@ -14,6 +14,7 @@ local fields = require "lm.join.fields"
 
 --- What answers for an index.
 ---@class lm.Finder
+---@field printing table The metatable of a list of its rows.
 ---@field get fun(self: lm.Finder, ...): table[]
 ---@field get_many? fun(self: lm.Finder, probes: any[][]): table[][]
 ---@field close fun(self: lm.Finder)
@@ -169,7 +170,7 @@ end
 function Index:get(...)
   local state = states[self]
   local finder = state.job == current.job and state.finder or choose(state)
-  return finder:get(spread(state, ...))
+  return setmetatable(finder:get(spread(state, ...)), finder.printing)
 end
 
 --- The matching rows for each of several searches. A database is asked for them together.
@@ -184,13 +185,11 @@ function Index:get_many(searches)
   for i = 1, #searches do
     probes[i] = { spread(state, searches[i]) }
   end
-  if finder.get_many then
-    return finder:get_many(probes)
-  end
+  local found = finder.get_many and finder:get_many(probes) or {}
   for i, probe in ipairs(probes) do
-    probes[i] = finder:get(table.unpack(probe, 1, state.count))
+    found[i] = setmetatable(found[i] or finder:get(table.unpack(probe, 1, state.count)), finder.printing)
   end
-  return probes
+  return found
 end
 
 --- The stored table that it reads, as it was given.

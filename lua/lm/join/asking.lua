@@ -23,7 +23,7 @@ end
 return function(plan, database, read)
   local key = assert(plan.right.key)
   database:check_key(key)
-  database.zone = plan.zone
+  database.zone, database.exact = plan.zone, plan.exact
   local index = left_keys(plan, read)
   local firsts, done, positions = index:groups(1), 0, {}
   for i in ipairs(key) do

@@ -1,6 +1,7 @@
 --- Remembers what a database answered, misses too. When the newer half of the memory is full, the
 --- older half is forgotten, but for the keys that have been met again since.
 local Database = require "lm.join.database"
+local Flow = require "lm.flow"
 local current = require "lm.hub.current"
 local errors = require "lm.errors"
 local lookup = require "lm.join.lookup"
@@ -26,8 +27,9 @@ function Cache.new(options)
     errors.raise(400, "%s", message)
   end)
   database:check_key(key)
-  local half = (options.cache or DEFAULT_SIZE) // 2
-  return setmetatable({ database = database, key = key, newer = {}, older = {}, used = 0, half = half }, Cache)
+  local cache = { database = database, key = key, newer = {}, older = {}, used = 0 }
+  cache.half, cache.printing = (options.cache or DEFAULT_SIZE) // 2, Flow.printing(database.columns)
+  return setmetatable(cache, Cache)
 end
 
 ---@param identity string

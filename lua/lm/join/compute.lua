@@ -81,7 +81,7 @@ return function(job)
   -- What reads such a table cannot be checked without its rows.
   if not (job.dry and is_typed_by_rows(declaration)) then
     local stored = job:write(flow)
-    stored.identity = identity_of(plan, stored)
+    stored.identity, job.state.growth = identity_of(plan, stored), plan.growth.rows
   end
   return stats
 end

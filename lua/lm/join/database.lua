@@ -13,6 +13,8 @@ local KEYS_AT_ONCE = 500
 ---@field private source lm.Declaration
 ---@field private definition lm.DatabaseDefinition
 ---@field private connection { close: function }
+---@field exact? boolean Plain numbers in text match as written.
+---@field private places table<lm.StoredColumn, integer[]> What `padded_places` has found.
 ---@field private from string A SELECT of all its rows, to which a condition can be added.
 local Database = {}
 Database.__index = Database
@@ -75,7 +77,7 @@ end
 function Database.open(source, zone)
   local definition = declare.definition("source", source._kind)
   local self = setmetatable({ source = source, definition = definition, zone = zone, columns = {} }, Database)
-  self.connection = definition.connect(source)
+  self.places, self.connection = {}, definition.connect(source)
   local statement = source.query and source.query:gsub("[%s;]+$", "") or definition.select(source, self.connection)
   self.from = ("SELECT * FROM (%s\n) AS asked WHERE "):format(statement)
   local flow <close> = self:select "1 = 0"
@@ -128,9 +130,64 @@ function Database:key(columns, probe)
   local key, identity = {}, ""
   for i, column in ipairs(columns) do
     key[i] = spelled(column, probe[i], self.zone)
+    key[i] = key[i] and not self.exact and fold(key[i]) or key[i]
     identity = identity and key[i] and identity .. ("s4"):pack(key[i])
   end
   return identity, key
+end
+
+--- The numbers of decimal places with which a text column spells numbers that end in a needless zero.
+---@param column lm.StoredColumn
+---@return integer[]
+---@private
+function Database:padded_places(column)
+  if not self.places[column] then
+    local text = ("CAST(%s AS text)"):format(quote(column.name))
+    local statement = "SELECT DISTINCT length(ltrim(%s, '-0123456789')) - 1 AS places FROM (%s%s LIKE '%%.%%0') AS padded"
+      .. " WHERE ltrim(%s, '-0123456789.') = ''"
+    statement = statement:format(text, self.from, text, text)
+    local flow = self.definition.read(self.source, self.connection, statement, self.zone)
+    self.places[column] = require("lm.change.subset").values(flow, flow.columns[1].slot)
+  end
+  return self.places[column]
+end
+
+--- Every way in which a column may spell a folded value: 1.5 is also 1.50, if it has such numbers.
+---@param column lm.StoredColumn
+---@param folded string
+---@return string[]
+---@private
+function Database:spellings(column, folded)
+  local all, fraction = { folded }, folded:match "%.(%d+)$"
+  local stem = fraction and folded or folded .. "."
+  if column.type == "text" and not self.exact and fold(stem .. "0") == folded then
+    for _, places in ipairs(self:padded_places(column)) do
+      all[#all + 1] = places > #(fraction or "") and stem .. ("0"):rep(places - #(fraction or "")) or nil
+    end
+    for i = 1, folded == fold "-0" and #all or 0 do
+      all[#all + 1] = "-" .. all[i]
+    end
+  end
+  return all
+end
+
+--- The keys in all their spellings.
+---@param columns lm.StoredColumn[]
+---@param keys string[][]
+---@return string[][]
+---@private
+function Database:respelled(columns, keys)
+  for i, column in ipairs(columns) do
+    local more = {}
+    for _, key in ipairs(keys) do
+      for _, spelling in ipairs(self:spellings(column, key[i])) do
+        more[#more + 1] = { table.unpack(key) }
+        more[#more][i] = spelling
+      end
+    end
+    keys = more
+  end
+  return keys
 end
 
 --- The rows of a result, in the columns' declared types. SQLite does not hold values to those.
@@ -163,7 +220,7 @@ function Database:rows_of(columns, keys)
       found[identity] = grouped[identity]
     end
     -- The database's idea of equality may be looser than lm's, which has the last word.
-    local flow <close> = self:select(AMONG[self.source._kind](columns, some))
+    local flow <close> = self:select(AMONG[self.source._kind](columns, self:respelled(columns, some)))
     for _, row in ipairs(self:typed_rows(flow)) do
       local probe = {}
       for i, column in ipairs(columns) do

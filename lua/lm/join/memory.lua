@@ -93,6 +93,7 @@ function Memory.new(flow, options)
   for i, column in ipairs(self.key) do
     self.timed[#self.timed + 1] = column.type == "timestamp" and i or nil
   end
+  self.printing = Flow.printing(self.columns)
   self.is_split = #self.ranges > #(options.range or {})
   self.getters = { [""] = self:getter(flow, self:key_types "") }
   return self

@@ -121,8 +121,15 @@ function Pairing:prepare()
   if plan.right.declared.unique then
     refusals.repeated(plan, plan.right, self.index, telling)
   end
-  local most, rows = select(2, self.index:size()), plan.left.table.rows or math.huge
-  if plan.kind.reads == "each" and most > 1 and rows * (most + 0.0) > plan.declaration.max_rows then
+  local most, rows = select(2, self.index:size()), not plan.in_parts and plan.left.table.rows or math.huge
+  if plan.kind.reads ~= "each" or most < 2 then
+    return
+  end
+  plan.growth.repeats = true
+  -- A rough bound will do while it leaves room for later updates.
+  if 2.0 * rows * most <= plan.declaration.max_rows then
+    plan.growth.rows = rows * most
+  else
     local flow, sought = self:left "keys"
     refusals.growth(plan, flow, sought, self.index, span(self.width - 2 * #plan.ranges + 1, self.width, telling))
   end

@@ -40,6 +40,8 @@ local KINDS = {
 ---@field ranges lm.Range[]
 ---@field zone? string
 ---@field exact boolean Plain numbers match as written.
+---@field growth { rows: integer, repeats: boolean? } At most so many of the rows paired so far come of many-to-many matches.
+---@field in_parts? boolean Its keys are paired a range at a time.
 
 ---@param role "left"|"right"
 ---@param declared table
@@ -136,11 +138,13 @@ return function(declaration, setting)
   local function report(path, message)
     mistakes[#mistakes + 1] = ("%s: %s: %s"):format(plan.where, path, message)
   end
-  plan.exact = declaration.fold == "exact" or type(declaration.right.table) == "table"
+  plan.exact = declaration.fold == "exact"
+  plan.growth = { rows = 0 }
   plan.zone = declaration.zone or setting.left.zone or setting.right.zone
   plan.left = plan_side("left", declaration.left, setting.left, report)
   plan.right = plan_side("right", declaration.right, setting.right, report)
   plan.ranges = ranges.plan(declaration.range, setting.left, setting.right, report)
+  local all_found = #mistakes == 0
   if not setting.untyped then
     check_key_types(plan, report)
   end
@@ -149,7 +153,7 @@ return function(declaration, setting)
     for i, column in ipairs(setting.left.columns) do
       plan.left.mapped[i] = { column = column, name = column.name }
     end
-  elseif not declaration.into then
+  elseif all_found and not declaration.into then
     choose_columns(plan, report)
   end
   errors.raise_all(mistakes)

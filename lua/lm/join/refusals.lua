@@ -41,7 +41,7 @@ function refusals.repeated(plan, side, index, key)
   end
 end
 
---- Reads `flow` to count the rows that come of many-to-many matches, and refuses too many. Counting
+--- Reads `flow` to add the rows of many-to-many matches to `plan.growth`, and refuses too many. Counting
 --- a key's matches costs nothing, but those of ranges are found one by one, so that stops at the limit.
 ---@param plan lm.JoinPlan
 ---@param flow lm.Flow
@@ -50,7 +50,7 @@ end
 ---@param telling integer[] Where the index holds the key's parts and the bounds.
 function refusals.growth(plan, flow, sought, index, telling)
   local limit, ranged = plan.declaration.max_rows, #plan.ranges > 0
-  local enough = ranged and limit or math.maxinteger
+  local enough = ranged and limit - plan.growth.rows or math.maxinteger
   local growth <close> = joins.growth(index, find(flow, index, sought, "one"), enough)
   for batch in flow:batches() do
     batch:run(growth)
@@ -58,10 +58,11 @@ function refusals.growth(plan, flow, sought, index, telling)
       break
     end
   end
-  if growth:counts() <= limit then
+  plan.growth.rows = plan.growth.rows + growth:counts()
+  if plan.growth.rows <= limit then
     return
   end
-  local total = ranged and "more than" or names.count(growth:counts(), "row") .. ", more than"
+  local total = (ranged or plan.in_parts) and "more than" or names.count(growth:counts(), "row") .. ", more than"
   local lines =
     { ("%s: many-to-many matches would give %s the limit of %s"):format(plan.where, total, names.count(limit, "row")) }
   for _ = 1, SHOWN do

@@ -24,7 +24,7 @@ end
 ---@return lm.JoinStats
 ---@return lm.JoinLayout?
 return function(plan, read, paired)
-  local opened, keys, part_plan = {}, {}, setmetatable({}, { __index = plan })
+  local opened, keys, part_plan = {}, {}, setmetatable({ in_parts = true }, { __index = plan })
   for _, role in ipairs { "left", "right" } do
     opened[role] = { flow = read(plan[role], sides.selection(plan, plan[role])) }
     keys[role] = sides.prepare(plan, plan[role], opened[role].flow)

@@ -103,9 +103,26 @@ end
 ---@return lm.JoinStats
 ---@return lm.JoinLayout?
 local function paired(job, plan, rows)
+  plan.growth = { rows = 0 }
   return joined.pairs(plan, function(side, selection)
     return job:read(rows[side.role], selection)
   end)
+end
+
+--- Whether the join is sure to stay within `max_rows` with these new pairs. Each may also make a row
+--- that is already there count as many-to-many.
+---@param job lm.Job
+---@param plan lm.JoinPlan
+---@param new_pairs lm.Flow
+---@return boolean
+local function stays_within_limit(job, plan, new_pairs)
+  if not plan.growth.repeats then
+    return true
+  end
+  new_pairs:survey(function(batch)
+    job.state.growth = job.state.growth + 2 * batch:size()
+  end)
+  return job.state.growth <= plan.declaration.max_rows
 end
 
 --- Gives `flow` the table's types, unless what `into` returned calls for others.
@@ -153,6 +170,9 @@ function update.run(job)
   lost.skipped = #old_ids - old.rows
 
   local new_pairs, gained, layout = paired(job, plan, now)
+  if not stays_within_limit(job, plan, new_pairs) then
+    return new_pairs:close()
+  end
   local flow <close> = joined.rows(job, plan, new_pairs, gained, layout)
   if not conforms(flow, stored) then
     return nil
