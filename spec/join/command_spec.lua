@@ -23,6 +23,18 @@ describe("lm join", function()
     assert.equal("id,x\n1.0,one\n2,two\n", dir:ok "lm join a.csv b.jsonl --on id --kind outer -o csv")
   end)
 
+  it("prints nothing for a bad row near the start, and says when its output is incomplete", function()
+    local dir <close> = scratch { ["a.csv"] = "id\n1\n\xE9\n", ["b.csv"] = "id,x\n1,y\n" }
+    local message = "Error 400: a.csv:%d: the row has bytes that are not UTF-8; name the file's encoding, "
+      .. "as in --encoding windows-1252\n"
+    assert.same({ "", message:format(3), 1 }, { dir:run "lm join a.csv b.csv --on id -o json" })
+    dir:write("a.csv", "id\n" .. ("1234567\n"):rep(200000) .. "\xE9\n")
+    assert.same(
+      { "", message:format(200002) .. "  The rows printed so far are not the whole join.\n", 1 },
+      { dir:run "lm join a.csv b.csv --on id -o csv > out.csv" }
+    )
+  end)
+
   it("reads a file in another encoding", function()
     local dir <close> = scratch { ["a.csv"] = "id\né\n", ["b.csv"] = "id,x\n\xE9,1\n" }
     assert.equal("id,x\né,1\n", dir:ok "lm join a.csv b.csv --on id --encoding b.csv=latin1 -o csv")

@@ -4,6 +4,10 @@ local errors = require "lm.errors"
 local SPELLINGS = {
   ["^match:"] = "--match:",
   ["^encoding:"] = "--encoding:",
+  ["join: %a+%.key:"] = "--on:",
+  ["join: right%.map:"] = "--map:",
+  ["one side's in `map`"] = "the second file's with --map COL=NAME,...",
+  ["raise max_rows%.$"] = "raise --max-rows.",
   ['fold = "(%a+)" if they'] = "--fold %1 if they",
   ['as in encoding = "([%w-]+)"'] = "as in --encoding %1",
   ["\n  To carry on, set on_error .*"] = "",

@@ -3,23 +3,7 @@ local names = require "lm.names"
 local options = require "lm.cli.options"
 local paths = require "lm.paths"
 
---- The options that stand for the fields which a refusal names.
-local SPELLINGS = {
-  ["join: %a+%.key:"] = "--on:",
-  ["join: right%.map:"] = "--map:",
-  ["one side's in `map`"] = "the second file's with --map COL=NAME,...",
-  ["\n  To carry on, set on_error.*"] = "",
-  ["raise max_rows%.$"] = "raise --max-rows.",
-}
-
----@param failure any
----@return any
-local function reworded(failure)
-  for spelled, option in pairs(errors.is(failure) and SPELLINGS or {}) do
-    failure.message = failure.message:gsub(spelled, option)
-  end
-  return failure
-end
+local HELD_BACK = 8
 
 ---@param name string
 ---@return lm.Field
@@ -78,6 +62,16 @@ local function unmatched_target(args)
   return target
 end
 
+--- Reads the first rows before any is printed, so that a mistake in a small file leaves no output.
+---@param flow lm.Flow
+local function hold_back(flow)
+  local batches = 0
+  flow:survey(function()
+    batches = batches + 1
+    return batches == HELD_BACK
+  end)
+end
+
 ---@param args table<string, any>
 ---@param session lm.CliSession
 local function run(args, session)
@@ -94,12 +88,20 @@ local function run(args, session)
   given.unmatched = target and function(flow)
     pending = require("lm.write.deliver").prepare(flow, target)
   end
-  local done, failure = xpcall(require "lm.join.files", errors.traced, given, function(flow)
-    session:show(flow)
+  local printing = false
+  local done, failure = pcall(require "lm.cli.reworded", function()
+    require "lm.join.files"(given, function(flow)
+      hold_back(flow)
+      printing = (args.output or "table") ~= "table"
+      session:show(flow)
+    end)
   end)
   local _pending <close> = pending
   if not done then
-    error(reworded(failure), 0)
+    if printing and errors.is(failure) and failure.status == 400 then
+      failure.message = failure.message .. "\n  The rows printed so far are not the whole join."
+    end
+    error(failure, 0)
   elseif pending then
     pending:commit()
     session:note(("Wrote %s to %s."):format(names.count(pending.rows, "unmatched row"), paths.show(target.to)))
