@@ -97,7 +97,7 @@ ROWS = 1000000
 RUNS = 5
 bench:
 	+@$(SUBMAKE) all >&2
-	@.ci/install time >&2
+	@.ci/install time lua-sql-sqlite3 >&2
 	@$(RUN_LUA) spec/bench/run.lua '$(ONLY)' $(ROWS) $(RUNS)
 
 clean:

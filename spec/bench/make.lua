@@ -32,22 +32,44 @@ function make.file(path, header, lines)
   assert(file:write(header and header .. "\n" or "", table.concat(lines, "\n"), "\n"))
 end
 
---- Writes NAME.csv for each source, with a status, a city and an owner for 90% of the keys, in
---- random order. One value in fifty differs from the other sources', and one in twenty is missing.
-function make.sources(folder, sources, key_header, keys)
-  local names = make.names(3000)
-  local function value(usual)
-    local chance = math.random(100)
-    return chance <= 2 and make.pick(names) or chance <= 7 and "" or names[usual]
+--- A short key for each of `count` rows.
+function make.keys(count)
+  local keys = {}
+  for i = 1, count do
+    keys[i] = "A" .. i * 7
   end
+  return keys
+end
+
+--- The names of `count` columns: status, city, owner, and then c4 and so on.
+function make.columns(count)
+  local columns = { "status", "city", "owner" }
+  for i = #columns + 1, count do
+    columns[i] = "c" .. i
+  end
+  return columns
+end
+
+--- Writes NAME.csv for each source, with values for 90% of the keys, in random order. One value in
+--- fifty differs from the other sources', and one in twenty is missing. `shape` may give other
+--- `values` (3,000), a count of `columns`, the percentage that is `astray`, or `in_order`.
+function make.sources(folder, sources, key_header, keys, shape)
+  shape = shape or {}
+  local names, columns, astray = shape.values or make.names(3000), make.columns(shape.columns or 3), shape.astray or 2
+  local varieties = { 7, 499, 2999 }
   for _, source in ipairs(sources) do
-    local lines = {}
+    local lines, cells = {}, {}
     for i, key in ipairs(keys) do
       if math.random(10) > 1 then
-        lines[#lines + 1] = ("%s,%s,%s,%s"):format(key, value(i % 7 + 1), value(i % 499 + 1), value(i % 2999 + 1))
+        for column = 1, #columns do
+          local chance, usual = math.random(100), names[(i + column) % varieties[(column - 1) % 3 + 1] + 1]
+          cells[column] = chance <= astray and make.pick(names) or chance <= astray + 5 and "" or usual
+        end
+        lines[#lines + 1] = key .. "," .. table.concat(cells, ",")
       end
     end
-    make.file(("%s/%s.csv"):format(folder, source), key_header .. ",status,city,owner", make.shuffle(lines))
+    local header = key_header .. "," .. table.concat(columns, ",")
+    make.file(("%s/%s.csv"):format(folder, source), header, shape.in_order and lines or make.shuffle(lines))
   end
 end
 

@@ -1,6 +1,6 @@
---- Fusion of text columns: many sources, long keys and composite keys. Unlike lm, the peers assume
+--- Fusion of text columns: one workload for each shape of data. Unlike lm, the peers assume
 --- that no source lists a key twice and that no value needs escaping, and they store nothing.
-local COLUMNS = { "status", "city", "owner" }
+local make = require "spec.bench.make"
 
 --- `template` once for each item, which stands for its @.
 local function each(items, template, separator)
@@ -53,9 +53,9 @@ fused.select(
 ).sort(keys).sink_csv("out.csv", engine="streaming")
 ]]
 
-local function sql(keys, sources)
+local function sql(keys, sources, columns)
   local key, winners, conflicts = each(keys, "@"), {}, {}
-  for i, column in ipairs(COLUMNS) do
+  for i, column in ipairs(columns) do
     local values = each(sources, "@." .. column)
     local claims = each(sources, ([['{"src": "t_@", "value": "' || @.%s || '"}']]):format(column))
     local listed = ("'\"%s\": [' || concat_ws(', ', %s) || ']'"):format(column, claims)
@@ -67,16 +67,19 @@ local function sql(keys, sources)
   return SQL:format(key, table.concat(winners, ", "), table.concat(conflicts, ", "), from, key)
 end
 
---- With `direct`, lm too stores nothing.
-local function fuse(data, keys, sources, direct)
+--- `shape` may give `keys`, `sources` and a count of `columns`. With `direct`, lm too stores nothing.
+local function fuse(data, shape)
+  shape = shape or {}
+  local keys, sources, direct = shape.keys or { "id" }, shape.sources or { "a", "b" }, shape.direct
+  local columns = make.columns(shape.columns or 3)
   local command = ("lm fuse %s --match %s -o csv > out.csv"):format(each(sources, "@.csv", " "), each(keys, "@", ","))
   return {
     name = (direct and "files-" or "fuse-") .. data:gsub("_", "-"),
     data = data,
     files = {
       ["job.lua"] = MANIFEST:format(each(keys, '"@"'), each(sources, 'source "@"')),
-      ["job.sql"] = sql(keys, sources),
-      ["job.py"] = PYTHON:format(each(keys, '"@"'), each(sources, '"@"'), each(COLUMNS, '"@"')),
+      ["job.sql"] = sql(keys, sources, columns),
+      ["job.py"] = PYTHON:format(each(keys, '"@"'), each(sources, '"@"'), each(columns, '"@"')),
     },
     { name = "lm", command = direct and command or "lm build job.lua" },
     { name = "DuckDB", command = "duckdb -f job.sql" },
@@ -84,10 +87,19 @@ local function fuse(data, keys, sources, direct)
   }
 end
 
+local FOUR = { "a", "b", "c", "d" }
+
 return {
-  fuse("sources", { "id" }, { "a", "b", "c", "d" }),
-  fuse("long_keys", { "id" }, { "a", "b" }),
-  fuse("composite_keys", { "site", "document", "line" }, { "a", "b" }),
-  fuse("sources", { "id" }, { "a", "b", "c", "d" }, true),
-  fuse("long_keys", { "id" }, { "a", "b" }, true),
+  fuse("sources", { sources = FOUR }),
+  fuse("ten_sources", { sources = { "a", "b", "c", "d", "e", "f", "g", "h", "i", "j" } }),
+  fuse "long_keys",
+  fuse("composite_keys", { keys = { "site", "document", "line" } }),
+  fuse "uuid_keys",
+  fuse "sorted",
+  fuse "disputed",
+  fuse("wide", { columns = 200 }),
+  fuse "long_text",
+  fuse "non_latin",
+  fuse("sources", { sources = FOUR, direct = true }),
+  fuse("long_keys", { direct = true }),
 }

@@ -27,4 +27,47 @@ local function hook(name, pure)
   }
 end
 
-return { hook("lua-plain", false), hook("lua-pure", true) }
+--- What a pure function on every row adds to the main job. It gives each key back as it was.
+local HOOKED = [[
+sed 's/^  "erp",$/& hooks.cell { column = "order_no", pure = true, fn = function(no) return no:upper() end },/' \
+  job.lua > hooked.lua; grep -q pure hooked.lua]]
+
+local in_main_job = {
+  name = "lua-in-main-job",
+  data = "orders",
+  folder = "orders",
+  { name = "lm", setup = HOOKED, command = "lm build hooked.lua" },
+  { name = "Without the hook", command = "lm build job.lua" },
+}
+
+local ROWS = [[
+local count, bytes = 0, 0
+for row in hub:rows "erp" do
+  count, bytes = count + 1, bytes + #row.order_no
+end
+print(count, bytes)
+]]
+
+local LUASQL = [[
+local cursor = require("luasql.sqlite3").sqlite3():connect("plain.sqlite"):execute "SELECT * FROM erp"
+local count, bytes, row = 0, 0, cursor:fetch({}, "a")
+while row do
+  count, bytes, row = count + 1, bytes + #row.order_no, cursor:fetch({}, "a")
+end
+print(count, bytes)
+]]
+
+local rows = {
+  name = "lua-rows",
+  data = "orders",
+  folder = "orders",
+  files = { ["rows.lua"] = ROWS, ["plain.lua"] = LUASQL },
+  { name = "lm", setup = "lm build job.lua", command = "lm repl rows.lua > out.csv" },
+  {
+    name = "LuaSQL",
+    setup = "lm build job.lua; lm export erp --to plain.sqlite",
+    command = "lua5.4 plain.lua > out.csv",
+  },
+}
+
+return { hook("lua-plain", false), hook("lua-pure", true), in_main_job, rows }
