@@ -28,7 +28,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
 # Uses every core, unless make was told how many.
 SUBMAKE = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: program all modules demo test reference bench clean
+.PHONY: program all modules demo test test-spark reference bench clean
 program:
 	+@$(SUBMAKE) all
 
@@ -87,6 +87,14 @@ demo: program
 test: program
 	@.ci/install $(TEST_PACKAGES)
 	@LM_BUILD=$(BUILD) $(HOST) /usr/bin/busted --output spec/support/summary.lua $(SPECS)
+
+# The specs of spec/spark on Spark itself, which SPARK_HOME names.
+test-spark: program
+	@.ci/install lua-busted openjdk-17-jre-headless procps
+	@for master in 'local[2]' 'local-cluster[2,1,1024]'; do \
+	  echo "Spark on $$master" && LM_BUILD=$(BUILD) LM_SPARK_MASTER=$$master $(HOST) /usr/bin/busted \
+	    --output spec/support/summary.lua --tags spark spec/spark || exit; \
+	done
 
 RUN_LUA = LM_BUILD=$(BUILD) LUA_PATH='lua/?.lua;;' LUA_CPATH='$(BUILD)/lib/?.so;;' $(LUA)
 

@@ -245,6 +245,20 @@ function Flow:at_end(fn)
   end
 end
 
+--- Drops the source's batches that `passes` refuses, before any step has worked on them.
+---@param passes fun(): boolean Called once for each.
+function Flow:sift(passes)
+  local source = self.source
+  self.source = function()
+    local batch = source()
+    while batch and not passes() do
+      batch:close()
+      batch = source()
+    end
+    return batch
+  end
+end
+
 --- Appends a Lua stage. `fn` sees each batch in turn and may change it.
 ---@param fn fun(batch: lm.Batch)
 ---@param added? integer How many slots it adds. Default 0.

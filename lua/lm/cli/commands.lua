@@ -14,6 +14,7 @@ local commands = {}
 ---@class lm.Command
 ---@field summary string One sentence.
 ---@field example? string A command line.
+---@field hidden? boolean It is for programs to call, and is not listed.
 ---@field arguments? lm.Parameter[]
 ---@field options? lm.Parameter[]
 ---@field run? fun(args: table<string, any>, session: lm.CliSession): integer? Gives the exit status. A group has none.
@@ -38,7 +39,11 @@ end
 ---@param path string[]
 ---@return string[]
 function commands.names(path)
-  return modules.list(module_of(path))
+  local names = {}
+  for _, name in ipairs(modules.list(module_of(path))) do
+    names[#names + 1] = not modules.find(module_of(path), name).hidden and name or nil
+  end
+  return names
 end
 
 --- A path with one more word.

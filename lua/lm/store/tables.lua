@@ -20,6 +20,7 @@ local tables = {}
 ---@field name string
 ---@field segment? integer Absent in a table that is only planned, and has no rows.
 ---@field batch? lm.Batch In place of a segment: some of its rows, held in memory.
+---@field open? fun(): lm.Flow In place of a segment: gives its rows, with the slots of a chunk.
 ---@field rows integer
 ---@field columns lm.StoredColumn[]
 ---@field hidden string[]
@@ -163,7 +164,11 @@ end
 ---@param wanted integer[]
 ---@param flow lm.Flow
 local function open(session, stored, selection, wanted, flow)
-  local segment, step, next_chunk = stored.segment, nil, nil
+  local step, next_chunk
+  local segment = stored.segment
+  if stored.open then
+    flow:continue(flow:own(stored.open()):pull())
+  end
   if not segment then
     step = steps.select(wanted)
   elseif selection.ids then
