@@ -210,7 +210,7 @@ describe("the exports of a build on Spark", function()
     dir:write("out.csv/mine.txt", "")
     assert.equal(
       'Error 409: cannot export to the folder out.csv: it holds "mine.txt", which is not a part; '
-        .. 'choose an empty folder\n',
+        .. "choose an empty folder\n",
       failure(dir, BUILD .. "job.lua")
     )
     assert.equal("id\n1\n", dir:read "out.csv/part-00000.csv")
