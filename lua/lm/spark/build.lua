@@ -11,7 +11,7 @@ local write = require "lm.core.write"
 
 local build = {}
 
-local SCRIPT = paths.absolute(debug.getinfo(1, "S").source:match "^@(.*)build%.lua$" .. "job.py")
+local SCRIPT = assert(package.searchpath("lm.spark.build", package.path)):gsub("build%.lua$", "job.py")
 local LOG_LINES = 5
 
 --- The job as people read it, a line for each stage.
