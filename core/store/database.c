@@ -23,6 +23,15 @@ lm_status lm_database_damaged(const lm_database *database, const char *detail, l
   return lm_fail(err, LM_EIO, "%s is damaged (%s); restore a copy", database->name, detail);
 }
 
+/* `cause` is the system's error, or 0. */
+static lm_status refused(const char *name, const char *detail, int cause, lm_error *err) {
+  char reason[128];
+  if (!cause)
+    return lm_fail(err, LM_EIO, "%s: %s", name, detail);
+  return lm_fail(err, LM_EIO, "%s: %s (%s)", name, detail,
+                 strerror_r(cause, reason, sizeof reason));
+}
+
 lm_status lm_database_failure(const lm_database *database, lm_error *err) {
   const char *name = database->name, *detail = sqlite3_errmsg(database->handle);
   int system_error = sqlite3_system_errno(database->handle);
@@ -39,16 +48,14 @@ lm_status lm_database_failure(const lm_database *database, lm_error *err) {
     /* SQLite reports a read that the disk refused as damage. */
     sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
     if (system_error == EIO)
-      return lm_fail(err, LM_EIO, "%s: disk I/O error (%s)", name, strerror(EIO));
+      return refused(name, "disk I/O error", EIO, err);
     return lm_database_damaged(database, detail, err);
   case SQLITE_CANTOPEN:
   case SQLITE_IOERR:
-    if (!system_error)
-      return lm_fail(err, LM_EIO, "%s: %s", name, detail);
-    return lm_fail(err, LM_EIO, "%s: %s (%s)", name, detail, strerror(system_error));
+    return refused(name, detail, system_error, err);
   case SQLITE_FULL:
   case SQLITE_READONLY:
-    return lm_fail(err, LM_EIO, "%s: %s", name, detail);
+    return refused(name, detail, 0, err);
   default:
     return lm_fail(err, LM_EINPUT, "%s: %s", name, detail);
   }

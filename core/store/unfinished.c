@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -25,8 +24,10 @@ static void close_unfinished(void *object) {
     (void)close(store->folder);
 }
 
-static lm_status cannot_write(const lm_unfinished *store, lm_status status, lm_error *err) {
-  return lm_fail(err, status, "cannot write %s: %s", store->name, strerror(errno));
+static lm_status cannot_write(const lm_unfinished *store, lm_error *err) {
+  char reason[128];
+  return lm_fail(err, LM_EIO, "cannot write %s: %s", store->name,
+                 strerror_r(errno, reason, sizeof reason));
 }
 
 static lm_status hold(lm_unfinished *store, lm_error *err) {
@@ -34,7 +35,7 @@ static lm_status hold(lm_unfinished *store, lm_error *err) {
   struct flock first_byte = {.l_type = F_WRLCK, .l_len = 1};
   bool locked = !fcntl(store->file, F_OFD_SETLK, &first_byte);
   if (!locked && errno != EAGAIN && errno != EACCES)
-    return cannot_write(store, LM_EIO, err);
+    return cannot_write(store, err);
   /* Its last holder may have renamed or removed it since it was opened. */
   struct stat opened, named;
   store->held = locked && !fstat(store->file, &opened) && !lstat(store->path, &named) &&
@@ -44,7 +45,7 @@ static lm_status hold(lm_unfinished *store, lm_error *err) {
                    store->name);
   /* Truncating a file, even an empty one, makes ext4 flush it when it is next closed. */
   if (opened.st_size && ftruncate(store->file, 0))
-    return cannot_write(store, LM_EIO, err);
+    return cannot_write(store, err);
   (void)fchmod(store->file, 0600); /* Some file systems have no modes. */
   return LM_OK;
 }
@@ -57,21 +58,22 @@ lm_status lm_unfinished_open(const char *path, const char *name, lm_unfinished *
   store->file = store->folder = -1;
   store->name = lm_arena_copy(&store->shared.arena, name, strlen(name));
   store->path = lm_arena_copy(&store->shared.arena, path, strlen(path));
-  char *folder = lm_arena_copy(&store->shared.arena, path, strlen(path));
+  const char *folder =
+      lm_arena_copy(&store->shared.arena, path, (size_t)(strrchr(path, '/') + 1 - path));
   if (!store->name || !store->path || !folder)
     return lm_no_memory(err);
-  store->folder = open(dirname(folder), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  store->folder = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (store->folder < 0 && errno == ENOENT)
     return lm_fail(err, LM_EINPUT, "cannot write %s: its folder does not exist; make it first",
                    name);
   if (store->folder >= 0)
     store->file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-  return store->file >= 0 ? hold(store, err) : cannot_write(store, LM_EIO, err);
+  return store->file >= 0 ? hold(store, err) : cannot_write(store, err);
 }
 
 lm_status lm_unfinished_place(lm_unfinished *store, const char *target, lm_error *err) {
   if (fsync(store->file) || rename(store->path, target))
-    return cannot_write(store, LM_EIO, err);
+    return cannot_write(store, err);
   store->held = false;
-  return fsync(store->folder) ? cannot_write(store, LM_EIO, err) : LM_OK;
+  return fsync(store->folder) ? cannot_write(store, err) : LM_OK;
 }

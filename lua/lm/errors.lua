@@ -33,6 +33,16 @@ function errors.is(value)
   return getmetatable(value) == Error
 end
 
+--- The status and the message of an lm.Error; nothing for any other value.
+---@param value any
+---@return integer?
+---@return string?
+function errors.parts(value)
+  if errors.is(value) then
+    return value.status, value.message
+  end
+end
+
 --- A message handler for an error that will be raised again: a bug keeps the trace of its origin.
 ---@param failure any
 ---@return any

@@ -1,6 +1,11 @@
 local Trial = require "spec.support.trial"
 local random = require "spec.support.random"
 
+-- The sanitizers replace the same functions as the shim does.
+if (os.getenv "LM_BUILD" or ""):find "/address$" or (os.getenv "LM_BUILD" or ""):find "/thread$" then
+  return
+end
+
 local JOB = [[
 local lm = require "lm"
 local hooks = lm.hooks
@@ -55,13 +60,11 @@ local function suffer_each(trial, calls, effect, most)
   return outcomes
 end
 
-local it = Trial.possible and it or pending
-
 for position, command in ipairs(COMMANDS) do
   describe(command[1] .. " leaves the old state or the new", function()
     local trial
     lazy_setup(function()
-      trial = Trial.possible and Trial.new(SMALL, table.unpack(command, 2))
+      trial = Trial.new(SMALL, table.unpack(command, 2))
     end)
     lazy_teardown(function()
       local _trial <close> = trial
@@ -101,7 +104,8 @@ describe("a larger build #larger", function()
     ["job.lua"] = [[
       local lm = require "lm"
       local erp = lm.connector { name = "erp", from = lm.csv "erp.csv" }
-      return lm.export { to = "out.csv", table = lm.entity { name = "Order", match = "id", sources = { { table = erp } } } }
+      local order = lm.entity { name = "Order", match = "id", sources = { { table = erp } } }
+      return lm.export { to = "out.csv", table = order }
     ]],
     ["erp.csv"] = orders(6000, 1),
     ["next.csv"] = orders(6100, 2),

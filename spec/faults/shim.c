@@ -17,6 +17,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* The C library's headers give parameters reserved names. */
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
 static char calls[16], effect[16];
 static long number;
 static atomic_long count;
@@ -25,7 +28,7 @@ static atomic_long count;
 int sigaction(int which, const struct sigaction *action, struct sigaction *old) {
   int (*real)(int, const struct sigaction *, struct sigaction *);
   *(void **)&real = dlsym(RTLD_NEXT, "sigaction");
-  const char *fault = getenv("FAULT");
+  const char *fault = getenv("FAULT"); // NOLINT(concurrency-mt-unsafe)
   char digits[16];
   if (which == SIGXFSZ && fault && sscanf(fault, "%15s %15s %15s", calls, digits, effect) == 3)
     number = strtol(digits, NULL, 10);
@@ -144,3 +147,5 @@ int rename(const char *from, const char *to) {
 int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
   return no_write() ? -1 : (int)syscall(SYS_linkat, from_folder, from, to_folder, to, flags);
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -74,9 +74,11 @@ describe("a store", function()
     for bytes, message in pairs {
       [sound:sub(1, 20000)] = "Error 500: lm.db is damaged (database disk image is malformed); restore a copy",
       [("id,name\n"):rep(99)] = "Error 400: lm.db is not a SQLite file; name another one",
-      [altered "PRAGMA application_id = 7"] = "Error 400: lm.db is a SQLite file, but not a store of lm; name another with --store",
+      [altered "PRAGMA application_id = 7"] = "Error 400: lm.db is a SQLite file, but not a store of lm; \z
+        name another with --store",
       [altered "PRAGMA user_version = 2"] = "Error 409: lm.db has format 2, and this lm reads format 1; use a newer lm",
-      [altered "DROP TABLE checksums"] = "Error 500: lm.db is damaged (its tables are not those of a store); restore a copy",
+      [altered "DROP TABLE checksums"] = "Error 500: lm.db is damaged (its tables are not those of a store); \z
+        restore a copy",
     } do
       local hub <close> = open(bytes)
       assert.equal(message, refusal(hub.check, hub))
@@ -98,10 +100,10 @@ describe("a store", function()
       .. ERP,
     ["t_erp: its chunks are out of order"] = "UPDATE chunks SET first = CAST(x'ff' || first AS BLOB) WHERE segment = "
       .. ERP,
-    ["t_erp: a chunk fails its check"] = "UPDATE bodies SET twin = 0 WHERE id IN (SELECT body FROM chunks WHERE segment = "
-      .. ERP
-      .. ")",
-    ["t_erp: its index key does not match t_erp"] = "UPDATE nodes SET declaration = json_set(declaration, '$.key[0]', 'item') WHERE name = 'erp'",
+    ["t_erp: a chunk fails its check"] = "UPDATE bodies SET twin = 0 \z
+      WHERE id IN (SELECT body FROM chunks WHERE segment = " .. ERP .. ")",
+    ["t_erp: its index key does not match t_erp"] = "UPDATE nodes \z
+      SET declaration = json_set(declaration, '$.key[0]', 'item') WHERE name = 'erp'",
     ["t_erp: segment 999 belongs to nothing"] = "INSERT INTO segments VALUES (999, 't_erp')",
     ["a chunk's bytes belong to no segment"] = "INSERT INTO bodies VALUES (999, 999, x'00')",
     ["a patch belongs to no chunk"] = "INSERT INTO patches VALUES (999, 999, x'00')",

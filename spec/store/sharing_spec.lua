@@ -12,7 +12,8 @@ local FILES = {
     hub:transaction(function()
       local rows = {}
       for i = 1, 40 do rows[i] = { text = (i .. "x"):rep(40000) } end
-      hub:build(lm.connector { name = "held", from = lm.rows { columns = { "text" }, fn = function() return ipairs(rows) end } })
+      local from = lm.rows { columns = { "text" }, fn = function() return ipairs(rows) end }
+      hub:build(lm.connector { name = "held", from = from })
       io.open("ready", "w"):close()
       assert(io.open("go"):read() == "commit", "given up")
     end)]],

@@ -6,9 +6,6 @@ local scratch = require "spec.support.scratch"
 local Trial = {}
 Trial.__index = Trial
 
---- The sanitizers replace the same functions as the shim.
-Trial.possible = not (os.getenv "LM_BUILD" or ""):find "/address$" and not (os.getenv "LM_BUILD" or ""):find "/thread$"
-
 local BUILD = lfs.currentdir() .. "/" .. (os.getenv "LM_BUILD" or "build")
 local SHIM = BUILD .. "/lib/faults.so"
 local compiled

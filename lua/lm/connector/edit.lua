@@ -118,7 +118,12 @@ local function stage_keys(job, rows)
   end
   if are_as_stored(job, rows) then
     stage({}, job.state.table.columns)
-  elseif not pcall(job.session.store.write, job.session.store, stage_with_row_hooks) then
+    return staged, account
+  end
+  local taken, failure = pcall(job.session.store.write, job.session.store, stage_with_row_hooks)
+  if failure == "not enough memory" or errors.parts(failure) == 500 then
+    error(failure, 0)
+  elseif not taken then
     stage(key_hooks(job.declaration, false))
   end
   return staged, account

@@ -53,6 +53,18 @@ local function check_indexes(run, node, problems)
   declare.definition("node", node.kind).indexes(job)
 end
 
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@return string?
+local function problem_of(session, stored)
+  local read, outcome = pcall(audit.table, session, stored)
+  if read then
+    return outcome
+  end
+  local _, message = errors.parts(outcome)
+  return message and message:find " is damaged" and "a chunk fails its check" or error(outcome, 0)
+end
+
 ---@param run lm.Run
 ---@param problems string[]
 local function check_nodes(run, problems)
@@ -63,11 +75,7 @@ local function check_nodes(run, problems)
         or nil
     end
     for _, one in ipairs(tables_in(node.state, node.place, {})) do
-      local read, problem = pcall(audit.table, run.session, one.stored)
-      if not (read or errors.is(problem) and problem.message:find " is damaged") then
-        error(problem, 0)
-      end
-      problem = read and problem or not read and "a chunk fails its check"
+      local problem = problem_of(run.session, one.stored)
       problems[#problems + 1] = problem and ("%s: %s"):format(one.label, problem) or nil
       owners[one.stored.segment] = node.place
     end
@@ -113,5 +121,5 @@ return function(hub)
     end
     checked = count(run)
   end)
-  return checked
+  return checked --[[@as lm.Checked]]
 end

@@ -343,7 +343,7 @@ function Run.perform(hub, options, work)
   for _, pending in ipairs(run.pending) do
     pending:commit()
   end
-  local warning = traced and traces.scrub(hub.store)
+  local warning = traced and traces.scrub(hub.store, traced)
   if warning then
     hub.notify(warning)
   end

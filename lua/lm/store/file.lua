@@ -86,7 +86,7 @@ end
 function Store:file()
   local path = self.path
   for _ = 1, MOST_LINKS do
-    local target = lfs.symlinkattributes(path, "target")
+    local target = (lfs.symlinkattributes(path) or {} --[[@as table]]).target
     if not target then
       break
     end
@@ -147,7 +147,7 @@ function Store:read_file()
         end
         table.insert(self.idle, result)
       end)
-  elseif errors.is(result) and result.status == 500 and (lfs.attributes(self:file() .. "-wal", "size") or 0) == 0 then
+  elseif errors.parts(result) == 500 and (lfs.attributes(self:file() .. "-wal", "size") or 0) == 0 then
     return self:read_alone() -- A full disk has no room for the log's index.
   end
   error(result, 0)
@@ -171,9 +171,8 @@ function Store:read()
 end
 
 --- Runs `work` in one durable transaction, which an error undoes. Inside another, it is part of that.
----@generic T
----@param work fun(session: lm.Session): T
----@return T
+---@param work fun(session: lm.Session): any
+---@return any
 function Store:write(work)
   local outer, transaction = self.writer, require "lm.store.transaction"
   local shared = outer or self.memory

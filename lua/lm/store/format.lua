@@ -60,7 +60,7 @@ function format.is_store(database, name)
     errors.raise(409, "%s has format %d, and this lm reads format %d; use a newer lm", name, version, VERSION)
   end
   local sound, failure = pcall(checksums.verify, database, "sqlite_schema")
-  if version < VERSION or errors.is(failure) and failure.status == 400 then
+  if version < VERSION or errors.parts(failure) == 400 then
     database:damaged "its tables are not those of a store"
   elseif not sound then
     error(failure, 0)

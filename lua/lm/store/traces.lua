@@ -26,6 +26,7 @@ end
 ---@param store lm.Store
 ---@param rewrite boolean
 local function scrub(store, rewrite)
+  store.idle[1] = store.idle[1] or require("lm.core.sqlite").open(store.path, store.name, "write")
   local database = store.idle[#store.idle]
   local _indexes <close> = setmetatable({}, {
     __close = function()
@@ -52,22 +53,21 @@ function traces.remaining(session)
   return session.database:run("SELECT max(remain) AS remain FROM traces")[1].remain
 end
 
---- Call between transactions.
+--- Call after the transaction that found traces.
 ---@param store lm.Store
----@return string? warning If traces remain.
-function traces.scrub(store)
-  local session = store:read()
-  local remaining = traces.remaining(session)
-  session:close()
-  if store.memory or not remaining then
+---@param remaining "pages"|"log"
+---@return string? warning If they still remain.
+function traces.scrub(store, remaining)
+  if store.memory then
     return nil
   end
   local done, failure = pcall(scrub, store, remaining == "pages")
-  if not done and (not errors.is(failure) or failure.message == "interrupted") then
+  local _, message = errors.parts(failure)
+  if not done and (message or "interrupted") == "interrupted" then
     error(failure, 0)
   end
   local warning = "Traces of removed rows remain in %s until a later run can scrub it: %s"
-  return not done and warning:format(store.name, failure.message) or nil
+  return message and warning:format(store.name, message)
 end
 
 return traces
