@@ -64,30 +64,57 @@ static int batch_printed(lua_State *L) {
   return push_column(L, lm_push_printed);
 }
 
-/* batch:records(columns) -> rows */
-static int batch_records(lua_State *L) {
+typedef struct {
+  lm_batch *const *owner;
+  size_t row, rows;
+  int width;
+  lm_column columns[];
+} row_cursor;
+
+/* Its upvalues are the cursor, the columns' names, and the batch. */
+static int next_record(lua_State *L) {
+  row_cursor *cursor = lua_touserdata(L, lua_upvalueindex(1));
+  if (cursor->row == cursor->rows || !*cursor->owner)
+    return 0;
+  size_t row = cursor->row++;
+  lua_createtable(L, 0, cursor->width);
+  for (int i = 0; i < cursor->width; i++) {
+    lua_rawgeti(L, lua_upvalueindex(2), i + 1);
+    lm_push_cell(L, cursor->columns[i].type, cursor->columns[i].cells[row]);
+    lua_rawset(L, -3);
+  }
+  return 1;
+}
+
+/* batch:each_record(columns) -> iterator */
+static int batch_each_record(lua_State *L) {
   const lm_batch *batch = lm_check_batch(L, 1);
   luaL_checktype(L, 2, LUA_TTABLE);
   lua_settop(L, 2);
-  int count = (int)lua_rawlen(L, 2), first_name = 4;
-  lm_column *columns = lua_newuserdatauv(L, (size_t)count * sizeof *columns, 0);
-  luaL_checkstack(L, count + LUA_MINSTACK, "too many columns");
-  for (int i = 0; i < count; i++) {
+  int width = (int)lua_rawlen(L, 2);
+  row_cursor *cursor = lua_newuserdatauv(L, sizeof *cursor + (size_t)width * sizeof(lm_column), 0);
+  *cursor = (row_cursor){.owner = lua_touserdata(L, 1), .rows = batch->rows, .width = width};
+  lua_createtable(L, width, 0);
+  for (int i = 0; i < width; i++, lua_settop(L, 4)) {
     lua_rawgeti(L, 2, i + 1);
-    columns[i] = batch->columns[lm_check_batch_slot(L, lm_field(L, -1, "slot"), batch)];
-    lua_getfield(L, -2, "name");
-    lua_replace(L, -3);
-    lua_pop(L, 1);
+    cursor->columns[i] = batch->columns[lm_check_batch_slot(L, lm_field(L, 5, "slot"), batch)];
+    lua_getfield(L, 5, "name");
+    lua_rawseti(L, 4, i + 1);
   }
-  lua_createtable(L, (int)batch->rows, 0);
-  for (size_t row = 0; row < batch->rows; row++) {
-    lua_createtable(L, 0, count);
-    for (int i = 0; i < count; i++) {
-      lua_pushvalue(L, first_name + i);
-      lm_push_cell(L, columns[i].type, columns[i].cells[row]);
-      lua_rawset(L, -3);
-    }
-    lua_rawseti(L, -2, (lua_Integer)row + 1);
+  lua_pushvalue(L, 1);
+  lua_pushcclosure(L, next_record, 3);
+  return 1;
+}
+
+/* batch:records(columns) -> rows */
+static int batch_records(lua_State *L) {
+  batch_each_record(L);
+  int rows = (int)lm_check_batch(L, 1)->rows;
+  lua_createtable(L, rows, 0);
+  for (int row = 1; row <= rows; row++) {
+    lua_pushvalue(L, -2);
+    lua_call(L, 0, 1);
+    lua_rawseti(L, -2, row);
   }
   return 1;
 }
@@ -243,12 +270,22 @@ static int batch_run(lua_State *L) {
 }
 
 lm_batch **lm_push_batch_owner(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"size", batch_size},     {"type", batch_type},       {"get", batch_get},
-      {"values", batch_values}, {"printed", batch_printed}, {"records", batch_records},
-      {"add", batch_add},       {"take", batch_take},       {"slice", batch_slice},
-      {"copy", batch_copy},     {"fault", batch_fault},     {"take_faults", batch_take_faults},
-      {"bytes", batch_bytes},   {"run", batch_run},         {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"size", batch_size},
+                                     {"type", batch_type},
+                                     {"get", batch_get},
+                                     {"values", batch_values},
+                                     {"printed", batch_printed},
+                                     {"records", batch_records},
+                                     {"each_record", batch_each_record},
+                                     {"add", batch_add},
+                                     {"take", batch_take},
+                                     {"slice", batch_slice},
+                                     {"copy", batch_copy},
+                                     {"fault", batch_fault},
+                                     {"take_faults", batch_take_faults},
+                                     {"bytes", batch_bytes},
+                                     {"run", batch_run},
+                                     {NULL, NULL}};
   return (lm_batch **)lm_push_owner(L, BATCH, methods);
 }
 

@@ -3,8 +3,8 @@
 #define LM_BIND_CALLER_H
 
 #include "base/pool.h"
+#include "base/recycler.h"
 #include "bind/cell.h"
-#include "hook/heap.h"
 #include "hook/memo.h"
 
 typedef enum { LM_PASS_VALUE, LM_PASS_LIST, LM_PASS_ROW } lm_passing;
@@ -20,8 +20,8 @@ typedef enum { LM_GIVES_VALUE, LM_GIVES_TRUTH, LM_GIVES_ROWS } lm_giving;
 /* What one thread needs to make calls. */
 typedef struct {
   atomic_bool busy;
-  lua_State *L; /* Its own state, with the callee at index 1; or NULL. */
-  lm_heap heap; /* That state's memory. */
+  lua_State *L;         /* Its own state, with the callee at index 1; or NULL. */
+  lm_recycler recycler; /* That state's memory. */
   lm_memo memo;
 } lm_seat;
 

@@ -23,7 +23,7 @@ static int run_protected(lua_State *L) {
 }
 
 static lm_status run_seated(lm_call *call, lm_seat *seat, lm_batch *batch, lm_error *err) {
-  lua_State *L = seat->L = seat->L ? seat->L : lua_newstate(lm_heap_resize, &seat->heap);
+  lua_State *L = seat->L = seat->L ? seat->L : lua_newstate(lm_recycle, &seat->recycler);
   if (!L)
     return lm_no_memory(err);
   lua_settop(L, 1);
@@ -55,7 +55,7 @@ void lm_call_close(lm_step *step) {
   for (size_t at = 0; at < LM_MAX_THREADS; at++) {
     if (call->seats[at].L)
       lua_close(call->seats[at].L);
-    lm_arena_free(&call->seats[at].heap.arena);
+    lm_arena_free(&call->seats[at].recycler.arena);
     lm_memo_close(&call->seats[at].memo);
   }
 }

@@ -1,6 +1,8 @@
 /* lm.core.system: the few things that Lua's own library lacks. */
 #include "bind/bind.h"
 
+#include "base/recycler.h"
+
 #include <fcntl.h>
 #include <poll.h>
 #include <pwd.h>
@@ -31,6 +33,16 @@ static int located(lua_State *L) {
   lua_settop(L, 1);
   lua_pushcclosure(L, call_located, 1);
   return 1;
+}
+
+/* recycle_memory(). The sanitizer keeps malloc, whose misuse it can see. */
+static int recycle_memory(lua_State *L) {
+#ifndef __SANITIZE_ADDRESS__
+  static lm_recycler recycler;
+  lua_setallocf(L, lm_recycle, &recycler);
+#endif
+  (void)L;
+  return 0;
 }
 
 /* clock() -> seconds */
@@ -128,13 +140,19 @@ static int user(lua_State *L) {
 }
 
 int luaopen_lm_core_system(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"located", located},       {"user", user},
-      {"clock", monotonic_clock}, {"terminal_width", terminal_width},
-      {"real_path", real_path},   {"touch_private", touch_private},
-      {"writable", writable},     {"hash", hash},
-      {"stamp", stamp},           {"sleep", sleep_for},
-      {"caseless", caseless},     {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"located", located},
+                                       {"recycle_memory", recycle_memory},
+                                       {"user", user},
+                                       {"clock", monotonic_clock},
+                                       {"terminal_width", terminal_width},
+                                       {"real_path", real_path},
+                                       {"touch_private", touch_private},
+                                       {"writable", writable},
+                                       {"hash", hash},
+                                       {"stamp", stamp},
+                                       {"sleep", sleep_for},
+                                       {"caseless", caseless},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

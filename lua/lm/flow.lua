@@ -377,22 +377,20 @@ end
 --- `for row in flow:rows() do`, each row a table keyed by column name.
 ---@return (fun(): table?), nil, nil, lm.Flow
 function Flow:rows()
-  local pull, rows, at = self:batches(), {}, 0
-  return function()
-    while at == #rows do
+  local pull, next_row = self:batches(), function() end
+  local function iterate()
+    local row = next_row()
+    while not row do
       local batch = pull()
       if not batch then
-        self:close()
-        return nil
+        return self:close()
       end
-      rows, at = batch:records(self.columns), 0
+      next_row = batch:each_record(self.columns)
+      row = next_row()
     end
-    at = at + 1
-    return rows[at]
-  end,
-    nil,
-    nil,
-    self
+    return row
+  end
+  return iterate, nil, nil, self
 end
 
 --- All the rows, as a list.

@@ -36,6 +36,11 @@ function Batch:printed(slot) end
 ---@return table[] rows Keyed by column name.
 function Batch:records(columns) end
 
+--- The same rows, each made when it is asked for. It ends if the batch is closed.
+---@param columns lm.Column[]
+---@return fun(): table?
+function Batch:each_record(columns) end
+
 --- Adds a column. A value that does not fit becomes a null and a fault.
 ---@param values any[]
 ---@param type? lm.Type Default: the narrowest that holds them all.

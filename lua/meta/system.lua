@@ -11,6 +11,10 @@ function system.located(fn) end
 ---@return string?
 function system.user() end
 
+--- Gives this Lua state a quicker allocator, which never returns small pieces to the system. It is for
+--- the program's own state alone.
+function system.recycle_memory() end
+
 --- Seconds since some moment.
 ---@return number
 function system.clock() end

@@ -1,5 +1,5 @@
 --- Starts the program from its compiled modules. A short command is mostly start-up, so this spares
---- it the search of Lua's paths and the first collections.
+--- it the search of Lua's paths, the first collections, and malloc.
 
 --- In KiB: more than a short command allocates.
 local BEFORE_FIRST_COLLECTION = 4096
@@ -31,5 +31,6 @@ return function(arg)
   collectgarbage("step", -BEFORE_FIRST_COLLECTION)
   local root = assert(package.searchpath("lm", package.path)):match "^(.*)/"
   table.insert(package.searchers, 2, searcher(root, assert(package.searchpath("lm", package.cpath))))
+  require("lm.core.system").recycle_memory()
   os.exit(require "lm.cli.main"(arg))
 end
