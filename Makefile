@@ -2,6 +2,7 @@ BUILD ?= build
 LUA ?= lua5.4
 # What runs the program and the specs.
 HOST = $(LUA)
+LUA_INCDIR ?= /usr/include/lua5.4
 OPT ?= -O2 -g
 
 # Debian's packages. Those that are missing are installed before anything is built.
@@ -9,12 +10,13 @@ PACKAGES = gcc g++ lua5.4 liblua5.4-dev lua-filesystem lua-argparse lua-readline
   ca-certificates libcsv-dev libsqlite3-dev libcctz-dev libutf8proc-dev libpcre2-dev libxxhash-dev \
   libgmp-dev zlib1g-dev libcurl4-openssl-dev libpq-dev libzip-dev libexpat1-dev libyajl-dev \
   libmicrohttpd-dev nettle-dev libxlsxwriter-dev
-TEST_PACKAGES = sqlite3 python3 time lua-busted lua-socket lua-sec openssl curl zip unzip time postgresql chromium chromium-driver
+TEST_PACKAGES = sqlite3 python3 time lua-busted lua-socket lua-sec openssl curl zip unzip postgresql chromium chromium-driver \
+  zsh mandoc
 
 # A newer compiler has new warnings, so only CI takes them for errors.
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion $(if $(CI),-Werror)
 COMMON = $(OPT) $(WARNINGS) -fPIC -fno-semantic-interposition -pthread -MMD -MP
-CPPFLAGS += -Icore -D_GNU_SOURCE -isystem /usr/include/lua5.4 -isystem /usr/include/postgresql
+CPPFLAGS += -Icore -D_GNU_SOURCE -isystem $(LUA_INCDIR) -isystem /usr/include/postgresql
 # Pool threads outlive a Lua state, so the library is never unloaded.
 LINK = $(OPT) -shared -pthread -Wl,-Bsymbolic,-z,nodelete,--as-needed
 LIBS = -lsqlite3 -lcsv -lcctz -lutf8proc -lxxhash -lgmp -lpcre2-8 -lz -lstdc++ -lm
@@ -111,5 +113,5 @@ bench:
 clean:
 	rm -rf $(BUILD)
 
-include core/sql/extension/extension.mk .ci/lint.mk .ci/sanitize.mk
+include rocks/install.mk core/sql/extension/extension.mk .ci/lint.mk .ci/sanitize.mk .ci/delivery.mk
 -include $(wildcard $(BUILD)/obj/*/*/*.d)

@@ -20,22 +20,25 @@ local function help(one)
   return one[3] .. (one.required and " **Required.**" or default and (" Default: `%s`."):format(default) or "")
 end
 
---- Adds a table row for each field, and for each field inside it.
-local function add_fields(lines, fields, prefix)
-  for _, one in ipairs(fields) do
-    local path, shape = prefix .. one[1], one[2]
-    local takes = shape.wants:gsub("{ [%l_, ]+ }", "a table of fields")
+--- Adds a table row for each field inside a shape, however deep.
+local function add_fields(lines, shape, outer)
+  if shape.item then
+    return add_fields(lines, shape.item, outer .. (shape.wants:find "^pairs" and ".NAME" or "[]"))
+  end
+  for _, alternative in ipairs(not shape.fields and shape.alternatives or {}) do
+    add_fields(lines, alternative, outer)
+  end
+  for _, one in ipairs(shape.fields or {}) do
+    local path = outer and outer .. "." .. one[1] or one[1]
+    local takes = one[2].wants:gsub("{ [%l_, ]+ }", "a table of fields")
     lines[#lines + 1] = ("| `%s` | %s | %s |"):format(path, takes:gsub("|", "\\|"), (help(one):gsub("|", "\\|")))
-    while shape.item do
-      path, shape = path .. (shape.wants:find "^pairs" and ".NAME" or "[]"), shape.item
-    end
-    add_fields(lines, shape.fields or {}, path .. ".")
+    add_fields(lines, one[2], path)
   end
 end
 
 local function section(name, definition)
   local lines = { "| Field | Takes | Meaning |", "|---|---|---|" }
-  add_fields(lines, definition.fields, "")
+  add_fields(lines, definition)
   local shorthand = definition.shorthand and (" A value by itself gives `%s`."):format(definition.shorthand) or ""
   local text = "### %s\n\n%s%s\n\n```lua\n%s\n```\n\n%s\n"
   return text:format(name, definition.summary, shorthand, definition.example, table.concat(lines, "\n"))

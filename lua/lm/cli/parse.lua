@@ -25,11 +25,12 @@ local function add_options(parser, parameters)
   return added
 end
 
+--- A command with its arguments and the options that it needs.
 ---@param path string[]
 ---@param command lm.Command
 ---@return string
-local function usage(path, command)
-  local words = { "Usage:", title(path), not command.run and "COMMAND" or nil }
+function parse.synopsis(path, command)
+  local words = { title(path), not command.run and "COMMAND" or nil }
   local shapes = { [1] = "%s", ["?"] = "[%s]", ["+"] = "%s...", ["*"] = "[%s...]" }
   for _, argument in ipairs(command.arguments or {}) do
     words[#words + 1] = shapes[argument.count or 1]:format(argument[1]:upper())
@@ -46,7 +47,7 @@ end
 ---@param command lm.Command
 ---@return table parser
 local function parser_of(path, command)
-  local parser = argparse(title(path), command.summary):add_help(false):usage(usage(path, command))
+  local parser = argparse(title(path), command.summary):add_help(false):usage("Usage: " .. parse.synopsis(path, command))
   parser:help_max_width(100):help_description_margin(26)
   for _, argument in ipairs(command.arguments or {}) do
     local element = parser:argument(argument[1]:upper(), argument[2]):target(argument[1])
@@ -149,7 +150,7 @@ end
 ---@param line lm.Line
 ---@return string
 function parse.reminder(line)
-  return ("%s\nSee `%s --help`."):format(usage(line.path, line.command), title(line.path))
+  return ("Usage: %s\nSee `%s --help`."):format(parse.synopsis(line.path, line.command), title(line.path))
 end
 
 return parse

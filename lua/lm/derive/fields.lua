@@ -113,6 +113,7 @@ end
 fields.keys = derivations("column names, or { name = function }", field.record { FORMULA, TYPE }, true)
 fields.columns = derivations('pairs such as total = { sum = "amount" }, or a list of one-pair tables', COLUMN, false)
 fields.columns.item = COLUMN
+fields.columns.annotation = "table<string, function|ITEM>|table<string, function|ITEM>[]"
 
 local SOURCE = field.record {
   { "table", field.table, "A table to read.", required = true },
@@ -121,7 +122,7 @@ local SOURCE = field.record {
 local source = field.shape("a table, or " .. SOURCE.wants, field.either(field.table, SOURCE).fits, function(value, ...)
   return field.table.fits(value) and { table = value } or field.check(SOURCE, value, ...)
 end)
-source.fields = SOURCE.fields
+source.fields, source.alternatives = SOURCE.fields, { field.table, SOURCE }
 fields.sources = field.list(source)
 
 fields.where = field.either(require("lm.query").conditions, field.func)

@@ -17,6 +17,8 @@ local field = {}
 ---@field refine? fun(value: any, path: string, checker: lm.Checker): any Checks its parts; returns its normal form.
 ---@field fields? lm.Field[] Of a record.
 ---@field item? lm.Shape Of a list or of pairs.
+---@field alternatives? lm.Shape[] Of an `either`.
+---@field annotation? string Its type for an editor, in which ITEM is that of `item`. Default: by its parts, or any.
 
 ---@class lm.Field
 ---@field [1] string Its name.
@@ -49,6 +51,14 @@ function field.shape(wants, fits, refine)
   return { wants = wants, fits = fits, refine = refine }
 end
 
+---@param annotation string
+---@param shape lm.Shape
+---@return lm.Shape
+local function annotated(annotation, shape)
+  shape.annotation = annotation
+  return shape
+end
+
 ---@param wanted type
 ---@return fun(value: any): boolean
 local function of_type(wanted)
@@ -69,21 +79,23 @@ local function is_plain_table(value)
   return type(value) == "table" and rawget(value, "_as") == nil
 end
 
-field.text = field.shape("text", of_type "string")
-field.name = field.shape("a name", is_word)
-field.column = field.shape("a column name", is_word)
-field.boolean = field.shape("true or false", of_type "boolean")
-field.func = field.shape("a function", of_type "function")
+field.text = annotated("string", field.shape("text", of_type "string"))
+field.name = annotated("string", field.shape("a name", is_word))
+field.column = annotated("string", field.shape("a column name", is_word))
+field.boolean = annotated("boolean", field.shape("true or false", of_type "boolean"))
+field.func = annotated("function", field.shape("a function", of_type "function"))
 
 field.path = field.shape("a path", function(value)
   return type(value) == "string" and value ~= ""
 end, function(path, _, checker)
   return paths.absolute(path, checker.folder)
 end)
+field.path.annotation = "string"
 
 field.zone = field.shape('a region name such as "Europe/Paris", which knows its summer time', function(value)
   return is_word(value) and require("lm.core.value").is_zone(value)
 end)
+field.zone.annotation = "string"
 
 --- One value of a cell.
 field.value = field.shape("text, an integer, a boolean, an lm.decimal, an lm.date or an lm.time", function(value)
@@ -95,15 +107,16 @@ end)
 ---@return lm.Shape
 function field.integer(low, high)
   local wants = ("a whole number from %d%s"):format(low, high and " to " .. high or "")
-  return field.shape(wants, function(value)
+  local shape = field.shape(wants, function(value)
     return math.type(value) == "integer" and value >= low and value <= (high or value)
   end)
+  return annotated("integer", shape)
 end
 
 ---@param allowed string[] In the order shown to users.
 ---@return lm.Shape
 function field.choice(allowed)
-  return field.shape("one of: " .. table.concat(allowed, ", "), function(value)
+  local shape = field.shape("one of: " .. table.concat(allowed, ", "), function(value)
     for _, name in ipairs(allowed) do
       if value == name then
         return true
@@ -111,6 +124,7 @@ function field.choice(allowed)
     end
     return false
   end)
+  return annotated('"' .. table.concat(allowed, '"|"') .. '"', shape)
 end
 
 field.type = field.choice { "text", "bigint", "numeric", "date", "timestamp", "boolean" }
@@ -144,7 +158,7 @@ function field.list(item, least)
     return list
   end)
   shape.item = item
-  return shape
+  return annotated("ITEM|(ITEM)[]", shape)
 end
 
 field.columns = field.list(field.column)
@@ -189,7 +203,7 @@ function field.pairs(item)
     return checked
   end)
   shape.item = item
-  return shape
+  return annotated("table<string, ITEM>", shape)
 end
 
 --- A table with known fields.
@@ -242,11 +256,13 @@ function field.either(...)
       end
     end
   end
-  return field.shape(table.concat(wanted, ", or "), function(value)
+  local either = field.shape(table.concat(wanted, ", or "), function(value)
     return fitting(value) ~= nil
   end, function(value, path, checker)
     return field.check(fitting(value), value, path, checker)
   end)
+  either.alternatives = shapes
+  return either
 end
 
 --- What a constructor of that family returned.
@@ -254,17 +270,21 @@ end
 ---@param wants string
 ---@return lm.Shape
 function field.declared(family, wants)
-  return field.shape(wants, function(value)
+  local shape = field.shape(wants, function(value)
     return type(value) == "table" and rawget(value, "_as") == family
   end)
+  return annotated("lm." .. family, shape)
 end
 
 --- What a connector, an entity or a join is called.
 field.node_name = field.shape("a name of letters, digits, spaces, _ and -", function(value)
   return is_word(value) and #value <= 100 and value:find "^[%w_\128-\255][%w_ \128-\255-]*$" ~= nil
 end)
+field.node_name.annotation = "string"
+
+local table_name = annotated("string", field.shape("a table's name", is_word))
 
 --- Another table. Loading a manifest replaces a declaration here by its table's name.
-field.table = field.either(field.shape("a table's name", is_word), field.declared("node", "its declaration"))
+field.table = field.either(table_name, field.declared("node", "its declaration"))
 
 return field
