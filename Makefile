@@ -13,8 +13,8 @@ PACKAGES = gcc g++ lua5.4 liblua5.4-dev lua-filesystem lua-argparse lua-readline
 TEST_PACKAGES = sqlite3 python3 time lua-busted lua-socket lua-sec openssl curl zip unzip postgresql chromium chromium-driver \
   zsh mandoc
 
-# A newer compiler has new warnings, so only CI takes them for errors.
-WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion $(if $(CI),-Werror)
+# A newer compiler has new warnings, so they are errors only with WERROR=-Werror, as in CI.
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion $(WERROR)
 COMMON = $(OPT) $(WARNINGS) -fPIC -fno-semantic-interposition -pthread -MMD -MP
 CPPFLAGS += -Icore -D_GNU_SOURCE -isystem $(LUA_INCDIR) -isystem /usr/include/postgresql
 # Pool threads outlive a Lua state, so the library is never unloaded.

@@ -21,7 +21,7 @@ local GROUP = [[
   )
   _arguments -s -C \
     %s \
-    '1: :->command' '*:: :->rest' && return
+    '(-)1: :->command' '(-)*:: :->rest' && return
   case $state in
     command) _describe command below ;;
     rest) _call_function result %s_$words[1] && return result ;;

@@ -47,7 +47,8 @@ end
 ---@param command lm.Command
 ---@return table parser
 local function parser_of(path, command)
-  local parser = argparse(title(path), command.summary):add_help(false):usage("Usage: " .. parse.synopsis(path, command))
+  local parser =
+    argparse(title(path), command.summary):add_help(false):usage("Usage: " .. parse.synopsis(path, command))
   parser:help_max_width(100):help_description_margin(26)
   for _, argument in ipairs(command.arguments or {}) do
     local element = parser:argument(argument[1]:upper(), argument[2]):target(argument[1])
