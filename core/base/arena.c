@@ -12,13 +12,6 @@ struct lm_block {
 
 enum { ALIGNMENT = 16, SIZE_CLASSES = 20, SPARE_BYTES = 12 << 20 };
 
-#ifdef __SANITIZE_ADDRESS__
-/* A block for each allocation lets the sanitizer see overruns and late uses. */
-static const bool RECYCLE = false;
-#else
-static const bool RECYCLE = true;
-#endif
-
 /* Batches come and go by the thousand. malloc would return their pages to the system each time,
  * so released blocks wait here, by the power of two that is their size. */
 static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -41,7 +34,7 @@ static lm_block *take_spare(size_t size) {
 }
 
 static bool keep_spare(lm_block *block) {
-  if (!RECYCLE || block->size > LM_HUGE_PAGE / 2)
+  if (!LM_RECYCLES || block->size > LM_HUGE_PAGE / 2)
     return false;
   pthread_mutex_lock(&spare_lock);
   bool kept = spare_bytes + block->size <= SPARE_BYTES;
@@ -56,7 +49,7 @@ static bool keep_spare(lm_block *block) {
 }
 
 static bool is_huge(size_t size) {
-  return RECYCLE && size > LM_HUGE_PAGE / 2;
+  return LM_RECYCLES && size > LM_HUGE_PAGE / 2;
 }
 
 static lm_block *new_block(size_t size) {
@@ -65,7 +58,7 @@ static lm_block *new_block(size_t size) {
     size = (size + LM_HUGE_PAGE - 1) / LM_HUGE_PAGE * LM_HUGE_PAGE;
     block = lm_pages_new(size);
   } else {
-    if (RECYCLE) {
+    if (LM_RECYCLES) {
       size = (size_t)1 << size_class(size);
       block = take_spare(size);
     }
@@ -80,7 +73,7 @@ char *lm_arena_grow(lm_arena *arena, size_t size) {
   if (size > SIZE_MAX / 2)
     return NULL;
   size_t wanted = sizeof(lm_block) + size + LM_SLACK + 1;
-  if (RECYCLE)
+  if (LM_RECYCLES)
     wanted = lm_max(wanted, arena->blocks ? lm_min(arena->blocks->size * 4, 256 << 10) : 4096);
   lm_block *block = new_block(wanted);
   if (!block)

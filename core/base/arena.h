@@ -4,6 +4,16 @@
 
 #include "base/bytes.h"
 
+/* Under the address sanitizer each allocation is malloc's own, so that it sees overruns and late
+ * uses. GCC and clang each announce it in their own way. */
+#if defined(__SANITIZE_ADDRESS__)
+#define LM_RECYCLES false
+#elif defined(__has_feature)
+#define LM_RECYCLES (!__has_feature(address_sanitizer))
+#else
+#define LM_RECYCLES true
+#endif
+
 typedef struct lm_block lm_block;
 
 /* All zeros is an empty arena. */

@@ -35,13 +35,11 @@ static int located(lua_State *L) {
   return 1;
 }
 
-/* recycle_memory(). The sanitizer keeps malloc, whose misuse it can see. */
+/* recycle_memory() */
 static int recycle_memory(lua_State *L) {
-#ifndef __SANITIZE_ADDRESS__
   static lm_recycler recycler;
-  lua_setallocf(L, lm_recycle, &recycler);
-#endif
-  (void)L;
+  if (LM_RECYCLES)
+    lua_setallocf(L, lm_recycle, &recycler);
   return 0;
 }
 
