@@ -8,6 +8,8 @@ enum {
   SAMPLE_BYTES = 256 << 10,
 };
 
+static const char mark[] = {'\xEF', '\xBB', '\xBF'};
+
 /* The input is read into blocks, which batches hold and nobody changes. A batch lies in one. */
 struct lm_csv {
   lm_shared shared;
@@ -55,7 +57,6 @@ static void close_csv(void *object) {
 
 lm_status lm_csv_open(lm_input *input, const char *name, lm_splitter *split, lm_csv **out,
                       lm_error *err) {
-  static const char mark[] = {'\xEF', '\xBB', '\xBF'};
   lm_csv *csv = *out = lm_shared_new(sizeof *csv, close_csv);
   if (!csv || !(csv->name = lm_arena_copy(&csv->shared.arena, name, strlen(name))))
     return lm_no_memory(err);
@@ -118,6 +119,15 @@ static inline bool is_blank(const char *text, const lm_row *row, lm_csv_layout l
     return false;
   return lm_cells_are_empty(text, row->size, layout.separator) &&
          !(layout.width == 1 && memchr(text, '"', row->size));
+}
+
+/* Files that were put end to end, and reports in pages, have their header again further down. */
+static inline bool is_header(const char *text, size_t size, lm_cell header) {
+  size_t before = text[0] == mark[0] && size > sizeof mark && !memcmp(text, mark, sizeof mark)
+                      ? sizeof mark
+                      : 0;
+  return size - before == header.size && header.size &&
+         !memcmp(text + before, header.text, header.size);
 }
 
 /* Judges a row that does not have just the layout's cells. */
@@ -214,7 +224,8 @@ lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t byt
     LM_TRY(split_row(csv, layout.separator, ends, layout.width, &row->split, err));
     row->start = (uint32_t)(csv->at - csv->kept);
     row->line = csv->line;
-    bool blank = is_blank(csv->at, &row->split, layout);
+    bool blank = is_blank(csv->at, &row->split, layout) ||
+                 is_header(csv->at, row->split.size, layout.header);
     if (!blank && !row->split.flaw && row->split.cells != layout.width)
       judge_width(csv->at, ends, layout, &row->split);
     pass_line_end(csv, csv->at + row->split.size, row->split.lines);

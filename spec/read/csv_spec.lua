@@ -217,3 +217,11 @@ describe("lm.csv", function()
     end)
   end)
 end)
+
+describe("CSV files put end to end", function()
+  it("lose their later headers, which are counted", function()
+    local result = read '\239\187\191id,"a b"\r\n1,x\r\n\239\187\191id,"a b"\r\nid,y\nid,"a b"\n'
+    assert.same({ { { "1", "x" }, { "id", "y" } }, 2 }, { result.rows, result.account.skipped })
+    assert.same({ { "id" } }, read("id\nid\n").rows)
+  end)
+end)

@@ -152,5 +152,8 @@ return function(reader, name, source)
   -- Only the habit of the file excuses an empty cell too many: in an odd row, a stray separator has
   -- more likely shifted the cells.
   local padded = usual_width(rows, math.min(first, #rows))
-  return { separator = separator, width = #names, padded = padded, totals = source.totals }, names, skipped
+  local layout = { separator = separator, width = #names, padded = padded, totals = source.totals }
+  -- In a table of one column, a value may well be the column's name.
+  layout.header = #names > 1 and first > 1 and rows[first - 1].raw or nil
+  return layout, names, skipped
 end
