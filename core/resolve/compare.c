@@ -5,7 +5,7 @@
 /* A byte tells at most this much, and an error widens a word to about 2^ERROR_BITS others. */
 static const float BYTE_BITS = 2.5F, ERROR_BITS = 3;
 
-/* Shorter words are too often in another column by chance. */
+/* Shorter words, like those that every row has, are too often in another column by chance. */
 enum { SHORTEST_MOVED = 3 };
 
 typedef struct {
@@ -207,7 +207,8 @@ static void pair_across(pairing *columns, size_t count) {
     for (uint64_t words = column->sides[0].left; words;
          words &= (words - 1) & column->sides[0].left) {
       const lm_word *word = first_of(&column->sides[0], words);
-      if (word->size >= SHORTEST_MOVED && seen[word->number / 64 % 16] >> word->number % 64 & 1)
+      if (word->size >= SHORTEST_MOVED && word->bits > 0 &&
+          seen[word->number / 64 % 16] >> word->number % 64 & 1)
         seek_elsewhere(columns, count, column, word);
     }
   }

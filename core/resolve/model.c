@@ -23,11 +23,19 @@ static const double DOUBTFUL = 0.3;
  * lookalike is taken to spread over them as matches do, as if by BAND_PRIOR pairs. */
 static const double BAND_STARTS[LM_BANDS - 1] = {-6, -3, -0.5, 3}, BAND_PRIOR = 3;
 
-enum { LOOKALIKE_ROUNDS = 8, FEW_DUPLICATES = 12 };
+/* A coarse column is inexact in less than this share of its agreements, and is taken to be so
+ * this much as often as is usual. */
+static const double COARSE_SHARE = 0.1;
+
+enum { LOOKALIKE_ROUNDS = 8, FEW_DUPLICATES = 12, ENOUGH_AGREEMENTS = 50 };
 
 /* A lookalike's column is as often left to chance as tied. */
-static double usual(size_t kind, size_t level) {
-  return kind == LM_MATCHES ? USUAL[level] : (USUAL[level] + (level == LM_APART)) / 2;
+static double usual(const lm_ties *ties, size_t kind, size_t level) {
+  double match = USUAL[level];
+  if (ties->is_coarse && level != LM_APART)
+    match = level == LM_EQUAL ? 1 - USUAL[LM_APART] - (1 - USUAL[LM_APART] - match) * COARSE_SHARE
+                              : match * COARSE_SHARE;
+  return kind == LM_MATCHES ? match : (match + (level == LM_APART)) / 2;
 }
 
 static double count_of(const lm_ties *ties, size_t level, size_t kind) {
@@ -40,7 +48,8 @@ static double count_of(const lm_ties *ties, size_t level, size_t kind) {
 /* A level's chance in a kind, scaled by how much more than the matches it favours a band. */
 static double banded(const lm_ties *ties, size_t level, size_t band, size_t kind) {
   const double *counts = ties->counts[level][band];
-  double matches = (counts[LM_MATCHES] + BAND_PRIOR / LM_BANDS) /
+  double band_count = ties->bands ? __builtin_popcount(ties->bands) : LM_BANDS;
+  double matches = (counts[LM_MATCHES] + BAND_PRIOR / band_count) /
                    (count_of(ties, level, LM_MATCHES) + BAND_PRIOR);
   double own = (counts[kind] + BAND_PRIOR * matches) / (count_of(ties, level, kind) + BAND_PRIOR);
   return ties->within[level][kind] * (level == LM_APART ? 1 : own / matches);
@@ -78,7 +87,7 @@ static void estimate(lm_model *model) {
         total += count_of(ties, level, kind);
       for (size_t level = LM_APART; level < LM_LEVELS; level++)
         ties->within[level][kind] =
-            (count_of(ties, level, kind) + prior * usual(kind, level)) / total;
+            (count_of(ties, level, kind) + prior * usual(ties, kind, level)) / total;
     }
     carry_across(ties);
   }
@@ -96,6 +105,25 @@ bool lm_model_start(lm_model *model, size_t width, size_t rows, lm_arena *arena)
   }
   estimate(model);
   return true;
+}
+
+void lm_model_learn_columns(lm_model *model, const lm_comparisons *pairs) {
+  size_t agreeing[LM_MAX_SIMILAR] = {0}, inexact[LM_MAX_SIMILAR] = {0};
+  for (const lm_agreement *one = pairs->agreements, *end = one + pairs->count * model->width;
+       one < end;) {
+    for (size_t column = 0; column < model->width; column++, one++) {
+      if (one->level <= LM_APART)
+        continue;
+      agreeing[column]++;
+      inexact[column] += one->level != LM_EQUAL;
+      model->columns[column].bands |= 1U << model->bands[one->half_bits];
+    }
+  }
+  for (size_t column = 0; column < model->width; column++)
+    model->columns[column].is_coarse =
+        agreeing[column] >= ENOUGH_AGREEMENTS &&
+        (double)inexact[column] < COARSE_SHARE * (double)agreeing[column];
+  estimate(model);
 }
 
 /* The chance that a column left to chance agrees this well, beyond what its level's own covers. */

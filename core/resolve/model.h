@@ -29,6 +29,8 @@ typedef struct {
   double counts[LM_LEVELS][LM_BANDS][LM_KINDS];
   double within[LM_LEVELS][LM_KINDS];           /* The chances of the levels within a source... */
   double across[LM_LEVELS][LM_BANDS][LM_KINDS]; /* ...and between two, which spell apart. */
+  unsigned bands;                               /* A bit for each that its agreements fall in. */
+  bool is_coarse; /* Its values are equal or apart and seldom between, as categories are. */
 } lm_ties;
 
 typedef struct {
@@ -43,6 +45,10 @@ typedef struct {
 
 /* Starts from what is usual for records of any sort. False without memory, as below. */
 bool lm_model_start(lm_model *model, size_t width, size_t rows, lm_arena *arena);
+
+/* Notes how each column can agree at all. Expecting of many columns what they never do would make
+ * even a perfect match look unlikely. */
+void lm_model_learn_columns(lm_model *model, const lm_comparisons *pairs);
 
 /* `pairs` are the most alike among `examined` pairs within the sources. */
 bool lm_model_learn_lookalikes(lm_model *model, const lm_comparisons *pairs, double examined,

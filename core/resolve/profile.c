@@ -155,6 +155,14 @@ static void weigh_wording(const builder *build, lm_wording *wording, size_t fill
     wording->whole.bits = lm_joint_bits(rarest, sum);
 }
 
+/* Other columns may use a word too, as they do yes and no. That makes it no commoner in this one.
+ */
+static void weigh_in_column(lm_word *whole, tally holders, size_t filled) {
+  uint32_t count = holders.in[0] + holders.in[1];
+  if (count > 2)
+    whole->bits = fmaxf(whole->bits, log2f((float)filled / (float)count));
+}
+
 static lm_status weigh_column(void *context, size_t column, lm_error *err) {
   (void)err;
   const builder *build = context;
@@ -170,9 +178,12 @@ static lm_status weigh_column(void *context, size_t column, lm_error *err) {
     for (size_t i = 0; i < wordings[value]->count; i++)
       count_repeats(build, &wordings[value]->words[i], holders, &words);
   }
-  for (size_t value = 1; value < values_in(build, column); value++)
-    if (wordings[value])
+  for (size_t value = 1; value < values_in(build, column); value++) {
+    if (wordings[value]) {
       weigh_wording(build, wordings[value], filled, words, wholes);
+      weigh_in_column(&wordings[value]->whole, build->values[column][value], filled);
+    }
+  }
   return LM_OK;
 }
 

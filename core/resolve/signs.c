@@ -1,13 +1,19 @@
 #include "resolve/signs.h"
 
+#include <math.h>
+
 enum {
-  CLUES = 12,    /* A row's rarest words are looked at... */
-  COMBINED = 5,  /* ...and this many of those that are not RARE start combinations. */
-  RARE = 8,      /* A word or a combination is, when no more rows are expected to have it. */
-  FEW_WORDS = 5, /* A row with no more has too few to spare one for a typing error. */
-  DROPPED = 48,  /* At most this many of its letters are left out in turn. */
-  END_BYTES = 3, /* Its words are also known by their starts, and by their ends. */
+  CLUES = 12,     /* A row's rarest words are looked at... */
+  COMBINED = 5,   /* ...and this many of those that are not RARE start combinations. */
+  RARE = 8,       /* A word or a combination is, when no more rows are expected to have it. */
+  FEW_WORDS = 5,  /* A row with no more has too few to spare one for a typing error. */
+  DROPPED = 48,   /* At most this many of its letters are left out in turn. */
+  END_BYTES = 3,  /* Its words are also known by their starts, and by their ends. */
+  PLAIN_BITS = 5, /* A value with fewer is plain... */
+  MANY_PLAIN = 6, /* ...and a row with this many of those is also known by... */
+  HANDFULS = 32,  /* ...so many handfuls of its columns. */
 };
+_Static_assert(MANY_PLAIN > FEW_WORDS && HANDFULS <= DROPPED, "handfuls take the spellings' room");
 _Static_assert(CLUES + COMBINED * (COMBINED - 1) / 2 + DROPPED + 3 <= LM_MAX_SIGNS, "signs fit");
 
 typedef struct {
@@ -120,17 +126,41 @@ static uint32_t *add_spellings(const lm_cell *words, size_t count, uint32_t *to)
   return to;
 }
 
+/* Where columns share a few values, such as yes and no, only its column gives a word a meaning.
+ * Each handful draws columns, by a lot that is the same for all rows, until their values together
+ * are rare. Some draw on well past that, for columns that say the same as each other. */
+static uint32_t *add_handfuls(const lm_profile *profile, uint32_t row, size_t rows, uint32_t *to) {
+  size_t width = profile->rule->width;
+  float rare = log2f((float)rows / RARE);
+  for (uint64_t handful = 0; handful < HANDFULS; handful++) {
+    uint64_t hash = handful, drawn = 0;
+    float wanted = rare + (float)(handful * handful) / 64;
+    for (uint64_t turn = 1; turn <= 2 * width && (wanted > 0 || !drawn); turn++) {
+      size_t column = (mix(handful << 32 | turn) >> 32) * width >> 32;
+      const lm_wording *wording = profile->wordings[column][lm_values_of(profile, row)[column]];
+      if (wording && !(drawn >> column & 1)) {
+        drawn |= UINT64_C(1) << column;
+        hash = mix(hash + ((uint64_t)column << 32 | wording->whole.number));
+        wanted -= wording->whole.bits;
+      }
+    }
+    *to++ = sign(hash);
+  }
+  return to;
+}
+
 size_t lm_signs_of(const lm_profile *profile, uint32_t row, size_t rows, uint32_t *signs) {
   clues rarest;
   rarest.count = 0;
   lm_cell words[FEW_WORDS];
-  size_t word_count = 0;
+  size_t word_count = 0, plain = 0;
   uint64_t all = 0;
   for (size_t column = 0; column < profile->rule->width; column++) {
     const lm_wording *wording = profile->wordings[column][lm_values_of(profile, row)[column]];
     if (!wording)
       continue;
     all += mix(wording->whole.number);
+    plain += wording->whole.bits < PLAIN_BITS;
     if (wording->count > 1)
       consider(&rarest, &wording->whole, column, true);
     for (const lm_word *word = wording->words; word < wording->words + wording->count; word++) {
@@ -140,6 +170,8 @@ size_t lm_signs_of(const lm_profile *profile, uint32_t row, size_t rows, uint32_
     }
   }
   uint32_t *end = add_clues(&rarest, rows, signs);
+  if (plain >= MANY_PLAIN)
+    end = add_handfuls(profile, row, rows, end);
   if (word_count > FEW_WORDS)
     *end++ = sign(all);
   else if (word_count)

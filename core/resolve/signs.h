@@ -1,6 +1,7 @@
 /* The signs under which a row is filed. Rows that are one thing very likely share one, and few
- * other rows do: a rare word; commoner words together, as many as make them rare; and for a row of
- * few words, the whole row with any one letter left out. */
+ * other rows do: a rare word; commoner words together, as many as make them rare; for a row of
+ * few words, the whole row with any one letter left out; and for a row of many common values,
+ * handfuls of those. */
 #ifndef LM_SIGNS_H
 #define LM_SIGNS_H
 

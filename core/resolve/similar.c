@@ -22,6 +22,9 @@ static const double FIRST_OVERLAP = 0.1, ALWAYS_UNMATCHED = 0.1;
 /* A pair this many bits short of singling out one row has no chance worth a review. */
 static const double HOPELESS_BITS = 8, HOPELESS_CHANCE = 1e-7;
 
+/* What a contradiction in one column counts for as a precedent of one in another. */
+static const double OTHER_COLUMNS = 0.25;
+
 typedef struct {
   const lm_groups *groups;
   const lm_rule *rule;
@@ -65,6 +68,7 @@ static lm_status compare_sides(linkage *link, lm_error *err) {
                       neighbours,
                       log2((double)large->count) - HOPELESS_BITS};
   LM_TRY(lm_survey_run(&across, 1, &link->memory, &link->pairs, err));
+  lm_model_learn_columns(&link->model, &link->pairs);
 
   lm_survey within[2] = {across, across};
   double examined = 0;
@@ -151,8 +155,35 @@ static bool is_sure(const linkage *link, size_t pair) {
   return chance >= link->rule->link;
 }
 
+static bool contradicts(lm_agreement agreement) {
+  return agreement.level != LM_ABSENT && agreement.level <= LM_HALF;
+}
+
+/* Two rows that contradict each other in a column may be relatives as well as a match with a
+ * mistake, however much else they share. Only other matches can show that the sources make such
+ * mistakes, so their number bounds the pair's chance, by the rule of succession. */
+static void doubt_contradictions(linkage *link) {
+  size_t width = link->rule->width;
+  double *chances = link->rivals.chances, by_column[LM_MAX_SIMILAR] = {0}, all = 0;
+  for (size_t i = 0; i < link->pairs.count; i++) {
+    const lm_agreement *agreements = link->pairs.agreements + i * width;
+    all += lm_worst_of(agreements, width) <= LM_HALF ? chances[i] : 0;
+    for (size_t column = 0; column < width; column++)
+      by_column[column] += contradicts(agreements[column]) ? chances[i] : 0;
+  }
+  for (size_t i = 0; i < link->pairs.count; i++) {
+    double own = chances[i];
+    for (size_t column = 0; column < width; column++) {
+      double precedents = by_column[column] - own + OTHER_COLUMNS * (all - by_column[column]);
+      if (contradicts(link->pairs.agreements[i * width + column]))
+        chances[i] = fmin(chances[i], (precedents + 1) / (precedents + 2));
+    }
+  }
+}
+
 static bool report(linkage *link, lm_buffer *out) {
   size_t width = link->rule->width;
+  doubt_contradictions(link);
   lm_rivals_sum_up(&link->rivals);
   for (size_t i = 0; i < link->pairs.count; i++) {
     if (!is_notable(link, i))

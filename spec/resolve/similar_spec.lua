@@ -101,6 +101,50 @@ describe("a similar rule", function()
     assert.same({ shared, 0 }, { score({ "title" }, a, b) })
   end)
 
+  it("lists relatives, though no source holds two of a family", function()
+    local homes = {
+      { "Okafor", "12 Quay Street", "Port Ellen", "555-0142" },
+      { "Lindqvist", "4 Mill Road", "Bowmore", "555-0977" },
+      { "Marchetti", "31 Shore Lane", "Bridgend", "555-0358" },
+    }
+    local function household(source, given, width)
+      local rows = {}
+      for i, home in ipairs(homes) do
+        rows[i] = { source .. i, given[i], table.unpack(home) }
+        if width == 4 then
+          rows[i][2] = table.remove(rows[i], 2) .. " " .. home[1]
+        end
+      end
+      return rows
+    end
+    local apart = { "given", "surname", "street", "town", "phone" }
+    for _, columns in ipairs { apart, { "name", "street", "town", "phone" } } do
+      local a = household("A", { "John", "Karin", "Paolo" }, #columns)
+      local hub <close> = linked(columns, a, household("B", { "Mary", "Karin", "Lucia" }, #columns))
+      assert.equal("A1 A2+B2 A3 B1 B3", resolved.groups(hub))
+      assert.matches("^A1 alike: t_b:B1 %(%d+%%%); A3 alike: t_b:B3 ", table.concat(resolved.doubts(hub), "; "))
+    end
+  end)
+
+  it("links by many columns that share a few values", function()
+    for _, answers in ipairs { { "yes", "no" }, { "1", "2", "3", "4", "5" } } do
+      local draw, columns, a, b = random(5), {}, {}, {}
+      for i = 1, 80 // #answers do
+        columns[i] = "q" .. i
+      end
+      for i = 1, 300 do
+        a[i], b[i] = { "" .. i }, { (i > 150 and "B" or "") .. i }
+        for at = 2, #columns + 1 do
+          a[i][at] = draw:pick(answers)
+          b[i][at] = (i > 150 or draw:chance(3)) and draw:pick(answers) or a[i][at]
+        end
+      end
+      local right, wrong = score(columns, a, b)
+      assert.is_true(right >= 145, right)
+      assert.equal(0, wrong)
+    end
+  end)
+
   it("links three sources", function()
     local a, b = people.tables(random(3), 100, 100)
     local hub <close> = resolved.hub({ id = "alike", similar = people.COLUMNS }, people.COLUMNS, a, b, a)
