@@ -1,5 +1,6 @@
 #include "derive/cells.h"
 
+#include "base/advice.h"
 #include "value/arithmetic.h"
 #include "value/list.h"
 #include "value/print.h"
@@ -65,11 +66,9 @@ lm_status lm_one_spelling_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (size_t row = 0; row < batch->rows; row++) {
     lm_cell a = batch->columns[pair->first].cells[row], b = batch->columns[pair->second].cells[row];
     if (a.size && b.size && !lm_same_text(a, b))
-      return lm_fail(err, LM_EINPUT,
-                     "%s is spelled in two ways, \"%.*s\" and \"%.*s\"; say fold = \"number\" if "
-                     "they are one thing, or fold = \"exact\" if they are two",
-                     pair->label.text, (int)lm_min(a.size, 200), a.text, (int)lm_min(b.size, 200),
-                     b.text);
+      return lm_fail(
+          err, LM_EINPUT, "%s is spelled in two ways, \"%.*s\" and \"%.*s\"; " LM_FOLD_ADVICE,
+          pair->label.text, (int)lm_min(a.size, 200), a.text, (int)lm_min(b.size, 200), b.text);
   }
   return LM_OK;
 }

@@ -1,5 +1,6 @@
 #include "fuse/fuse.h"
 
+#include "base/advice.h"
 #include "fuse/rules.h"
 
 typedef struct {
@@ -56,8 +57,7 @@ static lm_status check_spellings(const groups *all, size_t column, lm_arena *are
       return lm_no_memory(err);
     if (!lm_same_text(loose_a, loose_b))
       return lm_fail(err, LM_EINPUT,
-                     "%s: %s spells one %s in two ways, \"%.*s\" and \"%.*s\"; say fold = "
-                     "\"number\" if they are one thing, or fold = \"exact\" if they are two",
+                     "%s: %s spells one %s in two ways, \"%.*s\" and \"%.*s\"; " LM_FOLD_ADVICE,
                      all->fuse->entity.text, all->fuse->sources[sources[row].number - 1].text,
                      all->fuse->columns[column].name.text, (int)lm_min(a.size, 200), a.text,
                      (int)lm_min(b.size, 200), b.text);

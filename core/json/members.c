@@ -1,5 +1,6 @@
 #include "json/members.h"
 
+#include "base/advice.h"
 #include "value/decimal.h"
 #include "value/print.h"
 #include "value/text.h"
@@ -284,10 +285,10 @@ static lm_status read_record(reader *self, const lm_members *members, lm_error *
   lm_cell normal;
   self->record = self->loose->raws[self->row];
   if (lm_text_normalize(self->arena, self->record, &normal) == lm_not_utf8)
-    return lm_fail(
-        err, LM_EINPUT,
-        "%s:%lld: this is not UTF-8; name its encoding, as in encoding = \"windows-1252\"", name,
-        line);
+    return lm_fail(err, LM_EINPUT,
+                   "%s:%lld: this is not UTF-8; name its encoding, " LM_ENCODING_ADVICE
+                   "\"windows-1252\"",
+                   name, line);
   if (line == 1 && members->by_lines && *self->record.text == '[')
     return lm_fail(err, LM_EINPUT,
                    "%s starts with an array, not an object; for one array of objects, use lm.json",

@@ -1,5 +1,6 @@
 #include "json/records.h"
 
+#include "base/advice.h"
 #include "base/vector.h"
 
 #include <stdio.h>
@@ -36,7 +37,7 @@ static lm_status skip_byte_order_mark(lm_records *records, lm_error *err) {
     records->start = 3;
   if (records->size >= 2 && memchr(records->bytes, 0, lm_min(records->size, 4)))
     return lm_fail(err, LM_EINPUT,
-                   "%s:1: this is not UTF-8; name its encoding, as in encoding = \"UTF-16\"",
+                   "%s:1: this is not UTF-8; name its encoding, " LM_ENCODING_ADVICE "\"UTF-16\"",
                    records->name);
   return LM_OK;
 }

@@ -1,13 +1,13 @@
 #include "read/csv.h"
 
+#include "base/advice.h"
 #include "value/text.h"
 
 #include <csv.h>
 #include <stdio.h>
 #include <utf8proc.h>
 
-const char lm_totals_reason[] =
-    "looks like the totals of those above it; set totals = \"skip\", or \"keep\" if it is data";
+const char lm_totals_reason[] = "looks like the totals of those above it; " LM_TOTALS_ADVICE;
 
 /* Unquotes the cells that hold quotes. */
 typedef struct {
@@ -138,8 +138,8 @@ static lm_status report(lm_batch *batch, size_t at, bool garbled, lm_error *err)
   char counted[160];
   const char *reason = counted;
   if (garbled)
-    reason = "has bytes that are not UTF-8; name the file's encoding, as in "
-             "encoding = \"windows-1252\"";
+    reason = "has bytes that are not UTF-8; name the file's encoding, " LM_ENCODING_ADVICE
+             "\"windows-1252\"";
   else if (row.flaw == LM_ROW_OPEN_QUOTE)
     reason = "opens a quote that is not closed; close it, and write a quote inside quotes as \"\"";
   else if (row.flaw == LM_ROW_AFTER_QUOTE)

@@ -5,6 +5,10 @@ local errors = {}
 ---@field status integer 400: the request is wrong. 404: no such thing. 409: not now. 500: the system failed.
 ---@field message string
 ---@field mistakes? string[] Each by itself, when the message lists several.
+---@field option? string The option with whose name the message starts.
+---@field problem? string The message without its last advice, which only a manifest can follow.
+---@field readings? string[] For a column that can be read in several ways: the option that gives each...
+---@field doubt? string ...and, if no value speaks for one, which value is in doubt.
 local Error = {}
 
 ---@return string
@@ -25,6 +29,31 @@ end
 ---@param ... any
 function errors.raise(status, format, ...)
   error(errors.new(status, format:format(...)))
+end
+
+--- Raises a 400 with more fields for callers to go by.
+---@param fields table Those of lm.Error.
+---@param format string
+---@param ... any
+function errors.raise_with(fields, format, ...)
+  fields.status, fields.message = 400, format:format(...)
+  error(setmetatable(fields, Error))
+end
+
+--- Raises a 400 about one of a function's options, which a command may spell as its own.
+---@param option string
+---@param format string
+---@param ... any
+function errors.raise_option(option, format, ...)
+  errors.raise_with({ option = option }, "%s: %s", option, format:format(...))
+end
+
+--- Whether a refusal says that a manifest's field would settle it.
+---@param failure any
+---@param field "fold"|"totals"|"encoding"
+---@return boolean
+function errors.advises(failure, field)
+  return errors.is(failure) and failure.message:find(require("lm.core.advice")[field], 1, true) ~= nil
 end
 
 ---@param value any
@@ -88,6 +117,14 @@ function errors.escaped(bytes)
   return table.concat(parts) .. bytes:sub(from)
 end
 
+local ESCAPES = { ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
+
+---@param byte string
+---@return string
+local function spell_byte(byte)
+  return ESCAPES[byte] or ("\\x%02X"):format(byte:byte())
+end
+
 --- Shows a value that came from a user, on one line and not too long.
 ---@param value any
 ---@return string
@@ -103,11 +140,7 @@ function errors.show(value)
   if (length or #value) > 80 then
     value = value:sub(1, length and utf8.offset(value, 78) - 1 or 77) .. "..."
   end
-  local spelled = { ["\n"] = "\\n", ["\r"] = "\\r", ["\t"] = "\\t" }
-  value = value:gsub(length and "%c" or "[%c\128-\255]", function(byte)
-    return spelled[byte] or ("\\x%02X"):format(byte:byte())
-  end)
-  return '"' .. value .. '"'
+  return '"' .. value:gsub(length and "%c" or "[%c\128-\255]", spell_byte) .. '"'
 end
 
 return errors

@@ -1,18 +1,23 @@
 --- Has refusals name a command's options where they would name a manifest's fields.
 local errors = require "lm.errors"
 
-local SPELLINGS = {
-  ["^match:"] = "--match:",
-  ["^encoding:"] = "--encoding:",
-  ["join: %a+%.key:"] = "--on:",
-  ["join: right%.map:"] = "--map:",
-  ["one side's in `map`"] = "the second file's with --map COL=NAME,...",
-  ["raise max_rows%.$"] = "raise --max-rows.",
-  ['fold = "(%a+)" if they'] = "--fold %1 if they",
-  ['as in encoding = "([%w-]+)"'] = "as in --encoding %1",
-  ["\n  To carry on, set on_error .*"] = "",
-  ['set totals = "skip", or "keep" if it is data'] = "remove it, or fuse with the manifest that lm init drafts",
+--- What stands for each piece of lm.core.advice.
+local INSTEAD = {
+  fold = "say --fold number if they are one thing, or --fold exact if they are two",
+  totals = "remove it, or use the manifest that lm init drafts",
+  encoding = "as in --encoding ",
 }
+
+---@param failure lm.Error
+---@return string
+local function message_of(failure)
+  local message = (failure.option and "--" or "") .. (failure.problem or failure.message)
+  for field, words in pairs(require "lm.core.advice") do
+    local value = field == "encoding" and '"([^"]*)"' or ""
+    message = message:gsub(words:gsub("%p", "%%%0") .. value, INSTEAD[field] .. (value == "" and "" or "%1"))
+  end
+  return message
+end
 
 ---@generic T
 ---@param work fun(): T
@@ -22,8 +27,5 @@ return function(work)
   if done then
     return outcome
   end
-  for spelled, option in pairs(errors.is(outcome) and SPELLINGS or {}) do
-    outcome.message = outcome.message:gsub(spelled, option)
-  end
-  error(outcome, 0)
+  error(errors.is(outcome) and errors.new(outcome.status, message_of(outcome)) or outcome, 0)
 end

@@ -112,14 +112,10 @@ function files.sources(list, encodings)
   for _, word in ipairs(encodings or {}) do
     local path, name = word:match "^(.+)=(.*)$"
     if path and not listed[path] then
-      errors.raise(400, "encoding: %s is none of the files; %s", errors.show(path), names.advice(path, list))
+      errors.raise_option("encoding", "%s is none of the files; %s", errors.show(path), names.advice(path, list))
     elseif not require("lm.core.input").is_encoding(name or word) then
-      errors.raise(
-        400,
-        "encoding: got %s; use %s",
-        errors.show(name or word),
-        require("lm.read.files").encoding[2].wants
-      )
+      local wants = require("lm.read.files").encoding[2].wants
+      errors.raise_option("encoding", "got %s; use %s", errors.show(name or word), wants)
     end
     own[path or ""], shared = name, not path and word or shared
   end

@@ -30,7 +30,7 @@ local function spellings_of(word, first, count)
     spellings[#spellings + 1] = name
   end
   if #spellings > count then
-    errors.raise(400, "match: %s has %d names; give at most one for each file", errors.show(word), #spellings)
+    errors.raise_option("match", "%s has %d names; give at most one for each file", errors.show(word), #spellings)
   end
   for i = #spellings + 1, count do
     spellings[i] = spellings[i - 1]
@@ -51,9 +51,9 @@ local function find_key(opened, words)
       local column = names.find(file.columns, spellings[i]) or i > 2 and names.find(file.columns, spellings[1])
       if not column then
         local advice = i > 1 and not word:find "=" and ("\n  Where the headers differ, match on %s=OTHER."):format(word)
-        errors.raise(400, "match: %s%s", names.no_column(file.columns, spellings[i], file.flow.name), advice or "")
+        errors.raise_option("match", "%s%s", names.no_column(file.columns, spellings[i], file.flow.name), advice or "")
       elseif renamed[column] then
-        errors.raise(400, "match: %s of %s is given twice; keep one", errors.show(column.name), file.flow.name)
+        errors.raise_option("match", "%s of %s is given twice; keep one", errors.show(column.name), file.flow.name)
       end
       ---@cast column lm.Column
       match[part] = match[part] or column.name

@@ -146,7 +146,7 @@ local function needs_fold(draft)
     if respelled then
       local fused, failure = pcall(require "lm.direct.fuse", { file.source }, { match = key }, ignore, ignore)
       if not fused then
-        return errors.is(failure) and tostring(failure):find " in two ways" ~= nil or error(failure, 0)
+        return errors.advises(failure, "fold") or error(failure, 0)
       end
     end
   end
@@ -234,7 +234,7 @@ end
 ---@return lm.DraftFile
 local function surveyed(name, source, notify)
   local read, outcome = xpcall(survey, errors.traced, name, source, notify)
-  if read or not tostring(outcome):find 'set totals = "skip"' then
+  if read or not errors.advises(outcome, "totals") then
     return read and outcome or error(outcome, 0)
   end
   source.totals = "skip"

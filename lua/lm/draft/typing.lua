@@ -59,17 +59,13 @@ local function separator_of(column, values)
   return #fitting == 1 and fitting[1] or nil
 end
 
---- The reading of a column that the hook refuses, from its message.
+--- The reading of a column that the hook refuses.
 ---@param kind lm.DraftKind
----@param message string
+---@param failure lm.Error
 ---@return lm.DraftReading
-local function refused(kind, message)
-  local options = {}
-  for option in message:gmatch(kind == "date" and "formats = %b{}" or 'decimal_separator = "."') do
-    options[#options + 1] = option
-  end
-  local doubt = message:match "cell: (.- can be read two ways)" or "its cells are not all written in one way"
-  return { kind = kind, doubt = doubt, options = options }
+local function refused(kind, failure)
+  local doubt = failure.doubt and errors.show(failure.doubt) .. " can be read two ways"
+  return { kind = kind, doubt = doubt or "its cells are not all written in one way", options = failure.readings or {} }
 end
 
 ---@param column lm.DraftColumn
@@ -84,7 +80,7 @@ local function try(column, kind)
   local read, values, type = pcall(parsed, column, kind, {})
   if not read then
     local failure = values --[[@as lm.Error]]
-    return errors.is(failure) and refused(kind, failure.message) or error(failure, 0)
+    return errors.is(failure) and refused(kind, failure) or error(failure, 0)
   end
   return {
     kind = kind,

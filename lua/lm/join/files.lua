@@ -45,7 +45,7 @@ return function(given, sink)
   local function described(flow)
     return { name = flow.name, columns = flow.columns }
   end
-  local setting = { where = "join", left = described(left), right = described(right), untyped = true }
+  local setting = { where = "join", left = described(left), right = described(right), is_direct = true }
   local plan = make_plan(given.declaration, setting)
   local rereadable = given.left ~= "-" and lfs.attributes(paths.absolute(given.left), "mode") == "file"
   local pairing <close> = Pairing.new(plan, function(side, _, last)

@@ -39,6 +39,7 @@ local KINDS = {
 ---@field right lm.JoinSide
 ---@field ranges lm.Range[]
 ---@field zone? string
+---@field is_direct? boolean Messages name a command's options.
 ---@field exact boolean Plain numbers match as written.
 ---@field growth { rows: integer, repeats: boolean? } At most so many of the rows paired so far come of many-to-many matches.
 ---@field in_parts? boolean Its keys are paired a range at a time.
@@ -106,7 +107,8 @@ local function choose_columns(plan, report)
   end
   right.mapped = kept
   if #shared > 0 then
-    local message = "%s and %s both have %s; rename or leave out one side's in `map`"
+    local message = "%s and %s both have %s; rename or leave out "
+      .. (plan.is_direct and "the second file's with --map COL=NAME,..." or "one side's in `map`")
     report("right.map", message:format(left.table.name, right.table.name, table.concat(shared, ", ")))
   end
 end
@@ -123,11 +125,14 @@ local function check_key_types(plan, report)
   end
 end
 
+--- The options of `lm join` that stand for fields.
+local OPTIONS = { ["left.key"] = "--on", ["right.key"] = "--on", ["right.map"] = "--map" }
+
 ---@class lm.JoinSetting
 ---@field where string What messages call the join.
 ---@field left lm.StoredTable
 ---@field right lm.StoredTable
----@field untyped? boolean No hook can type these tables, so text may meet other types.
+---@field is_direct? boolean They are a command's files, with no manifest, so text may meet other types.
 
 --- Raises all the mistakes at once.
 ---@param declaration lm.Declaration
@@ -136,8 +141,10 @@ end
 return function(declaration, setting)
   local plan, mistakes = { declaration = declaration, where = setting.where, kind = KINDS[declaration.kind] }, {}
   local function report(path, message)
-    mistakes[#mistakes + 1] = ("%s: %s: %s"):format(plan.where, path, message)
+    local subject = plan.is_direct and OPTIONS[path] or ("%s: %s"):format(plan.where, path)
+    mistakes[#mistakes + 1] = ("%s: %s"):format(subject, message)
   end
+  plan.is_direct = setting.is_direct
   plan.exact = declaration.fold == "exact"
   plan.growth = { rows = 0 }
   plan.zone = declaration.zone or setting.left.zone or setting.right.zone
@@ -145,7 +152,7 @@ return function(declaration, setting)
   plan.right = plan_side("right", declaration.right, setting.right, report)
   plan.ranges = ranges.plan(declaration.range, setting.left, setting.right, report)
   local all_found = #mistakes == 0
-  if not setting.untyped then
+  if not setting.is_direct then
     check_key_types(plan, report)
   end
   if plan.kind.only == "unmatched" then

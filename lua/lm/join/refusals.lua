@@ -75,7 +75,8 @@ function refusals.growth(plan, flow, sought, index, telling)
     local key, left = spelled(index, row, telling), names.count(lefts, "left row")
     lines[#lines + 1] = format:format(key, ranged and rights or left, ranged and left or rights)
   end
-  lines[#lines + 1] = "Add to the key, use the kind first or list, or raise max_rows."
+  lines[#lines + 1] = "Add to the key, use the kind first or list, or raise "
+    .. (plan.is_direct and "--max-rows." or "max_rows.")
   errors.raise(400, "%s", table.concat(lines, "\n  "))
 end
 

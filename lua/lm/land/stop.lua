@@ -63,8 +63,8 @@ function Stop:raise()
   end
   if #lines > 0 then
     local advice = 'To carry on, set on_error = "reject" (sets such rows aside)'
-    lines[#lines + 1] = advice .. (cells and ' or "empty" (empties such cells).' or ".")
-    errors.raise(400, "%s", table.concat(lines, "\n  "))
+    local problem, more = table.concat(lines, "\n  "), cells and ' or "empty" (empties such cells)' or ""
+    errors.raise_with({ problem = problem }, "%s\n  %s%s.", problem, advice, more)
   end
 end
 

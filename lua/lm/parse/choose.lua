@@ -133,25 +133,13 @@ return function(flow, hook, context, readings)
     local unsure = other ~= best and differing(witnesses, best, other)
     if ours and theirs and (strict or unsure or scores[other] == scores[best]) then
       local needs = "%s needs %s\n  %s needs %s\n  A column is read one way; add the right option to %s"
-      errors.raise(
-        400,
-        needs,
-        cell(ours),
-        option(best, ours.value),
-        cell(theirs),
-        option(other, theirs.value),
-        declare.where(hook)
-      )
+      local one, two = option(best, ours.value), option(other, theirs.value)
+      errors.raise_with({ readings = { one, two } }, needs, cell(ours), one, cell(theirs), two, declare.where(hook))
     elseif unsure and not ours then
       local either = "%s can be read two ways, and no other value tells which\n  Add %s or %s to %s"
-      errors.raise(
-        400,
-        either,
-        cell(unsure),
-        option(best, unsure.value),
-        option(other, unsure.value),
-        declare.where(hook)
-      )
+      local one, two = option(best, unsure.value), option(other, unsure.value)
+      local fields = { readings = { one, two }, doubt = not masked and unsure.value or nil }
+      errors.raise_with(fields, either, cell(unsure), one, two, declare.where(hook))
     end
     alone = alone or ours ~= nil
   end
