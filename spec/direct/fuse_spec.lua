@@ -5,6 +5,9 @@ local ERP, CRM = "id,city\n2,Milano\n1,Lyon\n,Oslo\n", "id,city,tier\n2,Milan,B\
 local DISPUTED = '2,Milano,B,"{""city"": [{""src"": ""%s"", ""value"": ""Milano""}, '
   .. '{""src"": ""%s"", ""value"": ""Milan""}]}"\n'
 
+local NEXT = "Text counts as it is written, so 75 and 75.00 conflict. To compare numbers and dates by value, "
+  .. "save what lm init prints for these files, and lm build it.\n"
+
 local function outcome(files, command)
   local dir <close> = scratch(files)
   return { dir:run(command) }
@@ -19,7 +22,7 @@ describe("lm fuse", function()
       "id,city,tier,_conflicts\n1,Lyon,,{}\n" .. DISPUTED:format("t_erp", "t_crm") .. "3,Porto,C,{}\n,Oslo,,{}\n",
       out
     )
-    assert.same({ "Fused from 5 rows; 1 keyless row; 1 row with conflicts: 1 in city.\n", 0 }, { err, status })
+    assert.same({ "Fused from 5 rows; 1 keyless row; 1 row with conflicts: 1 in city.\n" .. NEXT, 0 }, { err, status })
     assert.equal("crm.csv\nerp.csv\n", dir:ok "ls -A")
     assert.equal(out, dir:ok "lm init erp.csv crm.csv > m.lua && lm build m.lua > log && lm get Fused -o csv")
   end)
@@ -73,7 +76,7 @@ describe("lm fuse", function()
     local command = "(echo id,n; seq -f %g,a 5000) > a.csv; lm fuse a.csv b.csv --match id --fail > out"
     local result = outcome({ ["b.csv"] = "id,n\n5000,b\n" }, command)
 
-    assert.equal("Fused from 5,001 rows; 1 row with conflicts: 1 in n.\n", result[2]:match "Fused.*")
+    assert.equal("Fused from 5,001 rows; 1 row with conflicts: 1 in n.\n" .. NEXT, result[2]:match "Fused.*")
     assert.equal(3, result[3])
   end)
 

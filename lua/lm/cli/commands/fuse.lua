@@ -3,6 +3,9 @@ local options = require "lm.cli.options"
 
 local GATE_CLOSED = 3
 
+local NEXT = "Text counts as it is written, so 75 and 75.00 conflict. To compare numbers and dates by value, "
+  .. "save what lm init prints for these files, and lm build it."
+
 ---@param word string
 ---@return string?, string?
 local function folding(word)
@@ -27,6 +30,9 @@ local function run(args, session)
     end)
   end)
   session:note(table.concat(require("lm.entity.stats").facts(outcome), "; "):gsub("^f", "F") .. ".")
+  if outcome.disputed > 0 then
+    session:note(NEXT)
+  end
   return args.fail and outcome.disputed > 0 and GATE_CLOSED or nil
 end
 
