@@ -140,6 +140,21 @@ function names.table(prefix, name)
   return prefix .. names.caseless(name):gsub("[ -]", "_")
 end
 
+--- Which of these tables is meant by its own name, or by that of the node that fills it.
+---@param places string[]
+---@param name string
+---@return integer?
+function names.which_table(places, name)
+  for way = 1, 3 do
+    local meant = way == 1 and names.caseless(name) or names.table(way == 2 and "t_" or "v_", name)
+    for i, place in ipairs(places) do
+      if place == meant then
+        return i
+      end
+    end
+  end
+end
+
 --- `name`, with a number after it if it is taken; and takes it.
 ---@param name string
 ---@param taken table<string, boolean> Caseless names.

@@ -1,10 +1,10 @@
 --- One cell of an entity, and the decision that a request on it makes.
-local decisions = require "lm.store.decisions"
+local author = require "lm.conflicts.author"
 local errors = require "lm.errors"
 local fuse = require "lm.core.fuse"
+local members = require "lm.entity.members"
 local names = require "lm.names"
 local rules = require "lm.entity.rules"
-local system = require "lm.core.system"
 local values = require "lm.core.value"
 
 ---@class lm.Cell
@@ -34,7 +34,7 @@ local MOST_SEEN = 20
 function Cell.new(entity, row, position)
   local column, opinions = entity.stored.columns[position], entity:opinions(row, position)
   local cell = { entity = entity, row = row, position = position, column = column, opinions = opinions }
-  for _, one in ipairs(decisions.of_row(entity.session, entity.node.place, row.id)) do
+  for _, one in ipairs(entity:decisions_on(row.id)) do
     if one.column == column.name and not cell.is_decided then
       cell.decision, cell.is_decided = one, entity:holds(row, one)
     end
@@ -70,6 +70,24 @@ function Cell:values(source)
   return list
 end
 
+--- Whose value a fused cell has. Nil if that is null, or was decided and is no source's.
+---@return lm.Member?
+function Cell:winner()
+  local decision = self.is_decided and self.decision
+  if not decision then
+    local chosen = members.chosen(self.row.choices, self.position)
+    return self.row.members[chosen] or self.opinions[1] and self.opinions[1].member
+  end
+  for _, opinion in ipairs(self.opinions) do
+    if
+      self.entity:printed(self.position, opinion.value) == decision.value
+      and opinion.src == (decision.source or opinion.src)
+    then
+      return opinion.member
+    end
+  end
+end
+
 --- What the sources say, for people.
 ---@return string
 function Cell:seen()
@@ -91,7 +109,7 @@ function Cell:taken_from(name)
     self:refuse(400, "comes from a lookup that found several rows; give the value, not a source")
   end
   local holders = rules.holders(self.entity.plan.columns[self.position])
-  local source = rules.table_called(holders, name)
+  local source = holders[names.which_table(holders, name)]
     or self:refuse(400, "%s is not one of its sources; %s", errors.show(name), names.advice(name, holders))
   local given = self:values(source)
   if #given ~= 1 then
@@ -122,10 +140,16 @@ function Cell:decide(options)
   elseif self.row.id:byte() == 0xFF then
     self:refuse(409, "the row has no key that a decision could be kept by; give it one in its source")
   end
-  local decision =
-    { row = self.row.id, key = self.row.key, column = self.column.name, seen = self:seen(), basis = self.basis }
-  decision.reason, decision.author = options.reason, options.by or os.getenv "USER" or system.user()
-  decision.time = os.date "!%Y-%m-%dT%H:%M:%SZ"
+  local decision = {
+    row = self.row.id,
+    key = self.row.key,
+    column = self.column.name,
+    seen = self:seen(),
+    basis = self.basis,
+    reason = options.reason,
+    author = options.by or author(),
+    time = os.date "!%Y-%m-%dT%H:%M:%SZ",
+  }
   if options.source then
     decision.source, decision.value = self:taken_from(options.source)
   else

@@ -4,7 +4,6 @@ local decisions = require "lm.store.decisions"
 local errors = require "lm.errors"
 local fuse = require "lm.core.fuse"
 local fusion = require "lm.entity.fusion"
-local keys = require "lm.core.key"
 local make_plan = require "lm.entity.plan"
 local map = require "lm.manifest.map"
 local members = require "lm.entity.members"
@@ -18,8 +17,6 @@ local values = require "lm.core.value"
 ---@field source lm.EntitySource
 ---@field id string
 ---@field values table<integer, string> By the entity's column, spelled as in `_conflicts`.
----@field file? string
----@field line? integer
 
 ---@class lm.FusedRow
 ---@field id string
@@ -38,6 +35,7 @@ local values = require "lm.core.value"
 ---@field node lm.Node
 ---@field stored lm.StoredTable
 ---@field plan lm.EntityPlan
+---@field private by_row? table<string, lm.Decision[]> Its decisions, if they are held in memory.
 local Entity = {}
 Entity.__index = Entity
 
@@ -113,8 +111,7 @@ end
 ---@param wanted table<integer, boolean> Columns.
 ---@private
 function Entity:read_members(source, by_id, wanted)
-  local hidden = source.table.hidden[1] == "file" and { "id", "file", "line" } or { "id" }
-  local selection = { columns = map.columns(source.mapped), hidden = hidden, ids = names.sorted(by_id) }
+  local selection = { columns = map.columns(source.mapped), hidden = { "id" }, ids = names.sorted(by_id) }
   local flow = tables.read(self.session, source.table, selection)
   local slots = fusion.conform(self.plan, source, flow)
   for i, target in ipairs(source.targets) do
@@ -122,10 +119,6 @@ function Entity:read_members(source, by_id, wanted)
   end
   for batch in flow:batches() do
     local ids = batch:values(flow.hidden.id)
-    for row, id in ipairs(ids) do
-      by_id[id].file = flow.hidden.file and batch:get(flow.hidden.file, row)
-      by_id[id].line = flow.hidden.line and batch:get(flow.hidden.line, row)
-    end
     for i, slot in ipairs(slots) do
       for row, value in pairs(wanted[source.targets[i]] and batch:printed(slot) or {}) do
         by_id[ids[row]].values[source.targets[i]] = value
@@ -142,11 +135,11 @@ end
 ---@private
 function Entity:rows_in(flow, batch, wanted)
   local rows, hidden = {}, flow.hidden
+  local conflicts, lists = batch:values(flow.columns[#flow.columns].slot), batch:values(hidden.members)
+  local choices = hidden.choices and batch:values(hidden.choices) or {}
   for at, id in ipairs(batch:values(hidden.id)) do
-    local row = { id = id, values = {}, members = {}, matches = {} }
-    row.conflicts, row.choices =
-      batch:get(flow.columns[#flow.columns].slot, at), hidden.choices and batch:get(hidden.choices, at)
-    for number, member in members.each(batch:get(hidden.members, at)) do
+    local row = { id = id, values = {}, members = {}, matches = {}, conflicts = conflicts[at], choices = choices[at] }
+    for number, member in members.each(lists[at]) do
       table.insert(row.members, { source = self.plan.sources[number], id = member, values = {} })
     end
     for number in ipairs(self.plan.lookups) do
@@ -159,25 +152,17 @@ function Entity:rows_in(flow, batch, wanted)
       rows[at].values[position] = value
     end
   end
-  return rows
-end
-
---- A spelling that folds to the row's id. Among text a decimal shows padded, but matches without that.
----@param row lm.FusedRow
----@return string
----@private
-function Entity:key_of(row)
-  local parts, first = {}, row.members[1]
+  local positions, parts = {}, {}
   for i, column in ipairs(self.plan.key) do
-    local position = self:position(column.name)
-    parts[i] = row.values[position] or ""
-    for _, held in ipairs(self.plan.declaration.fold == "exact" and column.type == "text" and column.held or {}) do
-      if held.source == first.source then
-        parts[i] = held.column.type == "numeric" and keys.fold(first.values[position]) or first.values[position] or ""
-      end
-    end
+    positions[i] = self:position(column.name)
   end
-  return row_key.join(parts)
+  for _, row in ipairs(rows) do
+    for i, position in ipairs(positions) do
+      parts[i] = row.values[position] or ""
+    end
+    row.key = row_key.join(parts)
+  end
+  return rows
 end
 
 --- The rows that have these ids.
@@ -205,9 +190,6 @@ function Entity:fetch(ids, columns)
   end
   for source, by_id in pairs(by_source) do
     self:read_members(source, by_id, wanted)
-  end
-  for _, row in pairs(rows) do
-    row.key = self:key_of(row)
   end
   return rows
 end
@@ -250,6 +232,22 @@ function Entity:opinions(row, position)
     opinions[#opinions + 1] = value and { src = member.source.table.name, value = value, member = member }
   end
   return opinions
+end
+
+--- Reads all the decisions at once, before many rows are looked into.
+function Entity:hold_decisions()
+  local by_row = {}
+  for _, one in ipairs(decisions.all(self.session, self.node.place)) do
+    by_row[one.row] = by_row[one.row] or {}
+    table.insert(by_row[one.row], one)
+  end
+  self.by_row = by_row
+end
+
+---@param id string
+---@return lm.Decision[]
+function Entity:decisions_on(id)
+  return self.by_row and (self.by_row[id] or {}) or decisions.of_row(self.session, self.node.place, id)
 end
 
 --- Whether the cell's sources say what they said when a decision was taken on it.

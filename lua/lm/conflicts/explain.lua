@@ -2,29 +2,9 @@
 local Cell = require "lm.conflicts.cell"
 local Entity = require "lm.conflicts.entity"
 local Flow = require "lm.flow"
-local members = require "lm.entity.members"
-local paths = require "lm.paths"
+local Origins = require "lm.conflicts.origins"
 
 local HEADINGS = { "column", "source", "value", "origin", "verdict", "why" }
-
---- Whose value a fused cell has. Nil if that is null, or was decided and is no source's.
----@param cell lm.Cell
----@return lm.Member?
-local function winner_of(cell)
-  local decision = cell.is_decided and cell.decision
-  if not decision then
-    local chosen = members.chosen(cell.row.choices, cell.position)
-    return cell.row.members[chosen] or cell.opinions[1] and cell.opinions[1].member
-  end
-  for _, opinion in ipairs(cell.opinions) do
-    if
-      cell.entity:printed(cell.position, opinion.value) == decision.value
-      and opinion.src == (decision.source or opinion.src)
-    then
-      return opinion.member
-    end
-  end
-end
 
 ---@param decision lm.Decision
 ---@return string
@@ -83,47 +63,20 @@ local function why_it_loses(cell)
       or "the same day"
 end
 
---- The file and line of a member's value. A source that is an entity is followed to its winner's.
----@param entity lm.OpenEntity
----@param member lm.Member
----@param position integer
----@param opened table<lm.Member, { entity: lm.OpenEntity, row: lm.FusedRow }>
----@return string?
-local function origin_of(entity, member, position, opened)
-  local source = member.source
-  if entity.catalog:at(source.table.name).kind ~= "entity" then
-    return member.file and paths.show(member.file) .. (member.line and ":" .. member.line or "")
-  elseif not opened[member] then
-    local inner = Entity.open(entity.session, entity.catalog, source.table.name)
-    opened[member] = { entity = inner, row = inner:fetch({ member.id })[member.id] }
-  end
-  local inner, row = opened[member].entity, opened[member].row
-  for i, target in ipairs(source.targets) do
-    local column = source.mapped[i].column
-    if target == position and column.type ~= "conflicts" then
-      local cell = Cell.new(inner, row, inner:position(column.name))
-      local winner, lookup = winner_of(cell), inner:lookup_of(cell.position)
-      return winner and origin_of(inner, winner, cell.position, opened)
-        or cell.is_decided and "a decision in " .. inner.node.place
-        or lookup and lookup.table.name
-    end
-  end
-end
-
 --- A line for each member whose source holds the column.
 ---@param cell lm.Cell
----@param opened table
+---@param origins lm.Origins
 ---@return table[]
-local function fused_lines(cell, opened)
+local function fused_lines(cell, origins)
   local entity, position, lines, holds = cell.entity, cell.position, {}, {}
   for _, held in ipairs(entity.plan.columns[position].held) do
     holds[held.source] = true
   end
-  local winner, verdict, why = winner_of(cell), nil, nil
+  local winner, verdict, why = cell:winner(), nil, nil
   for _, member in ipairs(cell.row.members) do
     if holds[member.source] or member == winner then
       local line = { source = member.source.table.name, value = entity:printed(position, member.values[position]) }
-      lines[#lines + 1], line.origin = line, origin_of(entity, member, position, opened)
+      lines[#lines + 1], line.origin = line, origins:of_member(member, position)
       if member == winner then
         line.verdict, line.why = "wins", why_it_wins(cell, member)
       elseif not line.value or line.value == cell.row.values[position] then
@@ -144,22 +97,24 @@ local function fused_lines(cell, opened)
 end
 
 ---@param cell lm.Cell
+---@param origins lm.Origins
 ---@return table[]
-local function lookup_lines(cell)
+local function lookup_lines(cell, origins)
   local lookup, number = cell.entity:lookup_of(cell.position)
   local source, found, lines = lookup and lookup.table.name, cell.row.matches[number], {}
+  local places = cell.is_decided and {} or origins:of_lookup(cell)
   for i, opinion in ipairs(cell.opinions) do
     local verdict, why = why_it_loses(cell)
     lines[i] = { source = source, value = cell.entity:printed(cell.position, opinion.value), verdict = verdict }
-    lines[i].why = why or ("the lookup found %d rows"):format(found)
+    lines[i].origin, lines[i].why = places[i], why or ("the lookup found %d rows"):format(found)
   end
   local value = cell.row.values[cell.position]
   local why = cell.is_decided and signature(cell.decision)
     or found == 1 and "the lookup found one row"
     or found and "the lookup found no row"
     or "nothing to look up"
-  lines[1] = lines[1]
-    or { source = source, value = value, verdict = (value or cell.is_decided) and "wins" or "empty", why = why }
+  local verdict = (value or cell.is_decided) and "wins" or "empty"
+  lines[1] = lines[1] or { source = source, value = value, origin = places[1], verdict = verdict, why = why }
   return lines
 end
 
@@ -185,10 +140,10 @@ end
 ---@return lm.Flow
 return function(session, catalog, name, key)
   local entity = Entity.open(session, catalog, name)
-  local row, lines, columns, opened = entity:row(key), {}, {}, {}
+  local row, lines, columns, origins = entity:row(key), {}, {}, Origins.new(session, catalog)
   for position, column in ipairs(entity.plan.all) do
     local lines_of = entity:lookup_of(position) and lookup_lines or column.held[1] and fused_lines or link_lines
-    for _, line in ipairs(lines_of(Cell.new(entity, row, position), opened)) do
+    for _, line in ipairs(lines_of(Cell.new(entity, row, position), origins)) do
       lines[#lines + 1], line.column = line, column.name
     end
   end

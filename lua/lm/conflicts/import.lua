@@ -1,6 +1,7 @@
 --- Turns a filled-in worklist, or a file of exported decisions, into decisions: all or none.
 local Cell = require "lm.conflicts.cell"
 local Entity = require "lm.conflicts.entity"
+local author = require "lm.conflicts.author"
 local deciding = require "lm.conflicts.deciding"
 local decisions = require "lm.store.decisions"
 local errors = require "lm.errors"
@@ -43,6 +44,9 @@ Import.fields = {
 }
 
 local MOST_MISTAKES = 20
+
+--- How many lines' rows are held at once.
+local SLICE = 1000
 
 ---@param line lm.SheetLine
 ---@param message string
@@ -100,9 +104,13 @@ function Import:keep(entity, line, decision)
   local earlier = self.taken[cell]
   if earlier and earlier.value ~= decision.value then
     errors.raise(400, "line %d decides the same cell otherwise; keep one", earlier.line)
+  elseif earlier then
+    self.counts.unchanged = self.counts.unchanged + 1
+    return
   end
   self.taken[cell] = { line = line.line, value = decision.value }
-  for _, old in ipairs(decisions.of_row(session, place, decision.row)) do
+  local olds = entity:decisions_on(decision.row)
+  for _, old in ipairs(olds) do
     local same = true
     for _, part in ipairs { "key", "column", "value", "source", "basis", "reason" } do
       same = same and old[part] == decision[part]
@@ -114,45 +122,53 @@ function Import:keep(entity, line, decision)
       self:note(line, ("replaces the decision for %s: %s"):format(errors.show(old.value or ""), old.reason))
     end
   end
-  decisions.put(session, place, decision)
+  local store = olds[1] and decisions.put or decisions.add
+  store(session, place, decision)
   deciding.touch(self.transaction, place, decision.row)
   self.counts.decided = self.counts.decided + 1
 end
 
+--- Calls `visit` with each line and the row that it is about, if that is there.
+---@param entity lm.OpenEntity
 ---@param lines lm.SheetLine[]
----@return table<string, boolean>
-local function columns_in(lines)
-  local columns = {}
-  for _, line in ipairs(lines) do
-    columns[line.cells.column or ""] = true
+---@param ids table<integer, string> By line.
+---@param visit fun(line: any, id: string?, row: lm.FusedRow?)
+local function with_rows(entity, lines, ids, visit)
+  entity:hold_decisions()
+  for first = 1, #lines, SLICE do
+    local last, wanted, columns = math.min(first + SLICE - 1, #lines), {}, {}
+    for i = first, last do
+      wanted[#wanted + 1], columns[lines[i].cells.column or ""] = ids[i], true
+    end
+    local rows = entity:fetch(wanted, columns)
+    for i = first, last do
+      visit(lines[i], ids[i], rows[ids[i]])
+    end
   end
-  return columns
 end
 
----@param token string?
----@return string? id
----@return string? basis
-local function read_token(token)
-  local id, basis = (token or ""):lower():match "^k(%x+)%-(%x+)$"
-  return id and id:gsub("..", function(digits)
-    return string.char(tonumber(digits, 16))
-  end), basis
+--- A token is a row's id and the digest of what its sources said.
+local TOKEN = "^[kK](%x+)%-(" .. ("%x"):rep(16) .. ")$"
+
+local BYTES = {}
+for byte = 0, 255 do
+  BYTES[("%02x"):format(byte)] = string.char(byte)
 end
 
 --- The cell that a line of a worklist is about, if its sources say what they said then.
 ---@param entity lm.OpenEntity
 ---@param line lm.SheetLine
----@param rows table<string, lm.FusedRow>
+---@param row lm.FusedRow?
 ---@return lm.Cell
-local function cell_of(entity, line, rows)
-  local id, basis = read_token(line.cells.token)
-  if not basis or #basis ~= 16 then
+local function cell_of(entity, line, row)
+  local _, basis = (line.cells.token or ""):match(TOKEN)
+  if not basis then
     errors.raise(400, "the token is %s; keep that column as it was listed", errors.show(line.cells.token or ""))
-  elseif not rows[id] then
+  elseif not row then
     errors.raise(409, "%s no longer has the key %s", entity.node.name, errors.show(line.cells.key or ""))
   end
-  local cell = Cell.new(entity, rows[id], entity:position(line.cells.column or ""))
-  if cell.basis ~= basis then
+  local cell = Cell.new(entity, row --[[@as lm.FusedRow]], entity:position(line.cells.column or ""))
+  if cell.basis ~= basis:lower() then
     cell:refuse(409, "its sources have changed since it was listed, and now say %s", cell:seen())
   end
   return cell
@@ -181,19 +197,21 @@ end
 ---@param lines lm.TypedLine[]
 function Import:worklist(entity, lines)
   local ids, typed = {}, {}
-  for _, line in ipairs(lines) do
-    ids[#ids + 1] = read_token(line.cells.token)
+  for i, line in ipairs(lines) do
+    local digits = (line.cells.token or ""):match(TOKEN)
+    ids[i] = digits and digits:lower():gsub("..", BYTES)
   end
-  local rows = entity:fetch(ids, columns_in(lines))
-  for _, line in ipairs(lines) do
-    line.cell = self:attempt(line, cell_of, entity, line, rows)
-    typed[#typed + 1] = line.cell and line.cells.value and line or nil
-  end
-  read_typed(typed, self.options)
-  for _, line in ipairs(lines) do
-    if line.cell then
+  with_rows(entity, lines, ids, function(line, _, row)
+    line.cell = self:attempt(line, cell_of, entity, line, row)
+    if line.cell and read_typed.alone(line, self.options) then
       self:attempt(line, self.decide, self, line)
+      line.cell = nil
     end
+    typed[#typed + 1] = line.cell and line or nil
+  end)
+  read_typed.together(typed, self.options)
+  for _, line in ipairs(typed) do
+    self:attempt(line, self.decide, self, line)
   end
 end
 
@@ -225,18 +243,20 @@ end
 ---@param entity lm.OpenEntity
 ---@param lines lm.SheetLine[]
 function Import:exported(entity, lines)
-  local texts, wanted = {}, {}
+  local texts = {}
   for i, line in ipairs(lines) do
     texts[i] = line.cells.key or ""
   end
-  local ids = row_key.ids(entity.stored --[[@as lm.KeyLayout]], texts)
-  for _, id in pairs(ids) do
-    wanted[#wanted + 1] = id
-  end
-  local rows = entity:fetch(wanted, columns_in(lines))
-  for i, line in ipairs(lines) do
-    self:attempt(line, self.restore, self, entity, line, ids[i], rows[ids[i]])
-  end
+  with_rows(
+    entity,
+    lines,
+    (
+      row_key.ids(entity.stored --[[@as lm.KeyLayout]], texts)
+    ),
+    function(line, id, row)
+      self:attempt(line, self.restore, self, entity, line, id, row)
+    end
+  )
 end
 
 ---@param lines lm.SheetLine[]
@@ -273,6 +293,7 @@ function Import.run(hub, path, options)
   if not field.path.fits(path) then
     errors.raise(400, "import_decisions: got %s; use the path of a file", errors.show(path))
   end
+  options.by = options.by or author()
   local file, counts = paths.show(paths.absolute(path)), { decided = 0, unchanged = 0, blank = 0, stale = 0 }
   if path:find "%.jsonl$" and require("lfs").attributes(path, "size") == 0 then
     return counts -- What exporting no decisions writes.

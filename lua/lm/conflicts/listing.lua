@@ -5,7 +5,6 @@ local decisions = require "lm.store.decisions"
 local errors = require "lm.errors"
 local fuse = require "lm.core.fuse"
 local names = require "lm.names"
-local rules = require "lm.entity.rules"
 local sort = require "lm.sort"
 local steps = require "lm.core.step"
 local tables = require "lm.store.tables"
@@ -112,7 +111,7 @@ end
 function listing.cells(session, catalog, name, asked)
   local entities = Entity.open_all(session, catalog, name)
   local sources, listed = parties(entities), listed_columns(entities, asked.columns)
-  local party = asked.source and rules.table_called(sources, asked.source)
+  local party = asked.source and sources[names.which_table(sources, asked.source)]
   if asked.source and not party then
     errors.raise(
       400,

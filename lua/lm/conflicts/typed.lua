@@ -79,19 +79,29 @@ local function parse(hook, lines, options)
   end
 end
 
---- Sets each line's `value` or `mistake`. The lines are of one entity.
+local typed = {}
+
+--- Sets a line's `value` or `mistake`, unless only the other lines can tell how it is spelled.
+---@param line lm.TypedLine
+---@param options lm.ImportOptions
+---@return boolean settled
+function typed.alone(line, options)
+  return not line.cells.value or read_as_copy(line) or read_as_printed(line, HOOKS[line.cell.column.type], options)
+end
+
+--- The same for the lines of one entity that were not settled alone.
 ---@param lines lm.TypedLine[]
 ---@param options lm.ImportOptions
-return function(lines, options)
+function typed.together(lines, options)
   local by_hook = {}
   for _, line in ipairs(lines) do
     local hook = HOOKS[line.cell.column.type]
-    if not (read_as_copy(line) or read_as_printed(line, hook, options)) then
-      by_hook[hook] = by_hook[hook] or {}
-      table.insert(by_hook[hook], line)
-    end
+    by_hook[hook] = by_hook[hook] or {}
+    table.insert(by_hook[hook], line)
   end
   for hook, unread in pairs(by_hook) do
     parse(hook, unread, options)
   end
 end
+
+return typed

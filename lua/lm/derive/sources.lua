@@ -102,6 +102,16 @@ function sources.renumber(plan, flow, number)
   return flow
 end
 
+--- The input's number and the row's own id, from an id that `renumber` made.
+---@param id string
+---@return integer
+---@return string
+function sources.split_id(id)
+  local is_short = id:byte(2) < 0x80 -- Its top bit says that the number takes two bytes.
+  local number, after = string.unpack(is_short and "B" or ">I2", id, 2)
+  return number & 0x3FFF, id:sub(after)
+end
+
 --- Some rows of one input, with all the columns.
 ---@param plan lm.DerivePlan
 ---@param columns lm.AppendedColumn[]

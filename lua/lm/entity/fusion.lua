@@ -26,9 +26,14 @@ end
 function fusion.conform(plan, source, flow)
   local slots = {}
   for i, column in ipairs(flow.columns) do
-    local type = plan.columns[source.targets[i]].type
-    slots[i] = column.type == type and column.slot
-      or flow:add(type == "text" and fuse.as_text(column.slot) or steps.cast(column.slot, type, plan.declaration.zone))
+    local fused = plan.columns[source.targets[i]]
+    -- A key that matches only as written must show as it matches, so its numbers are not padded.
+    local is_exact = fused.is_key and plan.declaration.fold == "exact" and NUMBERS[column.type]
+    local is_spelled = fused.type == "text" and not is_exact
+    slots[i] = column.type == fused.type and column.slot
+      or flow:add(
+        is_spelled and fuse.as_text(column.slot) or steps.cast(column.slot, fused.type, plan.declaration.zone)
+      )
   end
   return slots
 end

@@ -6,6 +6,7 @@ local joins = require "lm.core.join"
 local lookup = require "lm.join.lookup"
 local match = require "lm.match"
 local names = require "lm.names"
+local ranges = require "lm.join.ranges"
 
 local lookups = {}
 
@@ -105,6 +106,28 @@ function lookups.add(plan, flow, read)
     end) or add_in_parts(plan, number, flow, read)
   end
   return flow
+end
+
+--- The ids of the rows that a lookup finds for one of the entity's, in their order.
+---@param session lm.Session
+---@param plan lm.EntityPlan
+---@param planned lm.EntityLookup
+---@param row lm.Flow
+---@return string[]
+function lookups.found(session, plan, planned, row)
+  local zone, from, to = plan.declaration.zone, lookups.rules(plan, planned)
+  local sought, key = lookup.sought(planned, row, { rules = from, zone = zone }), nil
+  row:survey(function(batch)
+    key = key or batch:values(sought.key)[1]
+  end)
+  local columns = ranges.columns(planned.ranges, "right", { table.unpack(planned.to) })
+  local rows <close> = require("lm.store.tables").read(session, planned.table, { columns = columns, hidden = { "id" } })
+  local keys = match.key(rows, match.columns(rows, planned.to), to, zone)
+  rows:step(require("lm.core.filter").new { { slot = keys, operator = "=", type = "bytes", value = key } })
+  local ids = { { type = "bytes", slot = rows.hidden.id } }
+  local index <close>, width = match.index(rows, keys, ids, ranges.bounds(rows, planned.ranges))
+  local gather = joins.gather(index, (find(row, index, sought, "each")))
+  return require("lm.change.subset").values(row, row:step(row:own(gather), width))
 end
 
 return lookups

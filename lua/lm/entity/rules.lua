@@ -20,20 +20,6 @@ local rules = {}
 local MEASURED = { bigint = true, numeric = true, date = true, timestamp = true }
 local COMPARING = { "conflicts", "tolerance", "ignore", "same", "pick", "follow" }
 
---- The tables among `sources` that a name can mean, as commands take names.
----@param sources string[]
----@param name string
----@return string?
-function rules.table_called(sources, name)
-  for _, spelling in ipairs { names.caseless(name), names.table("t_", name), names.table("v_", name) } do
-    for _, source in ipairs(sources) do
-      if source == spelling then
-        return source
-      end
-    end
-  end
-end
-
 --- The tables that hold a column, each once.
 ---@param column lm.FusedColumn
 ---@return string[]
@@ -112,7 +98,7 @@ local function rule_of(plan, column, declared, report)
   add_pick(plan, rule, declared, report)
   if declared.prefer then
     local holders = rules.holders(column)
-    rule.prefer = rules.table_called(holders, declared.prefer)
+    rule.prefer = holders[names.which_table(holders, declared.prefer)]
     if not rule.prefer then
       local message = "%s is not a source of %s; %s"
       report(

@@ -80,4 +80,17 @@ function map.columns(mapped)
   return columns
 end
 
+--- What a column was called before a map.
+---@param entries lm.Map?
+---@param name string
+---@return string
+function map.original(entries, name)
+  for _, entry in ipairs(entries or {}) do
+    if entry.to == name then
+      return entry.from
+    end
+  end
+  return name
+end
+
 return map

@@ -1,8 +1,7 @@
 --- Works out how an entity's sources overlap, agree and add up. It runs no stored Lua.
+local Entity = require "lm.conflicts.entity"
 local core = require "lm.core.report"
 local decimal = require("lm.core.value").decimal
-local errors = require "lm.errors"
-local make_plan = require "lm.entity.plan"
 local read_rows = require "lm.report.rows"
 
 ---@class lm.EntityReport
@@ -140,13 +139,8 @@ end
 ---@param name string
 ---@return lm.EntityReport
 return function(session, catalog, name)
-  local node, stored = catalog:find(name, "entity"), catalog:table(name, "entity")
-  if node.state.fingerprint ~= node.fingerprint then
-    errors.raise(409, "%s has changed since its rows were made; lm build its manifest first", node.name)
-  end
-  local plan = make_plan(node.declaration, function(input)
-    return catalog:table(node.inputs[input])
-  end)
+  local entity = Entity.open(session, catalog, name)
+  local node, stored, plan = entity.node, entity.stored, entity.plan
   local compared, columns = columns_of(plan)
   local flow <close> = read_rows(session, stored, plan, compared)
   local step = core.step {

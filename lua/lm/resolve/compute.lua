@@ -51,7 +51,7 @@ end
 ---@param places string[]
 local function add_assertions(job, resolver, places)
   for _, one in ipairs(assertions.standing(job.session, job.node.place)) do
-    local left, right = rows.source_number(places, one.left_source), rows.source_number(places, one.right_source)
+    local left, right = names.which_table(places, one.left_source), names.which_table(places, one.right_source)
     if left and right then
       resolver:assert(one.verdict == "assert-same", left, rows.key(one.left_row), right, rows.key(one.right_row))
     end

@@ -1,6 +1,7 @@
 --- Records what a person says about two rows, and resolves the entity again.
 local Run = require "lm.hub.run"
 local assertions = require "lm.resolve.assertions"
+local author = require "lm.conflicts.author"
 local errors = require "lm.errors"
 local ledger = require "lm.resolve.ledger"
 local review = require "lm.resolve.review"
@@ -48,7 +49,7 @@ local function record(run, node, verdict, options)
     right_source = right.source,
     right_row = right.identity,
     moment = ledger.moment(state),
-    author = options.by or os.getenv "USER" or require("lm.core.system").user(),
+    author = options.by or author(),
     reason = options.reason,
   })
 end

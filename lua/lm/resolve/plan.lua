@@ -2,7 +2,6 @@
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local names = require "lm.names"
-local rows = require "lm.resolve.rows"
 
 ---@class lm.ResolutionPlan
 ---@field identities lm.StoredColumn[] By source.
@@ -23,13 +22,13 @@ end
 local function find_identities(plan, report)
   local given, places, identities, named = plan.declaration.resolution.identity, {}, {}, {}
   for i, source in ipairs(plan.sources) do
-    if rows.source_number(places, source.table.name) then
+    if names.which_table(places, source.table.name) then
       report(("sources[%d]"):format(i), source.table.name .. " is a source twice; a resolution links different tables")
     end
     places[i] = source.table.name
   end
   for _, name in ipairs(names.sorted(given)) do
-    local number, path = rows.source_number(places, name), "resolution.identity." .. name
+    local number, path = names.which_table(places, name), "resolution.identity." .. name
     if not number then
       report(path, "is not a source; " .. names.advice(name, places))
     elseif named[places[number]] then

@@ -3,6 +3,7 @@ local Flow = require "lm.flow"
 local assertions = require "lm.resolve.assertions"
 local errors = require "lm.errors"
 local ledger = require "lm.resolve.ledger"
+local names = require "lm.names"
 local query = require "lm.query"
 local rows = require "lm.resolve.rows"
 local steps = require "lm.core.step"
@@ -33,7 +34,7 @@ function review.sources_ever(session, node)
   local places = { table.unpack(node.state.resolution.sources) }
   for _, one in ipairs(assertions.standing(session, node.place)) do
     for _, source in ipairs { one.left_source, one.right_source } do
-      places[rows.source_number(places, source) or #places + 1] = source
+      places[names.which_table(places, source) or #places + 1] = source
     end
   end
   return places

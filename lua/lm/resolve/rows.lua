@@ -11,20 +11,6 @@ local rows = {}
 ---@field source string A table's name.
 ---@field identity string
 
---- Which of these tables is meant by its own name, or by that of its connector or entity.
----@param places string[]
----@param name string
----@return integer?
-function rows.source_number(places, name)
-  for _, meant in ipairs { names.caseless(name), names.table("t_", name), names.table("v_", name) } do
-    for i, place in ipairs(places) do
-      if place == meant then
-        return i
-      end
-    end
-  end
-end
-
 --- Identities match only as written.
 ---@param slot integer Of their text.
 ---@return lm.Step
@@ -46,7 +32,7 @@ end
 ---@return lm.RowName
 function rows.name(places, source, identity)
   source = tostring(source)
-  local number, text = rows.source_number(places, source), values.printed(identity)
+  local number, text = names.which_table(places, source), values.printed(identity)
   if not number then
     errors.raise(404, "there is no source called %s; %s", errors.show(source), names.advice(source, places))
   elseif not text then

@@ -38,6 +38,17 @@ function decisions.remove_stray(session, place, key, column)
   return #session.database:run(statement, place, key, column) > 0
 end
 
+--- For a cell that has none.
+---@param session lm.Session
+---@param place string
+---@param one lm.Decision
+function decisions.add(session, place, one)
+  local statement = "INSERT INTO decisions VALUES (NULL, ?, CAST(? AS BLOB), ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+  local what =
+    { one.row, one.key, one.column, one.value, one.source, one.reason, one.author, one.time, one.seen, one.basis }
+  session.database:run(statement, place, table.unpack(what, 1, 10))
+end
+
 --- It replaces any other on its cell.
 ---@param session lm.Session
 ---@param place string
@@ -48,10 +59,7 @@ function decisions.put(session, place, one)
   else
     decisions.remove(session, place, one.row, one.column)
   end
-  local statement = "INSERT INTO decisions VALUES (NULL, ?, CAST(? AS BLOB), ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-  local what =
-    { one.row, one.key, one.column, one.value, one.source, one.reason, one.author, one.time, one.seen, one.basis }
-  session.database:run(statement, place, table.unpack(what, 1, 10))
+  decisions.add(session, place, one)
 end
 
 --- In the order of their rows and columns.
