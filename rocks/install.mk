@@ -4,6 +4,9 @@ BINDIR = $(PREFIX)/bin
 LUADIR = $(PREFIX)/share/lua/5.4
 LIBDIR = $(PREFIX)/lib/lua/5.4
 DATADIR = $(PREFIX)/share
+# Where the program looks for them. LuaRocks moves the modules once they are installed.
+FINAL_LUADIR = $(LUADIR)
+FINAL_LIBDIR = $(LIBDIR)
 
 # $(call at,PATH) is where that is written, as a word of the shell.
 at = '$(DESTDIR)$(1)'
@@ -35,7 +38,7 @@ install: absolute-prefix program
 	@$(call copy,$(BUILD)/lua/.,$(call at,$(LUADIR)))
 	@$(call copy,$(BUILD)/lib/lm.so $(BUILD)/lib/lm,$(call at,$(LIBDIR)))
 	@install -D -m 644 $(BUILD)/lib/lm_sqlite.so $(EXTENSION)
-	@$(call launcher,$(LUADIR),$(LIBDIR)) | install -D -m 755 /dev/stdin $(PROGRAM)
+	@$(call launcher,$(FINAL_LUADIR),$(FINAL_LIBDIR)) | install -D -m 755 /dev/stdin $(PROGRAM)
 	@$(call generate,manual,$(MANUAL))
 	@$(call generate,bash,$(BASH_COMPLETION))
 	@$(call generate,zsh,$(ZSH_COMPLETION))

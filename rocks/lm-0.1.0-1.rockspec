@@ -16,5 +16,12 @@ dependencies = { "lua >= 5.4, < 5.5", "luafilesystem >= 1.8", "argparse >= 0.7" 
 build = {
   type = "make",
   variables = { LUA = "$(LUA)", LUA_INCDIR = "$(LUA_INCDIR)" },
-  install_variables = { PREFIX = "$(PREFIX)", BINDIR = "$(BINDIR)", LUADIR = "$(LUADIR)", LIBDIR = "$(LIBDIR)" },
+  install_variables = {
+    PREFIX = "$(PREFIX)",
+    BINDIR = "$(BINDIR)",
+    LUADIR = "$(LUADIR)",
+    LIBDIR = "$(LIBDIR)",
+    FINAL_LUADIR = "$(SCRIPTS_DIR)/../share/lua/5.4",
+    FINAL_LIBDIR = "$(SCRIPTS_DIR)/../lib/lua/5.4",
+  },
 }
