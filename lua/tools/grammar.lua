@@ -34,7 +34,8 @@ local OFFERS = {
 --- The program, then each group and command.
 ---@return lm.Level[]
 function grammar.levels()
-  local levels = { { path = {}, command = commands.find {} }, table.unpack(commands.all()) } --[[@as lm.Level[] ]]
+  local levels = commands.all() --[[@as table[] ]]
+  table.insert(levels, 1, { path = {}, command = commands.find {} })
   for _, level in ipairs(levels) do
     level.title, level.below = table.concat({ "lm", table.unpack(level.path) }, " "), {}
     for i, name in ipairs(level.command.run and {} or commands.names(level.path)) do
