@@ -32,6 +32,11 @@ describe("a command line", function()
     assert.equal("option '--sort' requires an argument", (parsed "lm get a --sort --limit 1"))
     assert.equal("missing option '--to'", (parsed "lm export a"))
   end)
+
+  it("takes a negative number for an argument", function()
+    local args = parsed "lm conflicts decide E -4 --value -7 amount --reason r"
+    assert.same({ "-4", "amount", "-7" }, { args.key, args.column, args.value })
+  end)
 end)
 
 describe("every command", function()

@@ -99,11 +99,12 @@ end
 ---@field version? boolean
 
 --- Values are tied to their options here, or argparse would take the one in `--sort -amount` for another option.
+--- Arguments go last, after `--`, or it would do the same with the key `-4`.
 ---@param arg string[]
 ---@return lm.Line
 function parse.split(arg)
   local line = { path = {}, command = assert(commands.find {}), words = {} }
-  local at = 1
+  local at, arguments = 1, {}
   while at <= #arg and arg[at] ~= "--" and not line.unknown do
     local word, following = arg[at], arg[at + 1]
     local option = taking_value(word, line.command)
@@ -114,7 +115,9 @@ function parse.split(arg)
       line.help = true
     elseif word == "--version" then
       line.version = true
-    elseif line.command.run or word:find "^%-" then
+    elseif line.command.run and not word:find "^%-%D" then
+      table.insert(arguments, word)
+    elseif word:find "^%-" then
       table.insert(line.words, word)
     elseif commands.find(commands.below(line.path, word)) then
       table.insert(line.path, word)
@@ -124,7 +127,9 @@ function parse.split(arg)
     end
     at = at + 1
   end
-  table.move(arg, at, #arg, #line.words + 1, line.words)
+  table.move(arg, at + 1, #arg, #arguments + 1, arguments)
+  line.words[#line.words + 1] = arguments[1] and "--"
+  table.move(arguments, 1, #arguments, #line.words + 1, line.words)
   return line
 end
 
