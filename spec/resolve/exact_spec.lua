@@ -34,6 +34,25 @@ describe("an exact rule", function()
     assert.equal(" Desk@X.example", hub:get("E")[1].x)
   end)
 
+  it("stops at a function that fails, but not at one that calls a value bad", function()
+    local function rule(fn)
+      return { id = "x", exact = "x", normalize = { fn } }
+    end
+    local a, b = { { "A1", "k" } }, { { "B1", "k" } }
+    local function bad()
+      return nil, "is no code"
+    end
+    local function failing()
+      error("no such field", 0)
+    end
+    assert.equal("A1 B1", (groups(rule(bad), a, b)))
+    assert.equal(
+      'Error 400: entity E: normalize: "k" makes the hook fail: no such field\n'
+        .. "  It may return nil for a value that should link nothing.",
+      (refusal(groups, rule(failing), a, b):gsub("%S+%.lua:%d+: ", ""):gsub(" at %S+", ""))
+    )
+  end)
+
   it("lists a tie, unless a later rule settles it", function()
     local a, b = { { "A1", "k", "p" }, { "A2", "k", "q" } }, { { "B1", "k", "q" } }
     assert.same({ "A1 A2 B1", { "A1 x: t_b:B1", "A2 x: t_b:B1", "B1 x: t_a:A1, t_a:A2" } }, { groups(BY_X, a, b) })

@@ -90,7 +90,7 @@ return function(job, plan, found, number, resolver)
   read[#read + 1] = found.identities[number]
   local flow <close> = job:read(part.table, { columns = read })
   flow.zone = plan.declaration.zone
-  function flow.on_faults() end
+  flow.on_faults = normalize.on_faults(plan.declaration)
 
   local before = 0
   local position = flow:each(function(batch)

@@ -38,24 +38,52 @@ function normalize.mistake(name)
   return ("%s is not a hook that needs no options; %s"):format(errors.show(name), names.advice(name, plain))
 end
 
---- Adds the stages that normalise a column. A value that a stage finds bad becomes null.
----@param flow lm.Flow It must ignore settled faults.
+--- The tags of faults.
+local BY_HOOK, BY_FUNCTION = 1, 2
+
+--- A flow's `on_faults`. A value that a hook finds bad is null, but a function that fails is a mistake.
+---@param entity lm.Declaration
+---@return fun(faults: lm.Fault[])
+function normalize.on_faults(entity)
+  return function(faults)
+    for _, fault in ipairs(faults) do
+      if fault.tag == BY_FUNCTION then
+        local message = "%s %s: normalize: %s %s\n  It may return nil for a value that should link nothing."
+        local value = errors.show(fault.cells[fault.slot])
+        errors.raise(400, message, declare.where(entity), entity.name, value, errors.escaped(fault.reason))
+      end
+    end
+  end
+end
+
+--- Without the message by which it may call a value bad, its only faults are failures.
+---@param fn function
+---@return function
+local function without_message(fn)
+  return function(...)
+    return (fn(...))
+  end
+end
+
+--- Adds the stages that normalise a column.
+---@param flow lm.Flow With `normalize.on_faults`.
 ---@param column lm.Column Of text.
 ---@param normalizers (string|function)[]
 ---@param entity lm.Declaration
 ---@return lm.Column
 function normalize.apply(flow, column, normalizers, entity)
-  local columns = flow.columns
+  local columns, tag = flow.columns, BY_HOOK
   local context = { connector = { on_error = "empty", zone = entity.zone } }
   function context.settle()
-    flow:step(steps.settle(1, false))
+    flow:step(steps.settle(tag, false))
   end
   flow.columns = { column }
   for _, normalizer in ipairs(normalizers) do
     local is_name = type(normalizer) == "string"
     local kind = is_name and normalizer or "cell"
-    local hook = declare.constructor("hook", kind) { column = column.name, fn = not is_name and normalizer or nil }
-    hook._where = entity._where
+    local fn = not is_name and without_message(normalizer --[[@as function]]) or nil
+    local hook = declare.constructor("hook", kind) { column = column.name, fn = fn }
+    hook._where, tag = entity._where, is_name and BY_HOOK or BY_FUNCTION
     declare.definition("hook", kind).apply(flow, hook, context)
     context.settle()
   end
