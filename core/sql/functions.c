@@ -3,6 +3,7 @@
 #include "read/floats.h"
 #include "sql/value.h"
 #include "value/arithmetic.h"
+#include "value/convert.h"
 #include "value/print.h"
 #include "value/sum.h"
 
@@ -63,6 +64,7 @@ typedef struct {
   lm_rounding rounding;
   void (*call)(sqlite3_context *context, int count, sqlite3_value **values);
   lm_decimal_operator *operate;
+  lm_type type;
 } definition;
 
 /* Applies an operator from left to right. */
@@ -126,17 +128,43 @@ static void to_bigint(sqlite3_context *context, int count, sqlite3_value **value
     failed(context, NULL, "is too large for a bigint; use CAST(... AS numeric)");
 }
 
+/* The zone that a second argument names, if any. False after a failure. */
+static bool zone_of(sqlite3_context *context, sqlite3_value **values, const lm_zone **zone) {
+  lm_cell name = lm_sql_text(values[1]);
+  if ((*zone = sqlite3_get_auxdata(context, 1)) || !name.size)
+    return true;
+  if (failed(context, values[1], (*zone = lm_zone_find(name.text)) ? NULL : "is not a zone"))
+    return false;
+  sqlite3_set_auxdata(context, 1, (void *)*zone, NULL);
+  return true;
+}
+
+/* Reads text as a value of a fixed size. */
+static void read_fixed(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  const definition *self = sqlite3_user_data(context);
+  const lm_zone *zone;
+  lm_arena arena = {0};
+  lm_cell value = lm_sql_text(values[0]);
+  if (!value.size || !zone_of(context, values, &zone))
+    return;
+  if (self->type == LM_BOOLEAN && value.size == 1 && (*value.text | 1) == '1')
+    sqlite3_result_int(context, *value.text == '1');
+  else if (!(value.text = lm_arena_copy(&arena, value.text, value.size)))
+    sqlite3_result_error_nomem(context);
+  else if (!failed(context, values[0],
+                   lm_convert(&arena, zone, LM_TEXT, value, self->type, &value)))
+    lm_sql_result(context, self->type, value);
+  lm_arena_free(&arena);
+}
+
 /* What a zone's clocks read at a time, to the millisecond that SQLite's date functions keep. */
 static void read_clock(sqlite3_context *context, int count, sqlite3_value **values) {
   (void)count;
   enum { TO_MILLISECONDS = 23 };
-  const lm_zone *zone = sqlite3_get_auxdata(context, 1);
-  lm_cell name = lm_sql_text(values[1]);
-  if (!zone && name.size) {
-    if (failed(context, values[1], (zone = lm_zone_find(name.text)) ? NULL : "is not a zone"))
-      return;
-    sqlite3_set_auxdata(context, 1, (void *)zone, NULL);
-  }
+  const lm_zone *zone;
+  if (!zone_of(context, values, &zone))
+    return;
   int64_t time;
   char spelled[LM_FIXED_PRINT];
   if (lm_sql_moment(lm_sql_text(values[0]), zone, &time) != LM_TIME) {
@@ -247,6 +275,8 @@ int lm_sql_add_functions(sqlite3 *connection) {
       {"lm_trunc", 1, .call = round_decimal, .rounding = LM_DOWN},
       {"lm_decimal", 1, .call = operate},
       {"lm_bigint", 1, .call = to_bigint},
+      {"lm_boolean", 2, .call = read_fixed, .type = LM_BOOLEAN},
+      {"lm_timestamp", 2, .call = read_fixed, .type = LM_TIME},
       {"lm_clock", 2, .call = read_clock}};
   int result = add_total(connection, "lm_sum", SUM);
   result = result ? result : add_total(connection, "lm_avg", AVERAGE);

@@ -98,7 +98,7 @@ static bool same_terms(const lm_plan *a, const lm_plan *b) {
         x.zone != y.zone)
       return false;
   }
-  return a->count == b->count;
+  return a->count == b->count && a->by_rowid == b->by_rowid;
 }
 
 static int best_index(sqlite3_vtab *base, sqlite3_index_info *offer) {
@@ -151,6 +151,10 @@ static int filter(sqlite3_vtab_cursor *base, int plan, const char *unused, int c
   bool possible;
   lm_arena_free(&self->values);
   self->scan.plan = plans_of((virtual_table *)base->pVtab)[plan];
+  if (self->scan.plan->by_rowid) {
+    lm_scan_seek(&self->scan, sqlite3_value_int64(values[0]));
+    return SQLITE_OK;
+  }
   self->scan.chunk = self->scan.end = 0;
   lm_status status = lm_terms_bind(&self->scan, values, &self->values, &possible, &err);
   if (status == LM_OK && possible)

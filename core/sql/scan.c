@@ -205,6 +205,10 @@ static lm_status find_in_order(lm_scan_cursor *scan, lm_error *err) {
 
 lm_status lm_scan_next(lm_scan_cursor *scan, lm_error *err) {
   scan->row++;
+  if (scan->plan->by_rowid) {
+    scan->chunk = scan->end;
+    return LM_OK;
+  }
   return scan->hashed ? find_hashed(scan, err) : find_in_order(scan, err);
 }
 
@@ -214,6 +218,19 @@ static bool has_key(const lm_scan_cursor *scan) {
     usable &= ~((unsigned)!scan->values[i].size << i);
   return usable == (scan->given & ~scan->by_day) &&
          lm_plan_has_key(scan->table, scan->plan, usable);
+}
+
+void lm_scan_seek(lm_scan_cursor *scan, int64_t rowid) {
+  const lm_sql_table *table = scan->table;
+  size_t row = (size_t)rowid - 1;
+  scan->keeps = true;
+  scan->chunk = 0;
+  scan->end = row < table->rows ? table->chunk_count : 0;
+  while (scan->end - scan->chunk > 1) {
+    size_t middle = (scan->chunk + scan->end) / 2;
+    *(row >= table->chunks[middle].before ? &scan->chunk : &scan->end) = middle;
+  }
+  scan->row = scan->end ? row - table->chunks[scan->chunk].before : 0;
 }
 
 lm_status lm_scan_start(lm_scan_cursor *scan, lm_error *err) {

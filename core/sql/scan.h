@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
   size_t count;
   lm_term terms[LM_MAX_TERMS];
+  bool by_rowid; /* It has no terms, and finds one row by its place. */
 
   /* Of one snapshot. */
   size_t snapshot, runs;
@@ -51,6 +52,9 @@ bool lm_plan_has_key(const lm_sql_table *table, const lm_plan *plan, unsigned te
 /* Moves to the first row that meets the given terms, or to the next. */
 LM_MUST_CHECK lm_status lm_scan_start(lm_scan_cursor *scan, lm_error *err);
 LM_MUST_CHECK lm_status lm_scan_next(lm_scan_cursor *scan, lm_error *err);
+
+/* Moves to the only row of a scan, which is counted from 1. */
+void lm_scan_seek(lm_scan_cursor *scan, int64_t rowid);
 
 /* The cells of a column in the current chunk. They last until the scan leaves that. */
 LM_MUST_CHECK lm_status lm_scan_cells(lm_scan_cursor *scan, size_t column, const lm_cell **out,

@@ -69,6 +69,9 @@ static bool make_term(const lm_sql_table *table, sqlite3_index_info *offer, int 
   if (!offered->usable || offered->iColumn < 0 || !term->accepted)
     return false;
   lm_type type = table->columns[term->column].type;
+  /* A row would come once for each value of an IN that its day equals. */
+  if ((type == LM_DATE || type == LM_TIME) && sqlite3_vtab_in(offer, i, -1))
+    return false;
   const char *collation = sqlite3_vtab_collation(offer, i);
   bool own = is_own_collation(type, collation);
   if (own && lm_sql_is_time_collation(collation))
@@ -84,7 +87,22 @@ static bool make_term(const lm_sql_table *table, sqlite3_index_info *offer, int 
                  sqlite3_stricmp(collation, "BINARY") == 0);
 }
 
+static bool choose_rowid(sqlite3_index_info *offer) {
+  for (int i = 0; i < offer->nConstraint; i++) {
+    const struct sqlite3_index_constraint *offered = &offer->aConstraint[i];
+    if (offered->usable && offered->iColumn < 0 && offered->op == SQLITE_INDEX_CONSTRAINT_EQ) {
+      offer->aConstraintUsage[i].argvIndex = 1;
+      offer->estimatedRows = 1;
+      offer->estimatedCost = PROBE_COST + JOINED_ROWS;
+      return true;
+    }
+  }
+  return false;
+}
+
 void lm_terms_choose(const lm_sql_table *table, sqlite3_index_info *offer, lm_plan *plan) {
+  if ((plan->by_rowid = choose_rowid(offer)))
+    return;
   double all = (double)table->estimate + 1, rows = all;
   bool joins = false;
   for (int i = 0; i < offer->nConstraint && plan->count < LM_MAX_TERMS; i++) {

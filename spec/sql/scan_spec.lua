@@ -14,6 +14,12 @@ local QUERIES = {
   "select a.k, b.k from T a full join T b on a.n = b.k where a.s is not 'b'",
   "select a.k, b.k from T a join T b on a.s is b.s and b.k < 9",
   "select a.k, b.k from T a join T b on a.k < b.n",
+  "select a.k, b.k from T a left join T b on a.n + 1 = b.k + 0",
+  "select a.k, b.k from T a full join T b on ifnull(b.n, 0) = a.k - 1 and a.s = b.s",
+  "select a.k, b.k from T a left join T b on a.n = b.k + 60 where ifnull(b.s, 'a') = lower(a.s)",
+  "select a.k, b.k from T a, T b where lower(a.s) = ifnull(b.s, 'a') and not a.n + 0 = b.n + 0",
+  "select k, (select count(*) from T b where upper(b.s) = upper(a.s)) from T a",
+  "select n, a.k, b.k from T a full join T b using (n, s)",
   "select k, (select count(*) from T b where b.n = a.n) from T a",
 }
 
@@ -66,7 +72,14 @@ describe("SQL's scans", function()
       rows[i] = { n = i, text = tostring(i), decimal = lm.decimal(i) }
     end
     hub:build(hubs.feed("t", { "n", "text", "decimal" }, rows))
-    for _, on in ipairs { "a.text = b.text", "a.decimal = b.n", "a.n = b.decimal", "a.text = b.n" } do
+    for _, on in ipairs {
+      "a.text = b.text",
+      "a.decimal = b.n",
+      "a.n = b.decimal",
+      "a.text = b.n",
+      "lower(a.text) = upper(b.text)",
+      "a.n = b.n * 1 and a.n > 0",
+    } do
       assert.equal(40000, hub:sql("select count(b.n) n from t a left join t b on " .. on, { timeout = 10 })[1].n)
     end
   end)

@@ -113,6 +113,46 @@ describe("sql", function()
   })
 
   -- stylua: ignore
+  answers("starts days in the table's zone, and gives each row once", {
+    "select cast(day as timestamp), datetime(at, 'start of day'), datetime(at, '+1 hour') from o limit 1",
+    "2026-07-03T22:00:00Z,2026-07-03T22:00:00Z,2026-07-03T23:30:00Z",
+    "select id from o where at >= cast('2026-07-04' as timestamp)", "A D",
+    "select id from o where day in (select at from o)", "A B C",
+    "select id from o where day in (select at || '' from o)", "A B C",
+    "select id from o where (day, id) in (select at, 'C' from o)", "C",
+  })
+
+  -- stylua: ignore
+  answers("joins by type with USING and NATURAL", {
+    "select amount from o full join (select 20 amount) using (amount) where amount > 5 order by amount", "7.1 20 100",
+    "select * from (select 1 x, 2 y) natural full join (select 3 z, 1.5 x) order by x", "1,2, 1.5,,3",
+    "select x from (select 1 x) right join (select 2.5 x) using (x)", "2.5",
+    "select count(*) from o join (select '01' qty) using (qty)", "0",
+    "select id from (select id, at from o) join (select day as at from o where id = 'A') using (at)", "A",
+    "select * from (select 1 k) join (select true, 2 a, 3 a, 1 k) using (k)", "1,true,2,3",
+  })
+
+  -- stylua: ignore
+  answers("lets no value take on the order of another", {
+    "select id from o where amount > case when datetime(at) > '2020-01-01' then 9 end", "A",
+    "select count(distinct case when amount + 0 between 0 and 200 then substr('001', qty % 3) end) from o", "2",
+    "select amount from o where id = 'A' union select '0100' from o where note = note", "0100 100",
+    "select count(*) from (select day from o union select at from o)", "8",
+    "select count(*) from o a, (select '0100' t) where a.amount = t", "0",
+    "select id from o order by cast(amount as text)", "E C D A B",
+    "select id from o order by coalesce(amount, '5')", "C D E B A",
+    "select 5 x, count(*) from o group by x", "5,5",
+  })
+
+  -- stylua: ignore
+  answers("reads JSON and text as what they are compared with", {
+    "select value from json_each('[\"99\", 600]') where value > 500 or value = 99", "99 600",
+    "select value from json_each('[\"99\", 600]') where value > 500", "600",
+    "select column1 from (values ('true'), ('false'), ('1')) where column1 = true", "true 1",
+    "select cast(paid as text), coalesce(paid, 'n/a'), cast(0.5 as boolean) from o limit 1", "true,true,true",
+  })
+
+  -- stylua: ignore
   answers("leaves the rest of SQL as it is", {
     "select upper(note), 'it''s' || [id] from \"V_O\" /* ; */ where note like 'rh%' escape '!'; -- ;", "RHÔNE,it'sA",
     "select id from o where paid and paid = 'true' and paid is true and not qty is not distinct from 1", "C",
@@ -144,6 +184,7 @@ describe("sql", function()
 
   it("refuses what it cannot do exactly, and all but reading", function()
     local reading = "; tables can only be read, so start with SELECT or WITH"
+    local quoting = "write it in quotes, as in '2026-07-04'"
     for query, message in pairs {
       ["delete from t_erp"] = '400: sql: got "delete from t_erp"' .. reading,
       ["attach ':memory:' as b"] = "400: sql: got \"attach ':memory:' as b\"" .. reading,
@@ -157,6 +198,8 @@ describe("sql", function()
       ["select sum(note) from o"] = '400: sql: "Rhône" is not a number',
       ["select 1 from o where at > '4 July'"] = '400: sql: "4 July" is not a time such as 2026-07-01T14:30:00Z',
       ["select day + 1 from o"] = "400: sql: + does not take a date; use date(x, '+1 day') or julianday(x)",
+      ["select 1 from o where day > 2026-07-04"] = "400: sql: a date cannot be compared with a number; " .. quoting,
+      ["select cast('no' as boolean)"] = '400: sql: "no" is not true or false',
       ["select x'00'"] = "400: sql: a value in column 1 is a blob; use hex()",
     } do
       assert.equal("Error " .. message, hubs.refusal(hub.sql, hub, query))

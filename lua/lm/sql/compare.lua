@@ -13,7 +13,9 @@ local function reread_strings(list)
   local typed_as = (types.timestamp or types.date) and "timestamp" or (types.numeric or types.bigint) and "numeric"
   local type = not types.text and (typed_as or types.boolean and "boolean")
   for i, value in ipairs(list) do
-    if type and value.type == "text" and value.literal and value.literal ~= "" then
+    if value.reading then
+      list[i] = typed.reread(typed.constant(value.reading), "timestamp", zone) or value
+    elseif type and value.type == "text" and value.literal and value.literal ~= "" then
       local narrower = type == "timestamp" and "date" or (type == "boolean" or not types.numeric) and "bigint"
       local read, reason = typed.reread(value, type, zone)
       list[i] = narrower and typed.reread(value, narrower)
@@ -21,6 +23,28 @@ local function reread_strings(list)
         or errors.raise(400, "sql: %s %s", errors.show(value.literal), reason)
     end
   end
+end
+
+--- The type that values are compared in, unless they are dates or times or need no change.
+---@param types table<string, true>
+---@param orders? boolean
+---@return lm.Type?
+local function compared_as(types, orders)
+  local numbers = types.numeric or types.bigint
+  if numbers and (types.date or types.timestamp) then
+    local message = "sql: a %s cannot be compared with a number; write it in quotes, as in '2026-07-04'"
+    errors.raise(400, message, types.date and "date" or "timestamp")
+  elseif numbers and (types.text or types.unknown and not types.numeric) then
+    return orders and "numeric" or "text"
+  end
+  return types.numeric and "numeric" or types.boolean and types.text and "boolean" or nil
+end
+
+---@param time lm.Typed
+---@param zone? string
+---@return lm.Typed
+local function day_of(time, zone)
+  return typed.call("date", "date", typed.clock(time, zone))
 end
 
 --- Makes values comparable with the first. It changes `list`.
@@ -34,11 +58,18 @@ function compare.align(list, orders)
   end
   reread_strings(list)
   local types, zone = typed.survey(list)
-  local numbers = types.numeric or types.bigint
-  local type = numbers and types.text and (orders and "numeric" or "text") or types.numeric and "numeric" or nil
+  local type, by_day = compared_as(types, orders), list[1].type == "date" and not orders and not list[1].literal
   for i, value in ipairs(list) do
     local is_spelled = type == "text" and value.type == "numeric" and value.spelled
-    list[i] = is_spelled and typed.constant(value.spelled) or value.literal == "" and value or typed.as(value, type)
+    list[i] = is_spelled and typed.constant(value.spelled)
+      or by_day and value.type == "timestamp" and day_of(value, zone)
+      or value.literal == "" and value
+      or typed.as(value, type)
+  end
+  types = typed.survey(list)
+  if list[1].stored and (orders or types.timestamp) and typed.joined(list):find "COLLATE" then
+    -- A collation anywhere in the others would overrule the column's own.
+    list[1] = { sql = list[1].sql, type = list[1].type, zone = list[1].zone }
   end
   if types.timestamp and (orders or types.date or types.text or types.unknown) then
     list[1] = typed.ordered(list[1], { sql = "", type = "timestamp", zone = zone })
@@ -98,7 +129,7 @@ function compare.binary(operator, left, right)
   local pair, equals = { left, right }, operator == "=" or operator == "=="
   local time, day = table.unpack(left.type == "timestamp" and pair or { right, left })
   if equals and time.type == "timestamp" and day.type == "date" and not (day.literal or time.literal) then
-    return equal_across(time, day, ("%s = date(%s)"):format(day.sql, typed.clock(time, time.zone or day.zone).sql))
+    return equal_across(time, day, ("%s = %s"):format(day.sql, day_of(time, time.zone or day.zone).sql))
   end
   local numeric = compare.align(pair, ORDERS[operator])
   local a, b = pair[1], pair[2]
@@ -106,10 +137,17 @@ function compare.binary(operator, left, right)
     return truth("lm_compare(%s, %s) %s 0", a.sql, b.sql, operator)
   end
   local sql = ("%s %s %s"):format(a.sql, operator, b.sql)
-  if equals and (left.type == "bigint") ~= (right.type == "bigint") and (a ~= left or b ~= right) then
-    return left.type == "bigint" and equal_across(left, right, sql) or equal_across(right, left, sql)
+  local whole, other = table.unpack(left.type == "bigint" and { left, right } or { right, left })
+  if
+    equals
+    and whole.type == "bigint"
+    and whole.stored
+    and (other.type == "text" or other.type == "numeric")
+    and (other.stored or other.name)
+  then
+    return equal_across(whole, other, sql)
   end
-  return truth("%s", sql)
+  return { sql = sql, type = "boolean", sides = equals and pair or nil }
 end
 
 ---@param operator string BETWEEN or NOT BETWEEN.
@@ -128,16 +166,11 @@ function compare.row_of(select)
   for i, column in ipairs(select.columns) do
     items[i] = { sql = "c" .. i, type = column.type, zone = column.zone }
   end
+  local given = typed.joined(items)
   local function spell(aligned)
-    local changed = false
-    for i, item in ipairs(aligned) do
-      changed = changed or item.sql ~= "c" .. i
-    end
-    return "("
-      .. (changed and typed.reshaped(select.sql, select.columns, function(_, i)
-        return aligned[i]
-      end) or select.sql)
-      .. ")"
+    local wanted = typed.joined(aligned)
+    return wanted == given and "(" .. select.sql .. ")"
+      or ("(WITH lm_rows(%s) AS (%s) SELECT %s FROM lm_rows)"):format(given, select.sql, wanted)
   end
   return { sql = spell(items), items = items, spell = spell }
 end

@@ -3,6 +3,7 @@ local Tokens = require "lm.sql.tokens"
 local compare = require "lm.sql.compare"
 local errors = require "lm.errors"
 local functions = require "lm.sql.functions"
+local lookup = require "lm.sql.lookup"
 local typed = require "lm.sql.typed"
 local values = require "lm.core.value"
 
@@ -222,8 +223,9 @@ end
 ---@param left lm.Typed
 ---@param tokens lm.Tokens At an operator.
 ---@param scope lm.Scope
+---@param first integer The first of the translation's reads that belongs to `left`.
 ---@return lm.Typed
-local function read_operation(left, tokens, scope)
+local function read_operation(left, tokens, scope, first)
   local negation = tokens:take "NOT" or ""
   local key = tokens:next().key --[[@as string]]
   local operator, level = negation .. key, LEVELS[key]
@@ -237,16 +239,35 @@ local function read_operation(left, tokens, scope)
   elseif key == "IS" then
     operator = "IS " .. (tokens:take "NOT" or "") .. (tokens:take("DISTINCT", "FROM") or "")
   end
-  local right = expression.read(tokens, scope, level)
+  local reads = scope.translation.reads
+  local middle, right = #reads, expression.read(tokens, scope, level)
   if key == "BETWEEN" and tokens:take "AND" then
     return compare.between(operator, { left, right, expression.read(tokens, scope, level) })
   elseif COMPARISONS[key] or key == "IS" and right.type ~= "boolean" then
-    return compare.binary(operator, left, right)
+    local test = compare.binary(operator, left, right)
+    local by_side = test.sides
+      and { table.move(reads, first, middle, 1, {}), table.move(reads, middle + 1, #reads, 1, {}) }
+    test.lookups = by_side and lookup.of(test.sides, by_side, scope)
+    return test
   elseif level == LEVELS["+"] or level == LEVELS["*"] then
     return typed.arithmetic(key, left, right)
   end
   local type = RESULTS[key] == nil and "boolean" or RESULTS[key] or nil
-  return { sql = ("%s %s %s"):format(left.sql, operator, right.sql), type = type }
+  local lookups, more = left.lookups or {}, right.lookups or {}
+  table.move(more, 1, #more, #lookups + 1, lookups)
+  return {
+    sql = ("%s %s %s"):format(left.sql, operator, right.sql),
+    type = type,
+    lookups = key == "AND" and lookups or nil,
+  }
+end
+
+--- Keeps the collation of a decimal or a time from ordering and grouping text that is computed from it.
+---@param value lm.Typed
+---@return lm.Typed
+local function sealed(value)
+  local leaks = value.type == "text" and not (value.literal or value.collated) and value.sql:find 'COLLATE "?lm_'
+  return leaks and not value.sql:find "%) COLLATE BINARY%)*$" and typed.bytewise(value.sql) or value
 end
 
 ---@param tokens lm.Tokens
@@ -254,9 +275,10 @@ end
 ---@param above? integer Stop at an operator that binds no more tightly than this.
 ---@return lm.Typed
 function expression.read(tokens, scope, above)
-  local value = read_operand(tokens, scope)
+  local first = #scope.translation.reads + 1
+  local value = sealed(read_operand(tokens, scope))
   while (LEVELS[tokens:peek().key] or 0) > (above or 0) do
-    value = read_operation(value, tokens, scope)
+    value = sealed(read_operation(value, tokens, scope, first))
   end
   return value
 end

@@ -1,6 +1,9 @@
 --- Reads a FROM clause into a scope.
 local Tokens = require "lm.sql.tokens"
+local compare = require "lm.sql.compare"
 local expression = require "lm.sql.expression"
+local functions = require "lm.sql.functions"
+local lookup = require "lm.sql.lookup"
 local typed = require "lm.sql.typed"
 
 local from = {}
@@ -24,70 +27,101 @@ end
 ---@return string
 local function read_nested(group, alias, scope)
   local inner = alias and scope.parent:inner() or scope
-  local sql = "(" .. from.read(Tokens.of(group), inner) .. ")"
-  if alias then
-    table.insert(scope.sources, { alias = alias, columns = inner:star(), merged = {} })
+  local sql = from.read(Tokens.of(group), inner)
+  if not alias then
+    return "(" .. sql .. ")"
   end
-  return sql .. (alias and " AS " .. typed.name(alias) or "")
+  local columns = typed.name_results(inner:star())
+  return scope:add(("(SELECT %s FROM %s)"):format(typed.results(columns), sql), alias, columns).sql
 end
 
 ---@param tokens lm.Tokens
 ---@param scope lm.Scope
 ---@return string
 local function read_source(tokens, scope)
-  local token, source = tokens:next(), { merged = {} }
-  local sql
+  local token = tokens:next()
+  local sql, columns, place
   if token.kind == "group" and not Tokens.is_select(token) then
     return read_nested(token, read_alias(tokens), scope)
   elseif token.kind == "group" then
     local select = scope.parent:select(token)
-    sql, source.columns = "(" .. select.sql .. ")", select.columns
+    sql, columns = "(" .. select.sql .. ")", select.columns
   else
     local first = tokens.at - 1
     token = tokens:take "." and tokens:next() or token
-    sql, source.columns, source.place = tokens:since(first), scope:table(token.value)
+    sql, columns, place = tokens:since(first), scope:table(token.value)
     if tokens:peek().kind == "group" then
       sql = ("%s(%s)"):format(sql, typed.joined(expression.list(tokens:next(), scope)))
     end
   end
-  source.alias = read_alias(tokens) or token.value or "lm source " .. #scope.sources
+  local alias = read_alias(tokens) or token.value or "lm source " .. #scope.sources
   tokens:take("NOT", "INDEXED")
-  table.insert(scope.sources, source)
-  return sql .. " AS " .. typed.name(source.alias)
+  return scope:add(sql, alias, columns, place).sql
 end
 
---- Notes which columns of the last source are one with those of an earlier source.
----@param scope lm.Scope
----@param names lm.Token[]|nil Default: all that an earlier source has.
-local function merge(scope, names)
-  local last = scope.sources[#scope.sources]
-  for _, named in ipairs(names or last.columns) do
-    local name = (named.value or named.name):lower()
-    local first, column = scope:find(name)
-    if first and column and first ~= last then
-      last.merged[name] = true
-      scope:use(first, column, "")
-      scope:column("", name, last.alias)
+---@param columns lm.Typed[]
+---@param name string
+---@param first integer
+---@param last integer
+---@return integer?
+local function place_of(columns, name, first, last)
+  for place = first, last do
+    if columns[place].name:lower() == name:lower() then
+      return place
     end
   end
+end
+
+--- Spells a USING as an ON, which can go by type, and makes one column of each pair.
+---@param scope lm.Scope
+---@param join string In capitals.
+---@param first integer The first of the scope's columns that is on the right.
+---@param last integer The last before the left.
+---@param names? lm.Token[] Default: all that both sides have.
+---@return string
+local function merge(scope, join, first, last, names)
+  local columns, tests = scope.columns, {}
+  for _, named in ipairs(names or table.move(columns, first, #columns, 1, {})) do
+    local name = named.value or named.name
+    local left, right = place_of(columns, name, last + 1, first - 1), place_of(columns, name, first, #columns)
+    if left and right then
+      local a, b = scope:use(columns[left]), scope:use(table.remove(columns, right))
+      tests[#tests + 1] = compare.binary("=", a, b).sql
+      local one = join:find "FULL" and functions.plain("coalesce", a, b) or join:find "RIGHT" and b or a
+      columns[left] = {
+        sql = one.sql,
+        type = one.type,
+        zone = one.zone,
+        stored = one.stored,
+        name = a.name,
+        source = {},
+        merged = true,
+      }
+    end
+  end
+  return tests[1] and " ON " .. table.concat(tests, " AND ") or ""
 end
 
 ---@param tokens lm.Tokens The whole clause.
 ---@param scope lm.Scope
 ---@return string
 function from.read(tokens, scope)
-  local parts = {}
+  local parts, before = {}, #scope.columns
   while tokens:peek().kind do
-    local join = tokens:take_all(JOINS)
-    parts[#parts + 1] = join .. " " .. read_source(tokens, scope)
+    local join, natural = tokens:take_all(JOINS):upper():gsub("NATURAL", "")
+    local first, lefts = #scope.columns + 1, #scope.sources
+    local sql = join .. " " .. read_source(tokens, scope)
     if tokens:take "ON" then
-      parts[#parts + 1] = "ON " .. expression.read(tokens, scope).sql
-    elseif tokens:take "USING" then
-      parts[#parts + 1] = "USING " .. tokens:peek().text
-      merge(scope, tokens:next())
-    elseif join:upper():find "NATURAL" then
-      merge(scope)
+      sql = sql .. " ON " .. lookup.condition(expression.read(tokens, scope))
+    elseif natural > 0 or tokens:take "USING" then
+      sql = sql .. merge(scope, join, first, before, natural == 0 and tokens:next() or nil)
     end
+    for place, source in ipairs(scope.sources) do
+      source.optional = source.optional
+        or join:find "FULL" ~= nil
+        or join:find(place > lefts and "LEFT" or "RIGHT") ~= nil
+    end
+    parts[#parts + 1] = sql
   end
   return table.concat(parts, " ")
 end
@@ -99,7 +133,7 @@ end
 function from.marks(scope)
   local needed, marks = {}, {}
   for i, source in ipairs(scope.sources) do
-    needed[i] = { sql = typed.name(source.alias) .. "." .. typed.name(source.columns[1].name) }
+    needed[i] = source.columns[1]
   end
   for _, source in ipairs(scope.sources) do
     local mark = "(SELECT lm_mark(%s, %s._rowid_, 1, %s))"

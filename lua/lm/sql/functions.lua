@@ -85,9 +85,17 @@ local SPECIAL = {
   strftime = by_clock(2, "text"),
 }
 
+--- A day, and the start of any period, is that of the zone. A time that is only moved stays an instant.
 function SPECIAL.datetime(call)
+  local time, written = call.arguments[1] or {}, typed.joined(call.arguments):lower()
+  if time.zone and (time.type == "date" or written:find "'start of " or written:find "'weekday ") then
+    call.arguments[1] = typed.clock(time, time.zone)
+    return typed.read(spell(call, {}), "timestamp", time.zone)
+  end
   table.insert(call.arguments, 1, INSTANT)
-  return spell(call, { type = "timestamp", zone = (call.arguments[2] or {}).zone }, "strftime")
+  local instant = spell(call, { type = "timestamp", zone = time.zone }, "strftime")
+  instant.reading = time.type == "text" and not call.arguments[3] and time.literal or nil
+  return instant
 end
 
 function SPECIAL.nullif(call)
@@ -143,13 +151,14 @@ function functions.cast(value, name)
   if name:find "INT" then
     return value.type == "bigint" and value or typed.call("lm_bigint", "bigint", typed.call("lm_trunc", nil, value))
   elseif name:find "TEXT" or name:find "CHAR" or name:find "CLOB" or name:find "BLOB" then
-    return { sql = ("CAST(%s AS %s)"):format(value.sql, name), type = "text" }
+    return { sql = ("CAST(%s AS %s)"):format(typed.as(value, "text").sql, name), type = "text" }
   elseif name:find "TIMESTAMP" or name == "DATETIME" then
     return value.type == "timestamp" and value or functions.plain("datetime", value)
   elseif name == "DATE" or name == "TIME" then
     return functions.plain(name:lower(), value)
   elseif name:find "^BOOL" then
-    return { sql = ("(lower(%s) NOT IN ('0', 'false'))"):format(value.sql), type = "boolean" }
+    local is_number = value.type == "bigint" or value.type == "numeric"
+    return is_number and { sql = ("(NOT NOT %s)"):format(value.sql), type = "boolean" } or typed.as(value, "boolean")
   end
   local places = name:match ", *(%d+)"
   return places and typed.call("lm_round", "numeric", value, { sql = places }) or typed.as(value, "numeric")

@@ -147,7 +147,8 @@ end
 ---@return lm.Flow
 function Sql:run(text, used)
   local tokens, normal = statement_in(text)
-  local headings, translation = self:check(normal), { select = read_select, parameters = self.parameters, used = used }
+  local headings, translation =
+    self:check(normal), { select = read_select, parameters = self.parameters, used = used, reads = {} }
   function translation.table(name)
     return self:columns_of(name)
   end
@@ -155,13 +156,9 @@ function Sql:run(text, used)
   self.engine:prepare(select.sql)
   local columns, types, taken = {}, {}, {}
   for i, heading in ipairs(headings) do
-    local name, type, count = heading, select.columns[i].type, 0
-    while taken[name] do
-      count = count + 1
-      name = heading .. ":" .. count
-    end
-    types[i], taken[name] = type ~= "null" and type or "text", true
-    columns[i] = { name = name, type = types[i] }
+    local type = select.columns[i].type
+    types[i] = type ~= "null" and type or "text"
+    columns[i] = { name = typed.distinct(heading, taken), type = types[i] }
   end
   return Flow.new("sql", columns, function()
     return self.engine:fetch(types, settings.chunk_rows)

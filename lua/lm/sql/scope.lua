@@ -9,18 +9,25 @@ local values = require "lm.core.value"
 ---@field table fun(name: string): lm.Typed[], string? A table's columns, and its place if it is the store's.
 ---@field parameters table<string|integer, any>
 ---@field used? table<string, table<string, true>> Asks for the rows used to be marked; gets the columns, by place.
+---@field reads lm.Named[] The source of each column that has been read so far. An empty one is not known.
 
 --- Something in a FROM.
 ---@class lm.Named
 ---@field alias string
----@field columns lm.Typed[]
----@field merged table<string, true> The columns that USING has made one with earlier ones.
+---@field sql string With its alias.
+---@field columns lm.SourceColumn[]
 ---@field place? string
+---@field optional? boolean An outer join may leave its row empty.
+
+---@class lm.SourceColumn: lm.Typed
+---@field source lm.Named
+---@field merged? boolean USING has made it of two, so its name alone would be ambiguous.
 
 ---@class lm.Scope
 ---@field translation lm.Translation
 ---@field parent? lm.Scope
 ---@field sources lm.Named[]
+---@field columns lm.SourceColumn[] Those that `*` stands for.
 ---@field results table<string, lm.Typed> By their aliases.
 ---@field common table<string, fun(): lm.Typed[]> The columns of each table of its WITH.
 local Scope = {}
@@ -32,7 +39,8 @@ local IMPLIED = { ["true"] = "boolean", ["false"] = "boolean", rowid = "bigint",
 ---@param parent? lm.Scope
 ---@return lm.Scope
 function Scope.new(translation, parent)
-  return setmetatable({ translation = translation, parent = parent, sources = {}, results = {}, common = {} }, Scope)
+  local scope = { translation = translation, parent = parent, sources = {}, columns = {}, results = {}, common = {} }
+  return setmetatable(scope, Scope)
 end
 
 ---@return lm.Scope
@@ -59,33 +67,47 @@ function Scope:table(name)
   return self.translation.table(name)
 end
 
----@param source lm.Named
----@param column lm.Typed
 ---@param sql string
----@return lm.Typed
-function Scope:use(source, column, sql)
-  local used = source.place and self.translation.used
-  if used then
-    used[source.place] = used[source.place] or {}
-    used[source.place][column.name] = true
+---@param alias string
+---@param columns lm.Typed[]
+---@param place? string
+---@return lm.Named
+function Scope:add(sql, alias, columns, place)
+  local source = { sql = sql .. " AS " .. typed.name(alias), alias = alias, columns = {}, place = place }
+  for i, column in ipairs(columns) do
+    local own = { type = column.type, zone = column.zone, name = column.name, stored = place ~= nil, source = source }
+    own.sql = typed.name(alias) .. "." .. typed.name(column.name)
+    source.columns[i], self.columns[#self.columns + 1] = own, own
   end
-  return { sql = sql, type = column.type, zone = column.zone, name = column.name, stored = source.place ~= nil }
+  table.insert(self.sources, source)
+  return source
 end
 
---- The first column of that name in this scope's own sources.
----@param name string
+---@param column lm.SourceColumn
+---@param written? string
+---@return lm.Typed
+function Scope:use(column, written)
+  local place, used = column.source.place, self.translation.used
+  if place and used then
+    used[place] = used[place] or {}
+    used[place][column.name] = true
+  end
+  table.insert(self.translation.reads, column.source)
+  local sql = not column.merged and written or column.sql
+  return { sql = sql, type = column.type, zone = column.zone, name = column.name, stored = column.stored }
+end
+
+--- The columns that `*` or `owner.*` stands for.
 ---@param owner? string
----@return lm.Named?
----@return lm.Typed?
-function Scope:find(name, owner)
-  name = name:lower()
-  for _, source in ipairs(self.sources) do
-    for _, column in ipairs((not owner or owner:lower() == source.alias:lower()) and source.columns or {}) do
-      if column.name:lower() == name then
-        return source, column
-      end
+---@return lm.SourceColumn[]
+function Scope:columns_of(owner)
+  local columns = owner and {} or self.columns
+  for _, source in ipairs(owner and self.sources or {}) do
+    if source.alias:lower() == (owner or ""):lower() then
+      table.move(source.columns, 1, #source.columns, #columns + 1, columns)
     end
   end
+  return columns
 end
 
 ---@param sql string
@@ -93,30 +115,33 @@ end
 ---@param owner? string
 ---@return lm.Typed
 function Scope:column(sql, name, owner)
-  local source, column = self:find(name, owner)
-  local result = not owner and self.results[name:lower()]
-  if source and column then
-    return self:use(source, column, sql)
-  elseif result then
-    return { sql = sql, type = result.type, zone = result.zone, name = name }
+  for _, column in ipairs(self:columns_of(owner)) do
+    if column.name:lower() == name:lower() then
+      return self:use(column, sql)
+    end
   end
-  return self.parent and self.parent:column(sql, name, owner)
-    or { sql = sql, type = IMPLIED[name:lower()], name = name }
+  local result = not owner and self.results[name:lower()]
+  if self.parent and not result then
+    return self.parent:column(sql, name, owner)
+  end
+  table.insert(self.translation.reads, {})
+  if not result then
+    return { sql = sql, type = IMPLIED[name:lower()], name = name }
+  end
+  -- The result may yet be renamed or converted. A bare constant would be taken for a result's place.
+  sql = (result.literal and "ifnull(%s, NULL)" or "(%s)"):format(result.sql)
+  return { sql = sql, type = result.type, zone = result.zone, name = name, collated = result.collated }
 end
 
---- The columns that `*` or `owner.*` stands for.
+--- The results that `*` or `owner.*` stands for.
 ---@param owner? string
 ---@return lm.Typed[]
 function Scope:star(owner)
-  local columns = {}
-  for _, source in ipairs(self.sources) do
-    for _, column in ipairs(source.columns) do
-      if owner and owner:lower() == source.alias:lower() or not owner and not source.merged[column.name:lower()] then
-        columns[#columns + 1] = self:use(source, column, "")
-      end
-    end
+  local results = {}
+  for i, column in ipairs(self:columns_of(owner)) do
+    results[i] = self:use(column)
   end
-  return columns
+  return results
 end
 
 ---@param token lm.Token

@@ -2,6 +2,7 @@
 local Tokens = require "lm.sql.tokens"
 local expression = require "lm.sql.expression"
 local from = require "lm.sql.from"
+local lookup = require "lm.sql.lookup"
 local typed = require "lm.sql.typed"
 
 ---@class lm.Select
@@ -15,7 +16,6 @@ local typed = require "lm.sql.typed"
 ---@field columns lm.Typed[]
 ---@field tail string
 ---@field scope lm.Scope
----@field starred? string Its results as SQL, if some are written as `*`.
 ---@field unnamed? boolean
 
 local CLAUSES = Tokens.set "SELECT VALUES FROM WHERE GROUP HAVING WINDOW ORDER LIMIT UNION INTERSECT EXCEPT"
@@ -46,24 +46,17 @@ local function clause(tokens, keyword)
   return Tokens.of(list)
 end
 
----@param column lm.Typed
----@return lm.Typed
-local function with_alias(column)
-  return { sql = column.sql .. " AS " .. typed.name(column.name) }
-end
-
 ---@param tokens lm.Tokens
 ---@param arm lm.Arm
 local function read_results(tokens, arm)
-  local aliases, starred = {}, false
-  local results = tokens:commas(function()
+  local aliases = {}
+  tokens:commas(function()
     local first, owner =
       tokens.at, tokens:peek(2).key == "*" and tokens:peek(1).key == "." and tokens:next().value or nil
     if tokens:take "*" or tokens:take(".", "*") then
       local columns = arm.scope:star(owner)
       table.move(columns, 1, #columns, #arm.columns + 1, arm.columns)
-      starred = true
-      return { sql = tokens:since(first) }
+      return
     end
     local column = expression.read(tokens, arm.scope)
     column.written = tokens:since(first):lower()
@@ -73,10 +66,10 @@ local function read_results(tokens, arm)
       aliases[column.name:lower()] = aliases[column.name:lower()] or column
     end
     table.insert(arm.columns, column)
-    return with_alias(column)
   end)
   tokens:finish()
-  arm.scope.results, arm.starred = aliases, starred and typed.joined(results) or nil
+  arm.scope.results = aliases
+  typed.name_results(arm.columns)
 end
 
 --- The clauses that follow FROM.
@@ -86,7 +79,7 @@ end
 local function read_conditions(tokens, scope)
   local where, tests = clause(tokens, "WHERE"), scope.translation.used and from.marks(scope) or {}
   if where then
-    table.insert(tests, 1, "(" .. expression.list(where.list, scope)[1].sql .. ")")
+    table.insert(tests, 1, lookup.condition(expression.list(where.list, scope)[1]))
   end
   local sql = tests[1] and " WHERE " .. table.concat(tests, " AND ") or ""
   for _, keyword in ipairs { "GROUP", "HAVING" } do
@@ -149,22 +142,12 @@ local function unify(arms)
     columns[place].name = first.name
   end
   for i, arm in ipairs(arms) do
-    local results, changed = {}, false
-    for place, column in ipairs(arm.columns) do
-      local value = converted[place][i]
-      results[place] = arm.unnamed and value or with_alias { sql = value.sql, name = column.name }
-      changed = changed or value ~= column
+    local results = {}
+    for place in ipairs(arm.columns) do
+      results[place] = converted[place][i]
     end
-    local sql = arm.head .. (arm.starred or typed.joined(results)) .. arm.tail
-    parts[i] = (arm.operator or "")
-      .. (
-        arm.starred
-          and changed
-          and typed.reshaped(sql, arm.columns, function(column, place)
-            return typed.as(column, columns[place].type)
-          end)
-        or sql
-      )
+    local listed = arm.unnamed and typed.joined(results) or typed.results(results, arm.columns)
+    parts[i] = (arm.operator or "") .. arm.head .. listed .. arm.tail
   end
   return columns, table.concat(parts, " ")
 end

@@ -18,6 +18,9 @@ local typed = {}
 ---@field chain? { call: string, inside: string } It is that call, to which more operands can be added.
 ---@field spell? fun(items: lm.Typed[]): string It is a SELECT, and this gives it with other items.
 ---@field spelled? string It is a number that was written so.
+---@field reading? string It is a time that was written so, which may be a reading of another zone's clocks.
+---@field sides? lm.Typed[] It is the equality of these.
+---@field lookups? lm.Lookup[] These hold wherever it does.
 
 local WHOLE = { bigint = true, boolean = true }
 local OPERATORS = { ["+"] = "add", ["-"] = "subtract", ["*"] = "multiply", ["/"] = "divide", ["%"] = "remainder" }
@@ -34,12 +37,48 @@ function typed.name(name)
   return '"' .. name:gsub('"', '""') .. '"'
 end
 
+--- Makes a name one that is not taken, as SQLite does, and takes it.
+---@param name string
+---@param taken table<string, true> In lower case.
+---@return string
+function typed.distinct(name, taken)
+  local free, count = name, 0
+  while taken[free:lower()] do
+    count = count + 1
+    free = name .. ":" .. count
+  end
+  taken[free:lower()] = true
+  return free
+end
+
 ---@param list lm.Typed[]
 ---@return string
 function typed.joined(list)
   local texts = {}
   for i, item in ipairs(list) do
     texts[i] = item.sql
+  end
+  return table.concat(texts, ", ")
+end
+
+--- Gives the results of a SELECT names by which each can be read. SQLite lets none be true or false.
+---@param results lm.Typed[]
+---@return lm.Typed[] results
+function typed.name_results(results)
+  local taken = { ["true"] = true, ["false"] = true }
+  for _, result in ipairs(results) do
+    result.name = typed.distinct(result.name, taken)
+  end
+  return results
+end
+
+---@param results lm.Typed[]
+---@param named? lm.Typed[] Has their names. Default: they do.
+---@return string
+function typed.results(results, named)
+  local texts = {}
+  for i, result in ipairs(results) do
+    texts[i] = result.sql .. " AS " .. typed.name((named or results)[i].name)
   end
   return table.concat(texts, ", ")
 end
@@ -73,7 +112,25 @@ function typed.reread(value, type, zone)
   return read ~= nil and typed.constant(read) or nil, reason
 end
 
---- A number as a decimal, or anything as text.
+--- Text that compares by its bytes. SQLite would hand on the collation of a column or an operand in it.
+---@param sql string
+---@return lm.Typed
+function typed.bytewise(sql)
+  return { sql = ("(%s) COLLATE BINARY"):format(sql), type = "text" }
+end
+
+--- Text as a value of a type. It fails if it spells none.
+---@param value lm.Typed
+---@param type lm.Type
+---@param zone? string
+---@return lm.Typed
+function typed.read(value, type, zone)
+  local read = typed.call("lm_" .. type, type, value, typed.constant(zone or ""))
+  read.zone = zone
+  return read
+end
+
+--- A number as a decimal, text as a boolean, or anything as the text that it is printed as.
 ---@param value lm.Typed
 ---@param type? lm.Type
 ---@return lm.Typed
@@ -82,10 +139,18 @@ function typed.as(value, type)
     return value
   elseif type == "numeric" then
     return value.literal and typed.reread(value, type) or typed.call("lm_decimal", type, value)
-  elseif type == "text" and WHOLE[value.type] then
+  elseif type == "boolean" then
+    return typed.read(value, type)
+  elseif type ~= "text" then
+    return value
+  elseif value.literal then
+    return typed.constant(value.literal)
+  elseif value.type == "boolean" then
+    return { sql = ("CASE %s WHEN 0 THEN 'false' WHEN 1 THEN 'true' END"):format(value.sql), type = type }
+  elseif value.type == "bigint" or not value.type then
     return { sql = ("CAST(%s AS TEXT)"):format(value.sql), type = type }
   end
-  return value
+  return typed.bytewise(value.sql)
 end
 
 --- The types that some values have, and their first zone. That of a time goes before that of a date.
@@ -102,14 +167,26 @@ function typed.survey(list)
   return types, of_time or of_any
 end
 
+--- A written string as a value of the type that its alternatives have, if it is one.
+---@param value lm.Typed
+---@param types table<string, true>
+---@param zone? string
+---@return lm.Typed?
+local function alternative(value, types, zone)
+  local moment = types.timestamp and "timestamp" or types.date and "date"
+  local type = moment or types.numeric and "numeric" or types.bigint and "bigint"
+  local read = type and typed.reread(value, type, zone)
+  return read and (moment or read.literal == value.literal) and read or nil
+end
+
 --- Gives values that are alternatives, such as the results of a CASE, one type. It changes `list`.
 ---@param list lm.Typed[]
 ---@return lm.Typed common Only its type and zone are set.
 function typed.unify(list)
   local types, zone = typed.survey(list)
-  local moment, common = types.timestamp and "timestamp" or types.date and "date", nil
+  local common
   for i, value in ipairs(list) do
-    list[i] = moment and value.type == "text" and value.literal and typed.reread(value, moment, zone) or value
+    list[i] = value.type == "text" and value.literal and alternative(value, types, zone) or value
     local type = list[i].type or "unknown"
     if type ~= "null" then
       type = type == "boolean" and (types.bigint or types.numeric) and "bigint" or type
@@ -163,21 +240,6 @@ function typed.arithmetic(operator, left, right)
   local inside = ("%s%s %s"):format(first, whole and " " .. operator or ",", right.sql)
   local chain = { call = call, inside = inside }
   return { sql = ("%s(%s)"):format(call, inside), type = whole and "bigint" or "numeric", chain = chain }
-end
-
---- A SELECT with other values in place of its columns.
----@param select string
----@param columns lm.Typed[]
----@param change fun(column: lm.Typed, position: integer): lm.Typed
----@return string
-function typed.reshaped(select, columns, change)
-  local given, changed = {}, {}
-  for i, column in ipairs(columns) do
-    given[i] = { sql = "c" .. i, type = column.type, zone = column.zone }
-    changed[i] = { sql = ("%s AS %s"):format(change(given[i], i).sql, typed.name(column.name or "")) }
-  end
-  local form = "SELECT %s FROM (WITH lm_rows(%s) AS (%s) SELECT * FROM lm_rows)"
-  return form:format(typed.joined(changed), typed.joined(given), select)
 end
 
 return typed
