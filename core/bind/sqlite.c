@@ -176,5 +176,9 @@ static int reserve(lua_State *L) {
 int luaopen_lm_core_sqlite(lua_State *L) {
   static const luaL_Reg functions[] = {{"open", open_database}, {"reserve", reserve}, {NULL, NULL}};
   luaL_newlib(L, functions);
+  lua_pushinteger(L, LM_APPLICATION_ID);
+  lua_setfield(L, -2, "APPLICATION_ID");
+  lua_pushinteger(L, LM_STORE_FORMAT);
+  lua_setfield(L, -2, "STORE_FORMAT");
   return 1;
 }

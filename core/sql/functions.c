@@ -1,13 +1,11 @@
 #include "sql/functions.h"
 
-#include "read/floats.h"
+#include "sql/plain.h"
 #include "sql/value.h"
 #include "value/arithmetic.h"
 #include "value/convert.h"
 #include "value/print.h"
 #include "value/sum.h"
-
-#include <float.h>
 
 enum { PURE = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS };
 
@@ -175,13 +173,13 @@ static void read_clock(sqlite3_context *context, int count, sqlite3_value **valu
   lm_sql_result(context, LM_TEXT, lm_text(spelled, lm_min(size, TO_MILLISECONDS)));
 }
 
-typedef enum { SUM, AVERAGE, PLAIN_SUM } total_kind;
+typedef enum { SUM, AVERAGE, PLAIN_SUM, PLAIN_AVERAGE } total_kind;
 
 typedef struct {
   lm_sum sum;
   lm_arena arena;
   int64_t count;
-  bool has_floats;
+  bool is_inexact; /* It has a float that stands for no short decimal. */
 } total;
 
 static total *total_of(sqlite3_context *context) {
@@ -204,7 +202,7 @@ static void change_total(sqlite3_context *context, sqlite3_value *value, int sig
                                               decimal, &decimal))))
     return;
   self->count += sign;
-  self->has_floats |= sqlite3_value_type(value) == SQLITE_FLOAT;
+  self->is_inexact |= sqlite3_value_type(value) == SQLITE_FLOAT && !lm_is_plain(decimal);
   failed(context, NULL, lm_sum_add(&self->sum, &self->arena, LM_NUMERIC, decimal));
 }
 
@@ -218,18 +216,6 @@ static void take_from_total(sqlite3_context *context, int count, sqlite3_value *
   change_total(context, values[0], -1);
 }
 
-static void give_plain(sqlite3_context *context, const total *self, lm_cell sum) {
-  int64_t whole;
-  double real;
-  if (!self->has_floats && lm_decimal_to_bigint(sum, &whole))
-    sqlite3_result_int64(context, whole);
-  else if ((self->has_floats || lm_decimal_digits(sum) <= DBL_DIG) &&
-           lm_read_float(sum.text, sum.size, &real))
-    sqlite3_result_double(context, real);
-  else
-    give(context, NULL, &sum);
-}
-
 static void give_total(sqlite3_context *context) {
   total_kind kind = *(const total_kind *)sqlite3_user_data(context);
   total *self = total_of(context);
@@ -238,10 +224,13 @@ static void give_total(sqlite3_context *context) {
   lm_cell sum, count;
   if (self && self->count && !failed(context, NULL, lm_sum_total(&self->sum, &scratch, &sum))) {
     count = lm_text_until(room.bytes, lm_print_fixed(room.bytes, LM_BIGINT, self->count));
-    if (kind == PLAIN_SUM)
-      give_plain(context, self, sum);
+    bool averages = kind == AVERAGE || kind == PLAIN_AVERAGE;
+    const char *reason = averages ? lm_decimal_divide(&scratch, sum, count, &sum) : NULL;
+    if (!reason &&
+        (kind == PLAIN_AVERAGE || (kind == PLAIN_SUM && (self->is_inexact || lm_is_plain(sum)))))
+      lm_plain_result(context, sum);
     else
-      give(context, kind == AVERAGE ? lm_decimal_divide(&scratch, sum, count, &sum) : NULL, &sum);
+      give(context, reason, &sum);
   }
   lm_arena_free(&scratch);
 }
@@ -254,7 +243,7 @@ static void finish_total(sqlite3_context *context) {
 }
 
 static int add_total(sqlite3 *connection, const char *name, total_kind kind) {
-  static const total_kind kinds[] = {SUM, AVERAGE, PLAIN_SUM};
+  static const total_kind kinds[] = {SUM, AVERAGE, PLAIN_SUM, PLAIN_AVERAGE};
   return sqlite3_create_window_function(connection, name, 1, PURE, (void *)&kinds[kind],
                                         add_to_total, finish_total, give_total, take_from_total,
                                         NULL);
@@ -286,6 +275,7 @@ int lm_sql_add_functions(sqlite3 *connection) {
   return result;
 }
 
-int lm_sql_replace_sum(sqlite3 *connection) {
-  return add_total(connection, "sum", PLAIN_SUM);
+int lm_sql_replace_totals(sqlite3 *connection) {
+  int result = add_total(connection, "sum", PLAIN_SUM);
+  return result ? result : add_total(connection, "avg", PLAIN_AVERAGE);
 }

@@ -7,7 +7,8 @@
 /* These return SQLite's codes. */
 int lm_sql_add_functions(sqlite3 *connection);
 
-/* Replaces sum() by one that is exact, and that gives a plain number whenever one holds the sum. */
-int lm_sql_replace_sum(sqlite3 *connection);
+/* Replaces sum() and avg() by ones that add exactly. A sum is a plain number whenever one holds it,
+ * and an average is rounded to one. */
+int lm_sql_replace_totals(sqlite3 *connection);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sql/module.h"
 
+#include "sql/plain.h"
 #include "sql/terms.h"
 #include "sql/value.h"
 
@@ -40,7 +41,9 @@ static void declare_column(sqlite3_str *sql, const lm_sql_table *table, size_t n
     namesakes += sqlite3_stricmp(table->columns[i].name, column->name) == 0;
   sqlite3_str_appendf(sql, namesakes ? "%s\"%w:%d\" " : "%s\"%w\" ", number ? ", " : "",
                       column->name, namesakes);
-  sqlite3_str_appendall(sql, declared[column->type] ? declared[column->type] : "TEXT");
+  const char *type =
+      column->plain ? "DECIMAL COLLATE " LM_DECIMAL_COLLATION : declared[column->type];
+  sqlite3_str_appendall(sql, type ? type : "TEXT");
   if (column->type == LM_DATE || column->type == LM_TIME)
     sqlite3_str_appendf(sql, " COLLATE \"" LM_TIME_COLLATION "%w\"", table->zone_name);
 }
@@ -51,6 +54,8 @@ static lm_status declare(sqlite3 *connection, lm_sql_table *table, lm_error *err
   if (table->width > (size_t)most)
     return lm_fail(err, LM_EINPUT, "%s has %zu columns, and SQL reads at most %d; use lm get",
                    table->place, table->width, most);
+  if (table->source->follows)
+    lm_plain_survey(table);
   sqlite3_str *sql = sqlite3_str_new(connection);
   sqlite3_str_appendall(sql, "CREATE TABLE x(");
   for (size_t i = 0; i < table->width; i++)
@@ -172,13 +177,25 @@ static int at_end(sqlite3_vtab_cursor *base) {
   return scan->chunk == scan->end;
 }
 
+static lm_status give_cell(sqlite3_context *context, const lm_sql_column *column, lm_cell cell,
+                           lm_error *err) {
+  if (!column->plain || !cell.size)
+    lm_sql_result(context, column->type, cell);
+  else if (lm_is_plain(cell))
+    lm_plain_result(context, cell);
+  else
+    return lm_fail(err, LM_EBUSY, "column %s now has a value that no float holds; connect again",
+                   column->name);
+  return LM_OK;
+}
+
 static int column(sqlite3_vtab_cursor *base, sqlite3_context *context, int number) {
   lm_scan_cursor *scan = &((cursor *)base)->scan;
   const lm_cell *cells;
   lm_error err;
   lm_status status = lm_scan_cells(scan, (size_t)number, &cells, &err);
   if (status == LM_OK)
-    lm_sql_result(context, scan->table->columns[number].type, cells[scan->row]);
+    status = give_cell(context, &scan->table->columns[number], cells[scan->row], &err);
   return code_of(status, &err, &base->pVtab->zErrMsg);
 }
 

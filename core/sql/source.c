@@ -84,7 +84,8 @@ static lm_status read_column(lm_sql_table *table, sqlite3_stmt *row, void *unuse
   if (number >= table->width || !lm_type_names[type])
     return damaged(table, err);
   size_t *slots = lm_alloc_zeros(&table->source->shared.arena, 2 + size_at(row, 3), sizeof *slots);
-  table->columns[number] = (lm_sql_column){copy_at(table, row, 1), (lm_type)type, {2, slots}};
+  table->columns[number] =
+      (lm_sql_column){copy_at(table, row, 1), (lm_type)type, {2, slots}, false};
   if (!slots || !table->columns[number].name)
     return lm_no_memory(err);
   slots[1] = 1 + number;
@@ -167,6 +168,10 @@ static lm_status refuse(lm_sql_table *table, sqlite3_stmt *row, void *unused, lm
   char detail[64];
   (void)snprintf(detail, sizeof detail, "its table %s fails its check", text_at(row, 0));
   return lm_database_damaged(table->source->store, detail, err);
+}
+
+lm_status lm_source_check(lm_source *source, lm_error *err) {
+  return each_row(&(lm_sql_table){.source = source}, DAMAGE, NULL, refuse, NULL, err);
 }
 
 static lm_status list_chunks(lm_sql_table *table, sqlite3_stmt *row, void *unused, lm_error *err) {

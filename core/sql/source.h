@@ -10,6 +10,7 @@ typedef struct {
   const char *name;
   lm_type type;
   lm_slots slots; /* In a chunk: the ids, the column, then any parts of it. */
+  bool plain;     /* Its decimals are given as SQLite's numbers. */
 } lm_sql_column;
 
 typedef struct {
@@ -55,6 +56,9 @@ struct lm_source {
 
 /* A source with no tables yet that keeps its own reference to `store`; or NULL. */
 lm_source *lm_source_new(lm_database *store, bool follows);
+
+/* Fails if the catalog is damaged. */
+LM_MUST_CHECK lm_status lm_source_check(lm_source *source, lm_error *err);
 
 /* Adds the table that fills `place`, which is not looked at yet. NULL without memory. */
 lm_sql_table *lm_source_add(lm_source *source, const char *place);

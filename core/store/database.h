@@ -8,6 +8,9 @@
 
 #define LM_DATABASE_CLASS "lm.database"
 
+/* What marks a file as a store ("lmdb"), and the format of its tables. */
+enum { LM_APPLICATION_ID = 0x6C6D6462, LM_STORE_FORMAT = 1 };
+
 typedef struct {
   lm_shared shared;
   sqlite3 *handle;

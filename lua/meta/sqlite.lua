@@ -43,6 +43,10 @@ function Database:close() end
 
 local sqlite = {}
 
+--- What marks a file as a store, and the format of its tables.
+---@type integer, integer
+sqlite.APPLICATION_ID, sqlite.STORE_FORMAT = 0, 0
+
 ---@param path string
 ---@param name string What messages call it.
 ---@param mode "read"|"write"|"create"|"uri" The last reads a file named by a URI.

@@ -107,18 +107,49 @@ describe("the SQLite extension", function()
       "read.py",
       [[
 import os, sqlite3, sys
-store = sqlite3.connect("lm.db")
-store.enable_load_extension(True)
-store.load_extension(sys.argv[1])
+def connect():
+    store = sqlite3.connect("lm.db")
+    store.enable_load_extension(True)
+    store.load_extension(sys.argv[1])
+    return store
+store = connect()
+def show():
+    try:
+        print(store.execute("select sum(amount), max(amount) from v_order").fetchall())
+    except sqlite3.Error as failure:
+        print(failure)
 for line in ["D,0.1", "E,0.00000000000000000002"]:
     os.system(f"echo {line} >> erp.csv && lm build shop.lua > /dev/null")
-    print(store.execute("select sum(amount), max(amount) from v_order").fetchall())
+    show()
+store = connect()
+show()
 ]]
     )
     assert.equal(
-      "[(240.1, '200')]\n[('240.10000000000000000002', '200')]\n",
+      "[(240.1, 200)]\ncolumn amount now has a value that no float holds; connect again\n"
+        .. "[('240.10000000000000000002', '200')]\n",
       dir:ok("/usr/bin/python3 read.py " .. LIBRARY)
     )
+  end)
+
+  it("compares computed decimals by value, and adds them exactly", function()
+    local dir <close> = shop()
+    dir:ok "printf 'D,0.1\\nE,0.2\\nF,9\\n' >> erp.csv && lm build shop.lua"
+    local queries = [[ "select id from v_order group by id having max(amount) > 9 order by min(amount)"]]
+      .. [[ "select sum(amount) = 0.3, avg(amount) = 0.15 from v_order where amount < '1'"]]
+    assert.equal("A\nC\nB\n1|1\n", dir:ok('sqlite3 -readonly lm.db ".load "' .. LIBRARY .. queries))
+  end)
+
+  it("refuses a store of another format, and one whose catalog is damaged", function()
+    for change, reason in pairs {
+      ["pragma user_version = 2"] = "this store has format 2, and this extension reads format 1; "
+        .. "load that of the lm that wrote it",
+      ["update checksums set total = 0 where name = 'nodes'"] = "lm.db is damaged (its table nodes fails its check); restore a copy",
+    } do
+      local dir <close> = shop()
+      local _, refusal = dir:run(('sqlite3 lm.db "%s" ".load "%s'):format(change, LIBRARY))
+      assert.equal("Error: error during initialization: " .. reason .. "\n", (refusal:gsub("/%S*/", "")))
+    end
   end)
 
   it("refuses a database that is no store", function()

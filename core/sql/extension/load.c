@@ -9,9 +9,24 @@ SQLITE_EXTENSION_INIT1
 
 enum { OLDEST_SQLITE = 3038000, WAIT_MS = 5000 };
 
-/* The numbers are those of lua/lm/store/format.lua. */
-static const char IS_STORE[] = "SELECT 1 FROM pragma_application_id, pragma_user_version "
-                               "WHERE application_id = 0x6C6D6462 AND user_version = 1";
+static lm_status expect_store(lm_database *store, lm_error *err) {
+  sqlite3_stmt *marks;
+  LM_TRY(lm_database_prepare(store, "SELECT * FROM pragma_application_id, pragma_user_version",
+                             &marks, err));
+  if (sqlite3_step(marks) != SQLITE_ROW)
+    return lm_database_failure(store, err);
+  int id = sqlite3_column_int(marks, 0), format = sqlite3_column_int(marks, 1);
+  sqlite3_reset(marks);
+  if (id != LM_APPLICATION_ID)
+    return lm_fail(err, LM_EINPUT,
+                   "this database is not a store of lm; open one, as in sqlite3 lm.db");
+  if (format != LM_STORE_FORMAT)
+    return lm_fail(err, LM_EBUSY,
+                   "this store has format %d, and this extension reads format %d; load that of the "
+                   "lm that wrote it",
+                   format, LM_STORE_FORMAT);
+  return LM_OK;
+}
 
 static lm_status mount_all(sqlite3 *host, lm_source *source, lm_error *err) {
   sqlite3_stmt *places;
@@ -32,17 +47,13 @@ static lm_status load(sqlite3 *host, lm_database **store, lm_source **source, lm
   if (sqlite3_libversion_number() < OLDEST_SQLITE)
     return lm_fail(err, LM_EINPUT, "lm needs SQLite 3.38 or later");
   const char *path = sqlite3_db_filename(host, "main");
-  sqlite3_stmt *is_store;
   LM_TRY(lm_database_open(path, path, SQLITE_OPEN_READONLY, store, err));
   sqlite3_busy_timeout((*store)->handle, WAIT_MS);
-  LM_TRY(lm_database_prepare(*store, IS_STORE, &is_store, err));
-  if (sqlite3_step(is_store) != SQLITE_ROW)
-    return lm_fail(err, LM_EINPUT,
-                   "this database is not a store of lm; open one, as in sqlite3 lm.db");
-  sqlite3_reset(is_store);
+  LM_TRY(expect_store(*store, err));
   if (!(*source = lm_source_new(*store, true)))
     return lm_no_memory(err);
-  if (lm_sql_add_collations(host) || lm_sql_add_functions(host) || lm_sql_replace_sum(host))
+  LM_TRY(lm_source_check(*source, err));
+  if (lm_sql_add_collations(host) || lm_sql_add_functions(host) || lm_sql_replace_totals(host))
     return lm_fail(err, LM_EIO, "%s", sqlite3_errmsg(host));
   return mount_all(host, *source, err);
 }

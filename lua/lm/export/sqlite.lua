@@ -47,7 +47,7 @@ end
 ---@package
 function Writer:expect_writable(request, shown)
   local options = request.options
-  if self:run("PRAGMA application_id")[1].application_id == require("lm.store.format").APPLICATION_ID then
+  if self:run("PRAGMA application_id")[1].application_id == require("lm.core.sqlite").APPLICATION_ID then
     errors.raise(400, "cannot export to %s: it is a store of lm; choose another path", shown)
   end
   local meant = request.job or options.force or options.mode or options.into or type(options.to) == "table"

@@ -1,12 +1,11 @@
 --- The tables of a store, and how a file is known to be one. docs/store.md explains them.
 local checksums = require "lm.store.checksums"
 local errors = require "lm.errors"
+local sqlite = require "lm.core.sqlite"
 
 local format = {}
 
-local APPLICATION_ID = 0x6C6D6462 -- "lmdb"
-format.APPLICATION_ID = APPLICATION_ID
-local VERSION = 1
+local APPLICATION_ID, VERSION = sqlite.APPLICATION_ID, sqlite.STORE_FORMAT
 
 local SCHEMA = [[
 CREATE TABLE nodes (
