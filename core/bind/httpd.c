@@ -2,15 +2,16 @@
  * with libmicrohttpd, on first use. */
 #include "bind/bind.h"
 
+#include "base/clock.h"
 #include "serve/server.h"
 
 #include <lualib.h>
 
 #define SERVER "lm.server"
 
-/* What a worker runs first, and its arguments. */
+/* What a worker runs first, and its arguments; and how long it may take over a request. */
 typedef struct {
-  size_t count;
+  size_t seconds, count;
   lm_cell words[];
 } program;
 
@@ -19,14 +20,24 @@ typedef struct {
   const lm_asking *asking;
   struct MHD_Response *response;
   unsigned status;
+  double deadline;
+  bool given_up;
 } exchange;
 
-static void give_up_if_stopping(lua_State *L, lua_Debug *unused) {
+static _Thread_local exchange *current;
+
+static void give_up_if_due(lua_State *L, lua_Debug *unused) {
   (void)unused;
-  if ((*(lm_server **)lua_getextraspace(L))->stopping) {
-    lua_sethook(L, NULL, 0, 0);
-    lm_raise(L, &(lm_error){LM_EBUSY, "the server is stopping"});
-  }
+  if (current->given_up || (!current->server->stopping && lm_seconds() < current->deadline))
+    return;
+  lm_error err = {LM_EBUSY, "the server is stopping"};
+  const program *start = current->server->context;
+  if (!current->server->stopping)
+    (void)lm_fail(&err, LM_EBUSY,
+                  "stopped after %zu s; ask for less, or give lm serve a longer --timeout",
+                  start->seconds);
+  current->given_up = true;
+  lm_raise(L, &err);
 }
 
 /* Pushes the function that the program returned, having run it if this state has not. */
@@ -43,8 +54,6 @@ static void push_handler(lua_State *L, lm_server *server) {
   lua_call(L, (int)start->count - 1, 1);
   lua_pushvalue(L, -1);
   lua_setfield(L, LUA_REGISTRYINDEX, SERVER);
-  *(lm_server **)lua_getextraspace(L) = server;
-  lua_sethook(L, give_up_if_stopping, LUA_MASKCALL, 0);
 }
 
 static void set_text(lua_State *L, const char *name, const char *text) {
@@ -84,6 +93,8 @@ static int run_exchange(lua_State *L) {
   exchange *turn = lua_touserdata(L, 1);
   push_handler(L, turn->server);
   push_request(L, turn->asking);
+  turn->deadline = lm_seconds() + (double)((const program *)turn->server->context)->seconds;
+  lua_sethook(L, give_up_if_due, LUA_MASKCALL, 0);
   lua_call(L, 1, 3);
   size_t size;
   const char *body = luaL_checklstring(L, -1, &size);
@@ -104,36 +115,44 @@ static struct MHD_Response *answer(lm_server *server, void **worker, const lm_as
   if (!L)
     return NULL;
   exchange turn = {.server = server, .asking = asking};
+  current = &turn;
   lua_pushcfunction(L, run_exchange);
   lua_pushlightuserdata(L, &turn);
   if (lua_pcall(L, 1, 0, 0) != LUA_OK && turn.response) {
     MHD_destroy_response(turn.response);
     turn.response = NULL;
   }
+  lua_sethook(L, NULL, 0, 0);
   lua_settop(L, 0);
+  current = NULL;
+  if (turn.given_up) { /* It may have been stopped anywhere, even while it was cleaning up. */
+    lua_close(L);
+    *worker = NULL;
+  }
   *status = turn.status;
   return turn.response;
 }
 
 static void dismiss(void *worker) {
-  lua_sethook(worker, NULL, 0, 0);
   lua_close(worker);
 }
 
-/* start(port, source, ...) -> server, port */
+/* start(port, seconds, source, ...) -> server, port */
 static int start(lua_State *L) {
-  size_t port = lm_check_size(L, 1), count = (size_t)lua_gettop(L) - 1;
-  luaL_checkstring(L, 2);
+  size_t port = lm_check_size(L, 1), seconds = lm_check_size(L, 2),
+         count = (size_t)lua_gettop(L) - 2;
+  luaL_checkstring(L, 3);
   void **owner = lm_push_owner(L, SERVER, NULL);
   lm_server *server = *owner = lm_check_memory(L, lm_server_new(answer, dismiss));
   lm_arena *arena = &server->shared.arena;
   program *first = lm_check_memory(L, lm_alloc(arena, 1, sizeof *first + count * sizeof(lm_cell)));
   for (first->count = 0; first->count < count; first->count++) {
     size_t size;
-    const char *word = luaL_checklstring(L, (int)first->count + 2, &size);
+    const char *word = luaL_checklstring(L, (int)first->count + 3, &size);
     first->words[first->count] =
         lm_text(lm_check_memory(L, lm_arena_copy(arena, word, size)), size);
   }
+  first->seconds = seconds;
   server->context = first;
   lm_error err;
   lm_check(L, lm_server_listen(server, (unsigned)port, &err), &err);

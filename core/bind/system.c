@@ -1,6 +1,7 @@
 /* lm.core.system: the few things that Lua's own library lacks. */
 #include "bind/bind.h"
 
+#include "base/clock.h"
 #include "base/recycler.h"
 
 #include <fcntl.h>
@@ -45,9 +46,7 @@ static int recycle_memory(lua_State *L) {
 
 /* clock() -> seconds */
 static int monotonic_clock(lua_State *L) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  lua_pushnumber(L, (double)now.tv_sec + (double)now.tv_nsec / 1e9);
+  lua_pushnumber(L, lm_seconds());
   return 1;
 }
 

@@ -1,6 +1,6 @@
 #include "remote/http.h"
 
-#include <time.h>
+#include "base/clock.h"
 
 static void close_response(void *object) {
   lm_response *response = object;
@@ -38,16 +38,10 @@ static lm_status failure(const lm_response *response, lm_error *err) {
   }
 }
 
-static double seconds_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
-
 /* Runs the transfer until some of the body has come, or it has ended. Sending counts as progress.
  */
 static lm_status receive(lm_response *response, lm_error *err) {
-  double deadline = seconds_now() + response->timeout;
+  double deadline = lm_seconds() + response->timeout;
   for (curl_off_t sent = 0, sent_now = 0;; sent = sent_now) {
     int running, queued;
     if (curl_multi_perform(response->loop, &running) != CURLM_OK)
@@ -61,8 +55,8 @@ static lm_status receive(lm_response *response, lm_error *err) {
       return response->result == CURLE_OK ? LM_OK : failure(response, err);
     curl_easy_getinfo(response->transfer, CURLINFO_SIZE_UPLOAD_T, &sent_now);
     if (sent_now != sent)
-      deadline = seconds_now() + response->timeout;
-    if (seconds_now() > deadline)
+      deadline = lm_seconds() + response->timeout;
+    if (lm_seconds() > deadline)
       return lm_fail(err, LM_EIO,
                      "%s: the server sent nothing for %d s; to wait longer, raise timeout",
                      response->name, response->timeout);

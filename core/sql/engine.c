@@ -1,23 +1,16 @@
 #include "sql/engine.h"
 
+#include "base/clock.h"
 #include "sql/functions.h"
 #include "sql/module.h"
 #include "sql/value.h"
 #include "value/convert.h"
 #include "value/letters.h"
 
-#include <time.h>
-
 enum { STEPS_BETWEEN_CHECKS = 1000, BATCH_BYTES = 1 << 20 };
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static bool is_late(const lm_engine *engine) {
-  return engine->seconds > 0 && now() > engine->deadline;
+  return engine->seconds > 0 && lm_seconds() > engine->deadline;
 }
 
 static bool must_stop(void *context) {
@@ -110,7 +103,7 @@ lm_status lm_engine_open(lm_database *store, double seconds, lm_engine **out, lm
   if (!engine || !(engine->source = lm_source_new(store, false)))
     return lm_no_memory(err);
   engine->seconds = seconds;
-  engine->deadline = now() + seconds;
+  engine->deadline = lm_seconds() + seconds;
   engine->source->stop = must_stop;
   engine->source->context = engine;
   LM_TRY(lm_database_open(":memory:", "sql", SQLITE_OPEN_READWRITE, &engine->connection, err));

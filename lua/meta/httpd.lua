@@ -20,10 +20,11 @@ local httpd = {}
 
 --- Serves on 127.0.0.1, from other threads. Each worker is a new Lua state that runs `source` once.
 ---@param port integer 0 for any that is free.
+---@param seconds integer After so long, a handler gets an error at its next call.
 ---@param source string Lua that returns an lm.HttpHandler, which gives a status, headers and a body.
 ---@param ... string Its arguments.
 ---@return lm.Listener
 ---@return integer port
-function httpd.start(port, source, ...) end
+function httpd.start(port, seconds, source, ...) end
 
 return httpd

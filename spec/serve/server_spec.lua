@@ -80,6 +80,25 @@ describe("the server", function()
     assert.equal(5, select(2, receive(stalled[-1]):gsub('"text"', "")))
   end)
 
+  it("stops a request at its time limit, and answers the next", function()
+    local source = [[
+      package.path, package.cpath = ...
+      return function(request)
+        local _, failure = pcall(function() while request.path == "/endless" do os.clock() end end)
+        return 200, {}, tostring(failure)
+      end]]
+    local listener <close>, port = require("lm.core.httpd").start(0, 1, source, package.path, package.cpath)
+    local server = { url = ":" .. port, tokens = { { token = "none" } } }
+    local connection = connect(server)
+    ask(connection, server, "/endless")
+    assert.equal(
+      "200 Error 409: stopped after 1 s; ask for less, or give lm serve a longer --timeout",
+      receive(connection)
+    )
+    ask(connection, server, "/quick")
+    assert.equal("200 nil", receive(connection))
+  end)
+
   it("follows a store that is removed and built again", function()
     local dir <close> = shop()
     local hub <close> = lm.open(dir:path "lm.db")

@@ -110,6 +110,10 @@ end
 ---@param options? lm.ServeOptions
 ---@return lm.Server
 function Hub:serve(options)
-  local fields = { { "port", field.integer(0, 65535), "" }, { "tokens", field.list(field.list(field.name)), "" } }
+  local fields = {
+    { "port", field.integer(0, 65535), "" },
+    { "timeout", field.integer(1, 86400), "" },
+    { "tokens", field.list(field.list(field.name)), "" },
+  }
   return require "lm.serve.start"(self.store, checked("serve", options, fields))
 end

@@ -9,6 +9,7 @@ local settings = require "lm.settings"
 
 ---@class lm.ServeOptions
 ---@field port? integer Default: any that is free.
+---@field timeout? integer Seconds for each request.
 ---@field tokens? string[][] The scopes of each token. Default: one token, which sees everything.
 
 ---@class lm.Server
@@ -29,6 +30,8 @@ end
 ---@field store string
 ---@field memory integer
 ---@field grants lm.Grant[]
+
+local TIMEOUT = 60
 
 local WORKER = [[
 local served
@@ -62,7 +65,14 @@ return function(store, options)
     tokens[i] = { token = secret.token(), scopes = options.tokens and options.tokens[i] }
     served.grants[i] = { digest = secret.digest(tokens[i].token), scopes = tokens[i].scopes }
   end
-  local listener, port = httpd.start(options.port or 0, WORKER, package.path, package.cpath, (json.encode(served)))
+  local listener, port = httpd.start(
+    options.port or 0,
+    options.timeout or TIMEOUT,
+    WORKER,
+    package.path,
+    package.cpath,
+    (json.encode(served))
+  )
   local server = { url = "http://127.0.0.1:" .. port, tokens = tokens }
   for _, token in ipairs(tokens) do
     -- A browser sends what follows "#" to no server, and puts it in no referrer.

@@ -13,6 +13,12 @@ return {
       convert = options.whole_number("--port", 0, 65535),
     },
     {
+      "--timeout",
+      "Stop a request after N seconds. Default: 60.",
+      value = "N",
+      convert = options.whole_number("--timeout", 1, 86400),
+    },
+    {
       "--scope",
       "Make a link that sees only these scopes, in place of one that sees all. Repeat it for more links.",
       value = "A,B",
@@ -24,7 +30,8 @@ return {
     for i, word in ipairs(args.scope) do
       audiences[i] = options.names { word }
     end
-    local server <close> = session:hub():serve { port = args.port, tokens = audiences[1] and audiences }
+    local server <close> =
+      session:hub():serve { port = args.port, timeout = args.timeout, tokens = audiences[1] and audiences }
     for _, token in ipairs(server.tokens) do
       session:print(("%s%s\n"):format(token.link, token.scopes and "  " .. table.concat(token.scopes, ",") or ""))
     end
