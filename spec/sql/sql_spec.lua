@@ -193,6 +193,7 @@ describe("sql", function()
       ["select * from nodes"] = '404: there is no table called "nodes"; use one of: t_big, t_erp, v_o',
       ["select * from pragma_database_list"] = "400: sql: not authorized",
       ["select amuont from o"] = '400: sql: no such column: amuont; did you mean "amount"?',
+      ['select 1 from o where id = "A"'] = "400: sql: no such column: A; if it is text, write it in single quotes, as 'A'",
       ["select (1"] = "400: sql: incomplete input",
       ["select 9223372036854775807 + 1"] = "400: sql: a result is too large for a bigint; use CAST(... AS numeric)",
       ["select sum(note) from o"] = '400: sql: "Rhône" is not a number',
@@ -204,6 +205,15 @@ describe("sql", function()
     } do
       assert.equal("Error " .. message, hubs.refusal(hub.sql, hub, query))
     end
+  end)
+
+  it("says how to name a table that is called like a word of SQL", function()
+    local own <close> = hubs.open()
+    own:build(hubs.feed("Order", { "id" }, { { id = "A" } }))
+    assert.equal(
+      'Error 400: sql: near "Order": syntax error; if it is a name, write it in double quotes, as "Order"',
+      hubs.refusal(own.sql, own, "select * from Order")
+    )
   end)
 
   it("knows nothing outside a scope", function()

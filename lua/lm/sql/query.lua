@@ -99,6 +99,30 @@ local function statement_in(text)
   return tokens, text
 end
 
+--- What would mend a mistake that SQLite found, if that is plain.
+---@param message string
+---@param text string
+---@return string?
+---@private
+function Sql:advice(message, text)
+  local column, word = message:match "^sql: no such column: (.*)", message:match '^sql: near "([%w_]+)": syntax error'
+  local known = {}
+  for _, name in ipairs(names.sorted(self.tables)) do
+    local columns = text:lower():find(name, 1, true) and names.of(self.tables[name].columns) or {}
+    table.move(columns, 1, #columns, #known + 1, known)
+  end
+  for _, name in ipairs(word and known or {}) do
+    if name:lower() == word:lower() or self.tables[word:lower()] then
+      return ("if it is a name, write it in double quotes, as %s"):format(typed.name(word))
+    end
+  end
+  if column and text:find("[=<>] *" .. typed.name(column):gsub("%p", "%%%0")) then
+    return ("if it is text, write it in single quotes, as %s"):format(typed.string(column))
+  end
+  local nearest = column and names.nearest(column:match "[^.]*$", known)
+  return nearest and ("did you mean %s?"):format(errors.show(nearest)) or nil
+end
+
 --- Has SQLite check a statement as it was written, and gives the names of its columns.
 ---@param text string
 ---@return string[]
@@ -112,17 +136,12 @@ function Sql:check(text)
     error(result, 0)
   end
   local message = result.message
-  local table_name, column = message:match "^sql: no such table: (.*)", message:match "^sql: no such column: (.*)"
+  local table_name = message:match "^sql: no such table: (.*)"
   if table_name then
     errors.raise(404, "there is no table called %s; %s", errors.show(table_name), names.advice(table_name, self.places))
   end
-  local known = {}
-  for _, name in ipairs(column and names.sorted(self.tables) or {}) do
-    local columns = text:lower():find(name, 1, true) and names.of(self.tables[name].columns) or {}
-    table.move(columns, 1, #columns, #known + 1, known)
-  end
-  local nearest = column and names.nearest(column:match "[^.]*$", known)
-  error(errors.new(result.status, message .. (nearest and ("; did you mean %s?"):format(errors.show(nearest)) or "")))
+  local advice = self:advice(message, text)
+  error(errors.new(result.status, advice and message .. "; " .. advice or message))
 end
 
 ---@param name string
