@@ -122,3 +122,14 @@ describe("exporting a workbook", function()
     assert.equal("Wrote 1 row to out.xlsx.\n", dir:ok "lm export n --to out.xlsx --filter n=7")
   end)
 end)
+
+describe("-o xlsx", function()
+  it("goes into a file, and is refused at a terminal", function()
+    local dir <close> = shop()
+    dir:ok "lm get Order -o xlsx > rows.xlsx && unzip -tq rows.xlsx"
+    dir:ok "script -qec 'lm export Order -o xlsx --to rows.bin' /dev/null < /dev/null"
+    local out, _, status = dir:run "script -qec 'lm get Order -o xlsx' /dev/null < /dev/null"
+    local refusal = "Error 400: --output: a terminal cannot show xlsx; send it to a file, as in > rows.xlsx"
+    assert.same({ refusal, 2 }, { out:match "[^\r]*", status })
+  end)
+end)

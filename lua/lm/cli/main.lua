@@ -22,6 +22,7 @@ local function dispatch(line, session)
     session:misused(message --[[@as string]])
   end
   session.args = args --[[@as table]]
+  session:expect_printable()
   return line.command.run(session.args, session) or DONE
 end
 

@@ -33,7 +33,7 @@ end
 options.global = {
   {
     "-o --output",
-    "How rows are printed: table (the default), csv, json or jsonl.",
+    "How rows are printed: table (the default), csv, json, jsonl, or xlsx into a file.",
     value = "FORMAT",
     convert = format_name,
   },

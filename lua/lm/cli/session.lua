@@ -104,6 +104,14 @@ function Session:data_format()
   return self.args.output ~= "table" and self.args.output or nil
 end
 
+--- Refuses a format that would garble the terminal, before any work is done.
+function Session:expect_printable()
+  local name = not self.args.to and self:data_format()
+  if name and system.terminal_width(io.stdout) and assert(require("lm.write.formats").named(name)).is_binary then
+    self:misused(("--output: a terminal cannot show %s; send it to a file, as in > rows.%s"):format(name, name))
+  end
+end
+
 --- How many rows `show` will print, if not all.
 ---@return integer?
 function Session:most_rows()

@@ -15,6 +15,7 @@ local formats = {}
 
 ---@class lm.Format
 ---@field extensions string[] In lower case, without the dot.
+---@field is_binary? boolean A terminal cannot show it.
 ---@field most_rows? integer How many it holds.
 ---@field marks_conflicts? boolean It has a use for the hidden slot `conflicts`.
 ---@field write fun(flow: lm.Flow, output: lm.Output, options: lm.WriteOptions): lm.Written

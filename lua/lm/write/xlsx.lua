@@ -4,6 +4,7 @@ local names = require "lm.names"
 ---@type lm.Format
 return {
   extensions = { "xlsx" },
+  is_binary = true,
   most_rows = 1048575,
   marks_conflicts = true,
   write = function(flow, output, options)
