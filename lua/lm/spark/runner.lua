@@ -28,7 +28,8 @@ function Runner.with(declarations, notify, work)
     local catalog = Catalog.load(session)
     local nodes = graph.exports_last(graph.with_ancestors(catalog, apply.enter(catalog, declarations)))
     local runner = { nodes = nodes, catalog = catalog, session = session, tables = {}, notify = notify }
-    return work(setmetatable(runner, Runner))
+    work(setmetatable(runner, Runner))
+    return true
   end)
 end
 
