@@ -53,6 +53,16 @@ describe("lm build", function()
     )
   end)
 
+  it("shows the first bad cells, also when they lie far apart", function()
+    local dir <close> = built()
+    local _, err = dir:run "(echo id,n; seq 9000 | sed 's/$/,1/; 0~2000s/1$/x/') > a.csv; lm build m.lua"
+    local lines = {}
+    for line in err:gmatch "a.csv:(%d+):" do
+      lines[#lines + 1] = line
+    end
+    assert.same({ "2001", "4001", "6001", "8001" }, lines)
+  end)
+
   it("names every node that a removed column breaks", function()
     local dir <close> = built()
     dir:write(

@@ -171,7 +171,7 @@ return function(context, flow)
     error(failure, 0)
   end
   flow:wrap(function(pull)
-    return stop:guard(pull, flow.hidden)
+    return stop:guard(pull)
   end)
   return flow, function()
     return landing:account(count:counts())

@@ -68,30 +68,26 @@ function Stop:raise()
   end
 end
 
---- Gives the batches of `pull` for as long as nothing bad has been found.
+--- Gives the batches of `pull` for as long as nothing bad has been found. They have been through the
+--- sink's steps, so all that they still tell of their lines is how many rows they have.
 ---@param pull lm.Pull
----@param hidden table<string, integer>
 ---@return lm.Pull
-function Stop:guard(pull, hidden)
-  local function looked_enough(batch, beyond)
-    local rows = batch:size()
-    local function last(role)
-      return rows > 0 and hidden[role] and batch:get(hidden[role], rows) or nil
-    end
-    local reached = { file = last "file", line = last "line" }
-    beyond = beyond + (precedes(reached, self.first[1]) and 0 or rows)
-    return beyond > MAX_ROWS or #self.first > SHOWN and not precedes(reached, self.first[SHOWN]), beyond
+function Stop:guard(pull)
+  local rows = 0
+  local function counted()
+    local batch = pull()
+    rows = rows + (batch and batch:size() or 0)
+    return batch
   end
   local function look_on(batch)
-    local enough, beyond = false, 0
-    while batch and not enough do
-      enough, beyond = looked_enough(batch, beyond)
+    local started = rows
+    while batch do
       batch:close()
-      batch = not enough and pull() or nil
+      batch = rows < math.max(started, self.first[1].line or 0) + MAX_ROWS and counted() or nil
     end
   end
   return function()
-    local batch = pull()
+    local batch = counted()
     if self.found > 0 then
       pcall(look_on, batch) -- Whatever fails further on, the earlier fault is the one to show.
       self:raise()
