@@ -47,9 +47,9 @@ describe("an exact rule", function()
     end
     assert.equal("A1 B1", (groups(rule(bad), a, b)))
     assert.equal(
-      'Error 400: entity E: normalize: "k" makes the hook fail: no such field\n'
+      'Error 400: SPEC: entity E: normalize: "k" makes the hook fail: no such field\n'
         .. "  It may return nil for a value that should link nothing.",
-      (refusal(groups, rule(failing), a, b):gsub("%S+%.lua:%d+: ", ""):gsub(" at %S+", ""))
+      (refusal(groups, rule(failing), a, b):gsub(" at %S+", ""))
     )
   end)
 
