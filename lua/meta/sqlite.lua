@@ -37,6 +37,7 @@ function Database:add_chunk(batch) end
 
 --- Raises that the file is damaged.
 ---@param detail string
+---@return any never
 function Database:damaged(detail) end
 
 function Database:close() end

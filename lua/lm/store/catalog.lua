@@ -51,7 +51,7 @@ function Catalog.load(session)
   local lazy = {}
   function lazy.__index(node, key)
     if DECODED[key] then
-      local text = database:run(("SELECT %s FROM nodes WHERE id = ?"):format(key), node.id)[1][key]
+      local text = checksums.row(database, "nodes", key, node.id)[key]
       node[key] = json.decode(database, home.json(move, text))
       return node[key]
     end
@@ -240,7 +240,7 @@ end
 ---@return lm.Manifest
 function Catalog:manifest(id)
   checksums.verify(self.database, "manifests")
-  local manifest = self.database:run("SELECT path, text, modules FROM manifests WHERE id = ?", id)[1]
+  local manifest = checksums.row(self.database, "manifests", "path, text, modules", id)
   manifest.path, manifest.modules = home.path(self.move, manifest.path), json.decode(self.database, manifest.modules)
   return manifest
 end

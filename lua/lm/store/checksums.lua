@@ -79,6 +79,17 @@ function checksums.verify(database, name, part)
   verified_by[database], verified[key] = verified, true
 end
 
+--- The row with this id, which a verified table was seen to have. Damage can still mislead a search.
+---@param database lm.Database
+---@param name string
+---@param columns string
+---@param id integer?
+---@return table<string, any>
+function checksums.row(database, name, columns, id)
+  return database:run(("SELECT %s FROM %s WHERE id = ?"):format(columns, name), id)[1]
+    or database:damaged(("its table %s fails its check"):format(name))
+end
+
 --- The tables that are not as they were written.
 ---@param database lm.Database
 ---@return string[]

@@ -75,7 +75,7 @@ function log.rejects(session, place, page_size)
   return function()
     local page = {}
     for id in next_id do
-      page[#page + 1] = session.database:run("SELECT * FROM rejects WHERE id = ?", math.tointeger(id))[1]
+      page[#page + 1] = checksums.row(session.database, "rejects", "*", math.tointeger(id))
       if #page == page_size then
         break
       end
