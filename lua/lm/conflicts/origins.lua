@@ -100,11 +100,13 @@ function Origins:of_input(node, input, id, name)
   return (mapped or not name) and self:of(stored.name, id, mapped and mapped.column.name or nil) or nil
 end
 
---- By the kind of node. Each gives nil where it cannot tell.
----@type table<string, fun(self: lm.Origins, node: lm.Node, id: string, name: string?): string?>
-local FOLLOW = {}
-
-function FOLLOW.entity(self, node, id, name)
+--- This and the next two give nil where they cannot tell.
+---@param node lm.Node
+---@param id string
+---@param name? string
+---@return string?
+---@private
+function Origins:in_entity(node, id, name)
   if not name or name == "_conflicts" then
     return nil
   end
@@ -122,7 +124,12 @@ function FOLLOW.entity(self, node, id, name)
     or nil
 end
 
-function FOLLOW.join(self, node, id, name)
+---@param node lm.Node
+---@param id string
+---@param name? string
+---@return string?
+---@private
+function Origins:in_join(node, id, name)
   local declaration, left, right = node.declaration, require("lm.join.ids").split(id)
   if declaration.kind == "unmatched" then
     return self:of_input(node, { table = declaration.left.table }, id, name)
@@ -139,7 +146,12 @@ function FOLLOW.join(self, node, id, name)
     or nil
 end
 
-function FOLLOW.derive(self, node, id, name)
+---@param node lm.Node
+---@param id string
+---@param name? string
+---@return string?
+---@private
+function Origins:in_derived(node, id, name)
   local declaration, number = node.declaration, 1
   if require("lm.derive.fields").kind(declaration) ~= "plain" then
     return nil
@@ -157,11 +169,12 @@ end
 ---@param name? string The column's. Without it, that of the row as a whole.
 ---@return string?
 function Origins:of(place, id, name)
-  local node = self.catalog:at(place)
+  local node = assert(self.catalog:at(place))
   if node.kind == "connector" then
     return self:lines(node.state.table, { id })[id]
   end
-  return node.state.fingerprint == node.fingerprint and FOLLOW[node.kind](self, node, id, name) or place
+  local follow = ({ entity = self.in_entity, join = self.in_join, derive = self.in_derived })[node.kind]
+  return node.state.fingerprint == node.fingerprint and follow(self, node, id, name) or place
 end
 
 return Origins
