@@ -191,29 +191,54 @@ static total *total_of(sqlite3_context *context) {
   return (total *)(void *)(bytes + -(uintptr_t)bytes % _Alignof(total));
 }
 
-static void change_total(sqlite3_context *context, sqlite3_value *value, int sign) {
+/* A total's term is one value, or the product of two. Most are short, and need no spelling. */
+static bool short_term(int count, sqlite3_value **values, lm_scaled *out) {
+  lm_scaled factor = {1, 0};
+  if (!lm_sql_short_decimal(values[0], out) ||
+      (count > 1 && !lm_sql_short_decimal(values[1], &factor)))
+    return false;
+  *out = (lm_scaled){out->units * factor.units, out->scale + factor.scale};
+  return true;
+}
+
+static void add_long_term(sqlite3_context *context, total *self, int count, sqlite3_value **values,
+                          int sign) {
   static const char zero[1 + LM_SLACK] = "0";
-  total *self = total_of(context);
-  lm_decimal_room rooms[2];
-  lm_cell decimal;
-  if (!self || !decimal_of(context, value, &rooms[0], &decimal) ||
-      (sign < 0 && failed(context, NULL,
-                          lm_decimal_subtract(lm_decimal_arena(&rooms[1]), lm_text(zero, 1),
-                                              decimal, &decimal))))
+  lm_decimal_room rooms[4];
+  lm_cell term, factor;
+  if (!decimal_of(context, values[0], &rooms[0], &term))
+    return;
+  if (count > 1 && (!decimal_of(context, values[1], &rooms[1], &factor) ||
+                    failed(context, NULL,
+                           lm_decimal_multiply(lm_decimal_arena(&rooms[2]), term, factor, &term))))
+    return;
+  if (sign < 0 &&
+      failed(context, NULL,
+             lm_decimal_subtract(lm_decimal_arena(&rooms[3]), lm_text(zero, 1), term, &term)))
     return;
   self->count += sign;
-  self->is_inexact |= sqlite3_value_type(value) == SQLITE_FLOAT && !lm_is_plain(decimal);
-  failed(context, NULL, lm_sum_add(&self->sum, &self->arena, LM_NUMERIC, decimal));
+  self->is_inexact |= sqlite3_value_type(values[0]) == SQLITE_FLOAT && !lm_is_plain(term);
+  failed(context, NULL, lm_sum_add(&self->sum, &self->arena, LM_NUMERIC, term));
+}
+
+static void change_total(sqlite3_context *context, int count, sqlite3_value **values, int sign) {
+  total *self = total_of(context);
+  lm_scaled term;
+  if (self && short_term(count, values, &term)) {
+    term.units *= sign;
+    self->count += sign;
+    failed(context, NULL, lm_sum_add_scaled(&self->sum, &self->arena, term));
+  } else if (self) {
+    add_long_term(context, self, count, values, sign);
+  }
 }
 
 static void add_to_total(sqlite3_context *context, int count, sqlite3_value **values) {
-  (void)count;
-  change_total(context, values[0], 1);
+  change_total(context, count, values, 1);
 }
 
 static void take_from_total(sqlite3_context *context, int count, sqlite3_value **values) {
-  (void)count;
-  change_total(context, values[0], -1);
+  change_total(context, count, values, -1);
 }
 
 static void give_total(sqlite3_context *context) {
@@ -242,9 +267,9 @@ static void finish_total(sqlite3_context *context) {
     lm_arena_free(&self->arena);
 }
 
-static int add_total(sqlite3 *connection, const char *name, total_kind kind) {
+static int add_total(sqlite3 *connection, const char *name, int count, total_kind kind) {
   static const total_kind kinds[] = {SUM, AVERAGE, PLAIN_SUM, PLAIN_AVERAGE};
-  return sqlite3_create_window_function(connection, name, 1, PURE, (void *)&kinds[kind],
+  return sqlite3_create_window_function(connection, name, count, PURE, (void *)&kinds[kind],
                                         add_to_total, finish_total, give_total, take_from_total,
                                         NULL);
 }
@@ -267,8 +292,9 @@ int lm_sql_add_functions(sqlite3 *connection) {
       {"lm_boolean", 2, .call = read_fixed, .type = LM_BOOLEAN},
       {"lm_timestamp", 2, .call = read_fixed, .type = LM_TIME},
       {"lm_clock", 2, .call = read_clock}};
-  int result = add_total(connection, "lm_sum", SUM);
-  result = result ? result : add_total(connection, "lm_avg", AVERAGE);
+  int result = add_total(connection, "lm_sum", 1, SUM);
+  result = result ? result : add_total(connection, "lm_sum", 2, SUM);
+  result = result ? result : add_total(connection, "lm_avg", 1, AVERAGE);
   for (size_t i = 0; !result && i < sizeof definitions / sizeof *definitions; i++)
     result = sqlite3_create_function(connection, definitions[i].name, definitions[i].count, PURE,
                                      (void *)&definitions[i], definitions[i].call, NULL, NULL);
@@ -276,6 +302,6 @@ int lm_sql_add_functions(sqlite3 *connection) {
 }
 
 int lm_sql_replace_totals(sqlite3 *connection) {
-  int result = add_total(connection, "sum", PLAIN_SUM);
-  return result ? result : add_total(connection, "avg", PLAIN_AVERAGE);
+  int result = add_total(connection, "sum", 1, PLAIN_SUM);
+  return result ? result : add_total(connection, "avg", 1, PLAIN_AVERAGE);
 }

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { DATE_SIZE = 10, LONGEST_TIME = 40, SHORT_TEXT = 255 };
+enum { DATE_SIZE = 10, LONGEST_TIME = 40, SHORT_TEXT = 255, SHORT_DIGITS = 18 };
 
 static const char not_a_number[] = "is not a number";
 
@@ -60,6 +60,27 @@ const char *lm_sql_decimal(sqlite3_value *value, lm_decimal_room *room, lm_cell 
   }
 }
 
+bool lm_sql_short_decimal(sqlite3_value *value, lm_scaled *out) {
+  const int64_t too_long = INT64_C(1000000000000000000);
+  int type = sqlite3_value_type(value);
+  if (type == SQLITE_INTEGER) {
+    *out = (lm_scaled){sqlite3_value_int64(value), 0};
+    return out->units < too_long && out->units > -too_long;
+  }
+  lm_cell text = type == SQLITE_TEXT ? lm_sql_text(value) : LM_NULL;
+  if (!text.size || text.size > SHORT_DIGITS)
+    return false;
+  const char *first = text.text + (*text.text == '-'), *end = text.text + text.size, *at = first;
+  int64_t units = 0;
+  while (lm_is_digit(*at))
+    units = units * 10 + (*at++ - '0');
+  const char *places = at += at > first && *at == '.';
+  while (lm_is_digit(*at))
+    units = units * 10 + (*at++ - '0');
+  *out = (lm_scaled){first > text.text ? -units : units, (int)(at - places)};
+  return at == end && at > first;
+}
+
 lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out) {
   if (text.size < DATE_SIZE || text.size > LONGEST_TIME)
     return LM_TEXT;
@@ -73,9 +94,9 @@ lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out) {
 }
 
 /* Text that ends in a NUL spares SQLite an allocation wherever it is read. */
-static void result_text(sqlite3_context *context, lm_cell text) {
+static void result_text(sqlite3_context *context, lm_cell text, bool may_hold_nul) {
   char ended[SHORT_TEXT + 1];
-  if (text.size > SHORT_TEXT || memchr(text.text, 0, text.size)) {
+  if (text.size > SHORT_TEXT || (may_hold_nul && memchr(text.text, 0, text.size))) {
     sqlite3_result_text64(context, text.text, text.size, SQLITE_TRANSIENT, SQLITE_UTF8);
     return;
   }
@@ -86,7 +107,7 @@ static void result_text(sqlite3_context *context, lm_cell text) {
 static void result_printed(sqlite3_context *context, lm_type type, lm_cell cell) {
   lm_arena arena = {0};
   if (lm_printed(&arena, type, cell, &cell))
-    result_text(context, cell);
+    result_text(context, cell, true);
   else
     sqlite3_result_error_nomem(context);
   lm_arena_free(&arena);
@@ -99,11 +120,11 @@ void lm_sql_result(sqlite3_context *context, lm_type type, lm_cell cell) {
   else if (type == LM_BIGINT || type == LM_BOOLEAN)
     sqlite3_result_int64(context, cell.number);
   else if (lm_is_fixed(type))
-    result_text(context, lm_text_until(spelled, lm_print_fixed(spelled, type, cell.number)));
+    result_text(context, lm_text_until(spelled, lm_print_fixed(spelled, type, cell.number)), false);
   else if (type >= LM_CONFLICTS)
     result_printed(context, type, cell);
   else
-    result_text(context, cell);
+    result_text(context, cell, type != LM_NUMERIC);
 }
 
 static int compare_text(lm_cell a, lm_cell b) {

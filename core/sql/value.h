@@ -3,7 +3,7 @@
 #ifndef LM_SQL_VALUE_H
 #define LM_SQL_VALUE_H
 
-#include "value/decimal.h"
+#include "value/scaled.h"
 #include "value/zone.h"
 
 #include <sqlite3.h>
@@ -20,6 +20,9 @@ static inline lm_cell lm_sql_text(sqlite3_value *value) {
 /* Reads a value that is not null as a decimal in `room`. A float stands for its shortest spelling.
  * Returns NULL or a reason (text.h). */
 const char *lm_sql_decimal(sqlite3_value *value, lm_decimal_room *room, lm_cell *out);
+
+/* The same in one pass, for an integer or plainly written digits, at most 18 of them. */
+bool lm_sql_short_decimal(sqlite3_value *value, lm_scaled *out);
 
 /* Reads text, which needs no slack, as a date or else as a time. Gives LM_TEXT if it is neither. */
 lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out);

@@ -19,18 +19,23 @@ static const char *add_large(lm_sum *sum, lm_arena *arena, lm_cell decimal) {
   return NULL;
 }
 
+const char *lm_sum_add_scaled(lm_sum *sum, lm_arena *arena, lm_scaled number) {
+  if (lm_scaled_add(&sum->small, number))
+    return NULL;
+  lm_decimal_room room;
+  lm_cell cell;
+  const char *reason = lm_scaled_spell(lm_decimal_arena(&room), sum->small, &cell);
+  sum->small = number;
+  return reason ? reason : add_large(sum, arena, cell);
+}
+
 const char *lm_sum_add(lm_sum *sum, lm_arena *arena, lm_type type, lm_cell cell) {
   lm_scaled number = {0};
   if (type == LM_BIGINT)
     number.units = cell.number;
   else if (!lm_scaled_read(cell, &number))
     return add_large(sum, arena, cell);
-  if (lm_scaled_add(&sum->small, number))
-    return NULL;
-  lm_decimal_room room;
-  const char *reason = lm_scaled_spell(lm_decimal_arena(&room), sum->small, &cell);
-  sum->small = number;
-  return reason ? reason : add_large(sum, arena, cell);
+  return lm_sum_add_scaled(sum, arena, number);
 }
 
 const char *lm_sum_total(const lm_sum *sum, lm_arena *arena, lm_cell *out) {

@@ -17,7 +17,7 @@ local FLOAT = Tokens.set [[julianday percent_rank cume_dist sqrt pow power exp l
   sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh]]
 local PASSING = Tokens.set "first_value last_value nth_value likely unlikely likelihood"
 local EXACT = { ceil = "lm_ceiling", mod = "lm_remainder" }
-for name in pairs(Tokens.set "sum avg round floor ceiling trunc") do
+for name in pairs(Tokens.set "avg round floor ceiling trunc") do
   EXACT[name] = "lm_" .. name
 end
 
@@ -103,8 +103,14 @@ function SPECIAL.nullif(call)
   return spell(call, call.arguments[1])
 end
 
+--- lm_sum multiplies by itself, which spares the spelling of each product.
+function SPECIAL.sum(call)
+  call.arguments = call.before == "" and call.arguments[1].factors or call.arguments
+  return spell(call, { type = "numeric" }, "lm_sum")
+end
+
 function SPECIAL.total(call)
-  return typed.call("ifnull", "numeric", spell(call, {}, "lm_sum"), typed.constant "0")
+  return typed.call("ifnull", "numeric", SPECIAL.sum(call), typed.constant "0")
 end
 
 function SPECIAL.abs(call)

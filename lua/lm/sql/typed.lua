@@ -16,6 +16,7 @@ local typed = {}
 ---@field collated? boolean The query names its collation.
 ---@field items? lm.Typed[] It is a row of these.
 ---@field chain? { call: string, inside: string } It is that call, to which more operands can be added.
+---@field factors? lm.Typed[] It is the product of these two decimals.
 ---@field spell? fun(items: lm.Typed[]): string It is a SELECT, and this gives it with other items.
 ---@field spelled? string It is a number that was written so.
 ---@field reading? string It is a time that was written so, which may be a reading of another zone's clocks.
@@ -239,7 +240,13 @@ function typed.arithmetic(operator, left, right)
   local first = left.chain and left.chain.call == call and left.chain.inside or left.sql
   local inside = ("%s%s %s"):format(first, whole and " " .. operator or ",", right.sql)
   local chain = { call = call, inside = inside }
-  return { sql = ("%s(%s)"):format(call, inside), type = whole and "bigint" or "numeric", chain = chain }
+  local factors = call == "lm_multiply" and { left, right } or nil
+  return {
+    sql = ("%s(%s)"):format(call, inside),
+    type = whole and "bigint" or "numeric",
+    chain = chain,
+    factors = factors,
+  }
 end
 
 return typed

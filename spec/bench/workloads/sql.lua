@@ -24,5 +24,6 @@ end
 return {
   sql("sql-filter", "SELECT count(*) FROM v_order WHERE amount > 25000 AND contact LIKE '%valve%';"),
   sql("sql-group", "SELECT status, count(*), max(due) FROM v_order WHERE status > 'A' GROUP BY status ORDER BY 1;"),
+  sql("sql-sum", "SELECT CAST(sum(amount * 2) / 1e6 AS INTEGER) FROM v_order;"),
   sql("sql-join", "SELECT count(*) FROM v_order a JOIN v_order b ON a.customer = b.customer WHERE a.amount > 40000;"),
 }
