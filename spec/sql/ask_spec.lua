@@ -56,6 +56,8 @@ describe("ask", function()
         ["select count(note) from v_order"] = 0,
         ["select a.amount from v_order a join (select 'b' x) on lower(a.id) > x"] = 0,
         ["select * from v_order"] = 1,
+        ["select b.amount from v_order a join v_order b on lower(a.id) = lower(b.id) where a.id = 'A'"] = 0,
+        ["select id from v_order join (select 200 amount) using (amount)"] = 1,
         ["select count(*) from v_order where amount > 100"] = 1,
         ["select id from v_order where _conflicts <> '{}'"] = 1,
         ["with t as (select max(amount) m from v_order) select m from t"] = 1,

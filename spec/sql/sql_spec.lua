@@ -146,6 +146,8 @@ describe("sql", function()
     "select count(*) from o a, (select '0100' t) where a.amount = t", "0",
     "select id from o order by cast(amount as text)", "E C D A B",
     "select id from o order by coalesce(amount, '5')", "C D E B A",
+    "select qty q from o where q > 3 union select 1.5 order by 1", "1.5 100",
+    "select qty * 2 x from o where exists (select 1 from o where qty = x)", "2",
     "select 5 x, count(*) from o group by x", "5,5",
   })
 

@@ -76,8 +76,8 @@ end
 ---@param scope lm.Scope
 ---@param join string In capitals.
 ---@param first integer The first of the scope's columns that is on the right.
----@param last integer The last before the left.
----@param names? lm.Token[] Default: all that both sides have.
+---@param last integer The last of them that comes before the left side.
+---@param names? table[] Tokens. Default: all that both sides have.
 ---@return string
 local function merge(scope, join, first, last, names)
   local columns, tests = scope.columns, {}
@@ -94,8 +94,6 @@ local function merge(scope, join, first, last, names)
         zone = one.zone,
         stored = one.stored,
         name = a.name,
-        source = {},
-        merged = true,
       }
     end
   end

@@ -20,8 +20,7 @@ local values = require "lm.core.value"
 ---@field optional? boolean An outer join may leave its row empty.
 
 ---@class lm.SourceColumn: lm.Typed
----@field source lm.Named
----@field merged? boolean USING has made it of two, so its name alone would be ambiguous.
+---@field source? lm.Named Absent if USING has made it of two, so that its name alone would be ambiguous.
 
 ---@class lm.Scope
 ---@field translation lm.Translation
@@ -87,13 +86,13 @@ end
 ---@param written? string
 ---@return lm.Typed
 function Scope:use(column, written)
-  local place, used = column.source.place, self.translation.used
+  local place, used = column.source and column.source.place, self.translation.used
   if place and used then
     used[place] = used[place] or {}
     used[place][column.name] = true
   end
-  table.insert(self.translation.reads, column.source)
-  local sql = not column.merged and written or column.sql
+  table.insert(self.translation.reads, column.source or {})
+  local sql = column.source and written or column.sql
   return { sql = sql, type = column.type, zone = column.zone, name = column.name, stored = column.stored }
 end
 
@@ -113,8 +112,9 @@ end
 ---@param sql string
 ---@param name string
 ---@param owner? string
+---@param nested? boolean It is written in a subquery, where other names hold.
 ---@return lm.Typed
-function Scope:column(sql, name, owner)
+function Scope:column(sql, name, owner, nested)
   for _, column in ipairs(self:columns_of(owner)) do
     if column.name:lower() == name:lower() then
       return self:use(column, sql)
@@ -122,14 +122,14 @@ function Scope:column(sql, name, owner)
   end
   local result = not owner and self.results[name:lower()]
   if self.parent and not result then
-    return self.parent:column(sql, name, owner)
+    return self.parent:column(sql, name, owner, true)
   end
   table.insert(self.translation.reads, {})
   if not result then
     return { sql = sql, type = IMPLIED[name:lower()], name = name }
   end
   -- The result may yet be renamed or converted. A bare constant would be taken for a result's place.
-  sql = (result.literal and "ifnull(%s, NULL)" or "(%s)"):format(result.sql)
+  sql = nested and sql or (result.literal and "ifnull(%s, NULL)" or "(%s)"):format(result.sql)
   return { sql = sql, type = result.type, zone = result.zone, name = name, collated = result.collated }
 end
 

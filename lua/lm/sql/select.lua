@@ -46,27 +46,34 @@ local function clause(tokens, keyword)
   return Tokens.of(list)
 end
 
+--- Reads one result, or all that a `*` stands for.
+---@param tokens lm.Tokens
+---@param scope lm.Scope
+---@param aliases table<string, lm.Typed> Gets it, if it has one.
+---@return lm.Typed[]
+local function read_result(tokens, scope, aliases)
+  local first = tokens.at
+  local owner = tokens:peek(2).key == "*" and tokens:peek(1).key == "." and tokens:next().value or nil
+  if tokens:take "*" or tokens:take(".", "*") then
+    return scope:star(owner)
+  end
+  local column = expression.read(tokens, scope)
+  column.written = tokens:since(first):lower()
+  column.name = column.name or tokens:since(first, true)
+  if tokens:take "AS" or tokens:peek().kind and tokens:peek().key ~= "," then
+    column.name = tokens:next().value
+    aliases[column.name:lower()] = aliases[column.name:lower()] or column
+  end
+  return { column }
+end
+
 ---@param tokens lm.Tokens
 ---@param arm lm.Arm
 local function read_results(tokens, arm)
   local aliases = {}
-  tokens:commas(function()
-    local first, owner =
-      tokens.at, tokens:peek(2).key == "*" and tokens:peek(1).key == "." and tokens:next().value or nil
-    if tokens:take "*" or tokens:take(".", "*") then
-      local columns = arm.scope:star(owner)
-      table.move(columns, 1, #columns, #arm.columns + 1, arm.columns)
-      return
-    end
-    local column = expression.read(tokens, arm.scope)
-    column.written = tokens:since(first):lower()
-    column.name = column.name or tokens:since(first, true)
-    if tokens:take "AS" or tokens:peek().kind and tokens:peek().key ~= "," then
-      column.name = tokens:next().value
-      aliases[column.name:lower()] = aliases[column.name:lower()] or column
-    end
-    table.insert(arm.columns, column)
-  end)
+  for _, columns in ipairs(tokens:commas(read_result, arm.scope, aliases)) do
+    table.move(columns, 1, #columns, #arm.columns + 1, arm.columns)
+  end
   tokens:finish()
   arm.scope.results = aliases
   typed.name_results(arm.columns)
