@@ -88,7 +88,8 @@ end
 ---@param open fun(item: T): lm.Flow?
 ---@return lm.Flow
 function Flow.chain(name, columns, items, open)
-  local at, pull, flow = 0, nil, nil
+  local at, pull = 0, nil
+  local flow ---@type lm.Flow
   flow = Flow.new(name, columns, function()
     local batch = pull and pull()
     while not batch and at < #items do

@@ -58,10 +58,7 @@ describe('mode = "upsert"', function()
     local dir <close> = scratch { ["m.lua"] = connector('mode = "upsert", key = "id"', "in/*.csv") }
     deliver(dir, "id,a\n1,x\n2,x\n", "in/1.csv")
     assert.equal("id,a\n1,y\n2,x\n", deliver(dir, "id,a\n1,y\n", "in/2.csv"))
-    dir:write(
-      "m.lua",
-      connector('mode = "upsert", key = "id", hooks = { lm.hooks.upper { column = "a" } }', "in/*.csv")
-    )
+    dir:write("m.lua", connector('mode = "upsert", key = "id", hooks = { lm.hooks.upper { column = "a" } }', "in"))
     assert.equal("id,a\n1,Y\n2,X\n", dir:ok "lm build m.lua > /dev/null 2>&1 && lm get t -o csv")
   end)
 
@@ -89,7 +86,7 @@ describe('mode = "upsert"', function()
     dir:ok "(echo id,a; seq 900 -1 1 | sed 's/$/,old/') > t.csv && lm build m.lua"
     dir:ok "(echo id,a; seq 401 1000 | sed 's/$/,new/') > t.csv && lm build m.lua"
     assert.equal(
-      dir:ok "echo id,a; seq 900 -1 401 | sed 's/$/,new/'; seq 400 -1 1 | sed 's/$/,old/'; seq 901 1000 | sed 's/$/,new/'",
+      dir:ok "echo id,a; seq -f %g,new 900 -1 401; seq -f %g,old 400 -1 1; seq -f %g,new 901 1000",
       dir:ok "lm get t -o csv"
     )
   end)

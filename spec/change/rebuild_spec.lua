@@ -102,6 +102,7 @@ local function declarations(data)
       end,
     },
   })
+  add(lm.derive { name = "Summed", from = "Computed", by = "word", columns = { total = { sum = "right_amount" } } })
   return nodes
 end
 

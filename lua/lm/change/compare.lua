@@ -76,7 +76,7 @@ end
 ---@param kept lm.History
 ---@return lm.Flow
 function compare.run(session, stored, kept)
-  local columns, ids = all_columns(kept.whole or kept.log, stored), nil
+  local columns, ids = all_columns(assert(kept.whole or kept.log), stored), nil
   if not kept.whole then
     local log = tables.read(session, kept.log, { columns = {}, hidden = { "row" } })
     ids = subset.values(log, log.hidden.row)

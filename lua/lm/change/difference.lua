@@ -11,7 +11,7 @@ local tables = require "lm.store.tables"
 ---@param stored lm.StoredTable
 ---@return string
 local function shape_of(stored)
-  return fingerprint(tables.like(stored))
+  return (fingerprint(tables.like(stored)))
 end
 
 --- The ids of the rows that only one table has, or that differ. Nil if they are many.

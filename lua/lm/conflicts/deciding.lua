@@ -25,7 +25,7 @@ function deciding.perform(hub, work)
   return Run.perform(hub, nil, function(run)
     work(run)
     run.defers = run.outer ~= nil
-    run:refresh(function() end)
+    run:refresh()
   end)
 end
 

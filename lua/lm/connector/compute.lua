@@ -13,7 +13,8 @@ local system = require "lm.core.system"
 ---@return boolean
 local function can_preview(source, from)
   local listed, files = pcall(source.files or error, from)
-  return listed and files[1] ~= nil and require("lfs").attributes(files[1], "mode") == "file"
+  local first = listed and files and files[1]
+  return first and require("lfs").attributes(first, "mode") == "file" or false
 end
 
 --- Nor does a dry run have the rows that a hook looks up.
@@ -142,7 +143,8 @@ return function(job)
   if job.dry and (looks_up(job) or not can_preview(source, connector.from)) then
     return nil
   end
-  local started, run = system.clock(), { connector = connector.name, started = os.date "!%Y-%m-%dT%H:%M:%SZ" }
+  local started, now = system.clock(), os.date "!%Y-%m-%dT%H:%M:%SZ" --[[@as string]]
+  local run = { connector = connector.name, started = now }
   job:on_failure(function(session, message)
     log.add_run(session, { connector = run.connector, started = run.started, status = "Failed", message = message })
   end)

@@ -125,11 +125,7 @@ function update.run(job)
   end
   -- A refusal comes before any write, and may be due to a type that only these few rows gave.
   local done, result = xpcall(attempt, errors.traced, job, false)
-  if
-    not done and not (
-      errors.is(result) and (result --[[@as lm.Error]]).status == 400
-    )
-  then
+  if not done and errors.parts(result) ~= 400 then
     error(result, 0)
   end
   return done and result or nil

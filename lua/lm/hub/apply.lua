@@ -14,7 +14,8 @@ local function enter(catalog, declared)
   local declaration = declared.declaration
   local node = catalog:at(declared.place)
   if not node then
-    node = { place = declared.place, kind = declaration._kind, state = {} }
+    local blank = { place = declared.place, kind = declaration._kind, state = {} }
+    node = blank --[[@as lm.Node]]
     table.insert(catalog.nodes, node)
   elseif node.kind ~= declaration._kind then
     local message = "%s: %s is already filled by %s %s; choose another name, or first: lm delete %s"

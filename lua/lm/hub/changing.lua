@@ -86,7 +86,7 @@ function changing.apply(hub, manifests)
         hub.notify(note:format(node.name, node.place, node.name))
       end
     end
-    run:refresh(function() end, declared)
+    run:refresh(nil, declared)
   end)
 end
 

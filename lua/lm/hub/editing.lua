@@ -5,8 +5,6 @@ local errors = require "lm.errors"
 
 local editing = {}
 
-local function nothing_more() end
-
 ---@param verb string
 ---@param node lm.Node
 local function expect_editable(verb, node)
@@ -57,7 +55,7 @@ function editing.edit(hub, verb, name, rows)
       return account
     end)
     run.defers = run.outer ~= nil
-    run:refresh(nothing_more)
+    run:refresh()
   end)
 end
 
@@ -73,7 +71,7 @@ function editing.transaction(hub, work)
     run.open = true
     results = table.pack(work(hub))
     run.open, run.defers, run.catalog = false, run.outer ~= nil, Catalog.load(run.session)
-    run:refresh(nothing_more)
+    run:refresh()
   end)
   return table.unpack(results, 1, results.n)
 end

@@ -69,6 +69,7 @@ function listings.rejects(session, catalog, name)
     return Flow.new("rejects", columns(spelled), function()
       local page = next_page()
       for _, reject in ipairs(page or {}) do
+        ---@cast reject table
         reject.table, reject.file = node.place, reject.file and paths.show(reject.file)
         for key, value in pairs(reject) do
           reject[key] = type(value) == "string" and errors.escaped(value) or value

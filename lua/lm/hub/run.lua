@@ -208,11 +208,11 @@ function Run:check(nodes, mistakes)
         current.during(Job.new(self, node, true), declare.definition("node", node.kind).compute)
       end)
     end
-    if not sound and not (errors.is(failure) and failure.status == 400) then
+    if not sound and errors.parts(failure) ~= 400 then
       error(failure, 0)
     elseif not sound then
       node.state.table = nil
-      errors.add_mistakes(mistakes, failure)
+      errors.add_mistakes(mistakes, failure --[[@as lm.Error]])
     end
   end
 end
@@ -250,13 +250,13 @@ end
 
 --- Computes the nodes that `wanted` asks for, and each whose inputs or declaration have changed.
 --- A node with no inputs, which reads the outside world, is computed only when asked for.
----@param wanted fun(node: lm.Node): boolean?
+---@param wanted? fun(node: lm.Node): boolean?
 ---@param shown? table<lm.Node, boolean> Those to report even if they are not computed.
 function Run:refresh(wanted, shown)
   local nodes = graph.exports_last(graph.with_ancestors(self.catalog, self.catalog.nodes))
   for i, node in ipairs(nodes) do
     local basis = self:basis(node)
-    local asked = basis and wanted(node)
+    local asked = basis and wanted and wanted(node)
     local due = asked or basis and (self.touched[node.place] or self:is_behind(node, basis))
     if due and not (self.defers and declare.definition("node", node.kind).outside) then
       local done, failure = xpcall(self.compute, errors.traced, self, node, asked)
@@ -272,7 +272,7 @@ function Run:refresh(wanted, shown)
   end
   if self.out_of_order then
     self.out_of_order = false
-    self:refresh(function() end)
+    self:refresh()
   end
 end
 

@@ -143,8 +143,8 @@ end
 function Database:padded_places(column)
   if not self.places[column] then
     local text = ("CAST(%s AS text)"):format(quote(column.name))
-    local statement = "SELECT DISTINCT length(ltrim(%s, '-0123456789')) - 1 AS places FROM (%s%s LIKE '%%.%%0') AS padded"
-      .. " WHERE ltrim(%s, '-0123456789.') = ''"
+    local statement = "SELECT DISTINCT length(ltrim(%s, '-0123456789')) - 1 AS places"
+      .. " FROM (%s%s LIKE '%%.%%0') AS padded WHERE ltrim(%s, '-0123456789.') = ''"
     statement = statement:format(text, self.from, text, text)
     local flow = self.definition.read(self.source, self.connection, statement, self.zone)
     self.places[column] = require("lm.change.subset").values(flow, flow.columns[1].slot)

@@ -33,7 +33,8 @@ end
 ---@return lm.JoinStats stats Whole once the flow is closed.
 ---@return lm.JoinLayout?
 function joined.pairs(plan, read)
-  local pairing, flow, stats, layout = Pairing.new(plan, read), nil, nil, nil
+  local pairing = Pairing.new(plan, read)
+  local flow, stats, layout
   local _unless_paired <close> = setmetatable({}, {
     __close = function()
       return flow or pairing:close()

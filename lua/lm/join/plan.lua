@@ -31,6 +31,11 @@ local KINDS = {
 ---@field key? lm.StoredColumn[] Absent when a function gives the key.
 ---@field mapped lm.JoinColumn[]
 
+--- What counts against `max_rows`, in the rows paired so far.
+---@class lm.JoinGrowth
+---@field rows integer At most so many come of many-to-many matches.
+---@field repeats? boolean Whether a left row can have several matches.
+
 ---@class lm.JoinPlan
 ---@field declaration lm.Declaration
 ---@field where string What messages call the join.
@@ -41,7 +46,7 @@ local KINDS = {
 ---@field zone? string
 ---@field is_direct? boolean Messages name a command's options.
 ---@field exact boolean Plain numbers match as written.
----@field growth { rows: integer, repeats: boolean? } At most so many of the rows paired so far come of many-to-many matches.
+---@field growth lm.JoinGrowth
 ---@field in_parts? boolean Its keys are paired a range at a time.
 
 ---@param role "left"|"right"

@@ -147,7 +147,7 @@ end
 ---@param job lm.Job
 ---@return lm.JoinStats? stats Nil when the join is better computed whole.
 function update.run(job)
-  local stats, stored = job.state.stats, job.state.table --[[@as lm.StoredTable]]
+  local stats, stored = assert(job.state.stats), job.state.table --[[@as lm.StoredTable]]
   -- A reject does not say which rows it came of, so it cannot be taken back.
   local plan = is_indexable(job.declaration) and stats.rejected == 0 and joined.plan(job)
   if not plan then

@@ -54,7 +54,7 @@ end
 ---@param size integer|string
 function budget.set(size)
   local bytes, message = budget.parse(size)
-  settings.memory = bytes or errors.raise(400, "memory: %s", message)
+  settings.memory = bytes or errors.raise(400, "memory: %s", message) --[[@as integer]]
   require("lm.core.spill").limit(settings.memory, settings.memory * 5 // 8)
   -- Each thread has some dozens of batches in motion, at several times their bytes.
   settings.chunk_bytes = math.min(CHUNK_BYTES, settings.memory // (128 * require("lm.core.step").threads()))

@@ -88,7 +88,7 @@ end
 
 --- The columns by which a row is known, and how they are folded.
 ---@param stored lm.StoredTable
----@return { column: string, folding: lm.Folding }[]
+---@return lm.StoredKeyPart[]
 function tables.identity(stored)
   local parts = {}
   for i, name in ipairs(stored.identity or {}) do

@@ -90,17 +90,17 @@ local function run(args, session)
   end
   local printing = false
   local done, failure = pcall(require "lm.cli.reworded", function()
-    require "lm.join.files"(given, function(flow)
+    return require "lm.join.files"(given, function(flow)
       hold_back(flow)
       printing = (args.output or "table") ~= "table"
       session:show(flow)
     end)
   end)
   local _pending <close> = pending
-  if not done then
-    if printing and errors.is(failure) and failure.status == 400 then
-      failure.message = failure.message .. "\n  The rows printed so far are not the whole join."
-    end
+  local status, message = errors.parts(failure)
+  if printing and status == 400 then
+    errors.raise(400, "%s\n  The rows printed so far are not the whole join.", message)
+  elseif not done then
     error(failure, 0)
   elseif pending then
     pending:commit()
