@@ -87,7 +87,7 @@ describe("the server", function()
         local _, failure = pcall(function() while request.path == "/endless" do os.clock() end end)
         return 200, {}, tostring(failure)
       end]]
-    local listener <close>, port = require("lm.core.httpd").start(0, 1, source, package.path, package.cpath)
+    local _listener <close>, port = require("lm.core.httpd").start(0, 1, source, package.path, package.cpath)
     local server = { url = ":" .. port, tokens = { { token = "none" } } }
     local connection = connect(server)
     ask(connection, server, "/endless")

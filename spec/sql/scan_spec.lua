@@ -144,7 +144,8 @@ show()
     for change, reason in pairs {
       ["pragma user_version = 2"] = "this store has format 2, and this extension reads format 1; "
         .. "load that of the lm that wrote it",
-      ["update checksums set total = 0 where name = 'nodes'"] = "lm.db is damaged (its table nodes fails its check); restore a copy",
+      ["update checksums set total = 0 where name = 'nodes'"] = "lm.db is damaged "
+        .. "(its table nodes fails its check); restore a copy",
     } do
       local dir <close> = shop()
       local _, refusal = dir:run(('sqlite3 lm.db "%s" ".load "%s'):format(change, LIBRARY))

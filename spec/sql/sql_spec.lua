@@ -200,7 +200,8 @@ describe("sql", function()
       ["select * from nodes"] = '404: there is no table called "nodes"; use one of: t_big, t_erp, v_o',
       ["select * from pragma_database_list"] = "400: sql: not authorized",
       ["select amuont from o"] = '400: sql: no such column: amuont; did you mean "amount"?',
-      ['select 1 from o where id = "A"'] = "400: sql: no such column: A; if it is text, write it in single quotes, as 'A'",
+      ['select 1 from o where id = "A"'] = "400: sql: no such column: A; "
+        .. "if it is text, write it in single quotes, as 'A'",
       ["select (1"] = "400: sql: incomplete input",
       ["select 9223372036854775807 + 1"] = "400: sql: a result is too large for a bigint; use CAST(... AS numeric)",
       ["select sum(note) from o"] = '400: sql: "Rhône" is not a number',
