@@ -27,7 +27,7 @@ describe("the memory budget", function()
   it("changes no result, and holds a job that takes far more without it", function()
     local dir <close> = scratch { ["m.lua"] = MANIFEST }
     dir:ok [[
-      rows() { awk -v step=$1 'BEGIN { for (i = 1; i <= 150000; i++) printf "%d,same,%0100d\n", i * step % 200003, i }'; }
+      rows() { seq 150000 | awk -v step=$1 '{ printf "%d,same,%0100d\n", $1 * step % 200003, $1 }'; }
       (echo id,kind,text; rows 7919) > a.csv; (echo id,kind,text; rows 104729) > b.csv]]
     local function run(memory)
       local command = "rm -f lm.db; /usr/bin/time -f %%M -o peak lm build m.lua --threads 2 --memory %s > /dev/null"

@@ -34,7 +34,7 @@ static lm_block *take_spare(size_t size) {
 }
 
 static bool keep_spare(lm_block *block) {
-  if (!LM_RECYCLES || block->size > LM_HUGE_PAGE / 2)
+  if (!LM_RECYCLES || block->size > LM_PIECE / 2)
     return false;
   pthread_mutex_lock(&spare_lock);
   bool kept = spare_bytes + block->size <= SPARE_BYTES;
@@ -48,14 +48,14 @@ static bool keep_spare(lm_block *block) {
   return kept;
 }
 
-static bool is_huge(size_t size) {
-  return LM_RECYCLES && size > LM_HUGE_PAGE / 2;
+static bool is_large(size_t size) {
+  return LM_RECYCLES && size > LM_PIECE / 2;
 }
 
 static lm_block *new_block(size_t size) {
   lm_block *block = NULL;
-  if (is_huge(size)) {
-    size = (size + LM_HUGE_PAGE - 1) / LM_HUGE_PAGE * LM_HUGE_PAGE;
+  if (is_large(size)) {
+    size = (size + LM_PIECE - 1) / LM_PIECE * LM_PIECE;
     block = lm_pages_new(size);
   } else {
     if (LM_RECYCLES) {
@@ -129,7 +129,7 @@ void lm_arena_free(lm_arena *arena) {
     arena->blocks = block->next;
     if (keep_spare(block))
       continue;
-    if (is_huge(block->size))
+    if (is_large(block->size))
       lm_pages_free(block, block->size);
     else
       free(block);

@@ -29,19 +29,14 @@ void lm_pages_limit(size_t whole, size_t part) {
   pthread_mutex_unlock(&lock);
 }
 
-/* Huge pages spare large tables most of their page faults and TLB misses. They come straight from
- * the system, because malloc would keep them when they are freed. */
+/* Pieces come straight from the system, because malloc would keep them when they are freed. The
+ * smallest are soon filled, and get all their pages in one call. They are not huge pages: in a
+ * virtual machine those are seldom backed by the host, and a first touch costs several times more.
+ */
 static void *map_memory(size_t size) {
-  char *start =
-      mmap(NULL, size + LM_HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED)
-    return NULL;
-  size_t before = -(uintptr_t)start % LM_HUGE_PAGE;
-  if (before)
-    munmap(start, before);
-  munmap(start + before + size, LM_HUGE_PAGE - before);
-  (void)madvise(start + before, size, MADV_HUGEPAGE);
-  return start + before;
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (size == LM_PIECE ? MAP_POPULATE : 0);
+  void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+  return pages == MAP_FAILED ? NULL : pages;
 }
 
 /* The file's room is claimed first, so that a full disk shows here and not as a signal later. */
@@ -98,10 +93,15 @@ static void *new_in_file(size_t size) {
 void *lm_pages_new(size_t size) {
   pthread_mutex_lock(&lock);
   bool fits = in_memory + size <= share;
-  void *pages = fits ? map_memory(size) : NULL;
-  in_memory += pages ? size : 0;
+  in_memory += fits ? size : 0;
   pthread_mutex_unlock(&lock);
-  return fits ? pages : new_in_file(size);
+  void *pages = fits ? map_memory(size) : new_in_file(size);
+  if (fits && !pages) {
+    pthread_mutex_lock(&lock);
+    in_memory -= size;
+    pthread_mutex_unlock(&lock);
+  }
+  return pages;
 }
 
 void lm_pages_free(void *pages, size_t size) {

@@ -1,4 +1,4 @@
-/* Large pieces of memory, in whole huge pages, within a limit for the process.
+/* Large pieces of memory, within a limit for the process.
  *
  * Sorts and joins keep under the memory budget by themselves. What cannot be taken apart, such as a
  * million rows with one key, goes past it: those pieces are then mapped from temporary files, and
@@ -8,12 +8,12 @@
 
 #include <stddef.h>
 
-enum { LM_HUGE_PAGE = 2 << 20 };
+enum { LM_PIECE = 2 << 20 };
 
 /* Sets the budget for the whole process, and the part of it that these pieces may take. */
-void lm_pages_limit(size_t budget, size_t share);
+void lm_pages_limit(size_t whole, size_t part);
 
-/* `size` is a multiple of LM_HUGE_PAGE. NULL when there is neither memory nor room on disk. */
+/* `size` is a multiple of LM_PIECE. NULL when there is neither memory nor room on disk. */
 void *lm_pages_new(size_t size);
 
 void lm_pages_free(void *pages, size_t size);

@@ -8,13 +8,14 @@
 #include <unistd.h>
 
 const char *lm_spill_folder(void) {
-  const char *named = getenv("TMPDIR");
+  const char *named = secure_getenv("TMPDIR");
   return named && *named ? named : "/var/tmp";
 }
 
 static lm_status failure(lm_error *err) {
+  char reason[128];
   return lm_fail(err, LM_EIO, "cannot use a temporary file in %s: %s; TMPDIR names another folder",
-                 lm_spill_folder(), strerror(errno));
+                 lm_spill_folder(), strerror_r(errno, reason, sizeof reason));
 }
 
 static void close_spill(void *object) {

@@ -71,6 +71,10 @@ lm_status lm_unfinished_open(const char *path, const char *name, lm_unfinished *
   return store->file >= 0 ? hold(store, err) : cannot_write(store, err);
 }
 
+void lm_unfinished_send(const lm_unfinished *store) {
+  (void)sync_file_range(store->file, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
 lm_status lm_unfinished_place(lm_unfinished *store, const char *target, lm_error *err) {
   if (fsync(store->file) || rename(store->path, target))
     return cannot_write(store, err);

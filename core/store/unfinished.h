@@ -14,6 +14,10 @@ typedef struct lm_unfinished lm_unfinished;
 LM_MUST_CHECK lm_status lm_unfinished_open(const char *path, const char *name, lm_unfinished **out,
                                            lm_error *err);
 
+/* Starts sending what has been written to the disk, so that placing the file has less to wait for.
+ */
+void lm_unfinished_send(const lm_unfinished *store);
+
 /* Gives the file the path `target`, in the same folder, durably. */
 LM_MUST_CHECK lm_status lm_unfinished_place(lm_unfinished *store, const char *target,
                                             lm_error *err);

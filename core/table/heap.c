@@ -136,7 +136,7 @@ lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell hig
     heap->records = records;
     heap->capacity = capacity;
   }
-  /* Its memory grows in ever larger pieces, so that a large heap lies in huge pages. */
+  /* Its memory grows in ever larger pieces, so that a small heap takes little. */
   size_t start = start_in(block, first), size = start_in(block, first + rows) - start;
   size_t piece = lm_max(size, lm_min(heap->bytes, (2 << 20) - 4096));
   lm_arena *memory = &heap->memory;

@@ -4,7 +4,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* Direct writes need aligned memory, offsets and sizes. Both pieces fit in one huge page. */
+/* Direct writes need aligned memory, offsets and sizes. Both pieces fit in 2 MiB. */
 enum { ALIGNMENT = 64 << 10, PIECE = 15 * ALIGNMENT };
 
 int lm_write_all(int file, const char *bytes, size_t size) {

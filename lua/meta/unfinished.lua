@@ -7,6 +7,9 @@ local File = {}
 ---@param target string
 function File:place(target) end
 
+--- Starts sending what has been written to the disk.
+function File:send() end
+
 --- Removes the file, unless it was placed.
 function File:close() end
 

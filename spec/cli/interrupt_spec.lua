@@ -1,7 +1,8 @@
 local scratch = require "spec.support.scratch"
 
 describe("Ctrl-C in a hook", function()
-  for name, call in pairs { ["is not a bad cell"] = "press()", ["fails the run though a pcall took it"] = "pcall(press)" } do
+  local calls = { ["is not a bad cell"] = "press()", ["fails the run though a pcall took it"] = "pcall(press)" }
+  for name, call in pairs(calls) do
     it(name, function()
       local dir <close> = scratch {
         ["a.csv"] = "id\n1\n",

@@ -55,7 +55,8 @@ describe("an entity's keys", function()
   it("come with a note that names the hook when a source has left a column as text", function()
     local _, notes = fused({}, { { 1, "a" } }, { { "1", "b" } })
     assert.same({
-      'E.k is compared as text, because t_s2 holds it as text; type it there with lm.hooks.parse_number { column = "k" }',
+      "E.k is compared as text, because t_s2 holds it as text; "
+        .. 'type it there with lm.hooks.parse_number { column = "k" }',
     }, notes)
   end)
 end)

@@ -68,7 +68,8 @@ describe("lm build", function()
     dir:write(
       "more.lua",
       [[local lm = require "lm"
-      local function of(name) return lm.entity { name = name, match = "id", sources = { table = "b", map = { "id", "x" } } } end
+      local source = { table = "b", map = { "id", "x" } }
+      local function of(name) return lm.entity { name = name, match = "id", sources = { source } } end
       return { of "F", of "G" }]]
     )
     local _, err = dir:run "lm build more.lua && sed -i 's/x/w/' b.csv && lm connector run b"
@@ -78,7 +79,8 @@ describe("lm build", function()
   it("never exports over an input, a manifest or the store", function()
     local dir <close> = built()
     dir:ok "ln -s b.csv link.csv; ln m.lua m.csv; ln lm.db db.csv"
-    for to, what in pairs { ["link.csv"] = "an input of connector b", ["m.csv"] = "a manifest", ["db.csv"] = "the store" } do
+    local targets = { ["link.csv"] = "an input of connector b", ["m.csv"] = "a manifest", ["db.csv"] = "the store" }
+    for to, what in pairs(targets) do
       dir:write("bad.lua", ('return require("lm").export { table = "E", to = %q }'):format(to))
       local _, err = dir:run "lm build bad.lua"
       assert.equal(("Error 400: cannot export to %s: it is %s; choose another path\n"):format(to, what), err)
@@ -127,7 +129,8 @@ describe("deleting", function()
   it("leaves none of a connector's rows in the file", function()
     local dir <close> =
       scratch { ["m.lua"] = 'local lm = require "lm"; return lm.connector { name = "a", from = lm.csv "a.csv" }' }
-    dir:ok "for n in 1 2 3; do printf 'id\\nsecret-value-%s\\n' $n > a.csv; lm build m.lua; done; grep -q secret-value lm.db"
+    dir:ok "for n in 1 2 3; do printf 'id\\nsecret-value-%s\\n' $n > a.csv; lm build m.lua; done"
+    dir:ok "grep -q secret-value lm.db"
     assert.equal(
       "0\n",
       dir:ok "lm connector delete a --force > /dev/null 2>&1; cat lm.db* | grep -c secret-value; true"

@@ -19,10 +19,11 @@ local steps = require "lm.core.step"
 ---@field settle? fun() For a hook that looks ahead or drops rows: first deals with the faults it has found.
 
 --- A file in lm/connectors/. Its flow has the hidden slots `line` (bigint) and `file` (text), and
---- `raw` (the row as read) if the format has such a thing. A bad row is given as a fault.
+--- `raw` (the row as read) if the format has such a thing. A bad row is given as a fault. Without
+--- `unchanged`, it always runs.
 ---@class lm.SourceDefinition: lm.Definition
 ---@field open fun(source: lm.Declaration, context: lm.LandContext): lm.Flow
----@field unchanged? fun(source: lm.Declaration, seen: table<string, any>, appends?: boolean): boolean Absent: it always runs.
+---@field unchanged? fun(source: lm.Declaration, seen: table<string, any>, appends?: boolean): boolean
 ---@field files? fun(source: lm.Declaration): string[] The local files it would read.
 ---@field claims? fun(source: lm.Declaration, path: string): boolean Whether it would read a file put there.
 

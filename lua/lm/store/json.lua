@@ -65,7 +65,8 @@ function json.decode(database, text)
       value = node.type == "true"
     end
     if node.parent then
-      containers[node.parent][type(node.key) == "number" and node.key + 1 or node.key] = value
+      local parent = containers[node.parent]
+      parent[type(node.key) == "number" and node.key + 1 or node.key] = value
     else
       root = value
     end

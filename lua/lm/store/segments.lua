@@ -10,6 +10,9 @@ local segments = {}
 ---@field body integer
 ---@field patched integer How many rows its patch has; 0 for none.
 
+--- In chunks: some megabytes.
+local SEND_EVERY = 128
+
 local SELECT = "SELECT first, rows, body, patched FROM chunks WHERE segment = ? AND "
 
 ---@param session lm.Session
@@ -28,6 +31,9 @@ end
 function segments.insert(session, segment, batch)
   local database = session.database
   local body = database:add_chunk(batch)
+  if session.send and body % SEND_EVERY == 0 then
+    session.send()
+  end
   database:run("INSERT INTO chunks VALUES (?, CAST(? AS BLOB), ?, ?, 0)", segment, batch:get(1, 1), batch:size(), body)
 end
 

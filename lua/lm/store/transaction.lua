@@ -11,6 +11,7 @@ local transaction = {}
 ---@class lm.Transaction
 ---@field database lm.Database
 ---@field commit fun(self: lm.Transaction)
+---@field send? fun() Starts writing to the disk what is there so far.
 ---@field close fun(self: lm.Transaction)
 ---@field done? boolean
 local Transaction = {
@@ -104,6 +105,9 @@ local function on_new_file(store)
   end
   function self.close()
     unfinished:close()
+  end
+  function self.send()
+    unfinished:send()
   end
   return self, unfinished
 end

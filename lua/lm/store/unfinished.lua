@@ -29,6 +29,11 @@ function Unfinished:connect()
   return self.database
 end
 
+--- Has the disk take what is written so far, while the rest is being made.
+function Unfinished:send()
+  self.file:send()
+end
+
 --- Makes it the store at its path.
 function Unfinished:place()
   self.database:execute "PRAGMA journal_mode = WAL"

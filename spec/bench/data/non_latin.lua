@@ -3,8 +3,7 @@ local make = require "spec.bench.make"
 
 return function(folder, rows)
   local values, words =
-    {},
-    {
+    {}, {
       "склад",
       "Восток",
       "Αθήνα",
