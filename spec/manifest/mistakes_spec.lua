@@ -122,6 +122,18 @@ return { lm.entity { name = "E", match = "id", sources = { { table = "F" } } },
   end)
 end)
 
+describe("a manifest that is not there", function()
+  it("gets the nearest name, and a read then names the empty store", function()
+    local dir <close> = scratch { ["orders.lua"] = "" }
+    assert.equal(
+      "Error 404: there is no file order.lua; did you mean orders.lua?\n"
+        .. 'Error 404: there is no table called "Order"; lm.db has none yet: '
+        .. "make them with lm build MANIFEST, or name another store with --store\n",
+      (select(2, dir:run "lm build order.lua; lm get Order"))
+    )
+  end)
+end)
+
 describe("a constructor called outside a manifest", function()
   it("raises its own mistakes", function()
     assert.equal(

@@ -117,5 +117,5 @@ end
 function Hub:schema(options)
   local scope = checked("schema", options, { { "scope", field.name, "" } }).scope
   local session <close> = self.store:read()
-  return require "lm.hub.schema"(Catalog.load(session), scope)
+  return require "lm.store.schema"(Catalog.load(session), scope)
 end

@@ -6,7 +6,7 @@ local endpoint = require "lm.ask.endpoint"
 local errors = require "lm.errors"
 local names = require "lm.names"
 local prompt = require "lm.ask.prompt"
-local schema = require "lm.hub.schema"
+local schema = require "lm.store.schema"
 local typed = require "lm.sql.typed"
 
 ---@class lm.AskOptions

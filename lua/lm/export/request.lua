@@ -3,7 +3,7 @@ local deliver = require "lm.write.deliver"
 local errors = require "lm.errors"
 local names = require "lm.names"
 local paths = require "lm.paths"
-local protect = require "lm.hub.protect"
+local protect = require "lm.export.protect"
 local query = require "lm.query"
 local target = require "lm.export.target"
 

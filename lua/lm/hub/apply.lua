@@ -1,7 +1,7 @@
 --- Brings declarations into a catalog.
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
-local graph = require "lm.hub.graph"
+local graph = require "lm.store.graph"
 local json = require "lm.store.json"
 local paths = require "lm.paths"
 

@@ -10,7 +10,7 @@ local lfs = require "lfs"
 ---@param target lm.Store
 ---@param force? boolean
 local function expect_free(session, target, force)
-  require "lm.hub.protect"(session.store, Catalog.load(session), target:file())
+  require "lm.export.protect"(session.store, Catalog.load(session), target:file())
   if not force and (target:exists() or lfs.attributes(target.path)) then
     errors.raise(409, "%s exists; pass --force to replace it", target.name)
   elseif target:exists() and lfs.attributes(target:file() .. "-wal") then

@@ -3,7 +3,7 @@ local Run = require "lm.hub.run"
 local apply = require "lm.hub.apply"
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
-local graph = require "lm.hub.graph"
+local graph = require "lm.store.graph"
 local names = require "lm.names"
 
 local changing = {}

@@ -3,7 +3,7 @@ local Run = require "lm.hub.run"
 local apply = require "lm.hub.apply"
 local declare = require "lm.manifest.declare"
 local evaluate = require "lm.manifest.evaluate"
-local graph = require "lm.hub.graph"
+local graph = require "lm.store.graph"
 local load = require "lm.manifest.load"
 local paths = require "lm.paths"
 

@@ -1,10 +1,10 @@
 --- One transaction that computes nodes, and then everything that depends on them.
 local Catalog = require "lm.store.catalog"
 local Job = require "lm.hub.job"
-local current = require "lm.hub.current"
+local current = require "lm.join.current"
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
-local graph = require "lm.hub.graph"
+local graph = require "lm.store.graph"
 local history = require "lm.change.history"
 local tables = require "lm.store.tables"
 local traces = require "lm.store.traces"

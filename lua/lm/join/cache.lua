@@ -2,7 +2,7 @@
 --- older half is forgotten, but for the keys that have been met again since.
 local Database = require "lm.join.database"
 local Flow = require "lm.flow"
-local current = require "lm.hub.current"
+local current = require "lm.join.current"
 local errors = require "lm.errors"
 local lookup = require "lm.join.lookup"
 

@@ -180,7 +180,9 @@ end
 ---@return lm.Manifest
 function evaluate.read(path)
   local text, message = read_file(path)
-  if not text then
+  if not text and not require("lfs").attributes(path) then
+    errors.raise(404, "%s", require("lm.read.glob").missing(paths.absolute(path), { "lua" }))
+  elseif not text then
     errors.raise(404, "cannot read the manifest %s: %s", path, message)
   end
   return { path = paths.absolute(path), text = text, modules = {} }

@@ -4,7 +4,7 @@ local errors = require "lm.errors"
 local index = require "lm.search.index"
 local names = require "lm.names"
 local phrases_of = require "lm.search.phrases"
-local schema = require "lm.hub.schema"
+local schema = require "lm.store.schema"
 local search = require "lm.core.search"
 local steps = require "lm.core.step"
 

@@ -158,7 +158,7 @@ routes.all = {
     parameters = {},
     gives = "Schema",
     answer = function(_, catalog)
-      return require "lm.hub.schema"(catalog)
+      return require "lm.store.schema"(catalog)
     end,
   },
   {

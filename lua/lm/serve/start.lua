@@ -3,7 +3,7 @@ local Catalog = require "lm.store.catalog"
 local errors = require "lm.errors"
 local httpd = require "lm.core.httpd"
 local json = require "lm.store.json"
-local schema = require "lm.hub.schema"
+local schema = require "lm.store.schema"
 local secret = require "lm.core.secret"
 local settings = require "lm.settings"
 

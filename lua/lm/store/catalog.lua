@@ -35,6 +35,7 @@ local names = require "lm.names"
 
 ---@class lm.Catalog
 ---@field nodes lm.Node[] In the order first declared.
+---@field private store_name string
 ---@field private database lm.Database
 ---@field private move? lm.Move
 local Catalog = {}
@@ -61,7 +62,7 @@ function Catalog.load(session)
     node.place, node.name = home.path(move, node.place), home.path(move, node.name)
     setmetatable(node, lazy)
   end
-  return setmetatable({ nodes = nodes, database = database, move = move }, Catalog)
+  return setmetatable({ nodes = nodes, database = database, move = move, store_name = session.store.name }, Catalog)
 end
 
 --- The same for a session that writes: if the project has moved, the store takes its new paths.
@@ -138,7 +139,8 @@ function Catalog:advice(name, kind)
       candidates[#candidates + 1] = name:find "^[tv]_" and node.place or node.name
     end
   end
-  return #candidates > 0 and names.advice(name, candidates) or "there are none yet: lm build MANIFEST makes them"
+  local none = "%s has none yet: make them with lm build MANIFEST, or name another store with --store"
+  return #candidates > 0 and names.advice(name, candidates) or none:format(self.store_name)
 end
 
 --- The same as `lookup`, but raises if there is none.

@@ -69,7 +69,7 @@ function current.depend(job, name)
     end
   end
   node.inputs[input.place], job.run.out_of_order = input.place, true
-  require("lm.hub.graph").with_ancestors(catalog, { node })
+  require("lm.store.graph").with_ancestors(catalog, { node })
   return input
 end
 
