@@ -31,6 +31,8 @@ return function(arg)
   collectgarbage("step", -BEFORE_FIRST_COLLECTION)
   local root = assert(package.searchpath("lm", package.path)):match "^(.*)/"
   table.insert(package.searchers, 2, searcher(root, assert(package.searchpath("lm", package.cpath))))
-  require("lm.core.system").recycle_memory()
+  if not os.getenv "LD_PRELOAD" then -- That may bring a malloc of its own, which is then to see everything.
+    require("lm.core.system").recycle_memory()
+  end
   os.exit(require "lm.cli.main"(arg))
 end

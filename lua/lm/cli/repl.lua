@@ -17,7 +17,7 @@ function repl.script(path, session)
   end
   package.path = package.path .. ";" .. paths.folder(paths.absolute(path)) .. "/?.lua"
   local ok, failure = pcall(chunk --[[@as function]])
-  if signals.interrupted() then
+  if signals.interrupted() or failure == "not enough memory" then
     error(failure, 0)
   elseif not ok then
     session:note(tostring(failure))
