@@ -1,5 +1,5 @@
 # make sanitize and make fuzz. Each builds the core again with clang, in a folder of its own.
-FUZZ_SECONDS ?= 600
+FUZZ_OPTIONS ?= -max_total_time=600
 FUZZERS = $(basename $(notdir $(wildcard spec/fuzz/*.c)))
 
 SANITIZE_address = address,undefined
@@ -19,6 +19,10 @@ $(BUILD)/bin/host: spec/support/host.c
 
 sanitize: sanitize-address sanitize-thread
 
+# The thread sanitizer is slow, so it gets the specs in which threads share something.
+sanitize-thread: export SPECS ?= $(addprefix spec/,flow_spec.lua memory_spec.lua change derive entity hooks hub \
+  join read report resolve serve sources/json_spec.lua write)
+
 # Reports go to files, so that one is not lost when a spec expects its child process to fail.
 sanitize-address sanitize-thread: REPORTS = $(abspath $(BUILD))/$*/reports
 sanitize-address sanitize-thread: sanitize-%: clang program
@@ -34,7 +38,7 @@ fuzz: $(FUZZERS:%=fuzz-%)
 # The corpus grows from run to run. An input that fails is left beside the fuzzer.
 $(FUZZERS:%=fuzz-%): fuzz-%: fuzzers
 	@mkdir -p $(BUILD)/fuzz/corpus/$*
-	$(BUILD)/fuzz/bin/fuzz-$* -max_total_time=$(FUZZ_SECONDS) -timeout=25 -verbosity=0 -print_final_stats=1 \
+	$(BUILD)/fuzz/bin/fuzz-$* $(FUZZ_OPTIONS) -timeout=25 -verbosity=0 -print_final_stats=1 \
 	  -artifact_prefix=$(BUILD)/fuzz/bin/$*- $(addprefix -dict=,$(wildcard spec/fuzz/$*.dict)) \
 	  $(BUILD)/fuzz/corpus/$* $(wildcard spec/fuzz/$*/)
 

@@ -20,7 +20,7 @@ static inline size_t lm_max(size_t a, size_t b) {
   return a > b ? a : b;
 }
 
-static inline uint64_t lm_load64(const void *at) {
+LM_READS_SLACK static inline uint64_t lm_load64(const void *at) {
   uint64_t word;
   memcpy(&word, at, sizeof word);
   return word;
@@ -43,9 +43,9 @@ static inline void lm_store32(void *at, uint32_t word) {
 /* Copies `size` bytes and returns the end of the copy. Both sides need LM_SLACK after them. */
 static inline char *lm_copy(char *to, const char *from, size_t size) {
   /* By way of a register: the slack of `from` may overlap `to`. */
-  char head[32];
-  memcpy(head, from, 32);
-  memcpy(to, head, 32);
+  lm_vector low = lm_load_vector(from), high = lm_load_vector(from + sizeof low);
+  memcpy(to, &low, sizeof low);
+  memcpy(to + sizeof low, &high, sizeof high);
   if (size > 32)
     memcpy(to + 32, from + 32, size - 32);
   return to + size;

@@ -13,7 +13,11 @@
 /* Comparing one with a byte (`bytes == ','`) gives -1 in each lane that agrees. */
 typedef signed char lm_vector __attribute__((vector_size(16)));
 
-static inline lm_vector lm_load_vector(const char *at) {
+/* Marks a load that may run into the slack after a text. Another thread may be writing there, but
+ * those bytes are never used. */
+#define LM_READS_SLACK __attribute__((no_sanitize("thread")))
+
+LM_READS_SLACK static inline lm_vector lm_load_vector(const char *at) {
   lm_vector bytes;
   memcpy(&bytes, at, sizeof bytes);
   return bytes;

@@ -154,6 +154,8 @@ bool lm_pattern_match(const lm_pattern *pattern, lm_cell text, bool unpadded, lm
   if (text.size > LM_MAX_DATE_TEXT ||
       !take_tokens(&m, pattern->tokens, pattern->tokens + pattern->count) || !lm_scan_done(m.text))
     return false;
+  if (!m.layout.digits[LM_YEAR].width || !(m.layout.month || m.layout.digits[LM_MONTH].width))
+    return false;
   *out = m.layout;
-  return m.layout.digits[LM_YEAR].width && (m.layout.month || m.layout.digits[LM_MONTH].width);
+  return true;
 }

@@ -125,7 +125,7 @@ end)
 describe("Ctrl-C", function()
   it("ends a phase that never comes back", function()
     local dir <close> = scratch {
-      ["spin.lua"] = 'coroutine.wrap(function() io.open("ready", "w"):close() while true do end end)()',
+      ["spin.lua"] = 'coroutine.wrap(function() io.open("ready", "w"):close() while os.time() do end end)()',
     }
     local _, err, status = dir:run "mkfifo ready; lm repl spin.lua & cat ready; kill -INT $!; wait $!"
     assert.same({ "Interrupted.\n", 130 }, { err, status })

@@ -60,10 +60,11 @@ local chromium, driver = server.find("chromium", "chromium-browser"), server.fin
 
 return server.needed(chromium and driver, "chromium and chromium-driver are not installed", function()
   local port, browser = server.ports(1), setmetatable({}, Browser)
-  busted.subscribe({ "exit" }, function()
+  local function quit()
     pcall(browser.send, browser, "", nil, "DELETE")
     return nil, true
-  end)
+  end
+  busted.subscribe({ "exit" }, quit, { priority = 1 }) -- Before its driver is stopped.
   local dir = server.start {
     prepare = function() end,
     command = ("TMPDIR=$PWD %s --port=%d"):format(driver, port),

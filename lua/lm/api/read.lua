@@ -71,7 +71,10 @@ end
 --- `for row in hub:rows "Order" do`
 ---@param name string
 ---@param asked? lm.Query
----@return fun(): table?, nil, nil, lm.Flow
+---@return (fun(): table?) next
+---@return nil
+---@return nil
+---@return lm.Flow closing
 function Hub:rows(name, asked)
   return self:flow(name, asked):rows()
 end
