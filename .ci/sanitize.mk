@@ -5,8 +5,9 @@ FUZZERS = $(basename $(notdir $(wildcard spec/fuzz/*.c)))
 SANITIZE_address = address,undefined
 SANITIZE_thread = thread
 SANITIZE_fuzz = address,undefined,fuzzer-no-link
+# Instrumented loops cannot always be unrolled as their pragmas ask, which clang would warn of.
 instrumented = $(SUBMAKE) BUILD=$(BUILD)/$(1) CC=clang CXX=clang++ HOST=$(abspath $(BUILD)/$(1)/bin/host) \
-  OPT='-O1 -g -fno-omit-frame-pointer -fsanitize=$(SANITIZE_$(1)) -fno-sanitize-recover=all'
+  OPT='-O1 -g -fno-omit-frame-pointer -fsanitize=$(SANITIZE_$(1)) -fno-sanitize-recover=all -Wno-pass-failed'
 
 .PHONY: clang sanitize sanitize-address sanitize-thread fuzz $(FUZZERS:%=fuzz-%)
 
