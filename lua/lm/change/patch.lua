@@ -1,5 +1,5 @@
 --- Writes small changes into a table. Each chunk that they touch gets a patch, which readers apply;
---- a patch that has grown is folded into its chunk.
+--- a patch that has grown is folded into its chunk. Chunks are split and merged to keep their size.
 local batches = require "lm.core.batch"
 local change = require "lm.core.change"
 local segments = require "lm.store.segments"
@@ -36,34 +36,70 @@ function patch.between(old, new)
   return delta
 end
 
---- Stores rows as chunks of even size, none much over the usual.
+--- Stores rows as chunks of even size, none much over the usual in rows or in bytes.
 ---@param session lm.Session
 ---@param segment integer
 ---@param rows lm.Batch
-local function insert(session, segment, rows)
+---@param parts? integer How many to make at least.
+local function insert(session, segment, rows, parts)
   local count = rows:size()
-  local size = count // math.max(1, count // settings.chunk_rows) + 1
+  parts = parts or math.max(1, (count + settings.chunk_rows // 2) // settings.chunk_rows)
+  local size = math.max(1, (count + parts - 1) // parts)
   for first = 1, count, size do
     local part <close> = rows:copy()
     part:slice(first, size)
-    segments.insert(session, segment, part:run(steps.encode()))
+    local encoded <close> = part:copy():run(steps.encode())
+    local fills = #encoded:bytes() // settings.chunk_bytes
+    if fills > 1 and part:size() > 1 then
+      insert(session, segment, part, fills)
+    else
+      segments.insert(session, segment, encoded)
+    end
   end
+end
+
+--- Removes a chunk from its table, and gives its rows.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param chunk lm.Chunk
+---@return lm.Batch
+local function take(session, stored, chunk)
+  local database, columns = session.database, {}
+  for column = 1, 1 + #stored.columns + #stored.hidden do
+    columns[column] = column
+  end
+  local rows = database:chunk(chunk.body, columns, chunk.patched > 0):run(steps.decode(columns))
+  database:run("DELETE FROM patches WHERE body = ?", chunk.body)
+  database:run("DELETE FROM bodies WHERE id = ?", chunk.body)
+  database:run("DELETE FROM chunks WHERE segment = ? AND first = CAST(? AS BLOB)", stored.segment, chunk.first)
+  return rows
 end
 
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param chunk lm.Chunk
 ---@param changes lm.Batch
+---@return string? thin The chunk's first id, if it is left with few rows.
 local function fold(session, stored, chunk, changes)
-  local database, columns = session.database, {}
-  for column = 1, 1 + #stored.columns + #stored.hidden do
-    columns[column] = column
+  local rows <close> = change.patch(take(session, stored, chunk), changes)
+  insert(session, stored.segment, rows)
+  return rows:size() > 0 and rows:size() < settings.chunk_rows // 2 and rows:get(1, 1) or nil
+end
+
+--- Merges a chunk of few rows with the next, unless those rows are long.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param id string One that it holds.
+local function merge(session, stored, id)
+  local chunk = segments.chunk_at(session, stored.segment, id) --[[@as lm.Chunk]]
+  local following = segments.chunks(session, stored.segment, chunk.first)()
+  local bytes = session.database:run("SELECT length(data) AS bytes FROM bodies WHERE id = ?", chunk.body)[1].bytes
+  if following and chunk.rows < settings.chunk_rows // 2 and bytes < settings.chunk_bytes // 2 then
+    local own <close> = take(session, stored, chunk)
+    local others <close> = take(session, stored, following)
+    local both <close> = change.collect { own, others }
+    insert(session, stored.segment, both)
   end
-  local rows <close> = database:chunk(chunk.body, columns, chunk.patched > 0):run(steps.decode(columns))
-  database:run("DELETE FROM patches WHERE body = ?", chunk.body)
-  database:run("DELETE FROM bodies WHERE id = ?", chunk.body)
-  database:run("DELETE FROM chunks WHERE segment = ? AND first = CAST(? AS BLOB)", stored.segment, chunk.first)
-  insert(session, stored.segment, change.patch(rows, changes))
 end
 
 ---@param session lm.Session
@@ -113,6 +149,7 @@ function patch.write(session, stored, delta)
     return
   end
   segments.touch(session, stored.segment)
+  local thin = {}
   for _, part in ipairs(parts_of(session, stored, delta)) do
     local chunk = part.chunk
     local changes <close> = delta.patch:copy()
@@ -120,11 +157,14 @@ function patch.write(session, stored, delta)
     if not chunk then
       insert(session, stored.segment, change.patch(batches.new(0), changes))
     elseif part.lowest or chunk.patched + part.count > math.max(1, (chunk.rows + part.growth) // SHARE) then
-      fold(session, stored, chunk, changes)
+      thin[#thin + 1] = fold(session, stored, chunk, changes)
     else
       extend(session, stored, chunk, changes, chunk.rows + part.growth)
     end
     stored.rows = stored.rows + part.growth
+  end
+  for _, id in ipairs(thin) do
+    merge(session, stored, id)
   end
 end
 
