@@ -20,13 +20,13 @@ static lm_type class_of(lua_State *L, int index) {
 static int give(lua_State *L, lm_type type, lm_wide moment) {
   if (moment != (int64_t)moment ||
       !(type == LM_DATE ? lm_day_in_range : lm_time_in_range)((int64_t)moment))
-    return luaL_error(L, "the result falls outside the years 1 to 9999");
+    lm_misused(L, "the result falls outside the years 1 to 9999");
   lm_push_cell(L, type, lm_number((int64_t)moment));
   return 1;
 }
 
 static int check_part(lua_State *L, int index) {
-  lua_Integer part = luaL_checkinteger(L, index);
+  lua_Integer part = lm_check_whole(L, index);
   return part >= 0 && part <= 9999 ? (int)part : 0;
 }
 
@@ -36,8 +36,8 @@ int lm_new_date(lua_State *L) {
     return give(L, LM_DATE, check_moment(L, 1, LM_DATE, lm_check_zone(L, 2)));
   lm_civil date = {check_part(L, 1), check_part(L, 2), check_part(L, 3)};
   if (!lm_civil_exists(date))
-    return luaL_error(L, "there is no day %I in month %I of the year %I", lua_tointeger(L, 3),
-                      lua_tointeger(L, 2), lua_tointeger(L, 1));
+    lm_misused(L, "there is no day %I in month %I of the year %I", lua_tointeger(L, 3),
+               lua_tointeger(L, 2), lua_tointeger(L, 1));
   return give(L, LM_DATE, lm_days_from_civil(date));
 }
 
@@ -50,7 +50,7 @@ int lm_new_time(lua_State *L) {
 static int64_t difference(lua_State *L) {
   lm_type a = class_of(L, 1), b = class_of(L, 2), type = a == LM_TEXT ? b : a;
   if (b != LM_TEXT && b != type)
-    luaL_error(L, "a date and a time meet only in a zone; use time:date(zone) or date:time(zone)");
+    lm_misused(L, "a date and a time meet only in a zone; use time:date(zone) or date:time(zone)");
   int64_t first = check_moment(L, 1, type, NULL);
   return first - check_moment(L, 2, type, NULL);
 }
@@ -115,7 +115,7 @@ static int subtract(lua_State *L) {
 static int add_months(lua_State *L) {
   lm_civil date = lm_civil_from_days(check_moment(L, 1, LM_DATE, NULL));
   int start = date.year * 12 + date.month - 1, past = 10000 * 12;
-  lm_wide months = (lm_wide)luaL_checkinteger(L, 2) + start;
+  lm_wide months = (lm_wide)lm_check_whole(L, 2) + start;
   if (months < 12 || months >= past)
     return give(L, LM_DATE, LM_LAST_DAY + 1);
   date = (lm_civil){(int)months / 12, (int)months % 12 + 1, date.day};

@@ -9,7 +9,7 @@ static lm_cell check_decimal(lua_State *L, int index, lm_decimal_room *room) {
 
 static int give(lua_State *L, const char *reason, const lm_cell *result) {
   if (lm_check_reason(L, reason))
-    return luaL_error(L, "the result %s", reason);
+    lm_misused(L, "the result %s", reason);
   lm_push_cell(L, LM_NUMERIC, *result);
   return 1;
 }
@@ -91,13 +91,21 @@ static int absolute(lua_State *L) {
   return 1;
 }
 
+static lm_rounding check_rounding(lua_State *L, int index) {
+  static const char *const names[] = {"half_up", "half_even", "up", "down", "ceiling", "floor"};
+  const char *name = lua_isnoneornil(L, index) ? names[0] : lua_tostring(L, index);
+  for (size_t i = 0; name && i < sizeof names / sizeof *names; i++)
+    if (strcmp(name, names[i]) == 0)
+      return (lm_rounding)i;
+  lm_refuse(L, index, "is no way to round; use half_up, half_even, up, down, ceiling or floor");
+}
+
 /* decimal:round(places?, rounding?) -> decimal */
 static int rounded(lua_State *L) {
-  static const char *const roundings[] = {"half_up", "half_even", "up", "down",
-                                          "ceiling", "floor",     NULL};
-  lua_Integer places = luaL_optinteger(L, 2, 0);
-  luaL_argcheck(L, places >= -LM_MAX_DIGITS && places <= LM_MAX_DIGITS, 2, "at most 1000 places");
-  lm_rounding rounding = (lm_rounding)luaL_checkoption(L, 3, "half_up", roundings);
+  lua_Integer places = lua_isnoneornil(L, 2) ? 0 : lm_check_whole(L, 2);
+  if (places < -LM_MAX_DIGITS || places > LM_MAX_DIGITS)
+    lm_refuse(L, 2, "is too many places; use at most 1000");
+  lm_rounding rounding = check_rounding(L, 3);
   lm_decimal_room rooms[2];
   lm_cell decimal = check_decimal(L, 1, &rooms[0]), result;
   return give(
@@ -107,6 +115,8 @@ static int rounded(lua_State *L) {
 
 /* decimal:fixed(places, rounding?) -> string */
 static int fixed(lua_State *L) {
+  if (lm_check_whole(L, 2) < 0)
+    lm_refuse(L, 2, "is not a number of places; use 0 or more");
   size_t places = lm_check_size(L, 2), size;
   rounded(L);
   const char *text = luaL_tolstring(L, -1, &size), *point = strchr(text, '.');

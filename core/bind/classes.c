@@ -2,18 +2,37 @@
 
 #include "value/convert.h"
 
-#include <stdlib.h>
+#include <stdarg.h>
+
+void lm_misused(lua_State *L, const char *format, ...) {
+  luaL_where(L, 1);
+  va_list arguments;
+  va_start(arguments, format);
+  lua_pushvfstring(L, format, arguments);
+  va_end(arguments);
+  lua_concat(L, 2);
+  lm_error err;
+  lm_describe(&err, LM_EINPUT, "%s", lua_tostring(L, -1));
+  lm_raise(L, &err);
+}
 
 void lm_refuse(lua_State *L, int index, const char *reason) {
   lm_check_reason(L, reason);
   enum { SHOWN = 80 };
   int type = lua_type(L, index);
   if (type == LUA_TSTRING && lua_rawlen(L, index) <= SHOWN)
-    luaL_error(L, "\"%s\" %s", lua_tostring(L, index), reason);
+    lm_misused(L, "\"%s\" %s", lua_tostring(L, index), reason);
   else if (type == LUA_TSTRING || type == LUA_TTABLE || type == LUA_TFUNCTION)
-    luaL_error(L, "a %s %s", type == LUA_TSTRING ? "long text" : lua_typename(L, type), reason);
-  luaL_error(L, "%s %s", type == LUA_TNONE ? "nil" : luaL_tolstring(L, index, NULL), reason);
-  abort(); /* luaL_error does not return, but is not declared so. */
+    lm_misused(L, "a %s %s", type == LUA_TSTRING ? "long text" : lua_typename(L, type), reason);
+  lm_misused(L, "%s %s", type == LUA_TNONE ? "nil" : luaL_tolstring(L, index, NULL), reason);
+}
+
+lua_Integer lm_check_whole(lua_State *L, int index) {
+  int whole;
+  lua_Integer number = lua_tointegerx(L, index, &whole);
+  if (!whole)
+    lm_refuse(L, index, "is not a whole number");
+  return number;
 }
 
 lm_cell lm_check_value(lua_State *L, int index, lm_type type, const lm_zone *zone,

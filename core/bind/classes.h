@@ -1,5 +1,5 @@
-/* What the classes of typed values share. Their mistakes are plain Lua errors, which name the
- * line of the user's code that made them. */
+/* What the classes of typed values share. Their mistakes name the line of the user's code that
+ * made them. */
 #ifndef LM_BIND_CLASSES_H
 #define LM_BIND_CLASSES_H
 
@@ -19,8 +19,13 @@ int lm_new_decimal(lua_State *L);
 int lm_new_date(lua_State *L);
 int lm_new_time(lua_State *L);
 
+/* Raises a 400. The format is that of lua_pushfstring. */
+_Noreturn void lm_misused(lua_State *L, const char *format, ...);
+
 /* Raises `reason`, after the value at `index`. */
 _Noreturn void lm_refuse(lua_State *L, int index, const char *reason);
+
+lua_Integer lm_check_whole(lua_State *L, int index);
 
 /* The value at `index` as `type`, a number, a date or a time; any text of it lies in the value or
  * in `room`. Raises if it is nil or does not convert. */

@@ -1,10 +1,11 @@
 local lm = require "lm"
+local refusal = require "spec.support.refusal"
 local scratch = require "spec.support.scratch"
 
 local EPOCH = lm.time "1970-01-01T00:00:00Z"
 
 local function failure(fn, ...)
-  return (select(2, pcall(fn, ...)):gsub("^spec/values/date_spec.lua:%d+: ", ""))
+  return (refusal(fn, ...):gsub("^Error 400: ", ""):gsub("^SPEC: ", ""))
 end
 
 describe("lm.date", function()

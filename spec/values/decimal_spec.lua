@@ -1,9 +1,6 @@
 local lm = require "lm"
+local refusal = require "spec.support.refusal"
 local D = lm.decimal
-
-local function failure(fn)
-  return (select(2, pcall(fn)):gsub("^spec/values/decimal_spec.lua:%d+: ", "SPEC: "))
-end
 
 describe("lm.decimal", function()
   it("is made from text, integers and whole floats", function()
@@ -81,7 +78,7 @@ describe("lm.decimal", function()
         return D(("9"):rep(1000)) + 1
       end,
     } do
-      assert.equal("SPEC: " .. message, failure(fn))
+      assert.equal("Error 400: SPEC: " .. message, refusal(fn))
     end
   end)
 end)
