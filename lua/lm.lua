@@ -24,7 +24,7 @@ lm.hooks = setmetatable({}, {
 ---@param options? lm.HubOptions
 ---@return lm.Hub
 function lm.open(path, options)
-  return require("lm.hub").open(path, options)
+  return require "lm.api.hub"(path, options)
 end
 
 --- A lookup table for the functions of a manifest, which is read when they first use it.

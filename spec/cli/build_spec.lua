@@ -30,6 +30,34 @@ describe("lm build", function()
     )
   end)
 
+  it("writes an export again when --verbatim comes or goes", function()
+    local dir <close> = shop()
+    dir:write("out.lua", 'return require("lm").export { table = "crm", to = "out.csv", columns = "note", limit = 1 }')
+    for _, step in ipairs {
+      { "build out.lua", "'=1+1" },
+      { "build out.lua --verbatim", "=1+1" },
+      { "build out.lua", "'=1+1" },
+      { "connector run crm --verbatim", "=1+1" },
+    } do
+      dir:ok("lm " .. step[1])
+      assert.equal("note\n" .. step[2] .. "\n", dir:read "out.csv")
+    end
+  end)
+
+  it("builds every declaration that a manifest returns, also with no braces around them", function()
+    local dir <close> = shop { built = false }
+    dir:write("two.lua", 'return require "shop", require("lm").export { table = "erp", to = "out.csv" }')
+    assert.matches("\nentity Order: 3 rows.*\nexport out.csv: 3 rows\n", dir:ok "lm build two.lua")
+  end)
+
+  it("says when another manifest takes over a name", function()
+    local dir <close> = shop()
+    dir:write("other.lua", 'local lm = require "lm" return lm.connector { name = "erp", from = lm.csv "crm.csv" }')
+    local _, err = dir:run "lm build other.lua"
+    assert.matches("^connector erp came from shop.lua, and other.lua declares it differently\n", err)
+    assert.equal("", (select(2, dir:run "lm build other.lua")))
+  end)
+
   it("fails with a message and no traceback", function()
     local dir <close> = shop { built = false }
     local out, err, status = dir:run "rm crm.csv && lm build shop.lua"

@@ -23,7 +23,17 @@ describe("the commands that list", function()
     local listed = "ENTITY  KEY  COLUMNS  SOURCES\nOrder   B    amount   t_erp,t_crm\n"
     assert.same({ listed, "", 0 }, { dir:run "lm conflicts list" })
     assert.same({ listed, "", 3 }, { dir:run "lm conflicts list Order --fail" })
-    assert.equal(0, select(3, dir:run "lm conflicts list --fail --store none.db"))
+  end)
+
+  it("keep that gate shut when there is nothing to check", function()
+    assert.same(
+      { "", "Error 404: none.db has no entity to check; lm build a manifest, or name another store with --store\n", 1 },
+      { dir:run "lm conflicts list --fail --store none.db" }
+    )
+    dir:ok "lm apply shop.lua --store applied.db"
+    local waiting = "Error 409: Order has no rows yet; run the source connectors first, or lm build its manifest\n"
+    assert.same({ "", waiting, 1 }, { dir:run "lm conflicts list --fail --store applied.db" })
+    assert.same({ "", waiting, 1 }, { dir:run "lm conflicts list order --cells --fail --store applied.db" })
   end)
 
   it("give a schema for people or as rows", function()

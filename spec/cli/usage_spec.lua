@@ -27,6 +27,12 @@ describe("a command line", function()
     assert.equal('lm has no command "biuld"; did you mean "build"?', (parsed "lm biuld a.lua"))
     assert.equal('lm entity has no command "../get"; did you mean "get"?', (parsed "lm entity ../get"))
     assert.equal("lm run needs a command; use one of: list", (parsed "lm run"))
+    assert.equal('lm has no command "a.lua"; did you mean lm build a.lua?', (parsed "lm a.lua"))
+    assert.equal(
+      'lm run has no command "erp"; use one of: list; to run a connector: lm connector run NAME',
+      (parsed "lm run erp")
+    )
+    assert.matches("xlsx; to write a file, redirect the output or use lm export$", (parsed "lm get a -o a.csv"))
     assert.equal("unknown option '--limt'; did you mean '--limit'?", (parsed "lm get a --limt 1"))
     assert.equal('--limit: got "-1"; use a whole number from 0', (parsed "lm get a --limit -1"))
     assert.equal("option '--sort' requires an argument", (parsed "lm get a --sort --limit 1"))
@@ -50,6 +56,18 @@ describe("every command", function()
       end)
     end
   end
+end)
+
+describe("lm join", function()
+  it("takes its memory budget from the command line, although it has no store", function()
+    local _ <close> = require("spec.support.hubs").tuned {}
+    local session <close> = require("lm.cli.session").new()
+    session.args = parsed "lm join none.csv none.csv --on id --memory 48M"
+    assert.has_error(function()
+      commands.find({ "join" }).run(session.args, session)
+    end)
+    assert.equal(48 << 20, require("lm.settings").memory)
+  end)
 end)
 
 describe("the program", function()

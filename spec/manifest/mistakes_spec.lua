@@ -23,7 +23,7 @@ describe("a wrong manifest", function()
 
   it("is told which declaration stands in the wrong place", function()
     assert.equal(
-      "Error 400: m.lua:1: entity.sources[1]: got lm.connector {...}; use { table, map }\n",
+      "Error 400: m.lua:1: entity.sources[1]: got lm.connector {...}; use { table = ... }\n",
       refused(START .. 'return lm.entity { name = "E", match = "id", sources = { a } }')
     )
   end)
@@ -93,6 +93,21 @@ return { lm.entity { name = "E", match = "id", sources = { { table = a, map = { 
     )
   end)
 
+  it("is told where the hooks are", function()
+    for slip, message in pairs {
+      ["lm.trim"] = "lm.trim: does not exist; did you mean lm.hooks.trim?",
+      ["lm.hook.trim"] = "attempt to index a function value (field 'hook'); did you mean lm.hooks?",
+      ["hooks.trim"] = "attempt to index a nil value (global 'hooks'); write lm.hooks, or add: local hooks = lm.hooks",
+    } do
+      local text = 'return lm.connector { name = "b", from = a.from, hooks = { %s { column = "id" } } }'
+      assert.equal("Error 400: m.lua:1: " .. message .. "\n", refused(START .. text:format(slip)))
+    end
+  end)
+
+  it("cannot require itself", function()
+    assert.equal('Error 400: m.lua:1: the module "m" requires itself, directly or not\n', refused 'require "m"')
+  end)
+
   it("is told what to return", function()
     assert.equal(
       "Error 400: m.lua returns nothing; end it with: return lm.connector {...}, lm.entity {...}, or a list of such\n",
@@ -135,6 +150,11 @@ describe("a manifest that is not there", function()
 end)
 
 describe("a constructor called outside a manifest", function()
+  it("is told the right name, if one is near", function()
+    assert.equal('Error 400: lm.entty: does not exist; did you mean "entity"?', refusal(lm.entty, {}))
+    assert.is_nil(lm.nothing_like_it)
+  end)
+
   it("raises its own mistakes", function()
     assert.equal(
       'Error 400: SPEC: connector.from: is missing; give a source such as lm.csv "file.csv"',

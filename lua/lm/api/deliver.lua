@@ -1,5 +1,6 @@
 --- The hub's methods that query, show and export tables. None runs stored Lua.
 local Catalog = require "lm.store.catalog"
+local collect = require "lm.api.collect"
 local field = require "lm.manifest.field"
 local query = require "lm.query"
 local shared = require "lm.api.options"
@@ -28,7 +29,7 @@ end
 ---@return integer total How many there are, whatever the limit and the offset.
 function Hub:search(text, options)
   local hits = self:search_flow(text, options)
-  return Hub.collect(hits), hits.total
+  return collect(hits), hits.total
 end
 
 --- The rows of one SELECT, as a flow.
@@ -52,7 +53,7 @@ end
 ---@param options? lm.SqlOptions
 ---@return table[]
 function Hub:sql(text, options)
-  return Hub.collect(self:sql_flow(text, options))
+  return collect(self:sql_flow(text, options))
 end
 
 --- Has a model turn a question into SQL, and gives its rows as a flow.
@@ -71,7 +72,7 @@ function Hub:ask(question, options)
   local answer = self:ask_flow(question, options)
   return {
     sql = answer.sql,
-    rows = Hub.collect(answer),
+    rows = collect(answer),
     disputed = answer.disputed,
     disputed_count = answer.disputed_count,
   }

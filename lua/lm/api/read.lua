@@ -1,5 +1,6 @@
 --- The hub's methods that read tables, and list what a store holds. None runs stored Lua.
 local Catalog = require "lm.store.catalog"
+local collect = require "lm.api.collect"
 local field = require "lm.manifest.field"
 local query = require "lm.query"
 local shared = require "lm.api.options"
@@ -54,18 +55,11 @@ function Hub:flow(name, asked)
   end)
 end
 
---- All the rows of a flow, in a list that prints as a table.
----@param flow lm.Flow
----@return table[]
-function Hub.collect(flow)
-  return setmetatable(flow:list(), require("lm.flow").printing(flow.columns))
-end
-
 ---@param name string
 ---@param asked? lm.Query
 ---@return table[]
 function Hub:get(name, asked)
-  return Hub.collect(self:flow(name, asked))
+  return collect(self:flow(name, asked))
 end
 
 --- `for row in hub:rows "Order" do`
@@ -99,19 +93,20 @@ end
 ---@param kind? string
 ---@return table[]
 function Hub:list(kind)
-  return Hub.collect(self:listing("nodes", kind))
+  checked("list", { kind = kind }, { { "kind", field.choice(require("lm.manifest.declare").kinds "node"), "" } })
+  return collect(self:listing("nodes", kind))
 end
 
 ---@return table[]
 function Hub:runs()
-  return Hub.collect(self:listing "runs")
+  return collect(self:listing "runs")
 end
 
 --- What the last runs set aside or emptied.
 ---@param name? string Default: every table.
 ---@return table[]
 function Hub:rejects(name)
-  return Hub.collect(self:listing("rejects", name))
+  return collect(self:listing("rejects", name))
 end
 
 --- The tables and their columns.

@@ -1,5 +1,6 @@
 --- The hub's methods that find, explain and settle disagreements.
 local Catalog = require "lm.store.catalog"
+local collect = require "lm.api.collect"
 local field = require "lm.manifest.field"
 local shared = require "lm.api.options"
 
@@ -24,12 +25,12 @@ end
 ---@return table[] rows
 ---@return lm.EntityStats stats
 function Hub:fuse(files, options)
-  local own = { { "match", field.columns, "", required = true }, { "fold", field.choice { "number", "exact" }, "" } }
+  local own = { { "match", field.columns, "", required = true }, { "fold", field.fold, "" } }
   local rows
   files, options = checked("fuse", { files = files }, FILES).files, checked("fuse", options, own, ENCODING)
   local sources = require("lm.direct.files").sources(files, options.encoding)
   local stats = require("lm.direct.fuse")(sources, options, self.notify, function(flow)
-    rows = Hub.collect(flow)
+    rows = collect(flow)
   end)
   return rows, stats
 end
@@ -47,7 +48,7 @@ end
 ---@param name? string Default: every entity.
 ---@return table[]
 function Hub:conflicts(name)
-  return Hub.collect(self:listing("conflicts", name))
+  return collect(self:listing("conflicts", name))
 end
 
 --- The cells in conflict as a flow, largest gap first.
@@ -65,7 +66,7 @@ end
 ---@param asked? lm.CellsQuery
 ---@return table[]
 function Hub:cells(name, asked)
-  return Hub.collect(self:worklist(name, asked))
+  return collect(self:worklist(name, asked))
 end
 
 --- Settles a cell, for as long as its sources say what they say now.
@@ -91,7 +92,7 @@ end
 ---@param name? string Default: every entity.
 ---@return table[]
 function Hub:decisions(name)
-  return Hub.collect(self:listing("decisions", name))
+  return collect(self:listing("decisions", name))
 end
 
 --- Takes the decisions in a filled-in worklist, or in an export: all or none.
@@ -117,5 +118,5 @@ end
 ---@param key any
 ---@return table[]
 function Hub:explain(name, key)
-  return Hub.collect(self:explanation(name, key))
+  return collect(self:explanation(name, key))
 end

@@ -1,4 +1,5 @@
 --- The hub's methods that review a resolution.
+local collect = require "lm.api.collect"
 local shared = require "lm.api.options"
 
 ---@class lm.Hub
@@ -21,7 +22,7 @@ end
 ---@param name string
 ---@return table[]
 function Hub:ambiguous(name)
-  return Hub.collect(self:review("ambiguous", name))
+  return collect(self:review("ambiguous", name))
 end
 
 --- To what a source's row has been linked, by which rule, and who decided; oldest first.
@@ -30,7 +31,7 @@ end
 ---@param identity any
 ---@return table[]
 function Hub:history(name, source, identity)
-  return Hub.collect(self:review("history", name, source, identity))
+  return collect(self:review("history", name, source, identity))
 end
 
 local ASSERTION = {

@@ -14,6 +14,7 @@ local commands = {}
 ---@class lm.Command
 ---@field summary string One sentence.
 ---@field example? string A command line.
+---@field elsewhere? string For a group: where to find what people look for in it by mistake.
 ---@field hidden? boolean It is for programs to call, and is not listed.
 ---@field arguments? lm.Parameter[]
 ---@field options? lm.Parameter[]

@@ -3,8 +3,7 @@ local Session = require "lm.cli.session"
 local errors = require "lm.errors"
 local parse = require "lm.cli.parse"
 local signals = require "lm.core.signals"
-
-local DONE, FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
+local status = require "lm.cli.status"
 
 ---@param line lm.Line
 ---@param session lm.CliSession
@@ -12,10 +11,10 @@ local DONE, FAILED, WRONG_USAGE, INTERRUPTED = 0, 1, 2, 130
 local function dispatch(line, session)
   if line.version then
     session:print(("lm %s\n"):format(require("lm").version))
-    return DONE
+    return status.DONE
   elseif not line.unknown and (line.help or #line.path + #line.words == 0) then
     session:print(parse.help(line.path))
-    return line.help and DONE or WRONG_USAGE
+    return line.help and status.DONE or status.WRONG_USAGE
   end
   local args, message = parse.arguments(line)
   if not args then
@@ -23,7 +22,7 @@ local function dispatch(line, session)
   end
   session.args = args --[[@as table]]
   session:expect_printable()
-  return line.command.run(session.args, session) or DONE
+  return line.command.run(session.args, session) or status.DONE
 end
 
 ---@param failure any
@@ -46,12 +45,12 @@ return function(arg)
     return outcome
   elseif signals.interrupted() then
     session:note "Interrupted."
-    return INTERRUPTED
+    return status.INTERRUPTED
   end
   session:note(tostring(outcome == "not enough memory" and errors.new(500, "out of memory") or outcome))
   if line and session.was_misused then
     session:note(parse.reminder(line))
-    return WRONG_USAGE
+    return status.WRONG_USAGE
   end
-  return FAILED
+  return status.FAILED
 end

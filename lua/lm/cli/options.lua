@@ -1,21 +1,32 @@
 --- The options that several commands share.
 local errors = require "lm.errors"
+local field = require "lm.manifest.field"
 
 local options = {}
+
+--- Checks an option's value as a manifest's field is checked.
+---@param option string
+---@param shape lm.Shape
+---@param read? fun(word: string): any Default: the word is the value.
+---@return fun(word: string): any, string?
+function options.shaped(option, shape, read)
+  return function(word)
+    local value = (read or tostring)(word)
+    if shape.fits(value) then
+      return value
+    end
+    return nil, ("%s: got %s; use %s"):format(option, errors.show(word), shape.wants)
+  end
+end
 
 ---@param option string
 ---@param low integer
 ---@param high? integer
 ---@return fun(word: string): integer?, string?
 function options.whole_number(option, low, high)
-  return function(word)
-    local number = word:find "^%d+$" and math.tointeger(tonumber(word))
-    if number and number >= low and number <= (high or number) then
-      return number
-    end
-    return nil,
-      ("%s: got %s; use a whole number from %d%s"):format(option, errors.show(word), low, high and " to " .. high or "")
-  end
+  return options.shaped(option, field.integer(low, high), function(word)
+    return word:find "^%d+$" and math.tointeger(tonumber(word)) or nil
+  end)
 end
 
 ---@param word string
@@ -25,7 +36,8 @@ local function format_name(word)
   if formats.named(word) then
     return word
   end
-  return nil, ("--output: got %s; use one of: %s"):format(errors.show(word), table.concat(formats.names(), ", "))
+  local message = ("--output: got %s; use one of: %s"):format(errors.show(word), table.concat(formats.names(), ", "))
+  return nil, message .. (word:find "%.%a+$" and "; to write a file, redirect the output or use lm export" or "")
 end
 
 --- Those that every command takes, anywhere on the line.

@@ -139,7 +139,9 @@ end
 ---@return string? message
 function parse.arguments(line)
   if line.unknown then
-    local advice = require("lm.names").advice(line.unknown, commands.names(line.path))
+    local advice = line.unknown:find "%.lua$" and ("did you mean lm build %s?"):format(line.unknown)
+      or require("lm.names").advice(line.unknown, commands.names(line.path))
+    advice = advice .. (line.command.elsewhere and "; " .. line.command.elsewhere or "")
     return nil, ("%s has no command %s; %s"):format(title(line.path), errors.show(line.unknown), advice)
   elseif not line.command.run then
     return nil,

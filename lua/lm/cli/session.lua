@@ -20,12 +20,11 @@ function Session.new()
   return setmetatable({ args = {}, progress_due = system.clock() + PROGRESS_EVERY }, Session)
 end
 
---- The store that the command line names, or the one at `path`. It is closed with the session.
----@param path? string
+--- The store that the command line names, with its threads and memory. It is closed with the session.
 ---@return lm.Hub
-function Session:hub(path)
+function Session:hub()
   self.opened = self.opened
-    or require("lm").open(path or self.args.store, {
+    or require("lm").open(self.args.store, {
       threads = self.args.threads,
       memory = self.args.memory,
       notify = function(message)

@@ -1,6 +1,7 @@
 --- The commands that exist both for any table and for one kind, such as `get` and `entity get`.
 local errors = require "lm.errors"
 local options = require "lm.cli.options"
+local status = require "lm.cli.status"
 
 local shared = {}
 
@@ -66,7 +67,7 @@ function shared.delete(variant)
       end
       if not session:hub():delete(args.name, { kind = variant.kind, confirm = confirm }) then
         session:note "Nothing was deleted."
-        return 1
+        return status.FAILED
       end
       session:print(("Deleted %s.\n"):format(lost))
     end,

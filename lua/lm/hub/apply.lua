@@ -49,6 +49,23 @@ local function resolve_inputs(catalog, node)
   end
 end
 
+--- Says which nodes another manifest now declares differently: two that share a store may use one
+--- name by accident.
+---@param catalog lm.Catalog
+---@param declarations lm.Declared[]
+---@param notify fun(message: string)
+function apply.note_takeovers(catalog, declarations, notify)
+  for _, declared in ipairs(declarations) do
+    local node = catalog:at(declared.place)
+    if node and node.manifest and declared.manifest and node.fingerprint ~= declared.fingerprint then
+      local earlier, now = paths.show(catalog:manifest(node.manifest).path), paths.show(declared.manifest.path)
+      if earlier ~= now then
+        notify(("%s %s came from %s, and %s declares it differently"):format(node.kind, node.name, earlier, now))
+      end
+    end
+  end
+end
+
 --- Enters the declarations in the catalog, in memory only, and returns their nodes.
 ---@param catalog lm.Catalog
 ---@param declarations lm.Declared[]

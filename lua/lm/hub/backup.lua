@@ -2,6 +2,7 @@
 local Catalog = require "lm.store.catalog"
 local Store = require "lm.store.file"
 local Unfinished = require "lm.store.unfinished"
+local check = require "lm.hub.check"
 local errors = require "lm.errors"
 local lfs = require "lfs"
 
@@ -16,6 +17,20 @@ local function expect_free(session, target, force)
   elseif target:exists() and lfs.attributes(target:file() .. "-wal") then
     errors.raise(409, "%s is a store in use; choose another path", target.name)
   end
+end
+
+---@param path string
+---@param name string What messages call it: any damage is the original's.
+---@return lm.Checked
+local function check_copy(path, name)
+  local store = Store.open(path)
+  local _open <close> = setmetatable({}, {
+    __close = function()
+      store:close()
+    end,
+  })
+  store.name = name
+  return check { store = store, notify = function() end, declarations = {} }
 end
 
 ---@param hub lm.Hub
@@ -34,10 +49,7 @@ return function(hub, to, force)
   -- Unlike a copy of the pages, this leaves out those that are free, and what they once held.
   session.database:execute "ROLLBACK"
   session.database:run("VACUUM INTO ?", copy.path)
-  local written <close> = require("lm").open(copy.path, { notify = function() end })
-  written.store.name = hub.store.name
-  local checked = written:check()
-  written:close()
+  local checked = check_copy(copy.path, hub.store.name)
   copy:connect():execute "DELETE FROM traces"
   copy:place()
   return checked

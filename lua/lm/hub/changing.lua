@@ -5,6 +5,7 @@ local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local graph = require "lm.store.graph"
 local names = require "lm.names"
+local refresh = require "lm.hub.refresh"
 
 local changing = {}
 
@@ -29,6 +30,7 @@ local function applying(hub, manifests, options, work)
   local declarations = require("lm.manifest.load").given(manifests)
   return Run.perform(hub, options, function(run)
     run:remember(declarations)
+    apply.note_takeovers(run.catalog, declarations, hub.notify)
     local nodes = apply.enter(run.catalog, declarations)
     apply.save(run.catalog, declarations, nodes)
     work(run, nodes)
@@ -45,7 +47,7 @@ function changing.build(hub, manifests, options)
     run:refresh(function(node)
       local outdated = declare.definition("node", node.kind).outdated
       local due = run.options.force or node.state.fingerprint ~= node.fingerprint or node.state.asks_database
-      return involved[node] and (due or outdated and outdated(node))
+      return involved[node] and (due or outdated and outdated(node, run.options))
     end, involved)
   end)
 end
@@ -104,10 +106,10 @@ function changing.validate(hub, manifests)
         -- What a changed declaration stored earlier says nothing about its columns now.
         node.state.table = node.state.fingerprint == node.fingerprint and node.state.table or nil
         ordered[#ordered + 1] = node
-        run:report(node, "declared")
+        refresh.report(run, node, "declared")
       end
     end
-    run:check(ordered, mistakes)
+    refresh.check(run, ordered, mistakes)
     errors.raise_all(mistakes)
   end)
 end

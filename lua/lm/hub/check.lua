@@ -6,6 +6,7 @@ local audit = require "lm.store.audit"
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local names = require "lm.names"
+local refresh = require "lm.hub.refresh"
 local traces = require "lm.store.traces"
 
 ---@class lm.Checked
@@ -37,7 +38,7 @@ end
 ---@param problems string[]
 local function check_indexes(run, node, problems)
   local state, is_connector = node.state, node.kind == "connector"
-  local current = state.fingerprint == node.fingerprint and (is_connector or state.basis == run:basis(node))
+  local current = state.fingerprint == node.fingerprint and (is_connector or state.basis == refresh.basis(run, node))
   if not (current and next(state.indexes or {}) and (is_connector or node.needs_code == 0)) then
     return
   end

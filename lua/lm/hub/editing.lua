@@ -2,6 +2,7 @@
 local Catalog = require "lm.store.catalog"
 local Run = require "lm.hub.run"
 local errors = require "lm.errors"
+local refresh = require "lm.hub.refresh"
 
 local editing = {}
 
@@ -47,7 +48,7 @@ function editing.edit(hub, verb, name, rows)
   return Run.perform(hub, nil, function(run)
     local node = run.catalog:find(name, "connector")
     expect_editable(verb, node)
-    run:work_on(node, function(job)
+    refresh.work_on(run, node, function(job)
       local state, account = job.state, require("lm.connector.edit")[verb](job, rows)
       if #rows > 0 then
         state.read_in_all, state.edited, state.asks_database = state.read_in_all + #rows, true, nil

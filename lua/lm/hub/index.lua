@@ -35,7 +35,12 @@ local Index = {}
 Index.__index = Index
 
 ---@type table<lm.Index, lm.IndexState>
-local states = setmetatable({}, { __mode = "k" })
+local states = setmetatable({}, {
+  __mode = "k",
+  __index = function()
+    errors.raise(400, "an index's methods take a colon, as in index:get(...)")
+  end,
+})
 
 local OPTIONS = field.record {
   { "table", fields.table, "", required = true },

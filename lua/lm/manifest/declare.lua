@@ -101,22 +101,35 @@ function declare.constructor(family, kind)
     end)
 end
 
---- While a manifest loads, stands in for a constructor that does not exist, and reports it.
+--- What to say of a constructor that does not exist, and the family of the one that was likely meant.
+---@param family lm.Family
+---@param kind string
+---@return string advice
+---@return lm.Family? meant
+local function instead_of(family, kind)
+  if family == "node" and declare.definition("hook", kind) then
+    return ("did you mean lm.hooks.%s?"):format(kind), "hook"
+  end
+  local known, sources = declare.kinds(family), family == "node" and declare.kinds "source" or {}
+  local nearest = names.nearest(kind, table.move(sources, 1, #sources, #known + 1, known))
+  return names.advice(kind, known), nearest and (declare.definition(family, nearest) and family or "source")
+end
+
+--- Stands in for a constructor that does not exist, and reports it when called. Outside a manifest,
+--- only a name that looks like a slip has one.
 ---@param family lm.Family
 ---@param kind any
 ---@return function?
 function declare.unknown(family, kind)
-  local loading = declare.loading
-  return loading
+  local loading, name = declare.loading, PREFIXES[family] .. tostring(kind)
+  local advice, meant = instead_of(family, tostring(kind))
+  return (loading or meant)
     and system.located(function(file, line)
-      local known = declare.kinds(family)
-      if family == "node" then
-        table.move(declare.kinds "source", 1, #declare.kinds "source", #known + 1, known)
+      if not loading then
+        errors.raise(400, "%s: does not exist; %s", name, advice)
       end
-      local nearest = names.nearest(tostring(kind), known)
-      local advice = names.advice(tostring(kind), known)
-      loading.mistake(file, line, PREFIXES[family] .. tostring(kind), "does not exist; " .. advice)
-      return { _as = family == "node" and declare.definition("source", nearest) and "source" or family }
+      assert(loading).mistake(file, line, name, "does not exist; " .. advice)
+      return { _as = meant or family }
     end)
 end
 

@@ -35,7 +35,8 @@ local field = {}
 ---@return any
 function field.check(shape, value, path, checker)
   if not shape.fits(value) then
-    checker.report(path, ("got %s; use %s"):format(errors.show(value), shape.wants))
+    local wraps_it = shape.fields and shape.fields[1] and shape.fields[1][1] == "table" and field.table.fits(value)
+    checker.report(path, ("got %s; use %s"):format(errors.show(value), wraps_it and "{ table = ... }" or shape.wants))
     return nil
   elseif shape.refine then
     return shape.refine(value, path, checker)
@@ -128,6 +129,7 @@ function field.choice(allowed)
 end
 
 field.type = field.choice { "text", "bigint", "numeric", "date", "timestamp", "boolean" }
+field.fold = field.choice { "number", "exact" }
 field.on_error = field.choice { "stop", "reject", "empty" }
 
 --- A list. One item by itself stands for a list of it.
@@ -283,6 +285,10 @@ end)
 field.node_name.annotation = "string"
 
 local table_name = annotated("string", field.shape("a table's name", is_word))
+
+--- The fields that every table's declaration has.
+field.description = { "description", field.text, "What a row stands for." }
+field.scopes = { "scopes", field.list(field.name, 0), "The audiences that it belongs to." }
 
 --- Another table. Loading a manifest replaces a declaration here by its table's name.
 field.table = field.either(table_name, field.declared("node", "its declaration"))

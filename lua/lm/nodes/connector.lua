@@ -9,11 +9,11 @@ local connector = {
   example = 'lm.connector { name = "erp", from = lm.csv "erp.csv" }',
   fields = {
     { "name", field.node_name, "Connector `due-partner` fills table `t_due_partner`.", required = true },
-    { "description", field.text, "What a row stands for." },
+    field.description,
     { "from", field.declared("source", 'a source such as lm.csv "file.csv"'), "What it reads.", required = true },
     { "hooks", field.list(field.declared("hook", "a hook from lm.hooks"), 0), "Run in order on every row." },
     { "zone", field.zone, "Where times without an offset were written. Default: UTC." },
-    { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
+    field.scopes,
     { "on_error", field.on_error, "What a bad cell or row does.", default = "stop" },
     {
       "mode",

@@ -10,7 +10,7 @@ local derive = {
   example = 'lm.derive { name = "Totals", from = "t_lines", by = "id", columns = { total = { sum = "amount" } } }',
   fields = {
     { "name", field.node_name, "Derived table `Totals` is table `v_totals`.", required = true },
-    { "description", field.text, "What a row stands for." },
+    field.description,
     { "from", fields.sources, "A table, or several whose rows follow one another.", required = true },
     { "where", fields.where, "The rows to take: conditions, as in `lm get --filter`, or a function of the row." },
     { "by", fields.keys, "Gives one row for each value of these columns." },
@@ -18,10 +18,10 @@ local derive = {
     { "order", field.columns, "The order within a partition, a list or the table; `-amount` is largest first." },
     { "columns", fields.columns, "What to compute: formulas, aggregates and relative values." },
     { "map", map.shape, "The columns of the result to keep, and their names. Default: all, as they are." },
-    { "fold", field.choice { "number", "exact" }, "Whether `1.1` and `1.10` in text are one key or two." },
+    { "fold", field.fold, "Whether `1.1` and `1.10` in text are one key or two." },
     { "zone", field.zone, "Where a date meets a time. Default: that of the first table." },
     { "pure", field.boolean, "Lets the functions run on all threads." },
-    { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
+    field.scopes,
   },
   check = fields.check,
 }

@@ -17,15 +17,15 @@ local entity = {
   example = 'lm.entity { name = "Order", match = { "id" }, sources = { { table = "t_erp" }, { table = "t_crm" } } }',
   fields = {
     { "name", field.node_name, "Entity `OrderDue` is table `v_orderdue`.", required = true },
-    { "description", field.text, "What a row stands for." },
+    field.description,
     { "match", field.columns, "The key: rows that agree on these columns are one." },
     { "resolution", resolution.shape, "In place of `match`: how to link rows that share no key." },
     { "sources", field.list(SOURCE), "In the order in which their values win.", required = true },
     { "joins", field.list(lookup_fields.shape, 0), "Lookups, which add columns and never rows." },
     { "columns", rule_fields.shape, "Rules by column: what counts as a conflict, and which value wins." },
     { "zone", field.zone, "Where a date meets a time. Default: UTC." },
-    { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
-    { "fold", field.choice { "number", "exact" }, "Whether `1.1` and `1.10` in one source are one key or two." },
+    field.scopes,
+    { "fold", field.fold, "Whether `1.1` and `1.10` in one source are one key or two." },
     require("lm.join.fields").loose,
   },
 }

@@ -31,9 +31,12 @@ end
 
 --- An export is committed after the store is. If that never happened, the old file is there, or
 --- for any other target the store has no note of it.
-function export.outdated(node)
+--- `--verbatim`, or the lack of it, also calls for writing it again.
+function export.outdated(node, asked)
   local options = node.declaration --[[@as lm.ExportOptions]]
-  if target.kind(options) == "file" then
+  if not target.database(options, "") and not node.state.verbatim ~= not asked.verbatim then
+    return true
+  elseif target.kind(options) == "file" then
     local now = identity(node.place)
     return now == nil or now == node.state.replaced
   end
@@ -67,6 +70,7 @@ function export.compute(job)
   end
   local pending = request:prepare()
   job:on_commit(pending)
+  job.state.verbatim = job.options.verbatim or nil
   if target.kind(options) == "file" then
     job.state.replaced = identity(job.node.place)
   else

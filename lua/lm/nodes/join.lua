@@ -32,7 +32,7 @@ local join = {
   example = 'lm.join { name = "J", left = { table = "sales", key = "iso" }, right = { table = "lands", key = "iso" } }',
   fields = {
     { "name", field.node_name, "Join `Named` is table `v_named`.", required = true },
-    { "description", field.text, "What a row stands for." },
+    field.description,
     { "kind", KINDS, "Which rows it gives.", default = "left" },
     { "left", LEFT, "The side whose order the rows keep.", required = true },
     { "right", RIGHT, "The side that is looked up. Make it the smaller one.", required = true },
@@ -47,10 +47,10 @@ local join = {
       default = "stop",
     },
     { "max_rows", field.integer(0), "How many rows may come of keys that repeat on both sides.", default = 10000000 },
-    { "fold", field.choice { "number", "exact" }, "Whether `1.1` and `1.10` are one key or two. Default: one." },
+    { "fold", field.fold, "Whether `1.1` and `1.10` are one key or two. Default: one." },
     fields.loose,
     { "zone", field.zone, "Where a date meets a time. Default: the tables' zone, else UTC." },
-    { "scopes", field.list(field.name, 0), "The audiences that it belongs to." },
+    field.scopes,
   },
 }
 

@@ -1,19 +1,9 @@
-local errors = require "lm.errors"
+local field = require "lm.manifest.field"
 local options = require "lm.cli.options"
-
-local GATE_CLOSED = 3
+local status = require "lm.cli.status"
 
 local NEXT = "Text counts as it is written, so 75 and 75.00 conflict. To compare numbers and dates by value, "
   .. "save what lm init prints for these files, and lm build it."
-
----@param word string
----@return string?, string?
-local function folding(word)
-  if word == "number" or word == "exact" then
-    return word
-  end
-  return nil, ("--fold: got %s; use one of: number, exact"):format(errors.show(word))
-end
 
 ---@param args table<string, any>
 ---@param session lm.CliSession
@@ -33,7 +23,7 @@ local function run(args, session)
   if outcome.disputed > 0 then
     session:note(NEXT)
   end
-  return args.fail and outcome.disputed > 0 and GATE_CLOSED or nil
+  return args.fail and outcome.disputed > 0 and status.GATE_CLOSED or nil
 end
 
 ---@type lm.Command
@@ -48,7 +38,7 @@ return {
       "--fold",
       "Whether 1.1 and 1.10 in one file are one key (number) or two (exact).",
       value = "HOW",
-      convert = folding,
+      convert = options.shaped("--fold", field.fold),
     },
     options.encoding,
   },

@@ -16,13 +16,6 @@ local function field_of(name)
   error(name)
 end
 
----@param word string
----@return string?, string?
-local function kind_name(word)
-  local shape = field_of("kind")[2]
-  return shape.fits(word) and word or nil, ("--kind: got %s; use %s"):format(errors.show(word), shape.wants)
-end
-
 --- Splits each of "a" and "a=b" in two.
 ---@param words string[]
 ---@return lm.Map?
@@ -81,10 +74,7 @@ local function run(args, session)
   if #given.declaration.left.key == 0 then
     session:misused "--on names no column"
   end
-  require("lm.core.step").threads(args.threads)
-  function given.notify(message)
-    session:note(message)
-  end
+  given.notify = session:hub().notify
   given.unmatched = target and function(flow)
     pending = require("lm.write.deliver").prepare(flow, target)
   end
@@ -119,7 +109,12 @@ return {
   },
   options = {
     { "--on", "The key's columns; LEFT=RIGHT where the names differ.", value = "COL,...", count = "+" },
-    { "--kind", "left (the default), inner, right, outer, first or list.", value = "KIND", convert = kind_name },
+    {
+      "--kind",
+      "left (the default), inner, right, outer, first or list.",
+      value = "KIND",
+      convert = options.shaped("--kind", field_of("kind")[2]),
+    },
     { "--map", "The second file's columns to bring; COL=NAME renames one.", value = "COL,...", count = "*" },
     options.encoding,
     { "--unmatched", "Also write the first file's rows that find nothing.", value = "FILE" },

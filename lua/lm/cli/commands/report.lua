@@ -1,7 +1,6 @@
 local errors = require "lm.errors"
 local names = require "lm.names"
-
-local GATE_CLOSED = 3
+local status = require "lm.cli.status"
 
 --- How many open rows pass the gate.
 ---@class lm.Allowance
@@ -47,7 +46,7 @@ return {
       session:note(
         ("%s has %s, which is above %s."):format(report.entity, names.count(report.open, "open row"), most.word)
       )
-      return GATE_CLOSED
+      return status.GATE_CLOSED
     end
   end,
 }

@@ -1,4 +1,5 @@
-local GATE_CLOSED = 3
+local errors = require "lm.errors"
+local status = require "lm.cli.status"
 
 local TO_FILL_IN = 4
 
@@ -17,6 +18,25 @@ local function listed(args, session)
   return flow
 end
 
+--- A gate must not open for want of anything to look at, as in the wrong folder.
+---@param hub lm.Hub
+---@param name? string
+local function expect_rows(hub, name)
+  local entities, wanted = hub:list "entity", name and hub:find(name, "entity").place
+  if #entities == 0 then
+    errors.raise(
+      404,
+      "%s has no entity to check; lm build a manifest, or name another store with --store",
+      hub.store.name
+    )
+  end
+  for _, entity in ipairs(entities) do
+    if not entity.rows and (wanted or entity.table) == entity.table then
+      errors.raise(409, "%s has no rows yet; run the source connectors first, or lm build its manifest", entity.name)
+    end
+  end
+end
+
 ---@type lm.Command
 return {
   summary = "Lists the rows on which sources disagree.",
@@ -29,6 +49,9 @@ return {
     { "--source", "With --cells: only those in which this source has a value.", value = "TABLE" },
   },
   run = function(args, session)
+    if args.fail then
+      expect_rows(session:hub(), args.name)
+    end
     local flow <close> = listed(args, session)
     -- The gate holds even if nobody reads the rows.
     local any = false
@@ -36,6 +59,6 @@ return {
       any = any or batch:size() > 0
     end)
     session:show(flow)
-    return args.fail and any and GATE_CLOSED or nil
+    return args.fail and any and status.GATE_CLOSED or nil
   end,
 }

@@ -8,6 +8,7 @@ return {
   arguments = { { "name", "The connector, or its table." } },
   options = { options.allow_empty },
   run = function(args, session)
-    summary.show(session, session:hub():run(args.name, { allow_empty = args.allow_empty }), "run")
+    local settings = { allow_empty = args.allow_empty, verbatim = args.verbatim }
+    summary.show(session, session:hub():run(args.name, settings), "run")
   end,
 }

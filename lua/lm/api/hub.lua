@@ -1,4 +1,4 @@
---- A hub is an open store. lm/api/ has all that can be done with one.
+--- A hub is an open store. The files beside this one have all that can be done with one.
 local Store = require "lm.store.file"
 local checked = require("lm.api.options").checked
 local errors = require "lm.errors"
@@ -20,10 +20,42 @@ require "lm.api.read"
 require "lm.api.reconcile"
 require "lm.api.resolve"
 
+function Hub:close()
+  self.gone = self.gone or self.store.memory ~= nil
+  self.store:close()
+end
+
+--- A method that refuses to be called with a dot, or on a store that is gone.
+---@param name string
+---@param method function
+---@return function
+local function guarded(name, method)
+  return function(self, ...)
+    if getmetatable(self) ~= Hub then
+      errors.raise(400, "hub.%s: call it with a colon, as in hub:%s(...)", name, name)
+    elseif self.gone and name ~= "close" then
+      errors.raise(409, "hub:%s: this hub was in memory, and is closed; open another", name)
+    end
+    return method(self, ...)
+  end
+end
+
+for name, method in pairs(Hub) do
+  if type(method) == "function" then
+    Hub[name] = guarded(name, method)
+  end
+end
+Hub.__close = Hub.close
+
+---@return string
+function Hub:__tostring()
+  return "hub " .. self.store.name
+end
+
 ---@param path? string
 ---@param options? lm.HubOptions
 ---@return lm.Hub
-function Hub.open(path, options)
+return function(path, options)
   options = checked("lm.open", options, {
     { "threads", field.integer(1, 256), "" },
     { "memory", field.either(field.integer(1), field.text), "" },
@@ -46,15 +78,3 @@ function Hub.open(path, options)
     { store = Store.open(path), notify = options.notify or notify, progress = options.progress, declarations = {} }
   return setmetatable(hub, Hub)
 end
-
-function Hub:close()
-  self.store:close()
-end
-Hub.__close = Hub.close
-
----@return string
-function Hub:__tostring()
-  return "hub " .. self.store.name
-end
-
-return Hub

@@ -1,0 +1,6 @@
+--- All the rows of a flow, in a list that prints as a table.
+---@param flow lm.Flow
+---@return table[]
+return function(flow)
+  return setmetatable(flow:list(), require("lm.flow").printing(flow.columns))
+end
