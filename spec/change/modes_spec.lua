@@ -22,6 +22,25 @@ describe('mode = "append"', function()
     assert.equal("id,a,b\n1,x,\n1,x,\n2,y,\n3,,z\n", deliver(dir, "id,b\n3,z\n", "in/3.csv"))
   end)
 
+  it("says what a change of declaration means for the rows gathered, if anything", function()
+    local dir <close> = scratch { ["m.lua"] = connector 'mode = "append"' }
+    deliver(dir, "a\nx\n")
+    deliver(dir, "a\ny\n")
+    local function note(fields)
+      dir:write("m.lua", connector(fields))
+      return (select(2, dir:run "lm build m.lua"))
+    end
+    assert.equal("", note 'mode = "append", description = "Letters"')
+    assert.equal(
+      "t_t keeps 2 rows from earlier runs, which cannot be read again: only added hooks apply to them\n",
+      note 'mode = "append", hooks = lm.hooks.upper "a"'
+    )
+    assert.equal(
+      't_t had gathered 2 rows over its runs; its mode is now "replace", which leaves the 1 row of this one\n',
+      note ""
+    )
+  end)
+
   it("takes a file that has left its folder for no change", function()
     local dir <close> = scratch { ["m.lua"] = connector('mode = "append"', "in/*.csv") }
     deliver(dir, "a\nx\n", "in/1.csv")

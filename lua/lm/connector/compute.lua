@@ -61,7 +61,12 @@ local function replace(job, flow)
   elseif job.declaration.key then
     require("lm.connector.keyed").check(job, stored)
   end
-  if job.state.edited and not job.dry then
+  if job.dry then
+    return
+  elseif job.state.gathers and job.declaration.mode == "replace" and stored.rows < had then
+    local note = '%s had gathered %s over its runs; its mode is now "replace", which leaves the %s of this one'
+    job.notify(note:format(stored.name, names.count(had, "row"), names.count(stored.rows, "row")))
+  elseif job.state.edited then
     local note = '%s is replaced, edits from hub:upsert and hub:remove included; mode = "upsert" keeps such edits'
     job.notify(note:format(stored.name))
   end
@@ -131,6 +136,7 @@ local function bring(job, source, afresh)
     state.source_columns = columns
   end
   state.seen, state.read_in_all = context.saw, totals.read + (afresh and 0 or state.read_in_all)
+  state.gathers = connector.mode ~= "replace" or nil
   state.overlaps, state.edited = overlaps or nil, not afresh and totals.read == 0 and state.edited or nil
   return totals
 end

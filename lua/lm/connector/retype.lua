@@ -14,19 +14,22 @@ local WHOLE = { "id", "file", "line" }
 ---@return lm.StoredTable rows The table itself, or staged rows that the caller drops.
 function retype.carry(job)
   local connector, stored, had, added = job.declaration, job.state.table, {}, {}
-  local now, kept = landing.describe_hooks(connector), {}
-  for _, hook in ipairs(now) do
-    kept[hook.fingerprint] = true
+  local now, before, kept = landing.describe_hooks(connector), job.state.hooks or {}, {}
+  local same = #now == #before
+  for i, hook in ipairs(now) do
+    kept[hook.fingerprint], same = true, same and hook.fingerprint == before[i].fingerprint
   end
-  for _, hook in ipairs(job.state.hooks or {}) do
+  for _, hook in ipairs(before) do
     had[kept[hook.fingerprint] and hook.fingerprint or hook.purpose] = true
   end
   for i, hook in ipairs(now) do
     added[#added + 1] = not (had[hook.fingerprint] or had[hook.purpose]) and connector.hooks[i] or nil
   end
   ---@cast stored lm.StoredTable
-  local note = "%s keeps %s from earlier runs, which cannot be read again: only added hooks apply to them"
-  job.notify(note:format(stored.name, names.count(stored.rows, "row")))
+  if not same then
+    local note = "%s keeps %s from earlier runs, which cannot be read again: only added hooks apply to them"
+    job.notify(note:format(stored.name, names.count(stored.rows, "row")))
+  end
   if #added == 0 then
     return stored
   end
