@@ -31,8 +31,15 @@ The language model of \fBlm ask\fR.
 .B LM_HISTORY
 Where the prompt keeps its history.
 Default: ~/.lm_history.
+.TP
+.B SPARK_HOME
+The folder that has bin/spark\-submit.
+.TP
+.B TMPDIR
+Where rows wait that do not fit in memory.
 .SH EXIT STATUS
-0 when the command is done, 1 when it failed, 2 for a wrong command line, and 130 when it was interrupted.
+0 when the command is done, 1 when it failed, 2 for a wrong command line,
+3 for a gate that you asked for, such as \fB\-\-fail\fR, and 130 when it was interrupted.
 .SH SEE ALSO
 The pages in share/doc/lm, under the prefix that lm is installed in, describe manifests and every topic.
 ]]

@@ -17,4 +17,11 @@ describe("the manual page", function()
       end
     end
   end)
+
+  it("explains every exit status", function()
+    local section = require "tools.manual"():match "EXIT STATUS(.-)%.SH"
+    for name, status in pairs(require "lm.cli.status") do
+      assert.matches("%s" .. status .. " %a", section, nil, nil, name)
+    end
+  end)
 end)
