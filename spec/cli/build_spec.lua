@@ -58,6 +58,20 @@ describe("lm build", function()
     assert.equal("", (select(2, dir:run "lm build other.lua")))
   end)
 
+  it("does not take rows for current that a run made under another environment", function()
+    local dir <close> = shop { built = false }
+    dir:write(
+      "m.lua",
+      [[
+local lm, suffix = require "lm", os.getenv "SUFFIX"
+local hook = lm.hooks.cell { column = "id", fn = function(id) return id .. suffix end }
+return lm.connector { name = "erp", from = lm.csv "erp.csv", hooks = { hook } }]]
+    )
+    dir:ok "SUFFIX=1 lm build m.lua && SUFFIX=2 lm connector run erp && SUFFIX=1 lm build m.lua"
+    assert.equal("id\nA1\n", dir:ok "lm get erp --columns id --limit 1 -o csv")
+    assert.equal("connector erp: unchanged\nUp to date: nothing changed.\n", dir:ok "SUFFIX=1 lm build m.lua")
+  end)
+
   it("fails with a message and no traceback", function()
     local dir <close> = shop { built = false }
     local out, err, status = dir:run "rm crm.csv && lm build shop.lua"

@@ -7,7 +7,7 @@
 ---@field progress? fun(name: string, rows: integer)
 ---@field gone? boolean Its store was in memory, and is closed. One in a file opens again when it is used.
 ---@field running? lm.Run
----@field declarations table<string, lm.Declaration> Those whose functions are loaded.
+---@field declarations table<string, lm.Declared> Those whose functions are loaded.
 local Hub = {}
 Hub.__index = Hub
 

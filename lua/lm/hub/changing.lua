@@ -46,7 +46,8 @@ function changing.build(hub, manifests, options)
     local involved = set_of(graph.with_ancestors(run.catalog, nodes))
     run:refresh(function(node)
       local outdated = declare.definition("node", node.kind).outdated
-      local due = run.options.force or node.state.fingerprint ~= node.fingerprint or node.state.asks_database
+      local state = node.state
+      local due = run.options.force or state.fingerprint ~= node.fingerprint or state.asks_database or state.drifted
       return involved[node] and (due or outdated and outdated(node, run.options))
     end, involved)
   end)

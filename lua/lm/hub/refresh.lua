@@ -79,7 +79,7 @@ end
 ---@param little? boolean Few of its rows are likely to differ, even if all are computed.
 function refresh.work_on(run, node, work, little)
   local state, job, definition = node.state, Job.new(run, node, false), declare.definition("node", node.kind)
-  state.stats = current.during(job, work)
+  state.stats, state.drifted = current.during(job, work), job.drifted or state.drifted
   local delta = run.deltas[node.place]
   if delta == false and definition.indexes and job:is_piecemeal(state.table) then
     definition.indexes(job)
@@ -101,6 +101,7 @@ end
 local function compute(run, node, asked)
   local definition, little = declare.definition("node", node.kind), not asked and changed_little(run, node)
   local update = little and not lookup_changed(run, node) and definition.update
+  node.state.drifted = not asked and node.state.drifted or nil
   refresh.work_on(run, node, function(job)
     return update and update(job) or definition.compute(job)
   end, little)

@@ -47,13 +47,14 @@ Run.refresh = refresh.all
 ---@param declarations lm.Declared[]
 function Run:remember(declarations)
   for _, declared in ipairs(declarations) do
-    self.hub.declarations[declared.place .. declared.fingerprint] = declared.declaration
+    self.hub.declarations[declared.place .. declared.fingerprint] = declared
   end
 end
 
 --- A node's declaration with its functions, which may take running its manifest as it was applied.
 ---@param node lm.Node
 ---@return lm.Declaration
+---@return boolean? drifted The manifest now gives other values, as when it reads the environment.
 function Run:declaration(node)
   local known, key = self.hub.declarations, node.place .. node.fingerprint
   if node.needs_code == 0 then
@@ -62,14 +63,14 @@ function Run:declaration(node)
     local declarations = require("lm.manifest.load").stored(self.catalog:manifest(node.manifest))
     self:remember(declarations)
     for _, declared in ipairs(declarations) do
-      known[key] = declared.place == node.place and declared.declaration or known[key]
+      known[key] = declared.place == node.place and declared or known[key]
     end
   end
   if not known[key] then
     local message = "%s %s has Lua functions that the store does not hold; apply or build its declaration again"
     errors.raise(409, message, node.kind, node.name)
   end
-  return known[key]
+  return known[key].declaration, known[key].fingerprint ~= node.fingerprint
 end
 
 --- Notes a failure in the run log. That it cannot is not worth hiding the failure for.
