@@ -72,6 +72,15 @@ return lm.connector { name = "erp", from = lm.csv "erp.csv", hooks = { hook } }]
     assert.equal("connector erp: unchanged\nUp to date: nothing changed.\n", dir:ok "SUFFIX=1 lm build m.lua")
   end)
 
+  it("says how to be rid of a table that the manifest has dropped, when that is in the way", function()
+    local dir <close> = shop()
+    dir:write("shop.lua", 'local lm = require "lm" return lm.connector { name = "erp", from = lm.csv "new.csv" }')
+    dir:write("new.csv", "ref\n1\n")
+    local _, err = dir:run "lm build shop.lua"
+    assert.matches("\n  shop.lua no longer declares Order, which stays in the store until: lm delete v_order\n$", err)
+    dir:ok "lm delete v_order --force && lm build shop.lua"
+  end)
+
   it("fails with a message and no traceback", function()
     local dir <close> = shop { built = false }
     local out, err, status = dir:run "rm crm.csv && lm build shop.lua"

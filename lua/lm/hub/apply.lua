@@ -87,6 +87,7 @@ end
 ---@param catalog lm.Catalog
 ---@param declarations lm.Declared[]
 ---@param nodes lm.Node[]
+---@return table<lm.Node, string> left_over The tables that stay, with the manifest that no longer has each.
 function apply.save(catalog, declarations, nodes)
   local ids, applied, saved = {}, {}, {}
   for i, node in ipairs(nodes) do
@@ -97,18 +98,18 @@ function apply.save(catalog, declarations, nodes)
     node.manifest, saved[node] = ids[manifest], true
     catalog:save(node)
   end
+  local left_over = {}
   for i = #catalog.nodes, 1, -1 do
     local node = catalog.nodes[i]
-    if
-      node.kind == "export"
-      and not saved[node]
-      and node.manifest
-      and applied[catalog:manifest(node.manifest).path]
-    then
+    local path = not saved[node] and node.manifest and catalog:manifest(node.manifest).path
+    if applied[path] and node.kind == "export" then
       catalog:remove(node)
+    elseif applied[path] then
+      left_over[node] = path
     end
   end
   catalog:forget_unused_manifests()
+  return left_over
 end
 
 return apply

@@ -121,6 +121,22 @@ local function pass_over(run, node)
   end
 end
 
+--- Adds a node's mistakes to a list. They may point into a manifest that no longer has the node.
+---@param run lm.Run
+---@param node lm.Node
+---@param failure lm.Error
+---@param mistakes string[]
+---@return string[] mistakes
+local function add_mistakes(run, node, failure, mistakes)
+  local path = run.left_over and run.left_over[node]
+  errors.add_mistakes(mistakes, failure)
+  if path then
+    local advice = "\n  %s no longer declares %s, which stays in the store until: lm delete %s"
+    mistakes[#mistakes] = mistakes[#mistakes] .. advice:format(require("lm.paths").show(path), node.name, node.place)
+  end
+  return mistakes
+end
+
 --- Checks nodes against their inputs' columns, and adds what is wrong to `mistakes`.
 ---@param run lm.Run
 ---@param nodes lm.Node[] Each after its inputs.
@@ -137,7 +153,7 @@ function refresh.check(run, nodes, mistakes)
       error(failure, 0)
     elseif not sound then
       node.state.table = nil
-      errors.add_mistakes(mistakes, failure --[[@as lm.Error]])
+      add_mistakes(run, node, failure --[[@as lm.Error]], mistakes)
     end
   end
 end
@@ -151,7 +167,7 @@ local function refuse(run, failure, node, later)
   if not (errors.is(failure) and failure.status == 400 and next(node.inputs)) then
     error(failure, 0)
   end
-  local mistakes, readers = errors.add_mistakes({}, failure), {}
+  local mistakes, readers = add_mistakes(run, node, failure, {}), {}
   node.state.table = nil
   for _, other in ipairs(later) do
     readers[#readers + 1] = next(other.inputs) and other or nil

@@ -34,6 +34,7 @@ local traces = require "lm.store.traces"
 ---@field transaction string Tells this transaction from any other. Runs nested in it share it.
 ---@field deltas table<string, lm.Delta|false> How each table has changed in this run; false for wholly.
 ---@field touched table<string, string[]> Ids of rows to recompute, by table, although no input changed.
+---@field left_over? table<lm.Node, string> Nodes that the manifests of this run no longer have, with their paths.
 ---@field outer? lm.Run The one that it is nested in.
 ---@field out_of_order? boolean A node has found an input that it did not declare, which may have changed after it.
 ---@field open? boolean Others may be nested in it.
