@@ -8,6 +8,8 @@
 #include "write/json.h"
 #include "write/output.h"
 
+#include <sys/stat.h>
+
 #define OUTPUT "lm.output"
 
 /* csv(slots, verbatim) -> step */
@@ -82,11 +84,26 @@ static int output_write(lua_State *L) {
   return 1;
 }
 
-/* output:finish() */
+/* Unlike the time of its last change, these outlast a file's renaming. */
+static int push_version(lua_State *L, const struct stat *file) {
+  lua_pushfstring(L, "%I %I %I.%I", (lua_Integer)file->st_ino, (lua_Integer)file->st_size,
+                  (lua_Integer)file->st_mtim.tv_sec, (lua_Integer)file->st_mtim.tv_nsec);
+  return 1;
+}
+
+/* version(path) -> string | nil */
+static int version(lua_State *L) {
+  struct stat file;
+  return stat(luaL_checkstring(L, 1), &file) ? 0 : push_version(L, &file);
+}
+
+/* output:finish() -> version | nil */
 static int output_finish(lua_State *L) {
+  lm_output *output = lm_check_object(L, 1, OUTPUT);
   lm_error err;
-  lm_check(L, lm_output_finish(lm_check_object(L, 1, OUTPUT), &err), &err);
-  return 0;
+  lm_check(L, lm_output_finish(output, &err), &err);
+  struct stat file;
+  return fstat(lm_output_descriptor(output), &file) ? 0 : push_version(L, &file);
 }
 
 /* output:commit() */
@@ -123,10 +140,14 @@ static int new_draft(lua_State *L) {
 }
 
 int luaopen_lm_core_write(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"csv", new_csv},     {"json", new_json},     {"json_string", json_string},
-      {"display", display}, {"stream", new_stream}, {"draft", new_draft},
-      {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"csv", new_csv},
+                                       {"json", new_json},
+                                       {"json_string", json_string},
+                                       {"display", display},
+                                       {"stream", new_stream},
+                                       {"draft", new_draft},
+                                       {"version", version},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -128,6 +128,10 @@ bool lm_output_unread(const lm_output *output) {
   return output->unread;
 }
 
+int lm_output_descriptor(const lm_output *output) {
+  return output->file;
+}
+
 /* A link cannot replace a file, so an unnamed draft takes its temporary name on the way. */
 static bool name_draft(lm_output *output) {
   char self[32];

@@ -27,6 +27,8 @@ bool lm_output_unread(const lm_output *output);
 /* Ends a draft and makes it durable, which leaves its commit little that can fail. */
 LM_MUST_CHECK lm_status lm_output_finish(lm_output *output, lm_error *err);
 
+int lm_output_descriptor(const lm_output *output);
+
 /* Finishes a draft and puts it in its file's place. */
 LM_MUST_CHECK lm_status lm_output_commit(lm_output *output, lm_error *err);
 

@@ -10,6 +10,7 @@ local Output = {}
 function Output:write(bytes, skip) end
 
 --- Ends a draft and makes it durable.
+---@return string? version What `write.version` will give once it is committed.
 function Output:finish() end
 
 --- Finishes a draft and puts it in its file's place.
@@ -53,5 +54,10 @@ function write.stream(file, name) end
 ---@param name string What messages call it.
 ---@return lm.Output
 function write.draft(path, name) end
+
+--- Differs once a file is written to or replaced. Nil if there is none.
+---@param path string
+---@return string?
+function write.version(path) end
 
 return write

@@ -26,12 +26,18 @@ describe("lm build", function()
     assert.equal("2\n", dir:ok "lm run list | grep -c Completed")
   end)
 
-  it("writes a missing export again", function()
-    local dir <close> = built()
-    dir:ok "rm out.csv"
-    assert.equal("a,unchanged b,unchanged E,unchanged out.csv,built ", statuses(dir))
-    assert.equal("id,n,x,_conflicts\n1,10,y,{}\n", dir:read "out.csv")
-  end)
+  for what, command in pairs {
+    missing = "rm out.csv",
+    truncated = "truncate -s 5 out.csv",
+    edited = "printf X | dd of=out.csv conv=notrunc status=none",
+  } do
+    it("writes an export again that is " .. what, function()
+      local dir <close> = built()
+      dir:ok(command)
+      assert.equal("a,unchanged b,unchanged E,unchanged out.csv,built ", statuses(dir))
+      assert.equal("id,n,x,_conflicts\n1,10,y,{}\n", dir:read "out.csv")
+    end)
+  end
 
   it("notices a file rewritten with the same size and time", function()
     local dir <close> = built()

@@ -21,27 +21,19 @@ function export.inputs(declaration)
   return { declaration.table }
 end
 
---- Tells one file from the next of the same name.
----@param path string
----@return string?
-local function identity(path)
-  local file = lfs.attributes(path)
-  return file and ("%d:%d:%d"):format(file.ino, file.size, file.modification)
-end
-
---- An export is committed after the store is. If that never happened, the old file is there, or
---- for any other target the store has no note of it.
+--- An export is committed after the store is. If that never happened, the file is not the one that
+--- was written, as after an edit, and for any other target the store has no note of it.
 --- `--verbatim`, or the lack of it, also calls for writing it again.
 function export.outdated(node, asked)
   local options = node.declaration --[[@as lm.ExportOptions]]
   if not target.database(options, "") and not node.state.verbatim ~= not asked.verbatim then
     return true
   elseif target.kind(options) == "file" then
-    local now = identity(node.place)
-    return now == nil or now == node.state.replaced
+    local now = require("lm.core.write").version(node.place)
+    return now == nil or now ~= node.state.written
   end
   local path = (target.database(options, "") or {}).path
-  return node.state.unconfirmed ~= nil or path ~= nil and not identity(path)
+  return node.state.unconfirmed ~= nil or path ~= nil and not lfs.attributes(path)
 end
 
 --- Notes that the export is in place, unless a later run has taken it over.
@@ -72,7 +64,7 @@ function export.compute(job)
   job:on_commit(pending)
   job.state.verbatim = job.options.verbatim or nil
   if target.kind(options) == "file" then
-    job.state.replaced = identity(job.node.place)
+    job.state.written = pending.version
   else
     job.state.unconfirmed = job.run.transaction
     job:on_commit {

@@ -89,7 +89,7 @@ function deliver.pending(draft, fill)
     draft:close()
     error(written, 0)
   end
-  local pending = { rows = written.rows, guarded = written.guarded }
+  local pending = { rows = written.rows, guarded = written.guarded, version = written.version }
   function pending.commit()
     draft:commit()
     draft:close()
@@ -114,7 +114,7 @@ function deliver.prepare(flow, target, draft)
   draft = draft or write.draft(system.real_path(target.to) or target.to, paths.show(target.to))
   return deliver.pending(draft, function()
     local written = format.write(flow, draft, { verbatim = target.verbatim, title = target.title })
-    draft:finish()
+    written.version = draft:finish()
     return written
   end)
 end

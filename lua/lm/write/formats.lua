@@ -12,6 +12,7 @@ local formats = {}
 ---@field rows integer
 ---@field guarded integer How many cells got a leading apostrophe.
 ---@field more? boolean Whether rows were left out.
+---@field version? string Of a local file, as lm.core.write tells them apart.
 
 ---@class lm.Format
 ---@field extensions string[] In lower case, without the dot.
