@@ -3,6 +3,7 @@ local hubs = require "spec.support.hubs"
 local lm = require "lm"
 local refusal = require "spec.support.refusal"
 local resolved = require "spec.support.resolved"
+local scratch = require "spec.support.scratch"
 
 local BY_X = { id = "x", exact = "x" }
 
@@ -44,6 +45,26 @@ describe("entity ids", function()
     assert.equal("1:A1 2:B1", rebuild(hub, a, b))
     assert.same({ "alone 2", "linked 2 t_c:C1 x", "alone 2" }, history(hub, "t_b", "B1"))
   end)
+
+  for _, way in ipairs { "resolution", "match" } do
+    it("leave no identity of a deleted connector in the file of an entity that is now by " .. way, function()
+      local dir <close> = scratch {}
+      local hub <close> = hubs.open(dir:path "lm.db")
+      local a, b = { { "A1", "k" }, { "A2", "t" } }, { { "B1", "m" } }
+      rebuild(hub, a, b, { { "secret-1", "m" }, { "secret-2" }, { "secret-3", "t" }, { "secret-4", "t" } })
+      hub:assert_same("E", { left = "t_a:A1", right = "t_c:secret-2" })
+      if way == "match" then
+        hub:build(lm.entity { name = "E", match = "x", sources = { { table = "t_a" }, { table = "t_b" } } })
+      else
+        rebuild(hub, a, b)
+      end
+      hub:delete "c"
+      assert.equal("0\n", dir:ok "cat lm.db* | grep -c secret-; true")
+      rebuild(hub, a, b)
+      assert.equal("alone", hub:history("E", "t_a", "A2")[1].event)
+      dir:ok "lm check"
+    end)
+  end
 
   it("follow an upsert", function()
     local hub <close> = hubs.open()

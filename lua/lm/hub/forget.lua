@@ -27,6 +27,9 @@ return function(run, deleted)
       history.begin(session, node.state, "")
       run.catalog:save(node)
     end
+    if node.state.resolution then
+      require "lm.resolve.forget"(run, node, place)
+    end
   end
   require("lm.store.decisions").redact_source(session, place)
   run.forgets = true

@@ -132,4 +132,13 @@ function assertions.add(session, place, new)
   session.database:run(insert, place, table.unpack(values, 1, #columns))
 end
 
+--- Removes all that were made about the rows of a source.
+---@param session lm.Session
+---@param place string
+---@param source string
+function assertions.forget(session, place, source)
+  checksums.verify(session.database, "assertions", place)
+  session.database:run("DELETE FROM assertions WHERE place = ? AND ? IN (left_source, right_source)", place, source)
+end
+
 return assertions

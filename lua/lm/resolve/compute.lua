@@ -91,7 +91,9 @@ end
 return function(job, plan)
   local found, sources = make_plan(plan), {}
   for i, source in ipairs(plan.sources) do
-    sources[i] = { name = source.table.name, identity = found.identities[i].name, rows = source.table.rows }
+    local stored = source.table
+    sources[i] =
+      { name = stored.name, identity = found.identities[i].name, rows = stored.rows, origins = stored.origins }
   end
   local last_id = (job.state.resolution or ledger.new()).last_id
   local resolver <close> = core.new(sources, describe_rules(found), last_id, job.node.name)

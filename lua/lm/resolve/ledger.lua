@@ -19,6 +19,7 @@ local ledger = {}
 ---@field ledgers table<string, lm.StoredTable> By source.
 ---@field past? lm.StoredTable The ledgers' columns, then `source` and `ended`.
 ---@field past_batches integer How many numbers its row ids have used.
+---@field origins? table<string, table<string, true>> By source: the tables that its rows were ever made from.
 
 --- A row of a ledger, or of the past.
 ---@class lm.Standing
@@ -125,7 +126,7 @@ end
 ---@param job lm.Job
 ---@param state lm.ResolutionState
 ---@param resolver lm.Resolver
----@param sources { name: string, rows: integer }[]
+---@param sources { name: string, rows: integer, origins: table<string, true>? }[]
 function ledger.save(job, state, resolver, sources)
   local now, numbers, renamed = ledger.moment(state), {}, false
   state.sources = names.of(sources)
@@ -140,7 +141,12 @@ function ledger.save(job, state, resolver, sources)
     segments.drop(job.session, state.past.segment)
     state.past = nil
   end
+  state.origins = state.origins or {}
   for number, source in ipairs(sources) do
+    state.origins[source.name] = state.origins[source.name] or {}
+    for origin in pairs(source.origins or {}) do
+      state.origins[source.name][origin] = true
+    end
     state.ledgers[source.name] = write(job, source.rows, resolver:ledger(number, now, settings.chunk_rows))
   end
 end
