@@ -91,16 +91,29 @@ lm_status lm_records_read(lm_records *records, lm_batch *batch, size_t bytes, lm
   return LM_OK;
 }
 
+/* What people often write that JSON lacks, if the parser stopped on such a thing at `at`. */
+static const char *usual_mistake(lm_cell given, size_t at) {
+  size_t near = lm_min(given.size - at, sizeof "-Inf" - 1), before = at;
+  if (memmem(given.text + at, near, "NaN", 3) || memmem(given.text + at, near, "Inf", 3))
+    return "NaN and Infinity are no numbers there; write null";
+  while (before && lm_json_is_space(given.text[before - 1]))
+    before--;
+  int byte = near ? given.text[at] : 0;
+  if ((byte == ']' || byte == '}') && before && given.text[before - 1] == ',')
+    return "a comma stands before a closing bracket; remove it";
+  return byte == '`' ? "a ` stands outside any text; remove the fence round the document" : NULL;
+}
+
 void lm_json_mistake(yajl_handle parser, lm_cell given, char *to, size_t capacity) {
-  size_t at = lm_min(lm_max(yajl_get_bytes_consumed(parser), 1) - 1, given.size);
-  size_t near = lm_min(given.size - at, sizeof "-Inf" - 1);
-  if (memmem(given.text + at, near, "NaN", 3) || memmem(given.text + at, near, "Inf", 3)) {
-    snprintf(to, capacity, "NaN and Infinity are no numbers there; write null");
-    return;
-  }
+  const char *words =
+      usual_mistake(given, lm_min(lm_max(yajl_get_bytes_consumed(parser), 1) - 1, given.size));
   unsigned char *message = yajl_get_error(parser, false, NULL, 0);
   const char *colon = message ? strstr((const char *)message, ": ") : NULL;
-  const char *words = colon ? colon + 2 : "out of memory";
+  if (!words)
+    words = !colon                     ? "out of memory"
+            : strstr(colon, "comment") ? "it has a comment; remove it"
+            : strstr(colon, "EOF")     ? "it ends too early"
+                                       : colon + 2;
   snprintf(to, capacity, "%.*s", (int)strcspn(words, ".\n"), words);
   yajl_free_error(parser, message);
 }

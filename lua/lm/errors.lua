@@ -9,6 +9,7 @@ local errors = {}
 ---@field problem? string The message without its last advice, which only a manifest can follow.
 ---@field readings? string[] For a column that can be read in several ways: the option that gives each...
 ---@field doubt? string ...and, if no value speaks for one, which value is in doubt.
+---@field sheets? integer For a workbook of which several sheets are in use: how many tabs it has.
 local Error = {}
 
 ---@return string

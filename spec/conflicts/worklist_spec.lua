@@ -66,7 +66,7 @@ Bill;7;zip;1000;1001;;;1001;;$007zip
     assert.same({ decided = 0, unchanged = 6, blank = 1, stale = 0 }, hub:import_decisions(file))
   end)
 
-  it("is imported from a workbook, whose values are typed", function()
+  it("is imported from a workbook, whose values are typed, among other sheets and stray spaces", function()
     local function row(...)
       local cells = {}
       for i, cell in ipairs { ... } do
@@ -76,8 +76,13 @@ Bill;7;zip;1000;1001;;;1001;;$007zip
     end
     local rows = row("entity", "column", "value", "token")
       .. row("Bill", "due", '<c s="1"><v>46208</v></c>', tokens["2due"])
-      .. row("Bill", "amount", "<c><v>1.234</v></c>", tokens["2amount"])
-    hub:import_decisions(workbook(dir, { { "Work", rows }, formats = { 14 } }))
+      .. row("Bill", " amount ", "<c><v>1.234</v></c>", tokens["2amount"])
+      .. row("Bill", "name", " ", tokens["2name"])
+    assert.matches(
+      "has several sheets, and 2 with the column token; save the worklist's sheet by itself$",
+      refusal(hub.import_decisions, hub, workbook(dir, { { "Work", rows }, { "Copy", rows } }))
+    )
+    hub:import_decisions(workbook(dir, { { "Notes", row "Ask Bo" }, { "Work", rows }, formats = { 14 } }))
     assert.same({ "2 amount 1.234", "2 due 2026-07-05" }, decided())
   end)
 

@@ -133,7 +133,11 @@ describe("lm.json", function()
 
   it("refuses a document that is broken or has no such array", function()
     for _, case in ipairs {
-      { '[{"a": 1},\n{"a": 2}', nil, ":2: this is not JSON: premature EOF" },
+      { '[{"a": 1},\n{"a": 2}', nil, ":2: this is not JSON: it ends too early" },
+      { '[{"a": 1},\n]', nil, ":2: this is not JSON: a comma stands before a closing bracket; remove it" },
+      { '[{"a": 1, }]', nil, ":1: this is not JSON: a comma stands before a closing bracket; remove it" },
+      { "// Orders\n[]", nil, ":1: this is not JSON: it has a comment; remove it" },
+      { "```json\n[]", nil, ":1: this is not JSON: a ` stands outside any text; remove the fence round the document" },
       { '{"a": 1}\n{"a": 2}', nil, ":2: this is not JSON: trailing garbage; for one object a line, use lm.jsonl" },
       { '{"rows": []}', nil, ' is not an array; member names the one to read, and "rows" holds one' },
       { '{"rows": []}', "row", ' has no array under that member; member names the one to read, and "rows" holds one' },

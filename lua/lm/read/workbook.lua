@@ -103,7 +103,8 @@ local function choose(sheets, wanted, name)
   local has = #listed > 0 and table.concat(listed, ", ") or "none"
   local chosen = type(wanted) == "string" and names.find(sheets, wanted) or filled[1] or tabs[wanted or 1]
   if #filled > 1 then
-    errors.raise(400, "%s has several sheets; set sheet to the number or the name of one: %s", name, has)
+    local message = "%s has several sheets; set sheet to the number or the name of one: %s"
+    errors.raise_with({ sheets = #tabs }, message, name, has)
   elseif not chosen then
     errors.raise(400, "%s has no sheet %s; it has %s", name, errors.show(wanted or 1), has)
   end
