@@ -43,21 +43,28 @@ const char *lm_pad_zeros(const lm_kernel *kernel, lm_arena *arena, lm_cell text,
   return NULL;
 }
 
+/* Two such code points are two characters. */
+static inline bool stands_alone(int32_t code) {
+  return code < 0x300 || utf8proc_get_property(code)->boundclass == UTF8PROC_BOUNDCLASS_OTHER;
+}
+
 /* The size of the first `*count` characters. If there are fewer, `*count` becomes how many. */
 static size_t leading_characters(lm_cell text, size_t *count) {
   if (lm_is_ascii(lm_text(text.text, *count < text.size ? *count + 1 : text.size)))
     return *count = lm_min(*count, text.size);
   size_t seen = 0;
   int32_t last = 0, state = 0;
+  bool last_alone = true;
   for (const char *at = text.text, *end = at + text.size; at < end;) {
     size_t size = (size_t)(at - text.text);
     int32_t code = lm_next_code(&at);
-    bool latin = code < 0x300 && last < 0x300;
-    state = latin ? 0 : state;
-    if ((latin || !size || utf8proc_grapheme_break_stateful(last, code, &state)) &&
+    bool alone = stands_alone(code), apart = alone && last_alone;
+    state = apart ? 0 : state;
+    if ((apart || !size || utf8proc_grapheme_break_stateful(last, code, &state)) &&
         seen++ == *count)
       return size;
     last = code;
+    last_alone = alone;
   }
   *count = seen;
   return text.size;
@@ -70,13 +77,25 @@ const char *lm_truncate(const lm_kernel *kernel, lm_arena *arena, lm_cell text, 
   return NULL;
 }
 
+/* The size without the `last` of its `count` characters, which are more. */
+static size_t without_last(lm_cell text, size_t last, size_t count) {
+  const char *end = text.text + text.size, *at = end;
+  for (size_t left = last; stands_alone(lm_code_at(lm_previous_code(at), end)); left--) {
+    if (!left)
+      return (size_t)(at - text.text);
+    at = lm_previous_code(at);
+  }
+  count -= last;
+  return leading_characters(text, &count);
+}
+
 const char *lm_mask(const lm_kernel *kernel, lm_arena *arena, lm_cell text, lm_cell *out) {
   size_t count = SIZE_MAX, first = kernel->keep_first, last = kernel->keep_last;
   leading_characters(text, &count);
   if (first + last >= count)
     first = last = 0;
-  size_t hidden = count - first - last, before_last = count - last;
-  size_t head = leading_characters(text, &first), tail = leading_characters(text, &before_last);
+  size_t hidden = count - first - last;
+  size_t head = leading_characters(text, &first), tail = without_last(text, last, count);
   char *start = lm_reserve(arena, text.size + hidden * kernel->with.size);
   if (!start)
     return lm_out_of_memory;
