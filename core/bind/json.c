@@ -22,16 +22,17 @@ static int records_skipped(lua_State *L) {
   return 1;
 }
 
-/* open(input, name, path?) -> step, records */
+/* open(input, name, path?, keeps_raw?) -> step, records */
 static int open_records(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"read", records_read}, {"skipped", records_skipped}, {NULL, NULL}};
   lm_input *input = lm_check_object(L, 1, LM_INPUT_CLASS);
-  lua_settop(L, 3);
+  lua_settop(L, 4);
   lm_members *members = lm_push_step(L, sizeof *members, lm_members_run);
   members->step.width = LM_LOOSE_FIRST;
   members->name = lm_check_text(L, 2, &members->step).text;
   members->by_lines = lua_isnil(L, 3);
+  members->keeps_raw = lua_toboolean(L, 4);
   size_t count = 0;
   const lm_cell *path = members->by_lines ? NULL : lm_check_texts(L, 3, &members->step, &count);
   lm_records **owner = (lm_records **)lm_push_owner(L, RECORDS, methods);

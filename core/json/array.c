@@ -1,5 +1,8 @@
-/* Finds the items of one array in a JSON document, and checks the syntax of the whole. */
+/* Finds the items of one array in a JSON document, and checks the syntax around them. Most items it
+ * only skims for their end, as lm_members parses them anyway, and does so on all threads. */
 #include "json/records.h"
+
+#include "base/vector.h"
 
 #include <stdio.h>
 
@@ -102,8 +105,11 @@ static int on_close(void *context) {
 
 /* Gives up the bytes before `offset`, counting their lines. */
 static void skip_to(lm_records *records, size_t offset) {
-  for (; records->start < offset; records->start++)
-    records->line += records->bytes[records->start] == '\n';
+  if (offset > records->start) {
+    records->line +=
+        lm_json_lines(lm_text(records->bytes + records->start, offset - records->start));
+    records->start = offset;
+  }
 }
 
 static lm_status not_json(array *self, lm_error *err) {
@@ -129,6 +135,72 @@ static lm_status no_array(const array *self, lm_error *err) {
                  self->records.name, lack);
 }
 
+/* Where the brackets close that open at `at`; or 0 if only the parser can tell. */
+static size_t object_end(const char *bytes, size_t at, size_t size) {
+  size_t depth = 0, escaped = SIZE_MAX;
+  for (bool quoted = false; at < size; at += sizeof(lm_vector)) {
+    lm_vector own = lm_load_vector(bytes + at), curled = own | 32; /* Makes [ a {, and ] a }. */
+    uint32_t marks = lm_vector_bits((own == '"') | (own == '\\') | (own == '\n') | (curled == '{') |
+                                    (curled == '}'));
+    for (marks &= lm_vector_mask(size - at); marks; marks &= marks - 1) {
+      size_t here = at + (size_t)__builtin_ctz(marks);
+      char byte = bytes[here];
+      if (byte == '"') {
+        quoted ^= here != escaped;
+      } else if (byte == '\\') {
+        escaped = here + (here != escaped);
+      } else if (byte == '\n' ? quoted
+                              : !quoted && (byte | 32) == '{' && ++depth > LM_MAX_NESTING) {
+        return 0;
+      } else if (!quoted && (byte | 32) == '}' && !--depth) {
+        return here + 1;
+      }
+    }
+  }
+  return 0;
+}
+
+static size_t after_spaces(const lm_records *records, size_t at) {
+  while (at < records->size && lm_json_is_space(records->bytes[at]))
+    at++;
+  return at;
+}
+
+/* Takes the objects that follow an item. The parser, which has just read that, never sees them. */
+static void skim(array *self) {
+  const lm_records *records = &self->records;
+  for (;;) {
+    size_t comma = after_spaces(records, self->fed), open = after_spaces(records, comma + 1);
+    if (open >= records->size || records->bytes[comma] != ',' || records->bytes[open] != '{')
+      return;
+    span item = {open, object_end(records->bytes, open, records->size)};
+    if (!item.end)
+      return;
+    lm_append(&self->items, &item, sizeof item);
+    self->fed = self->mark = item.end;
+  }
+}
+
+/* Gives the parser pieces that end in a brace, until one ends an item. They double, since a text
+ * that a piece cuts is lexed again. */
+static lm_status feed(array *self, lm_error *err) {
+  const lm_records *records = &self->records;
+  for (size_t least = 0; self->fed < records->size; least = 2 * least + 1) {
+    const char *start = records->bytes + self->fed;
+    size_t left = records->size - self->fed;
+    const char *brace = least < left ? memchr(start + least, '}', left - least) : NULL;
+    size_t size = brace ? (size_t)(brace - start) + 1 : left;
+    if (yajl_parse(records->parser, (const unsigned char *)start, size) != yajl_status_ok)
+      return not_json(self, err);
+    self->fed += size;
+    if (brace && is_inside(self) && self->depth == self->entered && self->mark == self->fed) {
+      skim(self);
+      least = 0;
+    }
+  }
+  return self->items.failed ? lm_no_memory(err) : LM_OK;
+}
+
 static lm_status find_items(array *self, lm_error *err) {
   lm_records *records = &self->records;
   self->items.size = self->taken = 0;
@@ -143,10 +215,7 @@ static lm_status find_items(array *self, lm_error *err) {
   LM_TRY(lm_records_refill(records, err));
   self->mark = records->start;
   self->fed = records->start + kept;
-  if (yajl_parse(records->parser, (const unsigned char *)records->bytes + self->fed,
-                 records->size - self->fed) != yajl_status_ok)
-    return not_json(self, err);
-  return self->items.failed ? lm_no_memory(err) : LM_OK;
+  return feed(self, err);
 }
 
 static lm_status next_item(lm_records *records, lm_cell *record, lm_error *err) {

@@ -122,7 +122,7 @@ static int spell_end(reader *self, const char *bracket) {
 
 static int on_key(void *context, const unsigned char *text, size_t size) {
   reader *self = context;
-  was_escaped(self, text);
+  bool escaped = was_escaped(self, text);
   if (self->array_depth)
     return spell_string(self, text, size, ":");
   size_t prefix = self->prefixes[self->depth];
@@ -130,7 +130,9 @@ static int on_key(void *context, const unsigned char *text, size_t size) {
     return stop(self, "has a member whose name is longer than 1024 bytes");
   memcpy(self->path + prefix, text, size);
   self->path_size = prefix + size;
-  if (!find_column(self, lm_text(self->path, self->path_size)))
+  /* Bytes that were just written are slow to read. */
+  if (!find_column(self,
+                   lm_text(prefix || escaped ? self->path : (const char *)text, self->path_size)))
     return false;
   member *found = member_at(self, self->column);
   if (found->row == self->row)
@@ -279,6 +281,23 @@ static void parse(reader *self) {
   }
 }
 
+/* Broken syntax fails a whole document, as it leaves in doubt where the next item starts. */
+static lm_status check_syntax(lm_cell item, const char *name, long long line, lm_error *err) {
+  yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
+  if (!parser)
+    return lm_no_memory(err);
+  yajl_config(parser, yajl_dont_validate_strings, true);
+  lm_status status = LM_OK;
+  if (yajl_parse(parser, (const unsigned char *)item.text, item.size) != yajl_status_ok) {
+    char mistake[160];
+    lm_json_mistake(parser, item, mistake, sizeof mistake);
+    line += lm_json_lines(lm_text(item.text, lm_min(item.size, yajl_get_bytes_consumed(parser))));
+    status = lm_fail(err, LM_EINPUT, "%s:%lld: this is not JSON: %s", name, line, mistake);
+  }
+  yajl_free(parser);
+  return status;
+}
+
 static lm_status read_record(reader *self, const lm_members *members, lm_error *err) {
   const char *name = members->name;
   long long line = self->loose->lines[self->row].number;
@@ -296,6 +315,8 @@ static lm_status read_record(reader *self, const lm_members *members, lm_error *
   parse(self);
   if (self->reason == too_wide)
     return lm_fail(err, LM_EINPUT, "%s %s", name, too_wide);
+  if (self->reason && !members->by_lines)
+    LM_TRY(check_syntax(self->record, name, line, err));
   if (self->reason)
     return lm_batch_fault(self->loose->batch, self->row, LM_NO_SLOT, self->reason, err);
   const uint16_t *present = (const uint16_t *)(void *)self->present.bytes;
@@ -310,14 +331,17 @@ static lm_status read_record(reader *self, const lm_members *members, lm_error *
 }
 
 lm_status lm_members_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_members *members = (const lm_members *)step;
   lm_arena *arena = lm_batch_arena(batch);
   reader self = {.loose = batch->payload, .arena = arena};
   self.array.arena = self.members.arena = self.present.arena = arena;
   self.buckets = lm_alloc_zeros(arena, BUCKETS, sizeof *self.buckets);
   lm_status status = self.buckets ? LM_OK : lm_no_memory(err);
   for (; self.row < batch->rows && status == LM_OK; self.row++)
-    status = read_record(&self, (const lm_members *)step, err);
+    status = read_record(&self, members, err);
   if (self.parser)
     yajl_free(self.parser);
+  if (!members->keeps_raw)
+    memset(self.loose->raws, 0, batch->rows * sizeof(lm_cell));
   return status;
 }

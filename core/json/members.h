@@ -10,6 +10,7 @@ typedef struct {
   lm_step step;
   const char *name; /* Of the input. */
   bool by_lines;
+  bool keeps_raw; /* Whether the records themselves stay in the batch. */
 } lm_members;
 lm_step_run lm_members_run;
 

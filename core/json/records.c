@@ -118,6 +118,14 @@ void lm_json_mistake(yajl_handle parser, lm_cell given, char *to, size_t capacit
   yajl_free_error(parser, message);
 }
 
+int64_t lm_json_lines(lm_cell text) {
+  int64_t count = 0;
+  for (const char *at = text.text, *end = at + text.size;
+       (at = memchr(at, '\n', (size_t)(end - at))); at++)
+    count++;
+  return count;
+}
+
 /* Where the first line end from `start` on is, or `size`. */
 static size_t find_line_end(const lm_records *records) {
   for (size_t at = records->start; at < records->size; at += sizeof(lm_vector)) {

@@ -50,6 +50,9 @@ LM_MUST_CHECK lm_status lm_records_refill(lm_records *records, lm_error *err);
 /* Why `parser` failed on the bytes it was last given, in a few words. */
 void lm_json_mistake(yajl_handle parser, lm_cell given, char *to, size_t capacity);
 
+/* How many line ends a text holds. */
+int64_t lm_json_lines(lm_cell text);
+
 static inline bool lm_json_is_space(char byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }

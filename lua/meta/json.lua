@@ -20,8 +20,9 @@ local json = {}
 ---@param input lm.Input
 ---@param name string What messages call it.
 ---@param path? string[] The members that lead to an array of records. Absent: one record a line.
+---@param keeps_raw? boolean Whether a batch keeps the records themselves, beside their columns.
 ---@return lm.Step members Gives a batch of records its columns.
 ---@return lm.Records
-function json.open(input, name, path) end
+function json.open(input, name, path, keeps_raw) end
 
 return json

@@ -171,7 +171,11 @@ describe("the text hook", function()
     turns(hooks.mask "v", { { "abé", "***" } })
     local hook = hooks.mask { column = "v", keep_first = 1, keep_last = 2, with = "•" }
     turns(hook, { { "élodie", "é•••ie" }, { "abc", "•••" } })
-    turns(hook, { { "склад", "с••ад" }, { "Oslo🇳🇴!", "O•••🇳🇴!" }, { "abcq\u{301}de", "a•••de" } })
+    turns(hook, {
+      { "склад", "с••ад" },
+      { "Oslo🇳🇴!", "O•••🇳🇴!" },
+      { "abcq\u{301}de", "a•••de" },
+    })
   end)
 
   it("parse_email leaves the bare address", function()

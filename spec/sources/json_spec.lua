@@ -131,6 +131,27 @@ describe("lm.json", function()
     assert.same({ { "1" }, { "4" } }, result.rows)
   end)
 
+  it("judges an item alike whether it is the first or a later one", function()
+    for _, before in ipairs { "", '{"a": 0},' } do
+      for item, message in pairs {
+        ['{"a": 1,\n"b": tru}'] = "2: this is not JSON: invalid string in json text",
+        ['{"a": 1, "a": 2,\n\n}'] = "3: this is not JSON: a comma stands before a closing bracket; remove it",
+        ['{"a": [1}]'] = "1: this is not JSON: after array element, I expect ',' or ']'",
+        ['{"a": "open},\n{"a": "x"}'] = "1: this is not JSON: invalid character inside string",
+        ['{"a":' .. ("["):rep(100) .. ("]"):rep(100) .. "}"] = "1: objects and arrays lie more than 100 deep",
+      } do
+        assert.equal("Error 400: a.json:" .. message, refusal(document, "[" .. before .. item .. "]", nil, "reject"))
+      end
+      local rows = document("[" .. before .. [[{"a": "\\"}, {"a": "}\"{\\\"["}]] .. "]").rows
+      assert.same({ { "\\" }, { '}"{\\"[' } }, { table.unpack(rows, #rows - 1) })
+    end
+  end)
+
+  it("keeps the record for a hook that rejects", function()
+    local hooks = { lm.hooks.require { column = "a", on_error = "reject" } }
+    assert.equal('{"b":2}', lines('{"a":1}\n{"b":2}', { hooks = hooks }).rejects[1].raw)
+  end)
+
   it("refuses a document that is broken or has no such array", function()
     for _, case in ipairs {
       { '[{"a": 1},\n{"a": 2}', nil, ":2: this is not JSON: it ends too early" },

@@ -16,13 +16,25 @@ local function drop_parents(loose)
   end
 end
 
+--- Only a reject shows a record as it was read, and the records would be most of what is spooled.
+---@param connector lm.Declaration
+---@return boolean
+local function has_rejects(connector)
+  for _, hook in ipairs(connector.hooks or {}) do
+    if (hook.on_error or "stop") ~= "stop" then
+      return true
+    end
+  end
+  return connector.on_error ~= "stop"
+end
+
 ---@param input lm.Input
 ---@param name string
 ---@param context lm.LandContext
 ---@param path? string[] The members that lead to an array of records. Absent: one record a line.
 ---@return lm.Flow
 return function(input, name, context, path)
-  local members, records <close> = require("lm.core.json").open(input, name, path)
+  local members, records <close> = require("lm.core.json").open(input, name, path, has_rejects(context.connector))
   local parsed <close> = require("lm.flow").new(name, {}, function()
     return records:read(settings.chunk_rows, settings.chunk_bytes)
   end)
