@@ -5,6 +5,7 @@ local Run = require "lm.hub.run"
 local decisions = require "lm.store.decisions"
 local errors = require "lm.errors"
 local names = require "lm.names"
+local tables = require "lm.store.tables"
 
 local deciding = {}
 
@@ -17,7 +18,8 @@ function deciding.touch(run, place, id)
   table.insert(run.touched[place], id)
 end
 
---- Runs `work` in a transaction, and then refreshes the rows that it touched.
+--- Runs `work` in a transaction, and then refreshes the rows that it touched, or if they are many
+--- their whole entity.
 ---@param hub lm.Hub
 ---@param work fun(run: lm.Run)
 ---@return lm.Summary
@@ -25,7 +27,9 @@ function deciding.perform(hub, work)
   return Run.perform(hub, nil, function(run)
     work(run)
     run.defers = run.outer ~= nil
-    run:refresh()
+    run:refresh(function(node)
+      return run.touched[node.place] and #run.touched[node.place] > tables.few(node.state.table)
+    end)
   end)
 end
 

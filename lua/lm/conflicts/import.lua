@@ -46,7 +46,7 @@ Import.fields = {
 local MOST_MISTAKES = 20
 
 --- How many lines' rows are held at once.
-local SLICE = 1000
+local SLICE = 25000
 
 ---@param line lm.SheetLine
 ---@param message string
