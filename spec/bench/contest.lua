@@ -8,7 +8,7 @@ local CACHE = os.getenv "HOME" .. "/.cache/lm-bench"
 
 local PEERS = {
   duckdb = { program = "duckdb", packages = "duckdb-cli" },
-  polars = { program = "python", packages = "polars" },
+  polars = { program = "python", packages = "polars fastexcel xlsxwriter" },
 }
 
 --- Runs a shell command, each %s of which is one word.
@@ -29,9 +29,9 @@ end
 local function install_peers(contender)
   for name, peer in pairs(PEERS) do
     local program = ("%s/%s/bin/%s"):format(CACHE, name, peer.program)
-    if contender.command:find("%f[%w]" .. name .. " ") then
+    if (contender.command .. " " .. (contender.result or "")):find("%f[%w]" .. name .. " ") then
       if not lfs.attributes(program) then
-        shell("micromamba create -qy -p %s -c conda-forge %s >&2", CACHE .. "/" .. name, peer.packages)
+        shell("micromamba create -qy -p %s -c conda-forge >&2 " .. peer.packages, CACHE .. "/" .. name)
       end
       shell("mkdir -p %s && ln -sf %s %s", BUILD .. "/bench/bin", program, BUILD .. "/bench/bin/" .. name)
     end

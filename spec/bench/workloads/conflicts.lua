@@ -7,9 +7,9 @@ sed 's/^    zone = .*/& columns = { \
 local BUILD = "lm build job.lua"
 
 --- Takes the partner's side in every cell.
-local DECIDED = BUILD
+local FILLED = BUILD
   .. " && lm conflicts list --cells -o csv --source t_partner | sed 's/,,,,k/,t_partner,,,k/' > work.csv"
-  .. " && lm conflicts import work.csv"
+local IMPORT = "lm conflicts import work.csv"
 
 --- An export is written whole after any change, which would hide what a decision costs.
 local UNEXPORTED = "sed 's/^return lm.export {/return ({/; $s/.*/}).table/' job.lua > bare.lua && lm build bare.lua"
@@ -32,7 +32,8 @@ local WITH_KEY = UNEXPORTED .. " && lm conflicts list --cells --column amount -o
 
 return {
   beside_build("conflicts-rules", RULED, "lm build ruled.lua"),
-  beside_build("conflicts-decided", DECIDED, FORCED, { setup = BUILD, command = FORCED }),
+  beside_build("conflicts-import", FILLED, IMPORT),
+  beside_build("conflicts-decided", FILLED .. " && " .. IMPORT, FORCED, { setup = BUILD, command = FORCED }),
   beside_build("conflicts-worklist", BUILD, "lm conflicts list --cells -o csv > work.csv"),
   beside_build("conflicts-explain", WITH_KEY, 'lm explain Order "$(cat key)"'),
   beside_build("conflicts-decide", WITH_KEY, 'lm conflicts decide Order "$(cat key)" amount --value 1 --reason test'),

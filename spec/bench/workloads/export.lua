@@ -19,6 +19,51 @@ local function workload(name, lm, where)
   }
 end
 
+--- What each peer runs to write the same rows in another format, from its own file.
+local FORMATS = {
+  json = { duckdb = "(ARRAY)", polars = 'read_parquet("t.parquet").write_json("out.json")' },
+  jsonl = { duckdb = "", polars = 'scan_parquet("t.parquet").sink_ndjson("out.jsonl")' },
+  xlsx = { polars = 'read_parquet("t.parquet", n_rows=100000).write_excel("out.xlsx")', options = "--limit 100000" },
+  sqlite = {
+    polars = [[read_parquet("t.parquet"); db = sqlite3.connect("out.sqlite")
+db.execute(f"CREATE TABLE t ({', '.join(t.columns)})")
+db.executemany(f"INSERT INTO t VALUES ({', '.join('?' * t.width)})", t.iter_rows()); db.commit()]],
+    options = "--into t",
+    source = 'sqlite { path = "out.sqlite", table = "t" }',
+  },
+}
+
+local PARQUET = LOAD .. [[; duckdb orders.duckdb "COPY orders TO 't.parquet'"]]
+
+--- lm reads each result back, to compare them.
+local function export(format)
+  local how, out = FORMATS[format], "out." .. format
+  local back = 'return require("lm").connector { name = "back", from = require("lm").%s }'
+  local result = "lm build back.lua >&2; lm get back --columns order_no,city,_conflicts -o csv"
+  return {
+    name = "export-" .. format,
+    data = "orders",
+    folder = "orders",
+    files = {
+      ["back.lua"] = back:format(how.source or ("%s %q"):format(format, out)),
+      ["export.py"] = "import polars as pl, sqlite3\nt = pl." .. how.polars,
+    },
+    {
+      name = "lm",
+      setup = BUILD,
+      command = ("lm export Order --to %s %s"):format(out, how.options or ""),
+      result = result,
+    },
+    { name = "Polars", setup = PARQUET, command = "polars export.py", result = result },
+    how.duckdb and {
+      name = "DuckDB",
+      setup = LOAD,
+      command = ([[duckdb -readonly orders.duckdb "COPY orders TO '%s' %s"]]):format(out, how.duckdb),
+      result = result,
+    },
+  }
+end
+
 return {
   workload(
     "read-few-rows",
@@ -27,4 +72,8 @@ return {
   ),
   workload("read-many-rows", 'lm get Order --filter "city=$city" -o csv > out.csv', "WHERE city = '$city'"),
   workload("export-csv", "lm export Order --to out.csv", ""),
+  export "json",
+  export "jsonl",
+  export "sqlite",
+  export "xlsx",
 }
