@@ -84,7 +84,7 @@ static void end_string(lm_part *part, const char *name) {
   part->collecting = false;
   if (!lm_is_named(name, "si"))
     return;
-  lm_cell text = lm_part_take_text(part, &part->book->shared.arena);
+  lm_cell text = lm_part_take_text(part, &part->book->shared.arena, true);
   lm_append(&part->book->strings, &text, sizeof text);
   self->size += text.size + sizeof text;
   if (self->size > MAX_STRINGS)

@@ -157,12 +157,12 @@ static char *unescape(char *text, const char *end) {
   return to;
 }
 
-lm_cell lm_part_take_text(lm_part *part, lm_arena *arena) {
+lm_cell lm_part_take_text(lm_part *part, lm_arena *arena, bool may_escape) {
   size_t size = part->text.size;
   char *text = lm_arena_copy(arena, size ? part->text.bytes : "", size);
   part->text.size = 0;
   if (text && !part->text.failed)
-    return lm_text_until(text, unescape(text, text + size));
+    return lm_text_until(text, may_escape ? unescape(text, text + size) : text + size);
   lm_part_no_memory(part);
   return LM_NULL;
 }

@@ -37,16 +37,20 @@ void lm_part_pause(lm_part *part);
 __attribute__((format(printf, 2, 3))) void lm_part_fail(lm_part *part, const char *format, ...);
 void lm_part_no_memory(lm_part *part);
 
-/* Moves the collected text into `arena`, undoing escapes such as _x000D_. Null after a failure. */
-lm_cell lm_part_take_text(lm_part *part, lm_arena *arena);
+/* Moves the collected text into `arena`, undoing escapes such as _x000D_ if it `may_escape`. Null
+ * after a failure. */
+lm_cell lm_part_take_text(lm_part *part, lm_arena *arena, bool may_escape);
 
+/* Most names are a letter or two, for which a call of strchr costs too much. */
 static inline const char *lm_local_name(const char *name) {
-  const char *colon = strchr(name, ':');
-  return colon ? colon + 1 : name;
+  for (const char *at = name; *at; at++)
+    if (*at == ':')
+      return at + 1;
+  return name;
 }
 
 static inline bool lm_is_named(const char *name, const char *wanted) {
-  return strcmp(name, wanted) == 0;
+  return *name == *wanted && strcmp(name, wanted) == 0;
 }
 
 #endif

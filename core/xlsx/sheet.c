@@ -179,7 +179,7 @@ static void note_fault(reader *self, size_t slot, const char *reason) {
 
 static void end_cell(reader *self) {
   lm_batch *batch = self->loose->batch;
-  lm_cell text = lm_part_take_text(&self->part, lm_batch_arena(batch));
+  lm_cell text = lm_part_take_text(&self->part, lm_batch_arena(batch), self->stored == TEXT);
   lm_type type = LM_TEXT;
   const char *reason = NULL;
   if (text.size)
