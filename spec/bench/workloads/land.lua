@@ -12,10 +12,20 @@ pl.%s.lazy().sink_parquet("t.parquet")
 --- Each format: what makes it of t.csv, lm's source, and the reader of Polars and of DuckDB, whose
 --- program comes without those of workbooks and SQLite.
 local FORMATS = {
-  csv = { ":", 'csv "t.csv"', 'scan_csv("t.csv")', "t.csv" },
-  gzip = { "gzip < t.csv > t.csv.gz", 'csv "t.csv.gz"', 'scan_csv("t.csv.gz")', "t.csv.gz" },
-  jsonl = { [[duckdb -c "COPY (FROM 't.csv') TO 't.jsonl'"]], 'jsonl "t.jsonl"', 'scan_ndjson("t.jsonl")', "t.jsonl" },
-  json = { [[duckdb -c "COPY (FROM 't.csv') TO 't.json' (ARRAY)"]], 'json "t.json"', 'read_json("t.json")', "t.json" },
+  csv = { ":", 'csv "t.csv"', 'scan_csv("t.csv")', "'t.csv'" },
+  gzip = { "gzip < t.csv > t.csv.gz", 'csv "t.csv.gz"', 'scan_csv("t.csv.gz")', "'t.csv.gz'" },
+  jsonl = {
+    [[duckdb -c "COPY (FROM 't.csv') TO 't.jsonl'"]],
+    'jsonl "t.jsonl"',
+    'scan_ndjson("t.jsonl")',
+    "read_json('t.jsonl', map_inference_threshold = -1)",
+  },
+  json = {
+    [[duckdb -c "COPY (FROM 't.csv') TO 't.json' (ARRAY)"]],
+    'json "t.json"',
+    'read_json("t.json")',
+    "read_json('t.json', map_inference_threshold = -1)",
+  },
   sqlite = {
     [[sqlite3 t.sqlite ".import --csv t.csv t"]],
     'sqlite { path = "t.sqlite", table = "t" }',
@@ -34,17 +44,15 @@ local TYPED = [[
   lm.hooks.parse_number { column = "product_id", whole = true }
 ]]
 
+local ROWS = [[duckdb %s -c "COPY (SELECT %s FROM %s) TO 'out.csv'"; tr -d '"' < out.csv]]
+
 local function land(format, data)
   local convert, source, polars, duckdb = table.unpack(FORMATS[format])
   local is_orders = data == "orders"
   local setup = ("ln -s %s.csv t.csv; %s"):format(is_orders and "erp" or "a", convert)
   local compared = is_orders and "order_no,city,product_id" or "id,city"
   local function rows(database, from)
-    return ([[duckdb %s -c "COPY (SELECT %s FROM %s) TO 'out.csv'"; tr -d '"' < out.csv]]):format(
-      database,
-      compared,
-      from
-    )
+    return ROWS:format(database, compared, from)
   end
   return {
     name = "land-" .. format .. (is_orders and "" or "-" .. data:gsub("_", "-")),
@@ -55,7 +63,7 @@ local function land(format, data)
     duckdb and {
       name = "DuckDB",
       setup = setup,
-      command = ([[duckdb t.duckdb -c "CREATE TABLE t AS FROM '%s'"]]):format(duckdb),
+      command = ([[duckdb t.duckdb -c "CREATE TABLE t AS FROM %s"]]):format(duckdb),
       result = rows("t.duckdb", "t"),
     },
   }
