@@ -1,7 +1,6 @@
 /* lm.core.loose: what a reader found in a loose batch, and the step that types its columns. */
 #include "bind/bind.h"
 
-#include "parse/number.h"
 #include "read/loose.h"
 
 static void push_met(lua_State *L, const lm_loose_column *column) {
@@ -65,14 +64,6 @@ static int found(lua_State *L) {
   return 2;
 }
 
-/* may_be_grouped(text) -> boolean */
-static int may_be_grouped(lua_State *L) {
-  lm_cell text;
-  text.text = luaL_checklstring(L, 1, &text.size);
-  lua_pushboolean(L, lm_may_be_grouped(text));
-  return 1;
-}
-
 /* typing(columns, zone?) -> step */
 static int new_typing(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
@@ -89,8 +80,7 @@ static int new_typing(lua_State *L) {
 }
 
 int luaopen_lm_core_loose(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"found", found}, {"may_be_grouped", may_be_grouped}, {"typing", new_typing}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"found", found}, {"typing", new_typing}, {NULL, NULL}};
   luaL_newlib(L, functions);
   lua_pushinteger(L, LM_MAX_COLUMNS);
   lua_setfield(L, -2, "max_columns");

@@ -1,6 +1,7 @@
 ---@meta lm.core.loose
 
---- The types that a column's values have in their source; and `grouped`, if some text `may_be_grouped`.
+--- The types that a column's values have in their source; and `grouped`, if some text has a point that
+--- may group thousands, as in "$1.234".
 ---@alias lm.Met table<lm.Type|"grouped", boolean>
 
 --- A column of one loose batch (core/read/loose.h), whose first two slots are `line` and `raw`.
@@ -24,11 +25,6 @@ local loose = {}
 ---@return lm.LooseColumn[]
 ---@return lm.LooseFault[]
 function loose.found(batch) end
-
---- Whether the text has a point that may group thousands, as in "$1.234".
----@param text string
----@return boolean
-function loose.may_be_grouped(text) end
 
 --- Gives the first slots, which hold unchecked text, the types of these columns.
 ---@param columns { type: lm.Type }[]

@@ -57,6 +57,15 @@ describe("lm.rows", function()
     assert.same({ { "20000" }, { "007" } }, { table.unpack(result.rows, 20000) })
   end)
 
+  it("takes a row that lists its fields by __pairs", function()
+    local proxy = setmetatable({}, {
+      __pairs = function()
+        return next, { a = "x" }
+      end,
+    })
+    assert.same({ { "x" } }, land({ "a" }, { proxy }).rows)
+  end)
+
   it("keeps its columns when there are no rows", function()
     assert.same({ "a:text", "b:date" }, land({ "a", { b = "date" } }, {}).columns)
   end)

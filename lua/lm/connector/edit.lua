@@ -42,7 +42,7 @@ local function landed(job, verb, rows, hooks, given)
   for i, column in ipairs(given or job.state.source_columns) do
     local stored = names.find(job.state.table.columns, column.name)
     local keeps_type = stored and stored.type ~= "text" and is_typed(rows, column.name)
-    columns[i] = keeps_type and column.name or { [column.name] = column.type }
+    columns[i] = { name = column.name, type = not keeps_type and column.type or nil }
   end
   local from = { _as = "source", _kind = "hub:" .. verb, _where = "", columns = columns }
   function from.fn()

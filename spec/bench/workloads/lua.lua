@@ -70,4 +70,38 @@ local rows = {
   },
 }
 
-return { hook("lua-plain", false), hook("lua-pure", true), in_main_job, rows }
+--- Rows that a function makes, into a file of the contender's own. It makes as many as erp.csv has.
+local SOURCE = [[
+local lm = require "lm"
+local function orders()
+  local id, count = 0, tonumber(os.getenv "COUNT")
+  return function()
+    id = id + 1
+    return id <= count and { id = id, order_no = "SO-" .. id * 7, size = id % 100, odd = id % 2 == 1 } or nil
+  end
+end
+return lm.connector { name = "t", from = lm.rows { columns = { "id", "order_no", "size", "odd" }, fn = orders } }
+]]
+
+local GENERATOR = [[
+import os, polars as pl
+ids = range(1, int(os.environ["COUNT"]) + 1)
+rows = ({"id": id, "order_no": f"SO-{id * 7}", "size": id % 100, "odd": id % 2 == 1} for id in ids)
+pl.DataFrame(rows).write_parquet("t.parquet")
+]]
+
+local COUNTED = "COUNT=$(wc -l < erp.csv) "
+
+local source = {
+  name = "lua-source",
+  data = "orders",
+  files = { ["job.lua"] = SOURCE, ["job.py"] = GENERATOR },
+  { name = "lm", command = COUNTED .. "lm build job.lua", result = "lm get t -o csv" },
+  {
+    name = "Polars",
+    command = COUNTED .. "polars job.py",
+    result = [[polars -c 'import polars; print(polars.read_parquet("t.parquet").write_csv(), end="")']],
+  },
+}
+
+return { source, hook("lua-plain", false), hook("lua-pure", true), in_main_job, rows }
