@@ -1,7 +1,8 @@
-/* lm.core.filter: the step behind lm.filter. */
+/* lm.core.filter: the steps that drop rows for lm.filter and lm.top. */
 #include "bind/cell.h"
 
 #include "table/filter.h"
+#include "table/leaders.h"
 
 static void check_condition(lua_State *L, int at, lm_step *step, lm_condition *condition) {
   static const char *const operators[] = {"<", "=", "<=", ">", "!=", ">=", "~", NULL};
@@ -28,12 +29,49 @@ static int new_filter(lua_State *L) {
   for (size_t i = 0; i < filter->count; i++, lua_settop(L, 2)) {
     lua_rawgeti(L, 1, (lua_Integer)i + 1);
     check_condition(L, 3, &filter->step, &filter->conditions[i]);
+    filter->conditions[i].or_next = i + 1 < filter->count && lm_flag(L, 3, "or_next");
   }
   return 1;
 }
 
+/* screen({ slot, folding, nulls_first }, count) -> step */
+static int new_screen(lua_State *L) {
+  lua_settop(L, 2);
+  size_t count = lm_check_size(L, 2);
+  luaL_argcheck(L, count > 0, 2, "no rows are wanted");
+  lm_screen *screen = lm_push_step(L, sizeof *screen, lm_screen_run);
+  screen->slot = lm_check_slot(L, lm_field(L, 1, "slot"), &screen->step);
+  screen->falling = strcmp(luaL_checkstring(L, lm_field(L, 1, "folding")), "falling") == 0;
+  screen->nulls_first = lm_flag(L, 1, "nulls_first");
+  lua_settop(L, 3);
+  lm_error err;
+  lm_check(L, lm_screen_open(screen, count, &err), &err);
+  return 1;
+}
+
+/* leaders(screen, key) -> step */
+static int new_leaders(lua_State *L) {
+  lm_screen *screen = lm_check_step(L, lm_screen_run);
+  lm_leaders *leaders = lm_push_step(L, sizeof *leaders, lm_leaders_run);
+  leaders->step.uses = lm_retain(screen);
+  leaders->step.width = screen->step.width;
+  leaders->key = lm_check_slot(L, 2, &leaders->step);
+  return 1;
+}
+
+/* absent(slot) -> step */
+static int new_absent(lua_State *L) {
+  lm_absent *absent = lm_push_step(L, sizeof *absent, lm_absent_run);
+  absent->slot = lm_check_slot(L, 1, &absent->step);
+  return 1;
+}
+
 int luaopen_lm_core_filter(lua_State *L) {
-  static const luaL_Reg functions[] = {{"new", new_filter}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"new", new_filter},
+                                       {"screen", new_screen},
+                                       {"leaders", new_leaders},
+                                       {"absent", new_absent},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -2,6 +2,8 @@
 #include "bind/cell.h"
 
 #include "sql/engine.h"
+#include "sql/formula.h"
+#include "sql/operators.h"
 
 #define ENGINE_CLASS "lm.engine"
 
@@ -66,10 +68,20 @@ static int engine_fetch(lua_State *L) {
   return batch->rows > 0;
 }
 
+/* engine:check_time() */
+static int engine_check_time(lua_State *L) {
+  lm_error err;
+  lm_check(L, lm_engine_check_time(check_engine(L), &err), &err);
+  return 0;
+}
+
 /* open(store, seconds?) -> engine */
 static int open_engine(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"mount", engine_mount}, {"prepare", engine_prepare}, {"fetch", engine_fetch}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"mount", engine_mount},
+                                     {"prepare", engine_prepare},
+                                     {"fetch", engine_fetch},
+                                     {"check_time", engine_check_time},
+                                     {NULL, NULL}};
   lm_database *store = lm_check_object(L, 1, LM_DATABASE_CLASS);
   double seconds = luaL_optnumber(L, 2, 0);
   lm_engine **owner = (lm_engine **)lm_push_owner(L, ENGINE_CLASS, methods);
@@ -78,8 +90,61 @@ static int open_engine(lua_State *L) {
   return 1;
 }
 
+static void check_input(lua_State *L, int at, lm_step *step, lm_formula_input *input) {
+  input->slot = lm_check_slot(L, lm_field(L, at, "slot"), step);
+  input->name = lm_check_text(L, lm_field(L, at, "name"), step).text;
+  input->type = lm_check_type(L, lm_field(L, at, "type"));
+  int zone = lm_field(L, at, "declared_in");
+  input->zone = lua_isnil(L, zone) ? NULL : lm_check_text(L, zone, step).text;
+}
+
+/* formula(sql, inputs, type, place?) -> step */
+static int new_formula(lua_State *L) {
+  lua_settop(L, 4);
+  lm_formula *formula = lm_push_step(L, sizeof *formula, lm_formula_run);
+  formula->sql = lm_check_text(L, 1, &formula->step).text;
+  formula->type = lm_check_type(L, 3);
+  formula->place = lua_isnil(L, 4) ? 0 : lm_check_size(L, 4);
+  formula->count = (size_t)luaL_len(L, 2);
+  formula->inputs = lm_step_alloc(L, &formula->step, formula->count, sizeof *formula->inputs);
+  for (size_t i = 0; i < formula->count; i++, lua_settop(L, 5)) {
+    lua_geti(L, 2, (lua_Integer)i + 1);
+    check_input(L, 6, &formula->step, &formula->inputs[i]);
+  }
+  lm_error err;
+  lm_check(L, lm_formula_open(formula, &err), &err);
+  return 1;
+}
+
+/* arithmetic(operator, left, right) -> step */
+static int new_arithmetic(lua_State *L) {
+  static const char *const names[] = {"+", "-", "*", NULL};
+  static lm_decimal_operator *const operators[] = {lm_decimal_add, lm_decimal_subtract,
+                                                   lm_decimal_multiply};
+  lm_arithmetic *arithmetic = lm_push_step(L, sizeof *arithmetic, lm_arithmetic_run);
+  arithmetic->operate = operators[luaL_checkoption(L, 1, NULL, names)];
+  arithmetic->left = lm_check_slot(L, 2, &arithmetic->step);
+  arithmetic->right = lm_check_slot(L, 3, &arithmetic->step);
+  return 1;
+}
+
+/* like(slot, text, at_start, at_end) -> step */
+static int new_like(lua_State *L) {
+  lua_settop(L, 4);
+  lm_like *like = lm_push_map(L, sizeof *like, LM_BOOLEAN, lm_like_cell);
+  like->text = lm_check_text(L, 2, &like->map.step);
+  luaL_argcheck(L, like->text.size, 2, "no text");
+  like->at_start = lua_toboolean(L, 3);
+  like->at_end = lua_toboolean(L, 4);
+  return 1;
+}
+
 int luaopen_lm_core_sql(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", open_engine}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open", open_engine},
+                                       {"formula", new_formula},
+                                       {"arithmetic", new_arithmetic},
+                                       {"like", new_like},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

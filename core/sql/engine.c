@@ -1,11 +1,9 @@
 #include "sql/engine.h"
 
 #include "base/clock.h"
-#include "sql/functions.h"
+#include "sql/connection.h"
 #include "sql/module.h"
 #include "sql/value.h"
-#include "value/convert.h"
-#include "value/letters.h"
 
 enum { STEPS_BETWEEN_CHECKS = 1000, BATCH_BYTES = 1 << 20 };
 
@@ -22,11 +20,16 @@ static int on_progress(void *context) {
   return must_stop(context);
 }
 
-static lm_status failure(const lm_engine *engine, lm_error *err) {
-  sqlite3 *handle = engine->connection->handle;
+lm_status lm_engine_check_time(const lm_engine *engine, lm_error *err) {
   if (is_late(engine))
     return lm_fail(err, LM_EINPUT, "sql: stopped after %g s; ask for less, or allow more time",
                    engine->seconds);
+  return LM_OK;
+}
+
+static lm_status failure(const lm_engine *engine, lm_error *err) {
+  sqlite3 *handle = engine->connection->handle;
+  LM_TRY(lm_engine_check_time(engine, err));
   if (sqlite3_errcode(handle) == SQLITE_IOERR)
     return lm_fail(err, LM_EIO, "%s", sqlite3_errmsg(handle));
   return lm_database_failure(engine->connection, err);
@@ -44,31 +47,6 @@ static int authorize(void *context, int action, const char *first, const char *s
   bool declares = action == SQLITE_UPDATE && strcmp(first, "sqlite_master") == 0;
   bool reads = action == SQLITE_SELECT || action == SQLITE_READ || action == SQLITE_RECURSIVE;
   return reads || declares ? SQLITE_OK : SQLITE_DENY;
-}
-
-/* Copies a value's text into `arena`. Returns NULL or a reason (text.h). */
-static const char *read_text(sqlite3_value *value, lm_arena *arena, lm_cell *out) {
-  lm_cell text = lm_sql_text(value);
-  if (!(text.text = lm_arena_copy(arena, text.text, text.size)))
-    return lm_out_of_memory;
-  return lm_text_normalize(arena, text, out);
-}
-
-/* SQLite's own upper() and lower() know only ASCII. */
-static void change_case(sqlite3_context *context, int count, sqlite3_value **values) {
-  (void)count;
-  lm_rewrite *rewrite = sqlite3_user_data(context) ? lm_upper : lm_lower;
-  lm_arena arena = {0};
-  lm_cell text;
-  const char *reason = read_text(values[0], &arena, &text);
-  if (reason || (text.size && rewrite(&arena, text, &text)))
-    sqlite3_result_error(context, reason == lm_not_utf8 ? "text is not UTF-8" : "out of memory",
-                         -1);
-  else if (text.size)
-    lm_sql_result(context, LM_TEXT, text);
-  else
-    sqlite3_result_value(context, values[0]);
-  lm_arena_free(&arena);
 }
 
 /* lm_mark(place, rowid, marking, ...): marks a row and is true, or else tells whether it is marked.
@@ -106,16 +84,10 @@ lm_status lm_engine_open(lm_database *store, double seconds, lm_engine **out, lm
   engine->deadline = lm_seconds() + seconds;
   engine->source->stop = must_stop;
   engine->source->context = engine;
-  LM_TRY(lm_database_open(":memory:", "sql", SQLITE_OPEN_READWRITE, &engine->connection, err));
+  LM_TRY(lm_sql_connect(&engine->connection, err));
   sqlite3 *handle = engine->connection->handle;
-  sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
-  sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 2 * LM_MAX_CELL);
   sqlite3_progress_handler(handle, STEPS_BETWEEN_CHECKS, on_progress, engine);
-  int pure = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
-  if (sqlite3_set_authorizer(handle, authorize, engine) || lm_sql_add_collations(handle) ||
-      lm_sql_add_functions(handle) ||
-      sqlite3_create_function(handle, "upper", 1, pure, engine, change_case, NULL, NULL) ||
-      sqlite3_create_function(handle, "lower", 1, pure, NULL, change_case, NULL, NULL) ||
+  if (sqlite3_set_authorizer(handle, authorize, engine) ||
       sqlite3_create_function(handle, "lm_mark", -1, SQLITE_UTF8, engine->source, mark, NULL, NULL))
     return failure(engine, err);
   return LM_OK;
@@ -147,28 +119,6 @@ lm_status lm_engine_prepare(lm_engine *engine, const char *sql, lm_error *err) {
   return lm_fail(err, LM_EINPUT, "sql: only a SELECT is allowed");
 }
 
-static const char *read_cell(sqlite3_value *value, lm_type type, lm_arena *arena, lm_cell *out) {
-  lm_decimal_room room;
-  int given = sqlite3_value_type(value);
-  *out = LM_NULL;
-  if (given == SQLITE_NULL)
-    return NULL;
-  if (given == SQLITE_BLOB)
-    return "is a blob; use hex()";
-  if (given == SQLITE_INTEGER && (type == LM_BIGINT || type == LM_BOOLEAN)) {
-    *out = lm_number(type == LM_BIGINT ? sqlite3_value_int64(value) : !!sqlite3_value_int64(value));
-    return NULL;
-  }
-  bool is_decimal = given == SQLITE_FLOAT || type == LM_NUMERIC;
-  const char *reason =
-      is_decimal ? lm_sql_decimal(value, &room, out) : read_text(value, arena, out);
-  if (!reason && is_decimal && !(out->text = lm_arena_copy(arena, out->text, out->size)))
-    return lm_out_of_memory;
-  return reason || !out->size || !lm_is_fixed(type)
-             ? reason
-             : lm_convert(arena, NULL, LM_TEXT, *out, type, out);
-}
-
 lm_status lm_engine_fetch(lm_engine *engine, const lm_type *types, lm_batch *batch, lm_error *err) {
   size_t width = (size_t)sqlite3_column_count(engine->statement), row = 0, bytes = 0;
   lm_cell **cells = lm_alloc(lm_batch_arena(batch), width + 1, sizeof(lm_cell *));
@@ -187,11 +137,7 @@ lm_status lm_engine_fetch(lm_engine *engine, const lm_type *types, lm_batch *bat
       return failure(engine, err);
     for (size_t i = 0; i < width; i++) {
       sqlite3_value *value = sqlite3_column_value(engine->statement, (int)i);
-      const char *reason = read_cell(value, types[i], lm_batch_arena(batch), &cells[i][row]);
-      if (reason == lm_out_of_memory)
-        return lm_no_memory(err);
-      if (reason)
-        return lm_fail(err, LM_EINPUT, "sql: a value in column %zu %s", i + 1, reason);
+      LM_TRY(lm_sql_cell(value, types[i], i + 1, lm_batch_arena(batch), &cells[i][row], err));
       bytes += cells[i][row].size;
     }
   }

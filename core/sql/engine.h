@@ -20,6 +20,9 @@ typedef struct {
 LM_MUST_CHECK lm_status lm_engine_open(lm_database *store, double seconds, lm_engine **out,
                                        lm_error *err);
 
+/* Fails once the time limit has passed. */
+LM_MUST_CHECK lm_status lm_engine_check_time(const lm_engine *engine, lm_error *err);
+
 /* Makes the table that fills `place` readable under that name, and under `alias` unless NULL. */
 LM_MUST_CHECK lm_status lm_engine_mount(lm_engine *engine, const char *place, const char *alias,
                                         lm_error *err);

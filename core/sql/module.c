@@ -29,23 +29,16 @@ static int code_of(lm_status status, const lm_error *err, char **message) {
 }
 
 static void declare_column(sqlite3_str *sql, const lm_sql_table *table, size_t number) {
-  static const char *const declared[LM_TYPE_COUNT] = {
-      [LM_NUMERIC] = ("DECIMAL TEXT COLLATE " LM_DECIMAL_COLLATION),
-      [LM_BIGINT] = "BIGINT",
-      [LM_DATE] = "DATE TEXT",
-      [LM_TIME] = "TIMESTAMP TEXT",
-      [LM_BOOLEAN] = "BOOLEAN"};
   const lm_sql_column *column = &table->columns[number];
   int namesakes = 0;
   for (size_t i = 0; i < number; i++)
     namesakes += sqlite3_stricmp(table->columns[i].name, column->name) == 0;
   sqlite3_str_appendf(sql, namesakes ? "%s\"%w:%d\" " : "%s\"%w\" ", number ? ", " : "",
                       column->name, namesakes);
-  const char *type =
-      column->plain ? "DECIMAL COLLATE " LM_DECIMAL_COLLATION : declared[column->type];
-  sqlite3_str_appendall(sql, type ? type : "TEXT");
-  if (column->type == LM_DATE || column->type == LM_TIME)
-    sqlite3_str_appendf(sql, " COLLATE \"" LM_TIME_COLLATION "%w\"", table->zone_name);
+  if (column->plain)
+    sqlite3_str_appendall(sql, "DECIMAL COLLATE " LM_DECIMAL_COLLATION);
+  else
+    lm_sql_declare(sql, column->type, table->zone_name);
 }
 
 static lm_status declare(sqlite3 *connection, lm_sql_table *table, lm_error *err) {

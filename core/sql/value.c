@@ -181,6 +181,18 @@ static int compare_moments(void *zone, int a_size, const void *a_text, int b_siz
   return (x > y) - (x < y);
 }
 
+void lm_sql_declare(sqlite3_str *sql, lm_type type, const char *zone) {
+  static const char *const declared[LM_TYPE_COUNT] = {
+      [LM_NUMERIC] = ("DECIMAL TEXT COLLATE " LM_DECIMAL_COLLATION),
+      [LM_BIGINT] = "BIGINT",
+      [LM_DATE] = "DATE TEXT",
+      [LM_TIME] = "TIMESTAMP TEXT",
+      [LM_BOOLEAN] = "BOOLEAN"};
+  sqlite3_str_appendall(sql, declared[type] ? declared[type] : "TEXT");
+  if (type == LM_DATE || type == LM_TIME)
+    sqlite3_str_appendf(sql, " COLLATE \"" LM_TIME_COLLATION "%w\"", zone);
+}
+
 const lm_zone *lm_sql_zone_of(const char *collation) {
   const char *name = collation + strlen(LM_TIME_COLLATION);
   return *name ? lm_zone_find(name) : NULL;

@@ -30,6 +30,9 @@ lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out);
 /* Makes a cell the result of a function or a column. */
 void lm_sql_result(sqlite3_context *context, lm_type type, lm_cell cell);
 
+/* Appends the type and the collation with which a table declares a column. "" is no zone. */
+void lm_sql_declare(sqlite3_str *sql, lm_type type, const char *zone);
+
 static inline bool lm_sql_is_time_collation(const char *name) {
   return strncmp(name, LM_TIME_COLLATION, strlen(LM_TIME_COLLATION)) == 0;
 }

@@ -13,6 +13,7 @@ typedef struct {
   size_t slot;
   unsigned accepted;
   lm_cell value; /* Of the column's type, or of its items'. */
+  bool or_next;  /* The next condition may be met in its place. */
 } lm_condition;
 
 typedef struct {

@@ -8,6 +8,12 @@ local tables = require "lm.store.tables"
 
 local query = {}
 
+--- Reading some columns first, to learn which rows are wanted, pays if it spares this many others.
+query.WORTH_PROBING = 3
+
+--- At most this many rows are fetched by their ids.
+local MOST_FETCHED = 2048
+
 ---@class lm.Query
 ---@field filter? lm.Conditions
 ---@field sort? string[]
@@ -73,24 +79,19 @@ local function id_sought(stored, conditions)
   return parts[1] and batch:run(require("lm.core.key").step { parts = parts, zone = stored.zone }):get(#parts + 1, 1)
 end
 
---- Gives the chunks that have a row meeting the filter, having read only the filter's columns.
+--- Gives the chunks of which a flow leaves any row.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
----@param columns lm.StoredColumn[]
----@param conditions lm.Conditions
+---@param filtered fun(chunks: fun(): lm.Chunk?): lm.Flow Gives one batch for each chunk.
 ---@return fun(): lm.Chunk?
 ---@return lm.Flow probe For the caller to close.
-local function chunks_meeting(session, stored, columns, conditions)
+function query.chunks_meeting(session, stored, filtered)
   local next_chunk, probed = segments.chunks(session, stored.segment), {}
-  local probe = tables.read(session, stored, {
-    columns = columns,
-    chunks = function()
-      local chunk = next_chunk()
-      probed[#probed + 1] = chunk
-      return chunk
-    end,
-  })
-  filter.apply(probe, conditions, "filter")
+  local probe = filtered(function()
+    local chunk = next_chunk()
+    probed[#probed + 1] = chunk
+    return chunk
+  end)
   local next_batch = probe:batches()
   return function()
     for batch in next_batch do
@@ -141,6 +142,30 @@ function query.cut(flow, offset, limit)
   end)
 end
 
+--- Whether the first rows in some order are best found by their ids, and then fetched.
+---@param stored lm.StoredTable
+---@param wanted? integer How many.
+---@param spared integer How many columns need not be read to find them.
+---@return boolean
+function query.is_fetched(stored, wanted, spared)
+  local most = stored.segment and spared >= query.WORTH_PROBING and math.min(MOST_FETCHED, stored.rows // 4) or -1
+  return wanted ~= nil and wanted <= most
+end
+
+--- The ids of a flow's first rows.
+---@param flow lm.Flow
+---@param slot integer
+---@param count integer
+---@return string[]
+function query.ids_in(flow, slot, count)
+  local ids = {}
+  query.cut(flow, 0, count)
+  for batch in flow:batches() do
+    table.move(batch:values(slot), 1, batch:size(), #ids + 1, ids)
+  end
+  return ids
+end
+
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param asked lm.Query
@@ -156,27 +181,43 @@ local function read(session, stored, asked, shown, with_ids)
   local columns = columns_named(stored, { { "columns", shown }, { "filter", filtered }, { "sort", order } })
   local shown_count = #columns_named(stored, { { "columns", shown } })
 
-  local chunks, probe
+  local tested = columns_named(stored, { { "filter", filtered } })
+  local spared = #columns - #columns_named(stored, { { "filter", filtered }, { "sort", order } })
+  local wanted = asked.limit and offset + math.min(asked.limit, math.maxinteger - offset)
+
+  local chunks, probe, ids
   local id = stored.segment and id_sought(stored, conditions)
   if id then
     local found = { segments.chunk_at(session, stored.segment, id) }
     chunks = function()
       return table.remove(found)
     end
-  elseif stored.segment and #conditions > 0 and not with_ids then
-    chunks, probe = chunks_meeting(session, stored, columns_named(stored, { { "filter", filtered } }), asked.filter)
+  elseif #order > 0 and query.is_fetched(stored, wanted, spared) then
+    local first = read(session, stored, { filter = asked.filter, sort = order, limit = wanted }, {}, true)
+    ids = query.ids_in(first, first.hidden.id, math.maxinteger)
+  elseif stored.segment and #conditions > 0 and #columns - #tested >= query.WORTH_PROBING then
+    chunks, probe = query.chunks_meeting(session, stored, function(all)
+      local flow = tables.read(session, stored, { columns = tested, chunks = all })
+      filter.apply(flow, asked.filter, "filter")
+      return flow
+    end)
   elseif stored.segment and #conditions + #order == 0 then
     chunks, offset = chunks_from(session, stored, offset)
   end
 
-  local flow =
-    tables.read(session, stored, { columns = columns, chunks = chunks, hidden = with_ids and { "id" } or nil })
+  local flow = tables.read(
+    session,
+    stored,
+    { columns = columns, chunks = chunks, ids = ids, hidden = with_ids and { "id" } or nil }
+  )
   if #conditions > 0 then
     flow:own(probe)
     filter.apply(flow, asked.filter, "filter")
   end
   if #order > 0 then
-    flow = require("lm.sort").by_columns(flow, order, "sort", with_ids and { id = "bytes" } or nil)
+    local parts = require("lm.sort").parts(flow, order, "sort")
+    flow.columns = { table.unpack(flow.columns, 1, shown_count) }
+    flow = require "lm.top"(flow, parts, wanted, with_ids and { id = "bytes" } or nil)
   end
   if asked.limit or offset > 0 then
     query.cut(flow, offset, asked.limit or math.maxinteger)

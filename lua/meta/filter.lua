@@ -3,8 +3,25 @@
 local filters = {}
 
 --- Keeps the rows that meet every condition, and counts the others.
----@param conditions { slot: integer, operator: string, type: lm.Type, value: any }[]
+---@param conditions { slot: integer, operator: string, type: lm.Type, value: any, or_next: boolean? }[]
 ---@return lm.Step
 function filters.new(conditions) end
+
+--- Drops the rows that the first part of their order puts behind `count` that `leaders` has seen.
+---@param part lm.OrderPart
+---@param count integer
+---@return lm.Step
+function filters.screen(part, count) end
+
+--- Drops the rows whose keys come after as many others as the screen wants.
+---@param screen lm.Step
+---@param key integer
+---@return lm.Step
+function filters.leaders(screen, key) end
+
+--- Adds a column that is null where a slot is not.
+---@param slot integer
+---@return lm.Step
+function filters.absent(slot) end
 
 return filters

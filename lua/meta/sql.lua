@@ -20,6 +20,9 @@ function Engine:prepare(sql) end
 ---@return lm.Batch?
 function Engine:fetch(types, most) end
 
+--- Raises once the time limit has passed.
+function Engine:check_time() end
+
 function Engine:close() end
 
 local sql = {}
@@ -28,5 +31,34 @@ local sql = {}
 ---@param seconds? number The time limit, from now on.
 ---@return lm.Engine
 function sql.open(store, seconds) end
+
+---@class lm.FormulaInput
+---@field name string
+---@field slot integer
+---@field type lm.Type
+---@field declared_in? string It is declared as the column of a table in this zone is; "" is none.
+
+--- Adds a column that SQLite computes. Without a `place`, a value that its cell would alter is an error.
+---@param text string An expression with no aggregate.
+---@param inputs lm.FormulaInput[]
+---@param type lm.Type
+---@param place? integer Among the results of a query.
+---@return lm.Step
+function sql.formula(text, inputs, type, place) end
+
+--- Adds a column of decimals, computed from two others.
+---@param operator "+"|"-"|"*"
+---@param left integer
+---@param right integer
+---@return lm.Step
+function sql.arithmetic(operator, left, right) end
+
+--- Adds a column that says whether a slot holds `text`, whatever the case of its ASCII letters.
+---@param slot integer
+---@param text string In lower case.
+---@param at_start boolean
+---@param at_end boolean
+---@return lm.Step
+function sql.like(slot, text, at_start, at_end) end
 
 return sql

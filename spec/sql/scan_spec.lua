@@ -19,6 +19,9 @@ local QUERIES = {
   "select a.k, b.k from T a left join T b on a.n = b.k + 60 where ifnull(b.s, 'a') = lower(a.s)",
   "select a.k, b.k from T a, T b where lower(a.s) = ifnull(b.s, 'a') and not a.n + 0 = b.n + 0",
   "select k, (select count(*) from T b where upper(b.s) = upper(a.s)) from T a",
+  "select a.k, b.k from T a full join (select k, n + 1 m from T) b on b.m = a.k and b.k % 2 = a.n % 2",
+  "select a.k, b.k from T a, (select * from T union all select * from T) b where lower(b.s) = a.s and b.n = a.k",
+  "select a.k, b.k from T b join (select k, upper(s) collate nocase u from T) a on a.u = lower(b.s)",
   "select n, a.k, b.k from T a full join T b using (n, s)",
   "select k, (select count(*) from T b where b.n = a.n) from T a",
 }
@@ -80,7 +83,19 @@ describe("SQL's scans", function()
       "lower(a.text) = upper(b.text)",
       "a.n = b.n * 1 and a.n > 0",
     } do
-      assert.equal(40000, hub:sql("select count(b.n) n from t a left join t b on " .. on, { timeout = 10 })[1].n)
+      for _, query in ipairs {
+        "select count(b.n) n from t a left join t b on %s",
+        "select count(b.n) n from t a left join t b on %s union all select 0",
+        "select count(b.n) n from t a left join (select * from t) b on %s union all select 0",
+        "with b as (select n + 0 n, lower(text) text, decimal * 1 decimal from t) "
+          .. "select count(*) n from (select n + 0 n, text || '' text, decimal from t) a, b "
+          .. "where %s union all select 0",
+        "with b as (select n + 0 n, lower(text) text, decimal * 1 decimal from t) "
+          .. "select count(*) n from t a where exists (select 1 from b where %s)",
+      } do
+        local done, found = pcall(hub.sql, hub, query:format(on), { timeout = 20 })
+        assert.equal(40000, done and found[1].n, query:format(on))
+      end
     end
   end)
 end)

@@ -1,7 +1,7 @@
 # The tables as an extension for any SQLite. The files that call SQLite are compiled once more, to
 # call their host's. The linker takes what else they need from the core, which leaves Lua out.
 EXTENSION_SOURCES = core/store/database.c core/sql/extension/load.c \
-  $(filter-out core/sql/engine.c,$(wildcard core/sql/*.c))
+  $(patsubst %,core/sql/%.c,functions module plain scan source terms value)
 
 all: $(BUILD)/lib/lm_sqlite.so
 

@@ -109,16 +109,31 @@ local function truth(format, ...)
   return { sql = format:format(...), type = "boolean" }
 end
 
---- Two columns of different types are equal. Each is left as it is in one half, to be looked up.
----@param converted lm.Typed
----@param other lm.Typed
----@param exact string
+--- A comparison of values that need no more conversion.
+---@param operator string
+---@param left lm.Typed
+---@param right lm.Typed
 ---@return lm.Typed
-local function equal_across(converted, other, exact)
-  if converted.stored and not other.literal then
-    return truth("(%s AND %s = %s)", exact, converted.sql, other.sql)
+local function aligned(operator, left, right)
+  return {
+    sql = ("%s %s %s"):format(left.sql, operator, right.sql),
+    type = "boolean",
+    operation = { operator, left, right },
+  }
+end
+
+--- Two columns of different types are equal. Each is left as it is in one half, to be looked up.
+---@param written lm.Typed[]
+---@param sides lm.Typed[] The same, aligned.
+---@param converted 1|2
+---@return lm.Typed
+local function equal_across(written, sides, converted)
+  local test, own, other = truth("%s = %s", sides[1].sql, sides[2].sql), written[converted], written[3 - converted]
+  test.sides = sides
+  if own.stored and not other.literal then
+    test.sql, sides[converted].is_indexed = ("(%s AND %s = %s)"):format(test.sql, own.sql, other.sql), true
   end
-  return truth("%s", exact)
+  return test
 end
 
 ---@param operator string
@@ -129,14 +144,16 @@ function compare.binary(operator, left, right)
   local pair, equals = { left, right }, operator == "=" or operator == "=="
   local time, day = table.unpack(left.type == "timestamp" and pair or { right, left })
   if equals and time.type == "timestamp" and day.type == "date" and not (day.literal or time.literal) then
-    return equal_across(time, day, ("%s = %s"):format(day.sql, day_of(time, time.zone or day.zone).sql))
+    local converted = time == left and 1 or 2
+    pair[converted] = day_of(time, time.zone or day.zone)
+    return equal_across({ left, right }, pair, converted)
   end
   local numeric = compare.align(pair, ORDERS[operator])
   local a, b = pair[1], pair[2]
+  local test = aligned(operator, a, b)
   if numeric and ORDERS[operator] and not (a.stored or b.stored and a.literal) then
-    return truth("lm_compare(%s, %s) %s 0", a.sql, b.sql, operator)
+    test.sql = ("lm_compare(%s, %s) %s 0"):format(a.sql, b.sql, operator)
   end
-  local sql = ("%s %s %s"):format(a.sql, operator, b.sql)
   local whole, other = table.unpack(left.type == "bigint" and { left, right } or { right, left })
   if
     equals
@@ -145,9 +162,10 @@ function compare.binary(operator, left, right)
     and (other.type == "text" or other.type == "numeric")
     and (other.stored or other.name)
   then
-    return equal_across(whole, other, sql)
+    return equal_across({ left, right }, pair, whole == left and 1 or 2)
   end
-  return { sql = sql, type = "boolean", sides = equals and pair or nil }
+  test.sides = equals and pair or nil
+  return test
 end
 
 ---@param operator string BETWEEN or NOT BETWEEN.
@@ -155,7 +173,10 @@ end
 ---@return lm.Typed
 function compare.between(operator, list)
   local value = compare.align(list, true) and typed.ordered(list[1]) or list[1]
-  return truth("%s %s %s AND %s", value.sql, operator, list[2].sql, list[3].sql)
+  local test = truth("%s %s %s AND %s", value.sql, operator, list[2].sql, list[3].sql)
+  test.operation = operator == "BETWEEN" and { "AND", aligned(">=", value, list[2]), aligned("<=", value, list[3]) }
+    or nil
+  return test
 end
 
 --- A SELECT as a row that `align` can convert.
@@ -167,8 +188,8 @@ function compare.row_of(select)
     items[i] = { sql = "c" .. i, type = column.type, zone = column.zone }
   end
   local given = typed.joined(items)
-  local function spell(aligned)
-    local wanted = typed.joined(aligned)
+  local function spell(converted)
+    local wanted = typed.joined(converted)
     return wanted == given and "(" .. select.sql .. ")"
       or ("(WITH lm_rows(%s) AS (%s) SELECT %s FROM lm_rows)"):format(given, select.sql, wanted)
   end
@@ -184,16 +205,19 @@ function compare.among(operator, value, among, is_select)
   table.insert(among, 1, is_select and not value.items and { sql = "", items = { value } } or value)
   compare.align(among)
   value = table.remove(among, 1)
-  local types = typed.survey(among)
+  local types, alternatives, texts = typed.survey(among), {}, {}
+  for i, item in ipairs(among) do
+    alternatives[i] = aligned("=", value, item)
+    texts[i] = alternatives[i].sql
+  end
+  local test = truth(is_select and "%s %s %s" or "%s %s (%s)", value.sql, operator, typed.joined(among))
   if types.date and types.timestamp then
     -- SQLite would take a day and a time of it for duplicates.
-    local tests = {}
-    for i, item in ipairs(among) do
-      tests[i] = ("%s = %s"):format(value.sql, item.sql)
-    end
-    return truth("(%s(%s))", operator == "IN" and "" or "NOT ", table.concat(tests, " OR "))
+    test = truth("(%s(%s))", operator == "IN" and "" or "NOT ", table.concat(texts, " OR "))
   end
-  return truth(is_select and "%s %s %s" or "%s %s (%s)", value.sql, operator, typed.joined(among))
+  local is_listed = operator == "IN" and not is_select and among[1]
+  test.operation = is_listed and table.move(alternatives, 1, #alternatives, 2, { "OR" }) or nil
+  return test
 end
 
 return compare

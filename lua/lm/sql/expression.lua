@@ -48,14 +48,20 @@ function expression.list(group, scope)
   return list
 end
 
+---@class lm.OrderTerm
+---@field value lm.Typed
+---@field direction string In capitals.
+---@field sql? string With its collation and its direction.
+
 --- The terms of an ORDER BY.
 ---@param tokens lm.Tokens
 ---@param read fun(): lm.Typed Takes one, without its direction.
----@return lm.Typed[]
+---@return lm.OrderTerm[]
 function expression.order(tokens, read)
   return tokens:commas(function()
-    local term = read()
-    return { sql = typed.ordered(term).sql .. " " .. tokens:take_all(DIRECTIONS), type = term.type }
+    local value = read()
+    local direction = tokens:take_all(DIRECTIONS):upper()
+    return { sql = typed.ordered(value).sql .. " " .. direction, value = value, direction = direction }
   end)
 end
 
@@ -76,7 +82,7 @@ function expression.window(group, scope)
     sql = sql .. " ORDER BY " .. typed.joined(order)
   end
   local frame = tokens:take_all()
-  if frame:upper():find "%f[%a]RANGE .*%d" and (order[1] or {}).type ~= "bigint" then
+  if frame:upper():find "%f[%a]RANGE .*%d" and not (order[1] and order[1].value.type == "bigint") then
     errors.raise(400, "sql: a RANGE with a distance needs ORDER BY a bigint in its own window; use ROWS, or a cast")
   end
   return ("(%s %s)"):format(sql, frame)
@@ -98,13 +104,15 @@ local function read_call(name, tokens, scope)
   call.arguments, call.after = inside:commas(expression.read, scope), ""
   inside:finish()
   if tokens:peek(1).kind == "group" and tokens:take "FILTER" then
-    call.after = (" FILTER (WHERE %s)"):format(expression.list({ table.unpack(tokens:next(), 2) }, scope)[1].sql)
+    call.filter = expression.list({ table.unpack(tokens:next(), 2) }, scope)[1]
+    call.after = (" FILTER (WHERE %s)"):format(call.filter.sql)
   end
   if tokens:peek(1).kind and tokens:peek(1).kind ~= "symbol" and tokens:take "OVER" then
     local window = tokens:next()
     call.after = call.after .. " OVER " .. (window.kind == "group" and expression.window(window, scope) or window.text)
   end
-  return functions.call(call)
+  local inputs = scope.translation.inputs
+  return inputs and inputs:call(call, scope) or functions.call(call)
 end
 
 ---@param tokens lm.Tokens After CASE.
@@ -230,6 +238,7 @@ local function read_operation(left, tokens, scope, first)
   local key = tokens:next().key --[[@as string]]
   local operator, level = negation .. key, LEVELS[key]
   if key == "COLLATE" then
+    scope.translation.collates = true
     local sql = left.sql .. " COLLATE " .. tokens:next().text
     return { sql = sql, type = left.type, zone = left.zone, name = left.name, collated = true }
   elseif key:find "NULL$" then
@@ -247,7 +256,7 @@ local function read_operation(left, tokens, scope, first)
     local test = compare.binary(operator, left, right)
     local by_side = test.sides
       and { table.move(reads, first, middle, 1, {}), table.move(reads, middle + 1, #reads, 1, {}) }
-    test.lookups = by_side and lookup.of(test.sides, by_side, scope)
+    test.lookups = by_side and lookup.of(test.sides, by_side, scope) or nil
     return test
   elseif level == LEVELS["+"] or level == LEVELS["*"] then
     return typed.arithmetic(key, left, right)
@@ -259,6 +268,7 @@ local function read_operation(left, tokens, scope, first)
     sql = ("%s %s %s"):format(left.sql, operator, right.sql),
     type = type,
     lookups = key == "AND" and lookups or nil,
+    operation = { operator, left, right },
   }
 end
 

@@ -8,6 +8,9 @@ local typed = require "lm.sql.typed"
 
 local from = {}
 
+--- Sources are spelled last, since a WHERE may add to them.
+---@alias lm.FromPart string|lm.Named|table
+
 local JOINS = Tokens.set ", JOIN NATURAL LEFT RIGHT FULL OUTER INNER CROSS"
 local NO_ALIAS = Tokens.set "ON USING NOT INDEXED"
 
@@ -24,39 +27,42 @@ end
 ---@param group lm.Token
 ---@param alias? string
 ---@param scope lm.Scope
----@return string
+---@return lm.FromPart[]
 local function read_nested(group, alias, scope)
   local inner = alias and scope.parent:inner() or scope
-  local sql = from.read(Tokens.of(group), inner)
+  local parts = from.read(Tokens.of(group), inner)
+  scope.nested = true
   if not alias then
-    return "(" .. sql .. ")"
+    return { "(", parts, ")" }
   end
   local columns = typed.name_results(inner:star())
-  return scope:add(("(SELECT %s FROM %s)"):format(typed.results(columns), sql), alias, columns).sql
+  return { scope:add(("(SELECT %s FROM %s)"):format(typed.results(columns), from.spell(parts)), alias, columns) }
 end
 
 ---@param tokens lm.Tokens
 ---@param scope lm.Scope
----@return string
+---@return lm.FromPart
 local function read_source(tokens, scope)
   local token = tokens:next()
-  local sql, columns, place
+  local sql, columns, place, select
   if token.kind == "group" and not Tokens.is_select(token) then
     return read_nested(token, read_alias(tokens), scope)
   elseif token.kind == "group" then
-    local select = scope.parent:select(token)
+    select = scope.parent:select(token)
     sql, columns = "(" .. select.sql .. ")", select.columns
   else
     local first = tokens.at - 1
     token = tokens:take "." and tokens:next() or token
-    sql, columns, place = tokens:since(first), scope:table(token.value)
+    sql, columns, place, select = tokens:since(first), scope:table(token.value)
     if tokens:peek().kind == "group" then
       sql = ("%s(%s)"):format(sql, typed.joined(expression.list(tokens:next(), scope)))
     end
   end
   local alias = read_alias(tokens) or token.value or "lm source " .. #scope.sources
   tokens:take("NOT", "INDEXED")
-  return scope:add(sql, alias, columns, place).sql
+  local source = scope:add(sql, alias, columns, place)
+  source.select = select
+  return source
 end
 
 ---@param columns lm.Typed[]
@@ -78,7 +84,7 @@ end
 ---@param first integer The first of the scope's columns that is on the right.
 ---@param last integer The last of them that comes before the left side.
 ---@param names? table[] Tokens. Default: all that both sides have.
----@return string
+---@return lm.Typed[] tests
 local function merge(scope, join, first, last, names)
   local columns, tests = scope.columns, {}
   for _, named in ipairs(names or table.move(columns, first, #columns, 1, {})) do
@@ -86,7 +92,7 @@ local function merge(scope, join, first, last, names)
     local left, right = place_of(columns, name, last + 1, first - 1), place_of(columns, name, first, #columns)
     if left and right then
       local a, b = scope:use(columns[left]), scope:use(table.remove(columns, right))
-      tests[#tests + 1] = compare.binary("=", a, b).sql
+      tests[#tests + 1] = compare.binary("=", a, b)
       local one = join:find "FULL" and functions.plain("coalesce", a, b) or join:find "RIGHT" and b or a
       columns[left] = {
         sql = one.sql,
@@ -97,31 +103,49 @@ local function merge(scope, join, first, last, names)
       }
     end
   end
-  return tests[1] and " ON " .. table.concat(tests, " AND ") or ""
+  return tests
 end
 
 ---@param tokens lm.Tokens The whole clause.
 ---@param scope lm.Scope
----@return string
+---@return lm.FromPart[]
 function from.read(tokens, scope)
   local parts, before = {}, #scope.columns
   while tokens:peek().kind do
     local join, natural = tokens:take_all(JOINS):upper():gsub("NATURAL", "")
     local first, lefts = #scope.columns + 1, #scope.sources
-    local sql = join .. " " .. read_source(tokens, scope)
-    if tokens:take "ON" then
-      sql = sql .. " ON " .. lookup.condition(expression.read(tokens, scope))
-    elseif natural > 0 or tokens:take "USING" then
-      sql = sql .. merge(scope, join, first, before, natural == 0 and tokens:next() or nil)
+    local part = read_source(tokens, scope)
+    local last, tests = scope.sources[#scope.sources], {}
+    last.join, last.on = join, tokens:take "ON" and { expression.read(tokens, scope) } or {}
+    if natural > 0 or tokens:take "USING" then
+      last.on = merge(scope, join, first, before, natural == 0 and tokens:next() or nil)
+    end
+    for i, test in ipairs(last.on) do
+      tests[i] = lookup.condition(test)
     end
     for place, source in ipairs(scope.sources) do
       source.optional = source.optional
         or join:find "FULL" ~= nil
         or join:find(place > lefts and "LEFT" or "RIGHT") ~= nil
     end
-    parts[#parts + 1] = sql
+    parts[#parts + 1] = { join, part, tests[1] and "ON " .. table.concat(tests, " AND ") }
   end
-  return table.concat(parts, " ")
+  return parts
+end
+
+---@param part lm.FromPart
+---@return string
+function from.spell(part)
+  if type(part) == "string" then
+    return part
+  elseif part.alias then
+    return lookup.source(part)
+  end
+  local texts = {}
+  for i, inner in ipairs(part) do
+    texts[i] = from.spell(inner)
+  end
+  return table.concat(texts, " ")
 end
 
 --- Conditions that mark the rows of a scope's tables. Each is a subquery that uses every source, so

@@ -20,7 +20,9 @@ local values = require "lm.core.value"
 ---@class lm.Sql
 ---@field engine lm.Engine
 ---@field tables table<string, lm.StoredTable> By each name that SQL knows them by, in lower case.
----@field private store lm.Database
+---@field private session lm.Session
+---@field private is_timed boolean
+---@field private described table<string, lm.Typed[]> Asking the engine again would end its statement.
 ---@field private places string[]
 ---@field private parameters table<string|integer, any>
 local Sql = {}
@@ -51,13 +53,13 @@ local TYPES = {
 ---@return lm.Sql
 function Sql.open(session, catalog, options)
   local schemas, claims = schema(catalog, options.scope), {}
-  local self = setmetatable({ tables = {}, places = {}, parameters = options.parameters or {} }, Sql)
+  local self = setmetatable({ tables = {}, places = {}, described = {}, parameters = options.parameters or {} }, Sql)
   for _, described in ipairs(schemas) do
     for _, name in ipairs { described.table, described.name:lower() } do
       claims[name] = (claims[name] or 0) + 1
     end
   end
-  self.store = session.database
+  self.session, self.is_timed = session, options.timeout ~= nil
   self.engine = require("lm.core.sql").open(session.database, options.timeout)
   for i, described in ipairs(schemas) do
     local stored, alias = catalog:table(described.table), described.name:lower()
@@ -150,28 +152,37 @@ end
 ---@private
 function Sql:columns_of(name)
   local stored, columns = self.tables[name:lower()] or {}, {}
-  if stored.segment then
-    checksums.verify(self.store, "chunks", stored.segment)
+  if self.described[name] then
+    return self.described[name], stored.name
+  elseif stored.segment then
+    checksums.verify(self.session.database, "chunks", stored.segment)
   end
   local column_names, declared = self.engine:prepare("SELECT * FROM " .. typed.name(name))
   for i, column in ipairs(column_names) do
     columns[i] = { sql = "", name = column, type = TYPES[declared[i]], zone = stored.zone }
   end
+  self.described[name] = columns
   return columns, stored.name
 end
 
---- The rows of a statement. They must be read before the next one is run.
+---@param used? table<string, table<string, true>>
+---@return lm.Translation
+---@private
+function Sql:translation(used)
+  local function table(name)
+    return self:columns_of(name)
+  end
+  return { select = read_select, table = table, parameters = self.parameters, used = used, reads = {} }
+end
+
+--- The rows of a statement, as SQLite gives them. They must be read before the next one is run.
 ---@param text any
 ---@param used? table<string, table<string, true>> Has the rows that it uses marked, and gets the columns.
 ---@return lm.Flow
+---@return lm.Token[]
 function Sql:run(text, used)
   local tokens, normal = statement_in(text)
-  local headings, translation =
-    self:check(normal), { select = read_select, parameters = self.parameters, used = used, reads = {} }
-  function translation.table(name)
-    return self:columns_of(name)
-  end
-  local select = Scope.new(translation):select(tokens)
+  local headings, select = self:check(normal), Scope.new(self:translation(used)):select(tokens)
   self.engine:prepare(select.sql)
   local columns, types, taken = {}, {}, {}
   for i, heading in ipairs(headings) do
@@ -181,7 +192,19 @@ function Sql:run(text, used)
   end
   return Flow.new("sql", columns, function()
     return self.engine:fetch(types, settings.chunk_rows)
-  end)
+  end), tokens
+end
+
+--- The same rows from a plan, if the statement has one. That may read them all now.
+---@param text any
+---@return lm.Flow
+function Sql:run_quickly(text)
+  local flow, tokens = self:run(text)
+  local given = { session = self.session, tables = self.tables }
+  given.check_time = self.is_timed and function()
+    self.engine:check_time()
+  end or nil
+  return require "lm.sql.plan"(given, self:translation(), tokens, flow.columns) or flow
 end
 
 --- The rows of one statement, as a flow that owns what it needs but for the session.
@@ -192,7 +215,7 @@ end
 ---@return lm.Flow
 function Sql.flow(session, catalog, text, options)
   local sql = Sql.open(session, catalog, options)
-  local ran, flow = xpcall(sql.run, errors.traced, sql, text)
+  local ran, flow = xpcall(sql.run_quickly, errors.traced, sql, text)
   if not ran then
     sql:close()
     error(flow, 0)

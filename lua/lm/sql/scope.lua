@@ -9,6 +9,8 @@ local values = require "lm.core.value"
 ---@field table fun(name: string): lm.Typed[], string? A table's columns, and its place if it is the store's.
 ---@field parameters table<string|integer, any>
 ---@field used? table<string, table<string, true>> Asks for the rows used to be marked; gets the columns, by place.
+---@field inputs? lm.PlanInputs It is for a plan, which has its own names for columns and aggregates.
+---@field collates? boolean The query has named a collation so far.
 ---@field reads lm.Named[] The source of each column that has been read so far. An empty one is not known.
 
 --- Something in a FROM.
@@ -17,6 +19,10 @@ local values = require "lm.core.value"
 ---@field sql string With its alias.
 ---@field columns lm.SourceColumn[]
 ---@field place? string
+---@field select? lm.Select
+---@field join string The words before it, in capitals.
+---@field on lm.Typed[] Its conditions.
+---@field keys { sql: string }[] More results for its SELECT, by which it is looked up.
 ---@field optional? boolean An outer join may leave its row empty.
 
 ---@class lm.SourceColumn: lm.Typed
@@ -27,8 +33,9 @@ local values = require "lm.core.value"
 ---@field parent? lm.Scope
 ---@field sources lm.Named[]
 ---@field columns lm.SourceColumn[] Those that `*` stands for.
+---@field nested? boolean Some of its sources are joined between parentheses.
 ---@field results table<string, lm.Typed> By their aliases.
----@field common table<string, fun(): lm.Typed[]> The columns of each table of its WITH.
+---@field common table<string, fun(): lm.Typed[], lm.Select?> Reads each table of its WITH.
 local Scope = {}
 Scope.__index = Scope
 
@@ -56,10 +63,12 @@ end
 ---@param name string
 ---@return lm.Typed[] columns
 ---@return string? place
+---@return lm.Select? select
 function Scope:table(name)
   local common = self.common[name:lower()]
   if common then
-    return common()
+    local columns, select = common()
+    return columns, nil, select
   elseif self.parent then
     return self.parent:table(name)
   end
@@ -72,10 +81,21 @@ end
 ---@param place? string
 ---@return lm.Named
 function Scope:add(sql, alias, columns, place)
-  local source = { sql = sql .. " AS " .. typed.name(alias), alias = alias, columns = {}, place = place }
+  local source = {
+    sql = sql .. " AS " .. typed.name(alias),
+    alias = alias,
+    columns = {},
+    place = place,
+    join = "",
+    on = {},
+    keys = {},
+  }
+  local inputs = self.translation.inputs
   for i, column in ipairs(columns) do
     local own = { type = column.type, zone = column.zone, name = column.name, stored = place ~= nil, source = source }
-    own.sql = typed.name(alias) .. "." .. typed.name(column.name)
+    own.sql = inputs
+        and inputs:add({ sql = "", type = column.type, zone = column.zone, source = source, place = i }).sql
+      or typed.name(alias) .. "." .. typed.name(column.name)
     source.columns[i], self.columns[#self.columns + 1] = own, own
   end
   table.insert(self.sources, source)
@@ -92,7 +112,7 @@ function Scope:use(column, written)
     used[place][column.name] = true
   end
   table.insert(self.translation.reads, column.source or {})
-  local sql = column.source and written or column.sql
+  local sql = column.source and not self.translation.inputs and written or column.sql
   return { sql = sql, type = column.type, zone = column.zone, name = column.name, stored = column.stored }
 end
 

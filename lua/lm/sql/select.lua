@@ -8,6 +8,10 @@ local typed = require "lm.sql.typed"
 ---@class lm.Select
 ---@field sql string
 ---@field columns lm.Typed[] Each with a name.
+---@field arms lm.Arm[]
+---@field order? lm.OrderTerm[]
+---@field limit? lm.Typed
+---@field offset? lm.Typed
 
 --- One SELECT of a compound, or one row of a VALUES.
 ---@class lm.Arm
@@ -17,6 +21,10 @@ local typed = require "lm.sql.typed"
 ---@field tail string
 ---@field scope lm.Scope
 ---@field unnamed? boolean
+---@field distinct? boolean
+---@field where? lm.Typed
+---@field groups? lm.Typed[]
+---@field having? lm.Typed
 
 local CLAUSES = Tokens.set "SELECT VALUES FROM WHERE GROUP HAVING WINDOW ORDER LIMIT UNION INTERSECT EXCEPT"
 local COMPOUNDS = Tokens.set "UNION INTERSECT EXCEPT"
@@ -81,21 +89,21 @@ end
 
 --- The clauses that follow FROM.
 ---@param tokens lm.Tokens
----@param scope lm.Scope
+---@param arm lm.Arm
 ---@return string
-local function read_conditions(tokens, scope)
+local function read_conditions(tokens, arm)
+  local scope = arm.scope
   local where, tests = clause(tokens, "WHERE"), scope.translation.used and from.marks(scope) or {}
   if where then
-    table.insert(tests, 1, lookup.condition(expression.list(where.list, scope)[1]))
+    arm.where = expression.list(where.list, scope)[1]
+    table.insert(tests, 1, lookup.condition(arm.where))
   end
-  local sql = tests[1] and " WHERE " .. table.concat(tests, " AND ") or ""
-  for _, keyword in ipairs { "GROUP", "HAVING" } do
-    local part = clause(tokens, keyword)
-    if part then
-      sql = ("%s %s %s%s"):format(sql, keyword, part:take "BY" or "", typed.joined(part:commas(expression.read, scope)))
-      part:finish()
-    end
-  end
+  local groups, having = clause(tokens, "GROUP"), clause(tokens, "HAVING")
+  arm.groups = groups and expression.list({ table.unpack(groups.list, 2) }, scope)
+  arm.having = having and expression.list(having.list, scope)[1]
+  local sql = (tests[1] and " WHERE " .. table.concat(tests, " AND ") or "")
+    .. (arm.groups and " GROUP BY " .. typed.joined(arm.groups) or "")
+    .. (arm.having and " HAVING " .. arm.having.sql or "")
   local windows = clause(tokens, "WINDOW")
   return sql
     .. (
@@ -128,10 +136,12 @@ local function read_arms(tokens, scope, arms, operator)
   end
   local results, sources = assert(clause(tokens, "SELECT")), clause(tokens, "FROM")
   local head = "SELECT " .. (results:take "DISTINCT" or results:take "ALL" or "")
-  local arm = { operator = operator, head = head, columns = {}, scope = scope:inner() }
-  arm.tail = sources and " FROM " .. from.read(sources, arm.scope) or ""
+  local arm =
+    { operator = operator, head = head, columns = {}, scope = scope:inner(), distinct = head == "SELECT DISTINCT " }
+  local parts = sources and from.read(sources, arm.scope)
   read_results(results, arm)
-  arm.tail, arms[#arms + 1] = arm.tail .. read_conditions(tokens, arm.scope), arm
+  local conditions = read_conditions(tokens, arm)
+  arm.tail, arms[#arms + 1] = (parts and " FROM " .. from.spell(parts) or "") .. conditions, arm
 end
 
 --- Gives each column one type in all arms.
@@ -182,17 +192,18 @@ end
 ---@param tokens lm.Tokens After ORDER.
 ---@param arms lm.Arm[]
 ---@param columns lm.Typed[]
----@return string
+---@return lm.OrderTerm[]
 local function read_order(tokens, arms, columns)
   tokens:take "BY"
   local terms = expression.order(tokens, function()
     local first = tokens.at
     local term = expression.read(tokens, arms[1].scope)
     local place = not term.collated and place_of(term, tokens:since(first):lower(), arms)
-    return columns[place] and { sql = tostring(place), type = columns[place].type, zone = columns[place].zone } or term
+    local column = columns[place]
+    return column and { sql = tostring(place), type = column.type, zone = column.zone, place = place } or term
   end)
   tokens:finish()
-  return " ORDER BY " .. typed.joined(terms)
+  return terms
 end
 
 local read_select
@@ -226,7 +237,7 @@ local function read_common(tokens, scope)
         break
       end
     end
-    return columns or {}
+    return columns or {}, not recurs and select or nil
   end
   scope.common[name:lower()] = resolve
   return function()
@@ -255,13 +266,18 @@ function read_select(list, outer, on_first)
   end
   local columns, sql = unify(arms)
   local order, limit = clause(tokens, "ORDER"), clause(tokens, "LIMIT")
-  sql = (with or "") .. typed.joined(common) .. " " .. sql .. (order and read_order(order, arms, columns) or "")
+  local select = { columns = columns, arms = arms, order = order and read_order(order, arms, columns) }
   if limit then
-    sql = sql .. " LIMIT " .. typed.joined(limit:commas(expression.read, scope))
-    sql = sql .. (limit:take "OFFSET" and " OFFSET " .. expression.read(limit, scope).sql or "")
+    local counts = limit:commas(expression.read, scope)
+    select.limit = counts[#counts]
+    select.offset = counts[2] and counts[1] or limit:take "OFFSET" and expression.read(limit, scope) or nil
   end
   tokens:finish()
-  return { sql = sql, columns = columns }
+  select.sql = ("%s%s %s"):format(with or "", typed.joined(common), sql)
+    .. (select.order and " ORDER BY " .. typed.joined(select.order) or "")
+    .. (select.limit and " LIMIT " .. select.limit.sql or "")
+    .. (select.offset and " OFFSET " .. select.offset.sql or "")
+  return select
 end
 
 return read_select

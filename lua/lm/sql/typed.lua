@@ -21,6 +21,9 @@ local typed = {}
 ---@field spelled? string It is a number that was written so.
 ---@field reading? string It is a time that was written so, which may be a reading of another zone's clocks.
 ---@field sides? lm.Typed[] It is the equality of these.
+---@field is_indexed? boolean It is converted from a column, which its equality also compares as it is.
+---@field operation? table It is the operator at [1], of the values that follow. A plan has steps for some.
+---@field place? integer It is a term of ORDER BY that names this result.
 ---@field lookups? lm.Lookup[] These hold wherever it does.
 
 local WHOLE = { bigint = true, boolean = true }
@@ -52,7 +55,7 @@ function typed.distinct(name, taken)
   return free
 end
 
----@param list lm.Typed[]
+---@param list { sql: string? }[]
 ---@return string
 function typed.joined(list)
   local texts = {}
@@ -139,7 +142,9 @@ function typed.as(value, type)
   if value.type == type or value.type == "null" then
     return value
   elseif type == "numeric" then
-    return value.literal and typed.reread(value, type) or typed.call("lm_decimal", type, value)
+    local decimal = value.literal and typed.reread(value, type) or typed.call("lm_decimal", type, value)
+    decimal.operation = value.type == "bigint" and not decimal.literal and { "numeric", value } or nil
+    return decimal
   elseif type == "boolean" then
     return typed.read(value, type)
   elseif type ~= "text" then
@@ -214,7 +219,8 @@ function typed.ordered(value, like)
   if not collation or value.collated or value.stored and value.type == like.type and value.zone == like.zone then
     return value
   end
-  return { sql = ("(%s) COLLATE %s"):format(value.sql, collation), type = value.type, zone = value.zone }
+  local sql = ("(%s) COLLATE %s"):format(value.sql, collation)
+  return { sql = sql, type = value.type, zone = value.zone, operation = { "same", value } }
 end
 
 --- A time as the clocks of its zone show it. Other values stay as they are.
@@ -246,6 +252,7 @@ function typed.arithmetic(operator, left, right)
     type = whole and "bigint" or "numeric",
     chain = chain,
     factors = factors,
+    operation = not whole and { operator, typed.as(left, "numeric"), typed.as(right, "numeric") } or nil,
   }
 end
 

@@ -1,29 +1,88 @@
---- SQL on the orders' entity, against the same rows in a plain SQLite table.
-local PLAIN = [[
-CREATE TABLE v_order (order_no TEXT, customer TEXT, due TEXT, amount NUMERIC, status TEXT, city TEXT,
-  product_id TEXT, contact TEXT, product_name TEXT, product_description TEXT, _conflicts TEXT);
-.import --csv --skip 1 rows.csv v_order
-UPDATE v_order SET customer = nullif(customer, ''), due = nullif(due, ''), amount = nullif(amount, '');
+--- Everyday queries on the orders' entity. DuckDB has the same rows, typed, in its own file. For scans, so has
+--- a plain SQLite table.
+local BUILD = "lm build job.lua && mv out.csv rows.csv"
+
+local OWN_FILE = [[
+CREATE TABLE v_order AS FROM read_csv('rows.csv', types = { amount: 'DECIMAL(18, 2)', product_id: 'TEXT' });
+CREATE TABLE t_products AS FROM read_csv('products.csv', all_varchar = true);
+ALTER TABLE v_order ALTER due TYPE TIMESTAMP USING due AT TIME ZONE 'UTC';
 ]]
 
-local function sql(name, query)
+local PLAIN = [[
+CREATE TABLE v_order (order_no TEXT, customer TEXT, due TEXT, amount NUMERIC, status TEXT, city TEXT,
+  product_id TEXT, contact TEXT, product TEXT, details TEXT, _conflicts TEXT);
+.import --csv --skip 1 rows.csv v_order
+]]
+
+--- The peers quote more, print times in their own way and keep trailing zeros.
+local RESULT = [[tr -d '"\r' < out.csv | sed -E 's/(\.[0-9]*[1-9])0+\b/\1/g; s/\.0+\b//g; s/T([0-9:]{8})Z/ \1/g']]
+
+--- `command` is lm's, if that is not the query.
+local function sql(name, query, command)
   return {
     name = name,
     data = "orders",
     folder = "orders",
-    files = { ["query.sql"] = query, ["plain.sql"] = PLAIN },
-    { name = "lm", setup = "lm build job.lua", command = "lm sql - -o csv < query.sql | tail -n +2 > out.csv" },
+    files = {
+      ["query.sql"] = query,
+      ["copy.sql"] = ("COPY (%s) TO 'out.csv';"):format(query),
+      ["own.sql"] = OWN_FILE,
+      ["plain.sql"] = PLAIN,
+    },
     {
-      name = "SQLite",
-      setup = "lm build job.lua && lm get Order -o csv --verbatim > rows.csv && sqlite3 plain.db < plain.sql",
-      command = "sqlite3 -csv plain.db < query.sql > out.csv",
+      name = "lm",
+      setup = BUILD,
+      command = ("exec lm %s -o csv < query.sql > out.csv"):format(command or "sql -"),
+      result = RESULT,
+    },
+    {
+      name = "DuckDB",
+      setup = BUILD .. " && duckdb orders.duckdb -f own.sql",
+      command = "exec duckdb -readonly orders.duckdb -f copy.sql",
+      result = RESULT,
     },
   }
 end
 
+local function scan(name, query)
+  local workload = sql(name, query)
+  workload[3] = {
+    name = "SQLite",
+    setup = BUILD .. " && sqlite3 plain.db < plain.sql",
+    command = "exec sqlite3 -csv -header plain.db < query.sql > out.csv",
+    result = RESULT,
+  }
+  return workload
+end
+
 return {
-  sql("sql-filter", "SELECT count(*) FROM v_order WHERE amount > 25000 AND contact LIKE '%valve%';"),
-  sql("sql-group", "SELECT status, count(*), max(due) FROM v_order WHERE status > 'A' GROUP BY status ORDER BY 1;"),
-  sql("sql-sum", "SELECT CAST(sum(amount * 2) / 1e6 AS INTEGER) FROM v_order;"),
-  sql("sql-join", "SELECT count(*) FROM v_order a JOIN v_order b ON a.customer = b.customer WHERE a.amount > 40000;"),
+  scan("sql-count", "SELECT count(*) AS n FROM v_order"),
+  scan("sql-filter", "SELECT count(*) AS n FROM v_order WHERE amount > 25000 AND status = 'SHIPPED'"),
+  scan("sql-like", "SELECT count(*) AS n FROM v_order WHERE amount > 25000 AND contact LIKE '%nozzle%'"),
+  scan("sql-sum", "SELECT round(sum(amount) / 1000000) AS millions, max(amount) AS most FROM v_order"),
+  sql("sql-product", "SELECT sum(amount * 1.2) AS gross FROM v_order"),
+  sql(
+    "sql-group-few",
+    "SELECT status, count(*) AS n, sum(amount) AS s, max(due) AS d FROM v_order GROUP BY 1 ORDER BY 1"
+  ),
+  sql("sql-group-many", "SELECT customer, sum(amount) AS s FROM v_order GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10"),
+  sql(
+    "sql-group-computed",
+    "SELECT lower(city) AS c, sum(CASE WHEN status = 'SHIPPED' THEN amount ELSE 0 END) AS s FROM v_order "
+      .. "GROUP BY 1 ORDER BY 2 DESC LIMIT 10"
+  ),
+  sql("sql-distinct", "SELECT count(DISTINCT customer) AS n FROM v_order"),
+  sql("sql-top", "SELECT * FROM v_order ORDER BY amount DESC, order_no LIMIT 10"),
+  sql("sql-sort", "SELECT order_no, amount FROM v_order ORDER BY amount, order_no"),
+  sql(
+    "sql-join",
+    "SELECT name, sum(amount) AS s FROM v_order JOIN t_products ON id = product_id GROUP BY 1 ORDER BY 2 DESC LIMIT 10"
+  ),
+  sql("sql-window", "SELECT max(n) AS n FROM (SELECT count(*) OVER (PARTITION BY city) AS n FROM v_order)"),
+  sql(
+    "get-top",
+    "SELECT * FROM v_order WHERE status = 'SHIPPED' ORDER BY amount DESC, order_no LIMIT 10",
+    "get Order --filter status=SHIPPED --sort=-amount --limit 10"
+  ),
+  sql("get-sorted", "SELECT * FROM v_order ORDER BY amount, order_no", "get Order --sort amount"),
 }

@@ -1,0 +1,210 @@
+#include "sql/formula.h"
+
+#include "sql/connection.h"
+#include "sql/memo.h"
+#include "sql/value.h"
+#include "value/print.h"
+
+/* A connection, its one table and that table's one cursor. */
+struct lm_evaluator {
+  lm_shared shared;
+  const lm_formula *formula;
+  lm_database *connection;
+  sqlite3_stmt *statement;
+  sqlite3_vtab table;
+  sqlite3_vtab_cursor cursor;
+  lm_column *columns;         /* One for each input. */
+  const uint32_t *row, *last; /* The table's rows, from the cursor's on. */
+  lm_memo memo;
+  lm_evaluator *next;
+};
+
+static lm_evaluator *owner_of(sqlite3_vtab_cursor *cursor) {
+  return (lm_evaluator *)(void *)((char *)cursor - offsetof(lm_evaluator, cursor));
+}
+
+static int connect_table(sqlite3 *connection, void *evaluator, int count,
+                         const char *const *arguments, sqlite3_vtab **out, char **message) {
+  (void)count, (void)arguments, (void)message;
+  lm_evaluator *self = evaluator;
+  sqlite3_str *sql = sqlite3_str_new(connection);
+  sqlite3_str_appendall(sql, "CREATE TABLE x(");
+  for (size_t i = 0; i < self->formula->count; i++) {
+    lm_formula_input input = self->formula->inputs[i];
+    sqlite3_str_appendf(sql, "%s ", input.name);
+    if (input.zone)
+      lm_sql_declare(sql, input.type, input.zone);
+    sqlite3_str_appendall(sql, ", ");
+  }
+  sqlite3_str_appendall(sql, "\"lm unused\")");
+  char *text = sqlite3_str_finish(sql);
+  int result = text ? sqlite3_declare_vtab(connection, text) : SQLITE_NOMEM;
+  sqlite3_free(text);
+  *out = &self->table;
+  return result;
+}
+
+static int best_index(sqlite3_vtab *table, sqlite3_index_info *offer) {
+  (void)table, (void)offer;
+  return SQLITE_OK;
+}
+
+static int disconnect_table(sqlite3_vtab *table) {
+  (void)table;
+  return SQLITE_OK;
+}
+
+static int open_cursor(sqlite3_vtab *table, sqlite3_vtab_cursor **out) {
+  *out = &((lm_evaluator *)(void *)((char *)table - offsetof(lm_evaluator, table)))->cursor;
+  return SQLITE_OK;
+}
+
+static int close_cursor(sqlite3_vtab_cursor *cursor) {
+  (void)cursor;
+  return SQLITE_OK;
+}
+
+static int filter(sqlite3_vtab_cursor *cursor, int plan, const char *text, int count,
+                  sqlite3_value **values) {
+  (void)cursor, (void)plan, (void)text, (void)count, (void)values;
+  return SQLITE_OK;
+}
+
+static int next(sqlite3_vtab_cursor *cursor) {
+  owner_of(cursor)->row++;
+  return SQLITE_OK;
+}
+
+static int at_end(sqlite3_vtab_cursor *cursor) {
+  return owner_of(cursor)->row == owner_of(cursor)->last;
+}
+
+static int column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int number) {
+  const lm_evaluator *self = owner_of(cursor);
+  if ((size_t)number < self->formula->count)
+    lm_sql_result(context, self->columns[number].type, self->columns[number].cells[*self->row]);
+  return SQLITE_OK;
+}
+
+static int rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *out) {
+  *out = *owner_of(cursor)->row;
+  return SQLITE_OK;
+}
+
+static void close_evaluator(void *object) {
+  lm_evaluator *self = object;
+  sqlite3_finalize(self->statement);
+  lm_release(self->connection);
+  lm_memo_free(&self->memo);
+}
+
+/* *out is the caller's to release, also on failure. */
+static lm_status new_evaluator(const lm_formula *formula, lm_evaluator **out, lm_error *err) {
+  static const sqlite3_module module = {.xConnect = connect_table,
+                                        .xBestIndex = best_index,
+                                        .xDisconnect = disconnect_table,
+                                        .xOpen = open_cursor,
+                                        .xClose = close_cursor,
+                                        .xFilter = filter,
+                                        .xNext = next,
+                                        .xEof = at_end,
+                                        .xColumn = column,
+                                        .xRowid = rowid};
+  lm_evaluator *self = *out = lm_shared_new(sizeof *self, close_evaluator);
+  if (!self || !(self->columns = lm_alloc(&self->shared.arena, formula->count, sizeof(lm_column))))
+    return lm_no_memory(err);
+  self->formula = formula;
+  LM_TRY(lm_sql_connect(&self->connection, err));
+  sqlite3 *handle = self->connection->handle;
+  char *sql = sqlite3_mprintf("SELECT %s FROM lm_batch", formula->sql);
+  if (!sql)
+    return lm_no_memory(err);
+  bool failed = sqlite3_create_module(handle, "lm_batch", &module, self) ||
+                sqlite3_prepare_v2(handle, sql, -1, &self->statement, NULL);
+  sqlite3_free(sql);
+  return failed ? lm_database_failure(self->connection, err) : LM_OK;
+}
+
+/* Whether lm_sql_result would make `value` of `cell`. */
+static bool is_faithful(sqlite3_value *value, int given, lm_type type, lm_cell cell) {
+  char spelled[LM_FIXED_PRINT];
+  if (given == SQLITE_NULL || !cell.size)
+    return given == SQLITE_NULL;
+  if (type == LM_BIGINT || type == LM_BOOLEAN)
+    return given == SQLITE_INTEGER && sqlite3_value_int64(value) == cell.number;
+  if (lm_is_fixed(type))
+    cell = lm_text_until(spelled, lm_print_fixed(spelled, type, cell.number));
+  lm_cell text = lm_sql_text(value);
+  return given == SQLITE_TEXT && text.size == cell.size && !memcmp(text.text, cell.text, cell.size);
+}
+
+static lm_status read_result(const lm_evaluator *self, lm_arena *arena, lm_cell *out,
+                             lm_error *err) {
+  const lm_formula *formula = self->formula;
+  sqlite3_value *value = sqlite3_column_value(self->statement, 0);
+  int given = sqlite3_value_type(value);
+  LM_TRY(lm_sql_cell(value, formula->type, formula->place, arena, out, err));
+  if (!formula->place && !is_faithful(value, given, formula->type, *out))
+    return lm_fail(err, LM_EINPUT, "sql: no cell holds a value of %.80s", formula->sql);
+  return LM_OK;
+}
+
+static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
+  const lm_formula *formula = self->formula;
+  lm_arena *arena = lm_batch_arena(batch);
+  uint32_t *rows = lm_alloc(arena, batch->rows, sizeof *rows);
+  lm_cell *cells = lm_batch_add(batch, formula->type);
+  if (!rows || !cells)
+    return lm_no_memory(err);
+  for (size_t i = 0; i < formula->count; i++)
+    self->columns[i] = batch->columns[formula->inputs[i].slot];
+  lm_calls calls = {self->columns, formula->count, formula->type};
+  self->row = rows;
+  self->last = rows + lm_memo_recall(&self->memo, calls, batch->rows, arena, cells, rows);
+  sqlite3_reset(self->statement);
+  int result;
+  while ((result = sqlite3_step(self->statement)) == SQLITE_ROW) {
+    LM_TRY(read_result(self, arena, &cells[*self->row], err));
+    lm_memo_note(&self->memo, calls, *self->row, cells[*self->row]);
+  }
+  return result == SQLITE_DONE ? LM_OK : lm_database_failure(self->connection, err);
+}
+
+lm_status lm_formula_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  lm_formula *formula = (lm_formula *)step;
+  pthread_mutex_lock(&formula->lock);
+  lm_evaluator *evaluator = formula->idle;
+  formula->idle = evaluator ? evaluator->next : NULL;
+  pthread_mutex_unlock(&formula->lock);
+  lm_status status = evaluator ? LM_OK : new_evaluator(formula, &evaluator, err);
+  if (status || (status = evaluate(evaluator, batch, err))) {
+    lm_release(evaluator);
+    return status;
+  }
+  pthread_mutex_lock(&formula->lock);
+  evaluator->next = formula->idle;
+  formula->idle = evaluator;
+  pthread_mutex_unlock(&formula->lock);
+  return LM_OK;
+}
+
+static void close_formula(lm_step *step) {
+  lm_formula *formula = (lm_formula *)step;
+  for (lm_evaluator *evaluator = formula->idle, *after; evaluator; evaluator = after) {
+    after = evaluator->next;
+    lm_release(evaluator);
+  }
+  pthread_mutex_destroy(&formula->lock);
+}
+
+/* Only an aggregate makes a row of none. */
+lm_status lm_formula_open(lm_formula *formula, lm_error *err) {
+  if (pthread_mutex_init(&formula->lock, NULL))
+    return lm_no_memory(err);
+  formula->step.close = close_formula;
+  LM_TRY(new_evaluator(formula, &formula->idle, err));
+  int result = sqlite3_step(formula->idle->statement);
+  if (result == SQLITE_ROW)
+    return lm_fail(err, LM_EINPUT, "sql: %.80s holds an aggregate", formula->sql);
+  return result == SQLITE_DONE ? LM_OK : lm_database_failure(formula->idle->connection, err);
+}

@@ -1,0 +1,37 @@
+/* A step that has SQLite compute an expression for each row. Each thread has a connection, to which
+ * the batch is a table. */
+#ifndef LM_SQL_FORMULA_H
+#define LM_SQL_FORMULA_H
+
+#include "table/step.h"
+
+#include <pthread.h>
+
+typedef struct {
+  const char *name;
+  size_t slot;
+  lm_type type;
+  const char *zone; /* It is declared as a column of a table in this zone is. If NULL, it is not. */
+} lm_formula_input;
+
+typedef struct lm_evaluator lm_evaluator;
+
+/* Adds a column of `type`. The expression must give the same value for the same inputs. */
+typedef struct {
+  lm_step step;
+  const char *sql;
+  size_t count;
+  lm_formula_input *inputs;
+  lm_type type;
+  /* Among a query's results, from 1. With 0 other steps read the column, so it fails on a value
+   * that SQLite would not get back from its cell, such as empty text. */
+  size_t place;
+  pthread_mutex_t lock;
+  lm_evaluator *idle;
+} lm_formula;
+lm_step_run lm_formula_run;
+
+/* Makes the step ready to run. It refuses an expression that holds an aggregate. */
+LM_MUST_CHECK lm_status lm_formula_open(lm_formula *formula, lm_error *err);
+
+#endif

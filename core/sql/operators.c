@@ -1,0 +1,54 @@
+#include "sql/operators.h"
+
+#include "value/text.h"
+
+#include <sqlite3.h>
+
+lm_status lm_arithmetic_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_arithmetic *self = (const lm_arithmetic *)step;
+  const lm_cell *left = batch->columns[self->left].cells,
+                *right = batch->columns[self->right].cells;
+  lm_cell *cells = lm_batch_add(batch, LM_NUMERIC);
+  const char *reason = cells ? NULL : lm_out_of_memory;
+  for (size_t row = 0; row < batch->rows && !reason; row++) {
+    cells[row] = LM_NULL;
+    if (left[row].size && right[row].size)
+      reason = self->operate(lm_batch_arena(batch), left[row], right[row], &cells[row]);
+  }
+  if (reason == lm_out_of_memory)
+    return lm_no_memory(err);
+  return reason ? lm_fail(err, LM_EINPUT, "sql: a result %s", reason) : LM_OK;
+}
+
+static bool starts_with(const char *text, lm_cell start) {
+  return sqlite3_strnicmp(text, start.text, (int)start.size) == 0;
+}
+
+/* Tries only the places where the first and the last byte may be right. */
+static bool holds(lm_cell cell, lm_cell part) {
+  char first = (char)(part.text[0] | 32), last = (char)(part.text[part.size - 1] | 32);
+  for (size_t at = 0, places = cell.size - part.size + 1; at < places; at += sizeof(lm_vector)) {
+    lm_vector firsts = lm_load_vector(cell.text + at) | 32;
+    lm_vector lasts = lm_load_vector(cell.text + at + part.size - 1) | 32;
+    uint32_t found = lm_vector_bits((firsts == first) & (lasts == last));
+    for (found &= lm_vector_mask(places - at); found; found &= found - 1)
+      if (starts_with(cell.text + at + __builtin_ctz(found), part))
+        return true;
+  }
+  return false;
+}
+
+const char *lm_like_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
+                         lm_cell *out) {
+  (void)arena, (void)from;
+  const lm_like *like = (const lm_like *)map;
+  cell.size = strnlen(cell.text, cell.size); /* SQLite reads no further. */
+  size_t rest = cell.size - like->text.size;
+  if (cell.size < like->text.size || (like->at_start && like->at_end && rest))
+    *out = lm_number(false);
+  else if (like->at_start || like->at_end)
+    *out = lm_number(starts_with(cell.text + (like->at_start ? 0 : rest), like->text));
+  else
+    *out = lm_number(holds(cell, like->text));
+  return NULL;
+}

@@ -1,0 +1,24 @@
+/* Steps for those of SQL's operators that are too common to leave to a formula (formula.h). */
+#ifndef LM_SQL_OPERATORS_H
+#define LM_SQL_OPERATORS_H
+
+#include "table/step.h"
+#include "value/arithmetic.h"
+
+/* Adds a column of decimals, computed from two others. It is null where either is. */
+typedef struct {
+  lm_step step;
+  size_t left, right;
+  lm_decimal_operator *operate;
+} lm_arithmetic;
+lm_step_run lm_arithmetic_run;
+
+/* LIKE, for a pattern that has no wildcard but a % at either end. */
+typedef struct {
+  lm_map map;
+  lm_cell text; /* In lower case, and not null. */
+  bool at_start, at_end;
+} lm_like;
+lm_map_cell lm_like_cell;
+
+#endif

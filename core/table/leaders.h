@@ -1,0 +1,41 @@
+/* Steps that thin out rows of which only the first few, in some order, are wanted. Which others
+ * they let through depends on the threads, so a sort and a cut must follow. */
+#ifndef LM_LEADERS_H
+#define LM_LEADERS_H
+
+#include "table/step.h"
+
+#include <pthread.h>
+
+typedef struct lm_leader lm_leader;
+
+/* Drops the rows that the first column of the order puts behind all the leaders so far, and so
+ * spares them their keys. */
+typedef struct {
+  lm_step step;
+  size_t slot;
+  bool falling, nulls_first;
+  pthread_mutex_t lock;
+  lm_leader **heap; /* The last in order is on top. */
+  size_t count, wanted;
+} lm_screen;
+lm_step_run lm_screen_run;
+
+/* Makes the step ready to run. At least one row is wanted. */
+LM_MUST_CHECK lm_status lm_screen_open(lm_screen *screen, size_t wanted, lm_error *err);
+
+/* Tells the screen, which is `step.uses`, of new leaders, and drops the rows that are none. */
+typedef struct {
+  lm_step step;
+  size_t key; /* No two rows have the same. */
+} lm_leaders;
+lm_step_run lm_leaders_run;
+
+/* Adds a column of text that is null where a slot is not. Sorted by that, its nulls come first. */
+typedef struct {
+  lm_step step;
+  size_t slot;
+} lm_absent;
+lm_step_run lm_absent_run;
+
+#endif

@@ -1,0 +1,48 @@
+--- One row for each key, in key order. Rows are thinned out as they are read, then sorted, and then each
+--- group's partial results are combined by the same aggregates.
+local Flow = require "lm.flow"
+local core = require "lm.core.derive"
+local settings = require "lm.settings"
+local sort = require "lm.sort"
+
+--- How many chunks' worth of groups a thread holds back.
+local HELD_CHUNKS = 32
+
+---@class lm.TypedAggregate: lm.Aggregate
+---@field type lm.Type
+
+--- Reads `flow` now. Its result has the key in the first slot, and then the aggregates, which it points there.
+---@param flow lm.Flow
+---@param key integer
+---@param aggregates lm.TypedAggregate[] None is a list.
+---@param always? string A key that has its group even with no rows.
+---@return lm.Flow
+return function(flow, key, aggregates, always)
+  local step = flow:own(core.group(key, aggregates, HELD_CHUNKS * settings.chunk_rows))
+  flow:step(step)
+  local pull, columns = flow:pull(), { { name = "key", type = "bytes", slot = 1 } }
+  for i, aggregate in ipairs(aggregates) do
+    columns[1 + i] = { name = tostring(i), type = aggregate.type, slot = 1 + i }
+  end
+  local extra = { always and Flow.batch_of(columns, { { key = always } }) }
+  flow:continue(function()
+    for batch in pull do
+      if batch:size() > 0 then
+        return batch
+      end
+      batch:close()
+    end
+    return core.rest(step) or table.remove(extra)
+  end)
+  flow.columns, flow.width = { table.unpack(columns, 2) }, #columns
+  local groups = sort.by_key(flow, 1)
+  for i, aggregate in ipairs(aggregates) do
+    aggregate.slot = groups.columns[i].slot
+  end
+  groups:step(core.group(groups.hidden.key, aggregates, 0))
+  groups.columns, groups.hidden, groups.width = flow.columns, { key = 1 }, #columns
+  for i, aggregate in ipairs(aggregates) do
+    aggregate.slot = 1 + i
+  end
+  return groups
+end

@@ -1,0 +1,228 @@
+--- Runs a SELECT as a flow of the core's steps, on all threads, where SQLite would go row by row on one.
+--- A plan never has the last word: if it meets anything that it cannot do just as SQLite does, be it a
+--- clause, a value or an error, it gives up before it has given a row, and SQLite runs the query.
+local Inputs = require "lm.sql.plan.inputs"
+local Scope = require "lm.sql.scope"
+local Stage = require "lm.sql.plan.stage"
+local Tokens = require "lm.sql.tokens"
+local errors = require "lm.errors"
+local query = require "lm.query"
+local sources = require "lm.sql.plan.sources"
+local tests = require "lm.sql.plan.tests"
+
+---@class lm.Plan
+---@field session lm.Session
+---@field tables table<string, lm.StoredTable> By place.
+---@field check_time? fun() Raises once the time limit has passed.
+---@field inputs lm.PlanInputs
+---@field rows fun(plan: lm.Plan, select: lm.Select): lm.PlanStage
+---@field flows lm.Flow[] All that it has made.
+---@field may_fail? boolean A step may fail on a row that SQLite would have passed over.
+
+--- These make a value depend on more than its row, or compare by more than its type.
+local UNPLANNED = Tokens.set "COLLATE OVER WINDOW RANDOM RANDOMBLOB ROWID _ROWID_ OID"
+
+--- Where the rows of a SELECT DISTINCT were first met.
+---@type lm.Typed
+local NUMBER = { sql = "number", type = "bytes" }
+
+---@param tokens lm.Token[]
+local function check_words(tokens)
+  for _, token in ipairs(tokens) do
+    Stage.need(token.kind == "string" or not UNPLANNED[(token.value or ""):upper()])
+    check_words(token)
+  end
+end
+
+---@param ... lm.Typed[]
+---@return lm.Typed[]
+local function all_of(...)
+  local all = {}
+  for _, list in ipairs { ... } do
+    table.move(list, 1, #list, #all + 1, all)
+  end
+  return all
+end
+
+---@param plan lm.Plan
+---@param values lm.Typed[]
+---@return lm.PlanInput[]
+local function aggregates_in(plan, values)
+  local found, seen = {}, {}
+  local function visit(value)
+    for _, input in ipairs(plan.inputs:of(value)) do
+      found[#found + 1], seen[input] = input.aggregate and not seen[input] and input or nil, true
+      if input.operation then
+        visit(input.operation[2])
+      end
+    end
+  end
+  for _, value in ipairs(values) do
+    visit(value)
+  end
+  return found
+end
+
+--- The result that a term names by its place, or else the term.
+---@param term lm.Typed
+---@param arm lm.Arm
+---@return lm.Typed
+local function named_by(term, arm)
+  return term.spelled and term.type == "bigint" and Stage.need(arm.columns[tonumber(term.literal)]) or term
+end
+
+---@param value? lm.Typed
+---@return integer?
+local function count_of(value)
+  local count = value and value.type == "bigint" and math.tointeger(tonumber(value.literal or "")) or nil
+  Stage.need(not value or count and count >= 0 and count < 1 << 62)
+  return count
+end
+
+---@param stage lm.PlanStage
+---@param order lm.OrderTerm[]
+---@param kept lm.Typed[]
+---@param wanted? integer
+local function sort(stage, order, kept, wanted)
+  local parts = {}
+  for i, term in ipairs(order) do
+    local falling = term.direction:find "DESC" ~= nil
+    parts[i] = { slot = stage:operand(term.value).slot, folding = falling and "falling" or "rising" }
+    parts[i].nulls_first = term.direction:find "FIRST" ~= nil or not falling and not term.direction:find "LAST"
+  end
+  local held = stage:keep(kept)
+  stage:continue(require "lm.top"(stage.flow, parts, wanted))
+  for i, one in ipairs(held) do
+    one.slot = stage.flow.columns[i].slot
+  end
+end
+
+---@param set table
+---@return integer
+local function size_of(set)
+  local size = 0
+  for _ in pairs(set) do
+    size = size + 1
+  end
+  return size
+end
+
+--- The ids of the first rows of a table, if finding them first spares the reading of columns.
+---@param plan lm.Plan
+---@param arm lm.Arm
+---@param order lm.OrderTerm[]
+---@param deciding lm.Typed[]
+---@param wanted? integer
+---@return string[]?
+local function first_ids(plan, arm, order, deciding, wanted)
+  local stored = not arm.scope.sources[2] and plan.tables[(arm.scope.sources[1] or {}).place]
+  local read = plan.inputs:columns(all_of(deciding, { arm.where }))
+  local spared = -size_of(read) + size_of(plan.inputs:columns(arm.columns, read))
+  if not (stored and order[1] and query.is_fetched(stored, wanted, spared)) then
+    return nil
+  end
+  local stage = sources.read(plan, arm, deciding, { hidden = { "id" } })
+  sort(stage, order, { sources.ID }, wanted)
+  return query.ids_in(stage.flow, stage.held[sources.ID.sql].slot, wanted --[[@as integer]])
+end
+
+--- Leaves the first of each set of equal results. They stay in their order, unless `order` has one.
+---@param stage lm.PlanStage
+---@param arm lm.Arm
+---@param order lm.OrderTerm[]
+local function drop_repeats(stage, arm, order)
+  local firsts = {}
+  if not order[1] then
+    stage.held[NUMBER.sql] = { slot = stage.flow:add(require("lm.core.key").number_rows(0)), type = "bytes" }
+    local least = { name = "min", arguments = { NUMBER }, before = "", after = "" }
+    firsts[1] = stage.plan.inputs:add { sql = "", type = "bytes", aggregate = least }
+    order[1] = { value = firsts[1], direction = "LAST" }
+  end
+  require "lm.sql.plan.grouped"(stage, arm.columns, firsts)
+end
+
+--- The rows of a SELECT, with all that its results need.
+---@param plan lm.Plan
+---@param select lm.Select
+---@return lm.PlanStage
+local function rows(plan, select)
+  local arm, order, deciding, groups = select.arms[1], {}, {}, {}
+  Stage.need(not select.arms[2] and not arm.unnamed)
+  for i, term in ipairs(arm.groups or {}) do
+    groups[i] = named_by(term, arm)
+  end
+  for i, term in ipairs(select.order or {}) do
+    deciding[i] = arm.columns[term.value.place] or term.value
+    order[i] = { value = deciding[i], direction = term.direction }
+  end
+  local limit, offset = count_of(select.limit), count_of(select.offset) or 0
+  local values, wanted = all_of(arm.columns, deciding, groups, { arm.having }), limit and limit + offset
+  local aggregates = aggregates_in(plan, values)
+  local is_grouped = groups[1] or aggregates[1]
+  -- SQLite stops at the limit, before it has read all of a second table or met every value.
+  Stage.need(is_grouped or not arm.having and (order[1] or not limit or not (arm.distinct or arm.scope.sources[2])))
+
+  local ids = not (is_grouped or arm.distinct) and first_ids(plan, arm, order, deciding, wanted) or nil
+  local stage = sources.read(plan, arm, values, { ids = ids })
+  if is_grouped then
+    require "lm.sql.plan.grouped"(stage, groups, aggregates)
+    tests.apply(stage, tests.split(arm.having, "AND", {}))
+  end
+  if arm.distinct then
+    drop_repeats(stage, arm, order)
+  end
+  for i, group in ipairs(order[1] and {} or groups) do
+    order[i] = { value = group, direction = "" }
+  end
+  if order[1] then
+    sort(stage, order, arm.columns, wanted)
+  end
+  if limit then
+    query.cut(stage.flow, offset, limit)
+  end
+  return stage
+end
+
+---@param plan lm.Plan
+---@param translation lm.Translation
+---@param tokens lm.Token[]
+---@param columns { name: string, type: lm.Type }[]
+---@return lm.Flow
+local function run(plan, translation, tokens, columns)
+  check_words(tokens)
+  local select = Scope.new(translation):select(tokens)
+  local stage, results = rows(plan, select), {}
+  for place, value in ipairs(select.arms[1].columns) do
+    local held, type = stage.held[Stage.key(value)], columns[place].type
+    local slot = held and held.type == type and held.slot or stage:formula(value, type, place)
+    results[place] = { name = columns[place].name, type = type, slot = slot }
+  end
+  local flow = stage.flow
+  flow.name, flow.columns, flow.zone = "sql", results, nil
+  flow:narrow()
+  if plan.may_fail then
+    flow:survey(function() end)
+  end
+  return flow
+end
+
+--- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run.
+---@param given { session: lm.Session, tables: table<string, lm.StoredTable>, check_time: function? }
+---@param translation lm.Translation Not used yet.
+---@param tokens lm.Token[]
+---@param columns { name: string, type: lm.Type }[]
+---@return lm.Flow?
+return function(given, translation, tokens, columns)
+  local plan = given --[[@as lm.Plan]]
+  plan.inputs, plan.flows, plan.rows = Inputs.new(), {}, rows
+  translation.inputs = plan.inputs
+  ---@type boolean, any
+  local done, result = xpcall(run, errors.traced, plan, translation, tokens, columns)
+  for _, flow in ipairs(done and {} or plan.flows) do
+    flow:close()
+  end
+  if not done and errors.parts(result) ~= 400 then
+    error(result, 0)
+  end
+  return done and result or nil
+end

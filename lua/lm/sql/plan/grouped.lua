@@ -1,0 +1,106 @@
+--- A plan's GROUP BY and DISTINCT.
+local Stage = require "lm.sql.plan.stage"
+local derive = require "lm.core.derive"
+local group = require "lm.group"
+local keys = require "lm.core.key"
+local steps = require "lm.core.step"
+local typed = require "lm.sql.typed"
+
+local ONLY_KEY = "*"
+
+---@param aggregation lm.Aggregation
+---@param slot integer
+---@param type lm.Type
+---@return lm.TypedAggregate
+local function aggregate_of(aggregation, slot, type)
+  return { aggregation = aggregation, slot = slot, type = type, label = "sql" }
+end
+
+--- Groups the flow by the slots of some aggregates, each of which keeps its one value.
+---@param stage lm.PlanStage
+---@param by lm.TypedAggregate[]
+---@param others lm.TypedAggregate[]
+local function regroup(stage, by, others)
+  local parts, all = {}, {}
+  for i, one in ipairs(by) do
+    parts[i], all[i] = { slot = one.slot, folding = "rising" }, one
+  end
+  table.move(others, 1, #others, #all + 1, all)
+  local key = stage.flow:add(by[1] and keys.step { parts = parts } or steps.constant("bytes", ONLY_KEY))
+  stage:continue(group(stage.flow, key, all, not by[1] and ONLY_KEY or nil))
+end
+
+--- What an aggregate takes from each row: null where its FILTER leaves that out.
+---@param call lm.SqlCall
+---@return lm.Typed
+local function argument_of(call)
+  local value = call.arguments[1] or typed.constant(1)
+  if call.filter then
+    value = { sql = ("CASE WHEN %s THEN %s END"):format(call.filter.sql, value.sql), type = value.type }
+  end
+  return (call.name == "sum" or call.name == "avg") and typed.as(value, "numeric") or value
+end
+
+--- The aggregates from which one of SQL's is made.
+---@param stage lm.PlanStage
+---@param call lm.SqlCall
+---@param list lm.TypedAggregate[]|table<string, lm.TypedAggregate> Gets those that it lacks.
+---@return lm.TypedAggregate
+---@return lm.TypedAggregate? divisor
+local function aggregates_for(stage, call, list)
+  local held = stage:operand(argument_of(call))
+  local function want(aggregation)
+    local name, counts = aggregation .. held.slot, aggregation == "count"
+    if not list[name] then
+      local slot = counts and call.arguments[1] and stage.flow:add(derive.ones(held.slot)) or held.slot
+      list[name] = aggregate_of(aggregation, slot, counts and "bigint" or held.type)
+      list[#list + 1] = list[name]
+    end
+    return list[name]
+  end
+  if call.name == "avg" then
+    return want "sum", want "count"
+  end
+  return want(call.name)
+end
+
+--- Leaves one row for each group, in which the stage holds only `values` and `inputs`. Rows are first grouped
+--- by the one argument of count(DISTINCT) too, if there is any.
+---@param stage lm.PlanStage
+---@param values lm.Typed[] What the rows are grouped by.
+---@param inputs lm.PlanInput[] Aggregates.
+return function(stage, values, inputs)
+  local by, others, made, counted, distinct = {}, {}, {}, nil, nil
+  for i, value in ipairs(values) do
+    local held = stage:operand(value)
+    by[i] = aggregate_of("min", held.slot, held.type)
+  end
+  for _, input in ipairs(inputs) do
+    local call = input.aggregate --[[@as lm.SqlCall]]
+    if call.before == "DISTINCT " then
+      local held = stage:operand(argument_of(call))
+      distinct = distinct or aggregate_of("min", held.slot, held.type)
+      Stage.need(call.name == "count" and distinct.slot == held.slot)
+      counted = counted or aggregate_of("count", 0, "bigint")
+      made[input] = { counted }
+    else
+      made[input] = { aggregates_for(stage, call, others) }
+    end
+  end
+  if distinct and counted then
+    regroup(stage, { distinct, table.unpack(by) }, others)
+    counted.slot, others[#others + 1] = stage.flow:add(derive.ones(distinct.slot)), counted
+  end
+  regroup(stage, by, others)
+  local held = {}
+  for i, value in ipairs(values) do
+    local key = Stage.key(value)
+    held[key] = { slot = by[i].slot, type = by[i].type, declared_in = stage.held[key].declared_in }
+  end
+  for _, input in ipairs(inputs) do
+    local result, divisor = table.unpack(made[input])
+    local slot = divisor and stage.flow:add(derive.average(result.slot, divisor.slot, "sql")) or result.slot
+    held[input.sql] = { slot = slot, type = result.type }
+  end
+  stage.held = held
+end

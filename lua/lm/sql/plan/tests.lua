@@ -1,0 +1,129 @@
+--- A plan's conditions. Those that compare a slot with constants are the filter's, and others are formulas.
+local core = require "lm.core.sql"
+local filters = require "lm.core.filter"
+local steps = require "lm.core.step"
+
+local tests = {}
+
+--- The filter tries alternatives one by one, where SQLite searches a list.
+local MOST_ALTERNATIVES = 12
+
+local OPERATORS = { ["="] = "=", ["=="] = "=", ["!="] = "!=", ["<>"] = "!=", ["IS "] = "=", ["IS NOT "] = "!=" }
+local MIRRORED = { ["<"] = ">", ["<="] = ">=", [">"] = "<", [">="] = "<=" }
+
+--- Appends the operands of a condition that is made of `operator`s, or else the condition itself.
+---@param condition? lm.Typed
+---@param operator "AND"|"OR"
+---@param list lm.Typed[]
+---@return lm.Typed[] list
+function tests.split(condition, operator, list)
+  local operation = condition and condition.operation or {}
+  for i = 2, operation[1] == operator and #operation or 0 do
+    tests.split(operation[i], operator, list)
+  end
+  list[#list + 1] = operation[1] ~= operator and condition or nil
+  return list
+end
+
+--- Makes a condition of the filter, once it is known that all its alternatives can be made.
+---@alias lm.Comparer fun(): { slot: integer, operator: string, type: lm.Type, value: any, or_next: boolean? }
+
+---@param stage lm.PlanStage
+---@param negated boolean
+---@param value lm.Typed
+---@param pattern lm.Typed
+---@return lm.Comparer?
+local function liken(stage, negated, value, pattern)
+  local before, text, after = (pattern.type == "text" and pattern.literal or ""):match "^(%%*)([^%%_]+)(%%*)$"
+  if text and value.type == "text" and stage:is_quick(value) then
+    return function()
+      local slot = stage.flow:add(core.like(stage:operand(value).slot, text:lower(), before == "", after == ""))
+      return { slot = slot, operator = "=", type = "boolean", value = not negated }
+    end
+  end
+end
+
+---@param stage lm.PlanStage
+---@param test lm.Typed
+---@return lm.Comparer?
+local function comparer(stage, test)
+  local name, value, other = table.unpack(test.operation or {})
+  local operator = OPERATORS[name] or MIRRORED[name] and name
+  if name == "LIKE" or name == "NOT LIKE" then
+    return liken(stage, name ~= "LIKE", value, other)
+  elseif operator and not stage:is_quick(value) then
+    operator, value, other = MIRRORED[name] or operator, other, value
+  end
+  if not (operator and value.type and stage:is_quick(value)) then
+    return nil
+  end
+  local asks_null, by_day = name:find "^IS" ~= nil, value.type == "timestamp" and other.type == "date"
+  local constant = not asks_null and (by_day or value.type == other.type) and stage:constant(other) or nil
+  if constant or asks_null and other.type == "null" then
+    return function()
+      local slot = stage:operand(value).slot
+      slot = by_day and stage.flow:add(steps.cast(slot, "date", value.zone)) or slot
+      return { slot = slot, operator = operator, type = constant and other.type or "text", value = constant }
+    end
+  end
+end
+
+---@param stage lm.PlanStage
+---@param test lm.Typed
+---@return lm.Comparer[]?
+local function comparers(stage, test)
+  local alternatives, list = tests.split(test, "OR", {}), {}
+  for i, alternative in ipairs(alternatives) do
+    list[i] = #alternatives <= MOST_ALTERNATIVES and comparer(stage, alternative)
+    if not list[i] then
+      return nil
+    end
+  end
+  return list
+end
+
+--- Keeps the rows that meet every condition. Formulas come last, and so see the fewest rows.
+---@param stage lm.PlanStage
+---@param list lm.Typed[]
+function tests.apply(stage, list)
+  local others = {}
+  for _, test in ipairs(list) do
+    local makers, conditions = comparers(stage, test), {}
+    for i, make in ipairs(makers or {}) do
+      conditions[i] = make()
+      conditions[i].or_next = true
+    end
+    if makers then
+      stage.flow:step(filters.new(conditions))
+    else
+      others[#others + 1] = test
+    end
+  end
+  for _, test in ipairs(others) do
+    local slot = stage:formula({ sql = ("CASE WHEN %s THEN 1 END"):format(test.sql) }, "bigint")
+    stage.flow:step(filters.new { { slot = slot, operator = "!=", type = "text" } })
+  end
+end
+
+--- The input that a condition holds equal to one of some constants, if it does.
+---@param test lm.Typed
+---@param inputs lm.PlanInputs
+---@return lm.PlanInput?
+function tests.fixed(test, inputs)
+  local fixed
+  for _, alternative in ipairs(tests.split(test, "OR", {})) do
+    local name, value, other = table.unpack(alternative.operation or {})
+    if name ~= "=" and name ~= "==" then
+      return nil
+    elseif not inputs.named[value.sql] then
+      value, other = other, value
+    end
+    if inputs:of(other)[1] or not inputs.named[value.sql] or (fixed or value.sql) ~= value.sql then
+      return nil
+    end
+    fixed = value.sql
+  end
+  return inputs.named[fixed]
+end
+
+return tests

@@ -1,0 +1,221 @@
+local hubs = require "spec.support.hubs"
+local lm = require "lm"
+local plan = require "lm.sql.plan"
+
+local function pick(list)
+  return list[math.random(#list)]
+end
+
+local function list_of(text)
+  local list = {}
+  for item in text:gmatch "%s*([^;]+)" do
+    list[#list + 1] = item:find "%S" and item or nil
+  end
+  return list
+end
+
+local CELLS = {
+  s = { "a", "A", "ab", "b%", "é", "É", "10", "9", "9.0", "x y", "a\0b", ("long "):rep(20) .. "AB" },
+  n = { -3, 0, 1, 2, 9, 10, 100 },
+  d = list_of "-12.5; -0.001; 0; 0.5; 1; 2; 9; 10; 10.01; 123456789012345678901234567890123456789.5",
+  at = list_of "2026-07-03T22:30:00Z; 2026-07-03T09:00:00.5Z; 2026-07-03T09:00:00Z; 2025-12-31T23:30:00Z",
+  day = list_of "2026-07-03; 2026-07-04; 2026-01-01; 1969-12-31",
+  b = { true, false },
+}
+local READERS = { d = lm.decimal, at = lm.time, day = lm.date }
+
+local function rows(count)
+  local list = {}
+  for k = 1, count do
+    list[k] = { k = k }
+    for _, name in ipairs { "s", "n", "d", "at", "day", "b" } do
+      local cell = pick(CELLS[name])
+      if math.random(6) > 1 then
+        list[k][name] = READERS[name] and READERS[name](cell) or cell
+      end
+    end
+  end
+  return list
+end
+
+--- In all of these, @ stands for a table.
+local NUMBERS = list_of [[@.n; @.d; @.d; @.d * 2; @.d + @.n; 1.5 - @.d * @.n; @.n * @.n; -@.d; round(@.d, 1); @.d / 4;
+  abs(@.d); length(@.s); coalesce(@.d, @.n, 0); case when @.s > 'a' then @.d else 0 end; cast(@.d as decimal(9, 1))]]
+local OTHERS = list_of [[@.s; @.s; @.at; @.day; @.b; lower(@.s); substr(@.s, 2); coalesce(@.s, ''); @.s || @.n;
+  date(@.at); strftime('%Y-%m', @.at); strftime('%H', @.at); date(@.day, '+1 day'); datetime(@.at, 'start of day');
+  @.d > 1; cast(@.d as text); nullif(@.n, 1); @._conflicts; @._conflicts ->> '$.s[0].value'; 'c']]
+local TESTS = list_of [[@.s = 'a'; @.s <> 'ab'; 'a' < @.s; @.s = 10; @.s > 9; @.s = ''; @.s is null; @.d is not null;
+  @.s is 'a'; @.s like 'a%'; @.s like '%B'; @.s like '%ab%'; @.s not like '%é%'; @.s like 'A'; @.s like '_';
+  @.s like '%g l%'; @.s in ('a', '9', null); @.s not in ('a', 'b%'); @.n in (1, 2.0, 2.5); @.n > 1.5; @.n <= '9';
+  @.d between -1 and 9; @.d not between 0 and 2; 2 >= @.d; @.d = 0.50; @.d * 2 > 1 + 1; @.d < @.n; @.d > null;
+  @.at = '2026-07-04'; @.at < '2026-07-03 11:00:00.2'; @.at >= date('2026-07-03', '+1 day'); '2026-07-03' >= @.at;
+  @.at <> '2026-07-03'; @.at in ('2026-01-01', '2026-07-03 11:00'); @.at between '2026-01-01' and '2026-07-03';
+  @.day > '2026-07-03T23:00:00Z'; @.day = @.at; @.day < '2026-07-04'; date(@.at) = '2026-07-04'; @.b; not @.b;
+  @.b = 'true'; @.b = false; @.b is true; @._conflicts <> '{}'; @.k > 30; @.n; 1]]
+local JOINS = list_of [[a.s = z.s; z.n = a.n; a.d = z.d; a.at = z.at; a.day = z.day and a.b = z.b; a.k = z.n;
+  lower(a.s) = lower(z.s); a.n + 1 = z.n; a.d = z.n * 1.0; a.s = z.s and a.d < z.d; date(a.at) = z.day]]
+local TABLES = list_of [[e; e; e; other; (select * from e where n > 0); (select distinct * from other);
+  (select min(k) k, s, max(n) n, sum(d) d, max(at) at, min(day) day, max(b) b, '{}' _conflicts from e group by s);
+  (select * from e order by d desc, k limit 9); common]]
+
+local function some(most, make)
+  local list = {}
+  for i = 1, math.random(most) do
+    list[i] = make()
+  end
+  return list
+end
+
+--- A query, and whether its rows come in only one order.
+local function made_up()
+  local aliases, from = { "a" }, pick(TABLES) .. " a"
+  local function of(list)
+    return (pick(list):gsub("@", pick(aliases)))
+  end
+  local function value()
+    return of(pick { NUMBERS, OTHERS })
+  end
+  local function test()
+    return "("
+      .. table.concat(
+        some(pick { 1, 1, 3 }, function()
+          return of(TESTS)
+        end),
+        pick { " or ", " and " }
+      )
+      .. ")"
+  end
+  local function aggregate()
+    local call = pick { "count(*)", "count(%s)", "count(distinct %s)", "min(%s)", "max(%s)", "sum(%s)", "avg(%s)" }
+    call = call:format((call:find "sum" or call:find "avg") and of(NUMBERS) or value())
+    return pick { call, call, call, ("%s filter (where %s)"):format(call, test()), ("ifnull(%s, 0)"):format(call) }
+  end
+  for _, alias in ipairs { math.random(3) == 1 and "z" or nil, math.random(4) == 1 and "y" or nil } do
+    aliases[#aliases + 1] = alias
+    local on = pick(JOINS):gsub("z%.", alias .. ".") .. (math.random(3) == 1 and " and " .. test() or "")
+    from = ("%s %s %s %s on %s"):format(from, pick { "join", "left join" }, pick(TABLES), alias, on)
+  end
+  local kind, results, tail = pick { "rows", "distinct", "total", "groups", "groups" }, some(4, value), ""
+  if kind == "groups" then
+    results = some(2, value)
+    tail = " group by " .. (math.random(2) == 1 and table.concat(results, ", ") or results[2] and "1, 2" or "1")
+    tail = tail .. pick { "", "", " having count(*) > 2", (" having sum(%s) >= 1"):format(of(NUMBERS)) }
+  end
+  if kind == "total" or kind == "groups" then
+    local aggregates = some(3, aggregate)
+    results = kind == "total" and aggregates or table.move(aggregates, 1, #aggregates, #results + 1, results)
+  end
+  local is_ordered, order = math.random(3) > 1, { kind == "rows" and value() .. " is null" or nil }
+  for place in ipairs(is_ordered and results or {}) do
+    table.insert(order, math.random(#order + 1), place .. pick { "", " desc", " nulls last", " desc nulls first" })
+  end
+  if is_ordered then
+    tail = tail .. " order by " .. table.concat(order, ", ") .. pick { "", " limit 3", " limit 2, 9", " limit 0" }
+  end
+  local query = ("with common as (select * from other where k < 20) select %s %s from %s%s%s"):format(
+    kind == "distinct" and "distinct" or "",
+    table.concat(results, ", "),
+    from,
+    math.random(3) > 1 and " where " .. test() or "",
+    tail
+  )
+  return query, is_ordered
+end
+
+describe("a query's plan", function()
+  local hub, planned
+  lazy_setup(function()
+    local _ <close> = hubs.tuned { chunk_rows = 7 }
+    math.randomseed(10)
+    local columns = { "k", "s", "n", "d", "at", "day", "b" }
+    local feed = hubs.feed("feed", columns, rows(60), { mode = "upsert", key = { "k" } })
+    local disputing = { table = hubs.feed("disputing", { "k", "s" }, { { k = 1, s = "no" }, { k = 9, s = "no" } }) }
+    hub = hubs.open()
+    hub:build {
+      lm.entity { name = "E", match = { "k" }, zone = "Europe/Paris", sources = { { table = feed }, disputing } },
+      lm.entity { name = "Other", match = { "k" }, sources = { { table = hubs.feed("more", columns, rows(25)) } } },
+      hubs.feed("many", columns, rows(6000)),
+    }
+    hub:upsert("feed", rows(3))
+    hub:remove("feed", { { k = 20 } })
+  end)
+  lazy_teardown(function()
+    hub:close()
+  end)
+  after_each(function()
+    package.loaded["lm.sql.plan"] = plan
+  end)
+
+  --- A query's lines or else its refusal, with or without a plan.
+  local function answer(query, is_ordered, may_plan)
+    planned = false
+    package.loaded["lm.sql.plan"] = function(...)
+      local flow = may_plan and plan(...) or nil
+      planned = flow ~= nil
+      return flow
+    end
+    local done, text = pcall(function()
+      return hubs.text(hub:sql_flow(query))
+    end)
+    local lines = {}
+    for line in tostring(text):gmatch "[^\n]*" do
+      lines[#lines + 1] = line
+    end
+    if not is_ordered then
+      table.sort(lines)
+    end
+    return table.concat(lines, "\n"), done
+  end
+
+  it("gives what SQLite gives, on any number of threads", function()
+    local count, total = 0, 600
+    for seed = 1, total do
+      math.randomseed(seed)
+      local _ <close> = hubs.tuned { chunk_rows = pick { 2, 7, 1024 }, threads = pick { 1, 3 } }
+      local query, is_ordered = made_up()
+      local expected, done = answer(query, is_ordered, false)
+      local found = answer(query, is_ordered, true)
+      -- A plan may spare itself the row on which SQLite fails.
+      if done or not planned then
+        assert.equal(expected, found, query)
+        count = count + (planned and 1 or 0)
+      end
+    end
+    assert.is_true(count > total // 2, count .. " were planned")
+  end)
+
+  it("is made for everyday queries, and keeps the order that SQLite has for them", function()
+    for _, query in
+      ipairs(
+        list_of [[select count(*) from many; select count(*), sum(d), max(s) from many where n > 100;
+      select s, count(*), avg(d) from many group by s; select distinct s, n from many; select * from many where s = 'a';
+      select * from many order by d desc limit 20 offset 3; select * from many where b order by k desc limit 5;
+      select k from many order by s limit 2000; select upper(s) || n, d * n, date(at) from many limit 5000;
+      select lower(s), strftime('%m', at), count(distinct n), sum(iif(b, d, 0)) from many group by 1, 2;
+      select e.s, count(*) from e join many using (n) group by 1; select count(*) from many, e where e.s = many.s]]
+      )
+    do
+      assert.equal(answer(query, true, false), (answer(query, true, true)), query)
+      assert.is_true(planned, query)
+    end
+  end)
+
+  it("leaves to SQLite what it would do otherwise, or more slowly", function()
+    for _, query in
+      ipairs(list_of [[select substr(s, 2), count(*) from e group by 1; select k, max(d) from e;
+      select group_concat(s) from e; select s from e order by s collate nocase, k; select rowid from e;
+      select k from e where k in (1, 2); select k from e where n = (select max(n) from e); select sum(s) from e;
+      select k from e where k < 9 and s > 1 limit 1; select s, rank() over (order by k) from e;
+      select count(*) from e full join other using (k); select k from e limit -1 offset 50]])
+    do
+      assert.equal(answer(query, true, false), (answer(query, true, true)), query)
+      assert.is_false(planned, query)
+    end
+  end)
+
+  it("stops at the time limit", function()
+    local query = "select count(*) from many a join many b using (b) join many c using (b)"
+    local refusal = hubs.refusal(hub.sql, hub, query, { timeout = 1 })
+    assert.equal("Error 400: sql: stopped after 1 s; ask for less, or allow more time", refusal)
+  end)
+end)
