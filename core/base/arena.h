@@ -25,10 +25,14 @@ typedef struct {
 /* The slow path of lm_reserve. */
 char *lm_arena_grow(lm_arena *arena, size_t size);
 
+/* Any reservation of less than this takes no new memory. */
+static inline size_t lm_arena_room(const lm_arena *arena) {
+  return (uintptr_t)arena->end - (uintptr_t)arena->next;
+}
+
 /* Room to write `size` bytes and LM_SLACK more, or NULL. It stays free until lm_commit. */
 static inline char *lm_reserve(lm_arena *arena, size_t size) {
-  return (uintptr_t)arena->end - (uintptr_t)arena->next > size ? arena->next
-                                                               : lm_arena_grow(arena, size);
+  return lm_arena_room(arena) > size ? arena->next : lm_arena_grow(arena, size);
 }
 
 /* Keeps what was written into the last reservation, up to `end`. */

@@ -1,5 +1,7 @@
 #include "table/heap.h"
 
+#include "base/pages.h"
+
 /* What each row costs beyond its record: its place in `records`, and in a sorter or an index. */
 enum { ROW_OVERHEAD = 28 };
 
@@ -118,40 +120,52 @@ static size_t rank_in(const char *block, lm_cell key) {
   return low;
 }
 
-lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell high, lm_error *err) {
-  size_t first = low.size ? rank_in(block, low) : 0;
-  size_t rows = (high.size ? rank_in(block, high) : lm_load32(block)) - first;
-  if (heap->count + rows >= LM_NO_ROW)
-    return lm_fail(err, LM_EINPUT, "a table has more than %u rows, which is the limit", LM_NO_ROW);
-  if (heap->count + rows > heap->capacity) {
-    size_t capacity = 2 * (heap->count + rows);
-    lm_arena list = {0};
-    lm_record *records = lm_alloc(&list, capacity, sizeof *records);
-    if (!records)
-      return lm_no_memory(err);
-    if (heap->count)
-      memcpy(records, heap->records, heap->count * sizeof *records);
-    lm_arena_free(&heap->list);
-    heap->list = list;
-    heap->records = records;
-    heap->capacity = capacity;
-  }
-  /* Its memory grows in ever larger pieces, so that a small heap takes little. */
-  size_t start = start_in(block, first), size = start_in(block, first + rows) - start;
-  size_t piece = lm_max(size, lm_min(heap->bytes, (2 << 20) - 4096));
+static bool list_more(lm_heap *heap, size_t rows) {
+  if (heap->count + rows <= heap->capacity)
+    return true;
+  size_t capacity = 2 * (heap->count + rows);
+  lm_arena list = {0};
+  lm_record *records = lm_alloc(&list, capacity, sizeof *records);
+  if (!records)
+    return false;
+  if (heap->count)
+    memcpy(records, heap->records, heap->count * sizeof *records);
+  lm_arena_free(&heap->list);
+  heap->list = list;
+  heap->records = records;
+  heap->capacity = capacity;
+  return true;
+}
+
+/* Keeps as many of a block's records from `*row` to before `end` as one piece of memory has room
+ * for. Pieces grow with the heap, so that a small one takes little. */
+static bool keep_records(lm_heap *heap, const char *block, size_t *row, size_t end) {
   lm_arena *memory = &heap->memory;
-  bool fits = (uintptr_t)memory->end - (uintptr_t)memory->next > size;
-  char *copy = lm_reserve(memory, fits ? size : piece);
+  size_t start = start_in(block, *row), least = start_in(block, *row + 1) - start, before = *row;
+  size_t piece = lm_min(heap->bytes + start_in(block, end) - start, LM_PIECE - 4096);
+  char *copy = lm_reserve(memory, lm_arena_room(memory) > least ? least : lm_max(least, piece));
   if (!copy)
-    return lm_no_memory(err);
-  lm_commit(memory, mempcpy(copy, block + start, size));
-  for (size_t row = first; row < first + rows; row++) {
-    heap->widest = lm_max(heap->widest, start_in(block, row + 1) - start_in(block, row));
-    heap->records[heap->count++] = copy + (start_in(block, row) - start);
+    return false;
+  size_t limit = start + lm_arena_room(memory), at = start;
+  for (size_t next; *row < end && (next = start_in(block, *row + 1)) < limit; at = next, ++*row) {
+    heap->widest = lm_max(heap->widest, next - at);
+    heap->records[heap->count++] = copy + (at - start);
   }
-  heap->bytes += size;
-  atomic_fetch_add(&all_memory, size + rows * ROW_OVERHEAD);
-  return LM_OK;
+  lm_commit(memory, mempcpy(copy, block + start, at - start));
+  heap->bytes += at - start;
+  atomic_fetch_add(&all_memory, at - start + (*row - before) * ROW_OVERHEAD);
+  return true;
+}
+
+lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell high, lm_error *err) {
+  size_t row = low.size ? rank_in(block, low) : 0;
+  size_t end = high.size ? rank_in(block, high) : lm_load32(block);
+  if (heap->count + end - row >= LM_NO_ROW)
+    return lm_fail(err, LM_EINPUT, "a table has more than %u rows, which is the limit", LM_NO_ROW);
+  bool kept = list_more(heap, end - row);
+  while (kept && row < end)
+    kept = keep_records(heap, block, &row, end);
+  return kept ? LM_OK : lm_no_memory(err);
 }
 
 /* A record whose cells are being read. */

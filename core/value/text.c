@@ -44,40 +44,76 @@ static uint8_t rank_of(uint32_t code) {
   return rank;
 }
 
-/* Reads a character of two bytes or more, with no branch on which of the two common lengths it has.
- * Returns its length, or 0 if it is not UTF-8. */
-static size_t read_character(const char *at, size_t left, uint32_t *code) {
-  uint32_t word = lm_load32(at), three = word >> 5 & 1;
-  uint32_t high = (word & 0x1F) << 6 | (word >> 8 & 0x3F);
-  *code = high << 6 * three | (word >> 16 & 0x3F & -three);
-  if (__builtin_expect((word & (0xC0E0 | (0xC00010 & -three))) == (0x80C0 | (0x800020 & -three)),
-                       1))
-    return *code >= 0x80U << 4 * three && 2 + three <= left ? 2 + three : 0;
+/* The rank of the character of two bytes or more at `at`, if its first byte is followed by the
+ * right number of continuing ones. It does not branch on which of the common lengths that is. */
+static inline uint8_t rank_at(const char *at) {
+  uint32_t word = (uint32_t)lm_load64(at), three = word >> 5 & 1;
+  uint32_t code = ((word & 0x1F) << 6 | (word >> 8 & 0x3F)) << 6 * three;
+  code |= word >> 16 & 0x3F & -three;
+  if (__builtin_expect((word & 0xF0) != 0xF0, 1))
+    return code >= 0x80U << 4 * three ? rank_of(code) : DOUBTFUL;
   utf8proc_int32_t wide;
-  utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)at, (utf8proc_ssize_t)left, &wide);
-  *code = (uint32_t)wide;
-  return length > 0 ? (size_t)length : 0;
+  return utf8proc_iterate((const uint8_t *)at, 4, &wide) > 0 ? rank_of((uint32_t)wide) : DOUBTFUL;
+}
+
+/* Whether the mark at `at` may follow the character before it. */
+static bool is_in_order(const char *bytes, const char *at, uint8_t rank) {
+  if (at == bytes || !(*--at & 0x80))
+    return true;
+  while ((*at & 0xC0) == 0x80)
+    at--;
+  return rank_at(at) <= rank;
+}
+
+/* Of 64 bytes, one bit each. */
+typedef struct {
+  uint64_t high;   /* Not ASCII. */
+  uint64_t starts; /* Starts a character of two bytes or more... */
+  uint64_t three, four; /* ...of three or more, and of four. */
+  uint64_t plain; /* Starts one of rank 1 whatever follows: Latin, Cyrillic, most of Han. */
+} kinds;
+
+static inline kinds kinds_at(const char *at, size_t size) {
+  kinds found = {0};
+#pragma GCC unroll 4
+  for (int part = 0; part < 64; part += 16) {
+    lm_vector bytes = lm_load_vector(at + part), low = bytes & 0x7F;
+    lm_vector plain = ((low >= 0x42) & (low <= 0x4B)) | ((low | 1) == 0x51) | ((low >= 0x65) & (low <= 0x69));
+    found.high |= (uint64_t)lm_vector_bits(bytes) << part;
+    found.starts |= (uint64_t)lm_vector_bits(low >= 0x40) << part;
+    found.three |= (uint64_t)lm_vector_bits(low >= 0x60) << part;
+    found.four |= (uint64_t)lm_vector_bits(low >= 0x70) << part;
+    found.plain |= (uint64_t)lm_vector_bits(plain) << part;
+  }
+  found.high &= size < 64 ? ~(UINT64_MAX << size) : UINT64_MAX;
+  found.starts &= found.high;
+  found.three &= found.high;
+  found.four &= found.high;
+  return found;
+}
+
+static inline bool is_ascii(const char *at) {
+  return !lm_vector_bits(lm_load_vector(at) | lm_load_vector(at + 16) | lm_load_vector(at + 32) |
+                         lm_load_vector(at + 48));
 }
 
 bool lm_text_is_normal(const char *bytes, size_t size) {
-  for (size_t at = 0; at < size;) {
-    uint32_t high = lm_vector_bits(lm_load_vector(bytes + at)) & lm_vector_mask(size - at);
-    if (!high) {
-      at += sizeof(lm_vector);
+  uint64_t owed = 0; /* The bytes that must continue a character of the last 64. */
+  for (size_t at = 0; at < size; at += 64) {
+    if (!owed && is_ascii(bytes + at))
       continue;
-    }
-    at += (size_t)__builtin_ctz(high);
-    for (uint8_t last = 1; at < size && (bytes[at] & 0x80);) {
-      uint32_t code;
-      size_t length = read_character(bytes + at, size - at, &code);
-      uint8_t rank = length ? rank_of(code) : DOUBTFUL;
-      if ((rank == DOUBTFUL) | ((rank > 1) & (rank < last)))
+    kinds found = kinds_at(bytes + at, size - at);
+    if ((owed | found.starts << 1 | found.three << 2 | found.four << 3) != (found.high ^ found.starts))
+      return false;
+    owed = found.starts >> 63 | found.three >> 62 | found.four >> 61;
+    for (uint64_t rest = found.starts & ~found.plain; rest; rest &= rest - 1) {
+      const char *character = bytes + at + __builtin_ctzll(rest);
+      uint8_t rank = rank_at(character);
+      if (rank > 1 && (rank == DOUBTFUL || !is_in_order(bytes, character, rank)))
         return false;
-      last = rank;
-      at += length;
     }
   }
-  return true;
+  return !owed;
 }
 
 const char *lm_text_normalize(lm_arena *arena, lm_cell bytes, lm_cell *out) {
