@@ -5,46 +5,67 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+enum { ALIGNMENT = 16, SIZE_CLASSES = 20, SHELVES = 64, SHELF_BYTES = 6 << 20 };
+
+/* Batches come and go by the thousand. malloc would return their pages to the system each time, so
+ * released blocks wait on a shelf, by the power of two that is their size. Each goes back to the
+ * thread that took it, whose cache still has it. */
+typedef struct {
+  _Alignas(64) pthread_mutex_t lock;
+  lm_block *spare[SIZE_CLASSES + 1];
+  size_t bytes;
+} shelf;
+
 struct lm_block {
-  lm_block *next;
+  _Alignas(ALIGNMENT) lm_block *next;
   size_t size;
+  shelf *home;
 };
 
-enum { ALIGNMENT = 16, SIZE_CLASSES = 20, SPARE_BYTES = 12 << 20 };
-
-/* Batches come and go by the thousand. malloc would return their pages to the system each time,
- * so released blocks wait here, by the power of two that is their size. */
-static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
-static lm_block *spare[SIZE_CLASSES + 1];
-static size_t spare_bytes;
+static shelf *own_shelf(void) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  static shelf shelves[SHELVES];
+  static size_t threads;
+  static _Thread_local shelf *own;
+  if (!own) {
+    pthread_mutex_lock(&lock);
+    own = &shelves[threads % SHELVES];
+    if (threads++ < SHELVES)
+      pthread_mutex_init(&own->lock, NULL);
+    pthread_mutex_unlock(&lock);
+  }
+  return own;
+}
 
 static unsigned size_class(size_t size) {
   return 64 - (unsigned)__builtin_clzll(size - 1);
 }
 
 static lm_block *take_spare(size_t size) {
-  pthread_mutex_lock(&spare_lock);
-  lm_block **list = &spare[size_class(size)], *block = *list;
+  shelf *own = own_shelf();
+  pthread_mutex_lock(&own->lock);
+  lm_block **list = &own->spare[size_class(size)], *block = *list;
   if (block) {
     *list = block->next;
-    spare_bytes -= size;
+    own->bytes -= size;
   }
-  pthread_mutex_unlock(&spare_lock);
+  pthread_mutex_unlock(&own->lock);
   return block;
 }
 
 static bool keep_spare(lm_block *block) {
   if (!LM_RECYCLES || block->size > LM_PIECE / 2)
     return false;
-  pthread_mutex_lock(&spare_lock);
-  bool kept = spare_bytes + block->size <= SPARE_BYTES;
+  shelf *home = block->home;
+  pthread_mutex_lock(&home->lock);
+  bool kept = home->bytes + block->size <= SHELF_BYTES;
   if (kept) {
-    lm_block **list = &spare[size_class(block->size)];
+    lm_block **list = &home->spare[size_class(block->size)];
     block->next = *list;
     *list = block;
-    spare_bytes += block->size;
+    home->bytes += block->size;
   }
-  pthread_mutex_unlock(&spare_lock);
+  pthread_mutex_unlock(&home->lock);
   return kept;
 }
 
@@ -65,7 +86,7 @@ static lm_block *new_block(size_t size) {
     block = block ? block : malloc(size);
   }
   if (block)
-    block->size = size;
+    *block = (lm_block){.size = size, .home = own_shelf()};
   return block;
 }
 
@@ -111,16 +132,6 @@ char *lm_arena_copy(lm_arena *arena, const char *bytes, size_t size) {
   copy[size] = '\0';
   lm_commit(arena, copy + size + 1);
   return copy;
-}
-
-void lm_arena_adopt(lm_arena *into, lm_arena *from) {
-  while (from->blocks) {
-    lm_block *block = from->blocks;
-    from->blocks = block->next;
-    block->next = into->blocks;
-    into->blocks = block;
-  }
-  *from = (lm_arena){0};
 }
 
 void lm_arena_free(lm_arena *arena) {

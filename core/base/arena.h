@@ -49,9 +49,6 @@ void *lm_alloc_zeros(lm_arena *arena, size_t count, size_t size);
 /* A copy of `bytes` with a NUL after it, or NULL. `bytes` needs no slack. */
 char *lm_arena_copy(lm_arena *arena, const char *bytes, size_t size);
 
-/* Makes `into` the owner of all that `from` holds, and leaves `from` empty. */
-void lm_arena_adopt(lm_arena *into, lm_arena *from);
-
 /* Releases everything and leaves the arena empty. */
 void lm_arena_free(lm_arena *arena);
 

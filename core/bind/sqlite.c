@@ -1,6 +1,7 @@
 /* lm.core.sqlite: connections, for the store's catalog and chunks. */
 #include "bind/cell.h"
 
+#include "store/chunk.h"
 #include "store/database.h"
 
 #include <fcntl.h>
@@ -137,14 +138,17 @@ static int database_chunk(lua_State *L) {
   return 1;
 }
 
-/* database:add_chunk(batch) -> body */
+/* database:add_chunk(batch) -> body, first */
 static int database_add_chunk(lua_State *L) {
+  lm_batch *batch = lm_check_batch(L, 2);
   int64_t body;
+  lm_cell first;
   lm_error err;
-  lm_check(L, lm_database_write_chunk(check_database(L), lm_check_batch(L, 2)->bytes, &body, &err),
-           &err);
+  lm_check(L, lm_chunk_first_id(batch, &first, &err), &err);
+  lm_check(L, lm_database_write_chunk(check_database(L), batch->bytes, &body, &err), &err);
   lua_pushinteger(L, body);
-  return 1;
+  lm_push_cell(L, LM_BYTES, first);
+  return 2;
 }
 
 /* open(path, name, mode) -> database */

@@ -99,6 +99,12 @@ static int new_encode(lua_State *L) {
   return 1;
 }
 
+/* shed() -> step */
+static int new_shed(lua_State *L) {
+  lm_push_step(L, sizeof(lm_step), lm_shed_run);
+  return 1;
+}
+
 /* decode(columns?) -> step */
 static int new_decode(lua_State *L) {
   bool all = lua_isnoneornil(L, 1);
@@ -159,17 +165,11 @@ static int threads(lua_State *L) {
 }
 
 int luaopen_lm_core_step(lua_State *L) {
-  static const luaL_Reg functions[] = {{"select", new_select},
-                                       {"constant", new_constant},
-                                       {"cast", new_cast},
-                                       {"settle", new_settle},
-                                       {"encode", new_encode},
-                                       {"decode", new_decode},
-                                       {"count", new_count},
-                                       {"concat", new_concat},
-                                       {"pipe", new_pipe},
-                                       {"threads", threads},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"select", new_select}, {"constant", new_constant}, {"cast", new_cast},
+      {"settle", new_settle}, {"encode", new_encode},     {"shed", new_shed},
+      {"decode", new_decode}, {"count", new_count},       {"concat", new_concat},
+      {"pipe", new_pipe},     {"threads", threads},       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -13,15 +13,17 @@ static int place(lua_State *L) {
   return 0;
 }
 
-/* unfinished:send() */
-static int send_written(lua_State *L) {
-  lm_unfinished_send(lm_check_object(L, 1, UNFINISHED));
+/* unfinished:fill(database) */
+static int fill(lua_State *L) {
+  lm_unfinished *store = lm_check_object(L, 1, UNFINISHED);
+  lm_error err;
+  lm_check(L, lm_unfinished_fill(store, lm_check_object(L, 2, LM_DATABASE_CLASS), &err), &err);
   return 0;
 }
 
 /* open(path, name) -> unfinished */
 static int open_unfinished(lua_State *L) {
-  static const luaL_Reg methods[] = {{"send", send_written}, {"place", place}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"fill", fill}, {"place", place}, {NULL, NULL}};
   const char *path = luaL_checkstring(L, 1), *name = luaL_checkstring(L, 2);
   lm_unfinished **owner = (lm_unfinished **)lm_push_owner(L, UNFINISHED, methods);
   lm_error err;

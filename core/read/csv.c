@@ -201,8 +201,9 @@ static lm_status start_batch(lm_csv_layout layout, size_t rows, size_t ends, lm_
     return lm_no_memory(err);
   batch->payload = found;
   found->layout = layout;
-  found->rows = lm_alloc(lm_batch_arena(batch), rows, sizeof *found->rows);
-  found->ends = lm_alloc(lm_batch_arena(batch), ends + LM_SPLIT_SLACK, sizeof *found->ends);
+  /* Clearing takes the memory back from another core's cache faster than filling it would. */
+  found->rows = lm_alloc_zeros(lm_batch_arena(batch), rows, sizeof *found->rows);
+  found->ends = lm_alloc_zeros(lm_batch_arena(batch), ends + LM_SPLIT_SLACK, sizeof *found->ends);
   return found->rows && found->ends ? LM_OK : lm_no_memory(err);
 }
 

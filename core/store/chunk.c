@@ -141,3 +141,13 @@ lm_status lm_decode_run(lm_step *step, lm_batch *batch, lm_error *err) {
   }
   return LM_OK;
 }
+
+lm_status lm_chunk_first_id(lm_batch *batch, lm_cell *out, lm_error *err) {
+  open_chunk chunk;
+  LM_TRY(read_head(batch->bytes, &chunk, err));
+  lm_batch_restart(batch, lm_min(chunk.head.rows, 1));
+  LM_TRY(read_column(&chunk, 0, batch, err));
+  *out = batch->rows ? batch->columns[0].cells[0] : LM_NULL;
+  lm_batch_restart(batch, chunk.head.rows);
+  return LM_OK;
+}

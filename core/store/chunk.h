@@ -34,4 +34,8 @@ typedef struct {
 } lm_decode;
 lm_step_run lm_decode_run;
 
+/* The id of the first row of the chunk in a batch's `bytes`, or null. The batch loses its columns.
+ */
+LM_MUST_CHECK lm_status lm_chunk_first_id(lm_batch *batch, lm_cell *out, lm_error *err);
+
 #endif

@@ -190,6 +190,7 @@ static void write_texts(const lm_encoding *plan, char *to) {
   if (skipped)
     to = lm_copy(to, plan->prefix.text, skipped);
   for (size_t i = 0; i < count; i++) {
+    __builtin_prefetch(texts[lm_min(i + 16, count - 1)].text);
     size_t start = lm_min(skipped, texts[i].size);
     to = lm_copy(to, lm_readable(texts[i]) + start, texts[i].size - start);
   }

@@ -1,5 +1,7 @@
 #include "store/unfinished.h"
 
+#include "store/tail.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -11,11 +13,13 @@ struct lm_unfinished {
   lm_shared shared;
   const char *path, *name;
   int file, folder;
+  lm_tail *tail;
   bool held; /* Whether `path` is ours to remove. */
 };
 
 static void close_unfinished(void *object) {
   const lm_unfinished *store = object;
+  lm_release(store->tail);
   if (store->held)
     (void)unlink(store->path);
   if (store->file >= 0)
@@ -71,11 +75,14 @@ lm_status lm_unfinished_open(const char *path, const char *name, lm_unfinished *
   return store->file >= 0 ? hold(store, err) : cannot_write(store, err);
 }
 
-void lm_unfinished_send(const lm_unfinished *store) {
-  (void)sync_file_range(store->file, 0, 0, SYNC_FILE_RANGE_WRITE);
+lm_status lm_unfinished_fill(lm_unfinished *store, lm_database *database, lm_error *err) {
+  store->tail = store->tail ? store->tail : lm_tail_new(database, store->file);
+  return store->tail ? LM_OK : lm_no_memory(err);
 }
 
 lm_status lm_unfinished_place(lm_unfinished *store, const char *target, lm_error *err) {
+  lm_release(store->tail);
+  store->tail = NULL;
   if (fsync(store->file) || rename(store->path, target))
     return cannot_write(store, err);
   store->held = false;

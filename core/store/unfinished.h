@@ -3,8 +3,7 @@
 #ifndef LM_UNFINISHED_H
 #define LM_UNFINISHED_H
 
-#include "base/shared.h"
-#include "base/status.h"
+#include "store/database.h"
 
 /* Releasing one that was not put in place removes its file. */
 typedef struct lm_unfinished lm_unfinished;
@@ -14,9 +13,10 @@ typedef struct lm_unfinished lm_unfinished;
 LM_MUST_CHECK lm_status lm_unfinished_open(const char *path, const char *name, lm_unfinished **out,
                                            lm_error *err);
 
-/* Starts sending what has been written to the disk, so that placing the file has less to wait for.
- */
-void lm_unfinished_send(const lm_unfinished *store);
+/* Speeds up the one connection that is to fill the file, and keeps it open until the file is placed
+ * or released. */
+LM_MUST_CHECK lm_status lm_unfinished_fill(lm_unfinished *store, lm_database *database,
+                                           lm_error *err);
 
 /* Gives the file the path `target`, in the same folder, durably. */
 LM_MUST_CHECK lm_status lm_unfinished_place(lm_unfinished *store, const char *target,

@@ -2,6 +2,8 @@
 
 #include "value/text.h"
 
+enum { MOST_SHED = 1000000 };
+
 static void release_held(void *object) {
   const lm_buffer *held = &((lm_batch *)object)->held;
   for (size_t i = 0; i < held->size / sizeof(void *); i++)
@@ -55,6 +57,24 @@ const lm_column *lm_batch_restart(lm_batch *batch, size_t rows) {
   batch->width = batch->capacity = 0;
   batch->rows = rows;
   return earlier;
+}
+
+/* Where cores share no cache, writing cell by cell to memory that another has read is slow. So the
+ * memory that the steps worked in stays with their thread, and only the copy travels. */
+void lm_batch_shed(lm_batch *batch) {
+  lm_batch_restart(batch, batch->rows);
+  lm_arena kept = {0};
+  if (batch->faults.size || batch->bytes.size > MOST_SHED)
+    return;
+  const char *copy = lm_arena_copy(&kept, batch->bytes.text, batch->bytes.size);
+  if (!copy)
+    return;
+  release_held(batch);
+  lm_arena_free(lm_batch_arena(batch));
+  batch->shared.arena = kept;
+  batch->bytes.text = copy;
+  batch->payload = NULL;
+  batch->faults = batch->held = (lm_buffer){.arena = lm_batch_arena(batch)};
 }
 
 lm_status lm_batch_gather(lm_batch *batch, lm_column column, const uint32_t *rows, lm_error *err) {

@@ -87,3 +87,9 @@ lm_status lm_settle_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_step_count(step, 0, batch->rows - kept);
   return kept == batch->rows ? LM_OK : lm_batch_take(batch, rows, kept, err);
 }
+
+lm_status lm_shed_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  (void)step, (void)err;
+  lm_batch_shed(batch);
+  return LM_OK;
+}

@@ -51,4 +51,7 @@ lm_step_run lm_concat_run;
 /* Counts rows. Needs no more than an lm_step. */
 lm_step_run lm_count_run;
 
+/* lm_batch_shed, for a sink that takes only bytes. Needs no more than an lm_step. */
+lm_step_run lm_shed_run;
+
 #endif

@@ -36,6 +36,7 @@ end
 local function read_blocks(model, sources, take)
   for i, source in ipairs(sources) do
     source.flow:step(source.flow:own(model:pack(i, source.key, source.slots)))
+    source.flow:step(steps.shed())
     for batch in source.flow:batches() do
       take(batch)
     end

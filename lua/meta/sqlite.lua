@@ -30,9 +30,10 @@ function Database:in_transaction() end
 ---@return lm.Batch
 function Database:chunk(body, columns, patched) end
 
---- Stores the chunk in a batch's bytes.
+--- Stores the chunk in a batch's bytes. The batch loses its columns.
 ---@param batch lm.Batch
 ---@return integer body
+---@return string first Its first row's id.
 function Database:add_chunk(batch) end
 
 --- Raises that the file is damaged.

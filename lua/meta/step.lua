@@ -68,6 +68,10 @@ function steps.count() end
 ---@return lm.Step
 function steps.encode() end
 
+--- Leaves a batch its bytes and its size, for a sink that takes no more.
+---@return lm.Step
+function steps.shed() end
+
 --- Fills a batch from the chunk in its bytes.
 ---@param columns? integer[] Default: all.
 ---@return lm.Step

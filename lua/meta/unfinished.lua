@@ -7,8 +7,9 @@ local File = {}
 ---@param target string
 function File:place(target) end
 
---- Starts sending what has been written to the disk.
-function File:send() end
+--- Speeds up the connection that is to fill the empty file.
+---@param database lm.Database
+function File:fill(database) end
 
 --- Removes the file, unless it was placed.
 function File:close() end

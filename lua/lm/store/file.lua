@@ -17,7 +17,6 @@ local BRIEF_LOG_BYTES, MOST_LINKS = 1 << 20, 40
 ---@field database lm.Database
 ---@field store lm.Store
 ---@field readers table<fun(), integer> What reads each segment through this connection; see segments.touch.
----@field send? fun() Starts writing to the disk what is there so far.
 ---@field close fun(self: lm.Session)
 
 ---@class lm.Store
@@ -184,7 +183,6 @@ function Store:write(work)
     end,
   })
   self.writer = shared or session_on(self, open.database)
-  self.writer.send = self.writer.send or open.send
   local result = work(self.writer)
   -- A user's function may have caught the error that Ctrl-C raised, and gone on.
   if signals.interrupted() then

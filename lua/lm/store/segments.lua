@@ -10,9 +10,6 @@ local segments = {}
 ---@field body integer
 ---@field patched integer How many rows its patch has; 0 for none.
 
---- In chunks: some megabytes.
-local SEND_EVERY = 128
-
 local SELECT = "SELECT first, rows, body, patched FROM chunks WHERE segment = ? AND "
 
 ---@param session lm.Session
@@ -30,11 +27,8 @@ end
 ---@param batch lm.Batch
 function segments.insert(session, segment, batch)
   local database = session.database
-  local body = database:add_chunk(batch)
-  if session.send and body % SEND_EVERY == 0 then
-    session.send()
-  end
-  database:run("INSERT INTO chunks VALUES (?, CAST(? AS BLOB), ?, ?, 0)", segment, batch:get(1, 1), batch:size(), body)
+  local body, first = database:add_chunk(batch)
+  database:run("INSERT INTO chunks VALUES (?, CAST(? AS BLOB), ?, ?, 0)", segment, first, batch:size(), body)
 end
 
 --- Reads `flow` into the end of a segment.
@@ -48,6 +42,7 @@ function segments.append(session, segment, flow, slots, progress)
   local total = 0
   flow:step(steps.select(slots))
   flow:step(steps.encode())
+  flow:step(steps.shed())
   for batch in flow:batches() do
     if batch:size() > 0 then
       segments.insert(session, segment, batch)

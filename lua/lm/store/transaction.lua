@@ -11,7 +11,6 @@ local transaction = {}
 ---@class lm.Transaction
 ---@field database lm.Database
 ---@field commit fun(self: lm.Transaction)
----@field send? fun() Starts writing to the disk what is there so far.
 ---@field close fun(self: lm.Transaction)
 ---@field done? boolean
 local Transaction = {
@@ -106,9 +105,6 @@ local function on_new_file(store)
   function self.close()
     unfinished:close()
   end
-  function self.send()
-    unfinished:send()
-  end
   return self, unfinished
 end
 
@@ -128,7 +124,7 @@ local function attempt(store)
     if not unfinished then
       return start_on_file(store, self)
     end
-    self.database = unfinished:connect()
+    self.database = unfinished:fill()
     self.database:execute(BEGIN)
     format.create(self.database)
   end)

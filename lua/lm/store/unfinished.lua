@@ -29,9 +29,11 @@ function Unfinished:connect()
   return self.database
 end
 
---- Has the disk take what is written so far, while the rest is being made.
-function Unfinished:send()
-  self.file:send()
+--- The same, for a file that is still empty.
+---@return lm.Database
+function Unfinished:fill()
+  self.file:fill(self:connect())
+  return self.database
 end
 
 --- Makes it the store at its path.

@@ -1,4 +1,6 @@
 --- The sink of the formats that a C step spells.
+local steps = require "lm.core.step"
+
 local drain = {}
 
 --- Writes what `step` makes of each batch, until the rows end or nobody reads them.
@@ -10,6 +12,7 @@ local drain = {}
 function drain.rows(flow, step, output, skip)
   local rows = 0
   flow:step(step)
+  flow:step(steps.shed())
   for batch in flow:batches() do
     if not output:write(batch, rows == 0 and skip or 0) then
       break

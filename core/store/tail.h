@@ -1,0 +1,15 @@
+/* SQLite writes a page at a time, and the system takes a few large writes in half the time of many
+ * small ones. So the end of a file that only one connection has open is gathered in memory. */
+#ifndef LM_TAIL_H
+#define LM_TAIL_H
+
+#include "store/database.h"
+
+/* Releasing one gives the connection back its own writing, and drops what it has not committed. */
+typedef struct lm_tail lm_tail;
+
+/* Takes over the connection's writing. `descriptor` is its file, which is empty, and must outlast
+ * the tail. NULL without memory. */
+lm_tail *lm_tail_new(lm_database *database, int descriptor);
+
+#endif
