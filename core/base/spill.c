@@ -56,3 +56,8 @@ lm_status lm_spill_read(const lm_spill *spill, size_t start, char *to, size_t si
   }
   return LM_OK;
 }
+
+void lm_spill_forget(const lm_spill *spill, size_t start, size_t size) {
+  (void)fallocate(spill->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)start,
+                  (off_t)size);
+}

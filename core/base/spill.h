@@ -23,4 +23,7 @@ LM_MUST_CHECK lm_status lm_spill_append(lm_spill *spill, const char *bytes, size
 LM_MUST_CHECK lm_status lm_spill_read(const lm_spill *spill, size_t start, char *to, size_t size,
                                       lm_error *err);
 
+/* Gives back the room of bytes that will not be read again, where the file system can. */
+void lm_spill_forget(const lm_spill *spill, size_t start, size_t size);
+
 #endif

@@ -30,6 +30,15 @@ static int spill_get(lua_State *L) {
   return 1;
 }
 
+/* file:forget(start, end) */
+static int spill_forget(lua_State *L) {
+  const lm_spill *spill = lm_check_object(L, 1, SPILL);
+  size_t start = lm_check_size(L, 2), end = lm_check_size(L, 3);
+  if (start < end)
+    lm_spill_forget(spill, start, end - start);
+  return 0;
+}
+
 /* limit(budget, share) */
 static int limit(lua_State *L) {
   lm_pages_limit(lm_check_size(L, 1), lm_check_size(L, 2));
@@ -38,7 +47,8 @@ static int limit(lua_State *L) {
 
 /* open() -> file */
 static int open_spill(lua_State *L) {
-  static const luaL_Reg methods[] = {{"put", spill_put}, {"get", spill_get}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"put", spill_put}, {"get", spill_get}, {"forget", spill_forget}, {NULL, NULL}};
   lm_spill **owner = (lm_spill **)lm_push_owner(L, SPILL, methods);
   lm_error err;
   lm_check(L, lm_spill_open(owner, &err), &err);

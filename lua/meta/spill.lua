@@ -16,6 +16,11 @@ function SpillFile:put(batch) end
 ---@return lm.Batch
 function SpillFile:get(start, stop) end
 
+--- Gives back the room of bytes that will not be read again.
+---@param start integer
+---@param stop integer
+function SpillFile:forget(start, stop) end
+
 ---@return nil
 function SpillFile:close() end
 

@@ -51,17 +51,47 @@ function lookups.rules(plan, planned)
   return from, to
 end
 
---- Adds one lookup's columns, and its hidden `listingN` and `matchesN`. It reads its table now.
+---@alias lm.LoadedLookup { index: lm.HashIndex, width: integer }
+
+--- Reads one lookup's table now.
+---@param plan lm.EntityPlan
+---@param planned lm.EntityLookup
+---@param read lm.ReadTable
+---@return lm.LoadedLookup
+local function load(plan, planned, read)
+  local _, to = lookups.rules(plan, planned)
+  local index, width = lookup.index(planned, read, { rules = to, zone = plan.declaration.zone })
+  return { index = index, width = width }
+end
+
+--- Reads the tables that fit in memory now, and gives them by their lookups' numbers. Done before
+--- the sources are sorted, this has the first claim on the budget: a sort that spills costs less
+--- than a lookup that does.
+---@param plan lm.EntityPlan
+---@param read lm.ReadTable
+---@return table<integer, lm.LoadedLookup>
+function lookups.load(plan, read)
+  local loaded = {}
+  for number, planned in ipairs(plan.lookups) do
+    loaded[number] = budget.within(load, plan, planned, function(stored, selection)
+      local rows = read(stored, selection)
+      rows.bounded = #planned.to > 0
+      return rows
+    end)
+  end
+  return loaded
+end
+
+--- Adds one lookup's columns, and its hidden `listingN` and `matchesN`.
 ---@param plan lm.EntityPlan
 ---@param number integer
 ---@param flow lm.Flow
----@param read lm.ReadTable
+---@param loaded lm.LoadedLookup The flow takes it over.
 ---@return lm.Flow flow
-local function add(plan, number, flow, read)
+local function add(plan, number, flow, loaded)
   local planned, zone = plan.lookups[number], plan.declaration.zone
-  local from, to = lookups.rules(plan, planned)
-  local index <close>, width = lookup.index(planned, read, { rules = to, zone = zone })
-  local sought = lookup.sought(planned, flow, { rules = from, zone = zone })
+  local index <close>, width = loaded.index, loaded.width
+  local sought = lookup.sought(planned, flow, { rules = lookups.rules(plan, planned), zone = zone })
   local matches, parts = find(flow, index, sought, "one"), { sought.key, table.unpack(sought.values) }
   local step = joins.lookup(index, matches, parts, planned.table.name, names.of(planned.mapped))
   local first = flow:step(flow:own(step), width + 2)
@@ -86,7 +116,7 @@ local function add_in_parts(plan, number, flow, read)
   local left = { flow = flow, key = match.key(flow, match.columns(flow, planned.from), from, zone) }
   local right = { flow = rows, key = match.key(rows, match.columns(rows, planned.to), to, zone) }
   return require("lm.spill.parts").match(left, right, function(open_fused, open_table)
-    local part = add(plan, number, open_fused(), open_table)
+    local part = add(plan, number, open_fused(), load(plan, planned, open_table))
     part:narrow(names.sorted(part.hidden))
     return part
   end)
@@ -96,14 +126,11 @@ end
 ---@param plan lm.EntityPlan
 ---@param flow lm.Flow The fused rows.
 ---@param read lm.ReadTable
+---@param loaded table<integer, lm.LoadedLookup>
 ---@return lm.Flow flow The same one, or one that has read it.
-function lookups.add(plan, flow, read)
-  for number, planned in ipairs(plan.lookups) do
-    flow = budget.within(add, plan, number, flow, function(stored, selection)
-      local rows = read(stored, selection)
-      rows.bounded = #planned.to > 0
-      return rows
-    end) or add_in_parts(plan, number, flow, read)
+function lookups.add(plan, flow, read, loaded)
+  for number in ipairs(plan.lookups) do
+    flow = loaded[number] and add(plan, number, flow, loaded[number]) or add_in_parts(plan, number, flow, read)
   end
   return flow
 end

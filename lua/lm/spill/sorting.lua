@@ -96,7 +96,8 @@ function Sorting:ranges(runs)
     at = at + 1
     local low, high, heap = bounds[at - 1], bounds[at], at <= #bounds + 1 and self.model:like() or nil
     for i, run in ipairs(heap and runs or {}) do
-      for number = cursors[i] or 1, #run do
+      local first = cursors[i] or 1
+      for number = first, #run do
         local block = run[number]
         if high and not heaps.precedes(block.first, high) then
           break
@@ -105,6 +106,9 @@ function Sorting:ranges(runs)
         ---@cast heap lm.Heap
         heap:add(batch, low, high)
         cursors[i] = number
+      end
+      if cursors[i] then
+        self.file:forget(run[first].start, run[cursors[i]].start)
       end
     end
     return heap
