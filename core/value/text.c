@@ -67,10 +67,10 @@ static bool is_in_order(const char *bytes, const char *at, uint8_t rank) {
 
 /* Of 64 bytes, one bit each. */
 typedef struct {
-  uint64_t high;   /* Not ASCII. */
-  uint64_t starts; /* Starts a character of two bytes or more... */
+  uint64_t high;        /* Not ASCII. */
+  uint64_t starts;      /* Starts a character of two bytes or more... */
   uint64_t three, four; /* ...of three or more, and of four. */
-  uint64_t plain; /* Starts one of rank 1 whatever follows: Latin, Cyrillic, most of Han. */
+  uint64_t plain;       /* Starts one of rank 1 whatever follows: Latin, Cyrillic, most of Han. */
 } kinds;
 
 static inline kinds kinds_at(const char *at, size_t size) {
@@ -78,7 +78,8 @@ static inline kinds kinds_at(const char *at, size_t size) {
 #pragma GCC unroll 4
   for (int part = 0; part < 64; part += 16) {
     lm_vector bytes = lm_load_vector(at + part), low = bytes & 0x7F;
-    lm_vector plain = ((low >= 0x42) & (low <= 0x4B)) | ((low | 1) == 0x51) | ((low >= 0x65) & (low <= 0x69));
+    lm_vector plain =
+        ((low >= 0x42) & (low <= 0x4B)) | ((low | 1) == 0x51) | ((low >= 0x65) & (low <= 0x69));
     found.high |= (uint64_t)lm_vector_bits(bytes) << part;
     found.starts |= (uint64_t)lm_vector_bits(low >= 0x40) << part;
     found.three |= (uint64_t)lm_vector_bits(low >= 0x60) << part;
@@ -103,7 +104,8 @@ bool lm_text_is_normal(const char *bytes, size_t size) {
     if (!owed && is_ascii(bytes + at))
       continue;
     kinds found = kinds_at(bytes + at, size - at);
-    if ((owed | found.starts << 1 | found.three << 2 | found.four << 3) != (found.high ^ found.starts))
+    if ((owed | found.starts << 1 | found.three << 2 | found.four << 3) !=
+        (found.high ^ found.starts))
       return false;
     owed = found.starts >> 63 | found.three >> 62 | found.four >> 61;
     for (uint64_t rest = found.starts & ~found.plain; rest; rest &= rest - 1) {
