@@ -74,7 +74,8 @@ static int at_most(lua_State *L) {
 static lm_wide check_span(lua_State *L, int index, lm_type type) {
   lm_decimal_room rooms[2];
   lm_cell span = lm_check_value(L, index, LM_NUMERIC, NULL, &rooms[0]);
-  lm_cell unit = type == LM_DATE ? lm_text("1", 1) : lm_text("1000000", 7);
+  static const char million[7 + LM_SLACK] = "1000000";
+  lm_cell unit = lm_text(million, type == LM_DATE ? 1 : 7);
   int64_t units;
   if (lm_decimal_multiply(lm_decimal_arena(&rooms[1]), span, unit, &span) ||
       !lm_decimal_to_bigint(span, &units))

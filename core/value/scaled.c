@@ -4,26 +4,60 @@ enum { WORD_DIGITS = 18 };
 
 #define WORD INT64_C(1000000000000000000)
 
+static const int64_t POWERS[WORD_DIGITS + 1] = {1,
+                                                10,
+                                                100,
+                                                1000,
+                                                10000,
+                                                100000,
+                                                1000000,
+                                                10000000,
+                                                100000000,
+                                                1000000000,
+                                                10000000000,
+                                                100000000000,
+                                                1000000000000,
+                                                10000000000000,
+                                                100000000000000,
+                                                1000000000000000,
+                                                10000000000000000,
+                                                100000000000000000,
+                                                WORD};
+
 lm_wide lm_wide_power(int exponent) {
   lm_wide power = 1;
   for (; exponent >= WORD_DIGITS; exponent -= WORD_DIGITS)
     power *= WORD;
-  int64_t rest = 1;
-  while (exponent--)
-    rest *= 10;
-  return power * rest;
+  return power * POWERS[exponent];
+}
+
+/* Reads up to eight bytes of digits and a point at once, with no branch on where the point is. */
+static lm_scaled read_word(lm_cell text) {
+  uint64_t word = lm_load64(text.text) << (64 - 8 * text.size);
+  /* Of these bytes, only the point has bit 5 without bit 4. */
+  uint64_t point = word >> 5 & ~word >> 4 & UINT64_C(0x0101010101010101);
+  uint64_t before = point - (point != 0), after = ~(before | point * 0xFF);
+  word = ((word & before) << 8 | (word & after)) & UINT64_C(0x0F0F0F0F0F0F0F0F);
+  word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+  word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+  return (lm_scaled){(uint32_t)(word * 10000 + (word >> 32)),
+                     __builtin_clzll(point | 1) / 8 * (point != 0)};
 }
 
 bool lm_scaled_read(lm_cell decimal, lm_scaled *out) {
   if (decimal.size > LM_WIDE_DIGITS)
     return false;
   bool negative = decimal.text[0] == '-';
-  lm_scaled number = {0};
-  for (size_t at = negative; at < decimal.size; at++) {
-    if (decimal.text[at] == '.')
-      number.scale = (int)(decimal.size - at - 1);
-    else
+  size_t head = lm_min(decimal.size - negative, 8);
+  lm_scaled number = read_word(lm_text(decimal.text + negative, head));
+  bool is_fraction = number.scale || decimal.text[negative + head - 1] == '.';
+  for (size_t at = negative + head; at < decimal.size; at++) {
+    if (decimal.text[at] == '.') {
+      is_fraction = true;
+    } else {
       number.units = number.units * 10 + (decimal.text[at] - '0');
+      number.scale += is_fraction;
+    }
   }
   *out = (lm_scaled){negative ? -number.units : number.units, number.scale};
   return true;
@@ -44,6 +78,12 @@ static bool widen(lm_scaled *number, int scale) {
 }
 
 bool lm_scaled_add(lm_scaled *a, lm_scaled b) {
+  /* Most often a short number joins a short sum that has as many places, or a few more. */
+  unsigned more = (unsigned)(a->scale - b.scale);
+  if (more <= WORD_DIGITS && a->units == (int64_t)a->units && b.units == (int64_t)b.units) {
+    a->units += (lm_wide)(int64_t)b.units * POWERS[more];
+    return true;
+  }
   lm_scaled sum = *a;
   int scale = sum.scale > b.scale ? sum.scale : b.scale;
   if (!widen(&sum, scale) || !widen(&b, scale))

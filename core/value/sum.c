@@ -4,7 +4,8 @@
 #include "value/text.h"
 
 static lm_cell large_part(const lm_sum *sum) {
-  return sum->large ? lm_text(sum->large, strlen(sum->large)) : lm_text("0", 1);
+  static const char zero[1 + LM_SLACK] = "0";
+  return sum->large ? lm_text(sum->large, strlen(sum->large)) : lm_text(zero, 1);
 }
 
 static const char *add_large(lm_sum *sum, lm_arena *arena, lm_cell decimal) {
