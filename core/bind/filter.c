@@ -18,11 +18,13 @@ static void check_condition(lua_State *L, int at, lm_step *step, lm_condition *c
     luaL_error(L, "a condition's value %s", reason);
 }
 
-/* new(conditions) -> step */
+/* new(conditions, marks?) -> step */
 static int new_filter(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
+  bool marks = lua_toboolean(L, 2);
   lua_settop(L, 1);
   lm_filter *filter = lm_push_step(L, sizeof *filter, lm_filter_run);
+  filter->marks = marks;
   lm_step_counters(L, &filter->step, 1);
   filter->count = lua_rawlen(L, 1);
   filter->conditions = lm_step_alloc(L, &filter->step, filter->count, sizeof(lm_condition));

@@ -128,6 +128,17 @@ static int new_arithmetic(lua_State *L) {
   return 1;
 }
 
+/* choice(test, slot, otherwise, type) -> step */
+static int new_choice(lua_State *L) {
+  lm_type type = lm_check_type(L, 4);
+  lm_choice *choice = lm_push_step(L, sizeof *choice, lm_choice_run);
+  choice->type = type;
+  choice->test = lm_check_slot(L, 1, &choice->step);
+  choice->slots[0] = lm_check_slot(L, 2, &choice->step);
+  choice->slots[1] = lm_check_slot(L, 3, &choice->step);
+  return 1;
+}
+
 /* like(slot, text, at_start, at_end) -> step */
 static int new_like(lua_State *L) {
   lua_settop(L, 4);
@@ -140,11 +151,9 @@ static int new_like(lua_State *L) {
 }
 
 int luaopen_lm_core_sql(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", open_engine},
-                                       {"formula", new_formula},
-                                       {"arithmetic", new_arithmetic},
-                                       {"like", new_like},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open", open_engine},          {"formula", new_formula},
+                                       {"arithmetic", new_arithmetic}, {"like", new_like},
+                                       {"choice", new_choice},         {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

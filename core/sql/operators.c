@@ -20,6 +20,19 @@ lm_status lm_arithmetic_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return reason ? lm_fail(err, LM_EINPUT, "sql: a result %s", reason) : LM_OK;
 }
 
+lm_status lm_choice_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_choice *self = (const lm_choice *)step;
+  const lm_cell *tests = batch->columns[self->test].cells;
+  const lm_cell *choices[] = {batch->columns[self->slots[0]].cells,
+                              batch->columns[self->slots[1]].cells};
+  lm_cell *cells = lm_batch_add(batch, self->type);
+  if (!cells)
+    return lm_no_memory(err);
+  for (size_t row = 0, rows = batch->rows; row < rows; row++)
+    cells[row] = choices[!tests[row].size][row];
+  return LM_OK;
+}
+
 static bool starts_with(const char *text, lm_cell start) {
   return sqlite3_strnicmp(text, start.text, (int)start.size) == 0;
 }

@@ -13,6 +13,15 @@ typedef struct {
 } lm_arithmetic;
 lm_step_run lm_arithmetic_run;
 
+/* Adds a column of `type` with the cells of one slot where `test` is not null, and else another's.
+ */
+typedef struct {
+  lm_step step;
+  size_t test, slots[2];
+  lm_type type;
+} lm_choice;
+lm_step_run lm_choice_run;
+
 /* LIKE, for a pattern that has no wildcard but a % at either end. */
 typedef struct {
   lm_map map;

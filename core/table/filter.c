@@ -1,5 +1,6 @@
 #include "table/filter.h"
 
+#include "value/decimal.h"
 #include "value/list.h"
 
 static inline bool value_meets(const lm_condition *condition, lm_type type, lm_cell cell) {
@@ -15,8 +16,6 @@ static inline bool value_meets(const lm_condition *condition, lm_type type, lm_c
 }
 
 static inline bool meets(const lm_condition *condition, lm_type type, lm_cell cell) {
-  if (!condition->value.size)
-    return (condition->accepted == LM_EQUAL) == !cell.size;
   if (type < LM_LIST)
     return value_meets(condition, type, cell);
   for (lm_cell item; lm_list_next(&cell, lm_item_type(type), &item);)
@@ -25,14 +24,42 @@ static inline bool meets(const lm_condition *condition, lm_type type, lm_cell ce
   return false;
 }
 
-/* Leaves those of `count` rows that meet a condition, or with `wanted` false those that do not. */
+/* The first bytes of a decimal with no sign, behind the count of its whole digits. Two of these
+ * order as the decimals do, unless they are equal. */
+static inline uint64_t rank_of(lm_cell decimal) {
+  uint64_t start = __builtin_bswap64(lm_load_up_to(decimal.text, decimal.size));
+  return (uint64_t)lm_whole_digits(decimal) << 48 | start >> 16;
+}
+
+#define SIFT(verdict)                                                                              \
+  for (size_t at = 0; at < count; at++) {                                                          \
+    lm_cell cell = column.cells[rows[at]];                                                         \
+    rows[kept] = rows[at];                                                                         \
+    kept += (bool)(verdict) == wanted;                                                             \
+  }
+
+/* Leaves those of `count` rows that meet a condition, or with `wanted` false those that do not.
+ * Verdicts come at random, so the common ones are reached without a branch. */
 static size_t sift(lm_condition condition, const lm_batch *batch, bool wanted, uint32_t *rows,
                    size_t count) {
   lm_column column = batch->columns[condition.slot];
+  lm_cell value = condition.value;
+  unsigned accepted = condition.accepted;
   size_t kept = 0;
-  for (size_t at = 0; at < count; at++) {
-    rows[kept] = rows[at];
-    kept += meets(&condition, column.type, column.cells[rows[at]]) == wanted;
+  if (!value.size) {
+    SIFT((accepted == LM_EQUAL) == !cell.size)
+  } else if (lm_is_fixed(column.type)) {
+    SIFT((cell.size != 0) &
+         accepted >> ((cell.number >= value.number) + (cell.number > value.number)))
+  } else if (column.type < LM_LIST && accepted == LM_EQUAL) {
+    SIFT(lm_same_text(lm_text(lm_readable(cell), cell.size), value))
+  } else if (column.type == LM_NUMERIC && value.text[0] != '-') {
+    uint64_t bound = rank_of(value), rank;
+    SIFT(cell.size && cell.text[0] != '-' && (rank = rank_of(cell)) != bound
+             ? accepted >> 2 * (rank > bound) & 1
+             : meets(&condition, column.type, cell))
+  } else {
+    SIFT(meets(&condition, column.type, cell))
   }
   return kept;
 }
@@ -53,6 +80,16 @@ static size_t sift_any(const lm_condition **next, const lm_batch *batch, uint32_
   return kept;
 }
 
+static lm_status mark(lm_batch *batch, const uint32_t *rows, size_t count, lm_error *err) {
+  lm_cell *cells = lm_batch_add(batch, LM_BOOLEAN);
+  if (!cells)
+    return lm_no_memory(err);
+  memset(cells, 0, batch->rows * sizeof *cells);
+  for (size_t at = 0; at < count; at++)
+    cells[rows[at]] = lm_number(true);
+  return LM_OK;
+}
+
 lm_status lm_filter_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_filter *filter = (const lm_filter *)step;
   size_t count = batch->rows;
@@ -64,6 +101,8 @@ lm_status lm_filter_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (const lm_condition *next = filter->conditions; next < filter->conditions + filter->count;)
     count = next->or_next ? sift_any(&next, batch, rows, count, rows + batch->rows)
                           : sift(*next++, batch, true, rows, count);
+  if (filter->marks)
+    return mark(batch, rows, count, err);
   lm_step_count(step, 0, batch->rows - count);
   return count == batch->rows ? LM_OK : lm_batch_take(batch, rows, count, err);
 }

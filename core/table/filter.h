@@ -20,6 +20,7 @@ typedef struct {
   lm_step step;
   size_t count;
   lm_condition *conditions;
+  bool marks; /* It keeps all rows, and adds a column that is true in those, and else null. */
 } lm_filter;
 lm_step_run lm_filter_run;
 

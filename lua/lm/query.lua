@@ -4,6 +4,7 @@ local filter = require "lm.filter"
 local errors = require "lm.errors"
 local names = require "lm.names"
 local segments = require "lm.store.segments"
+local steps = require "lm.core.step"
 local tables = require "lm.store.tables"
 
 local query = {}
@@ -166,64 +167,136 @@ function query.ids_in(flow, slot, count)
   return ids
 end
 
+--- A query with its names looked up.
+---@class lm.Reading: lm.Query
+---@field session lm.Session
+---@field stored lm.StoredTable
+---@field conditions lm.Condition[]
+---@field tested lm.StoredColumn[] By the filter.
+---@field deciding lm.StoredColumn[] Those, and the sort's.
+---@field read lm.StoredColumn[] Those that are shown, and then the other deciding ones.
+---@field shown integer
+---@field hidden? string[]
+
+---@class lm.Found: lm.Flow
+---@field total? integer If the rows are sorted, how many meet the filter.
+
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param asked lm.Query
 ---@param shown string[]
----@param with_ids? boolean
----@return lm.Flow
-local function read(session, stored, asked, shown, with_ids)
+---@return lm.Reading
+local function reading_of(session, stored, asked, shown)
   local conditions, filtered = filter.parse(asked.filter, stored.columns, "filter"), {}
   for i, condition in ipairs(conditions) do
     filtered[i] = condition.column
   end
-  local order, offset = asked.sort or {}, asked.offset or 0
-  local columns = columns_named(stored, { { "columns", shown }, { "filter", filtered }, { "sort", order } })
-  local shown_count = #columns_named(stored, { { "columns", shown } })
+  local lists = { { "columns", shown }, { "filter", filtered }, { "sort", asked.sort or {} } }
+  return setmetatable({
+    session = session,
+    stored = stored,
+    conditions = conditions,
+    read = columns_named(stored, lists),
+    shown = #columns_named(stored, { lists[1] }),
+    tested = columns_named(stored, { lists[2] }),
+    deciding = columns_named(stored, { lists[2], lists[3] }),
+  }, { __index = asked }) --[[@as lm.Reading]]
+end
 
-  local tested = columns_named(stored, { { "filter", filtered } })
-  local spared = #columns - #columns_named(stored, { { "filter", filtered }, { "sort", order } })
-  local wanted = asked.limit and offset + math.min(asked.limit, math.maxinteger - offset)
+--- Those of some rows that meet the filter.
+---@param reading lm.Reading
+---@param selection lm.Selection
+---@return lm.Flow
+local function meeting(reading, selection)
+  local flow = tables.read(reading.session, reading.stored, selection)
+  if reading.conditions[1] then
+    filter.apply(flow, reading.filter, "filter")
+  end
+  return flow
+end
 
-  local chunks, probe, ids
-  local id = stored.segment and id_sought(stored, conditions)
+--- The rows that meet the filter, from as few chunks as can be told.
+---@param reading lm.Reading
+---@param offset integer
+---@return lm.Flow
+---@return integer offset How many of those to skip still.
+local function open(reading, offset)
+  local session, stored, chunks, probe = reading.session, reading.stored, nil, nil
+  local id = stored.segment and id_sought(stored, reading.conditions)
   if id then
     local found = { segments.chunk_at(session, stored.segment, id) }
     chunks = function()
       return table.remove(found)
     end
-  elseif #order > 0 and query.is_fetched(stored, wanted, spared) then
-    local first = read(session, stored, { filter = asked.filter, sort = order, limit = wanted }, {}, true)
-    ids = query.ids_in(first, first.hidden.id, math.maxinteger)
-  elseif stored.segment and #conditions > 0 and #columns - #tested >= query.WORTH_PROBING then
+  elseif stored.segment and reading.tested[1] and #reading.read - #reading.tested >= query.WORTH_PROBING then
     chunks, probe = query.chunks_meeting(session, stored, function(all)
-      local flow = tables.read(session, stored, { columns = tested, chunks = all })
-      filter.apply(flow, asked.filter, "filter")
-      return flow
+      return meeting(reading, { columns = reading.tested, chunks = all })
     end)
-  elseif stored.segment and #conditions + #order == 0 then
+  elseif stored.segment and not reading.deciding[1] then
     chunks, offset = chunks_from(session, stored, offset)
   end
+  local flow = meeting(reading, { columns = reading.read, chunks = chunks, hidden = reading.hidden })
+  flow:own(probe)
+  return flow, offset
+end
 
-  local flow = tables.read(
-    session,
-    stored,
-    { columns = columns, chunks = chunks, ids = ids, hidden = with_ids and { "id" } or nil }
-  )
-  if #conditions > 0 then
-    flow:own(probe)
-    filter.apply(flow, asked.filter, "filter")
+--- Sorts a flow now, for a page of its rows.
+---@param reading lm.Reading
+---@param flow lm.Flow
+---@param offset integer
+---@param around? lm.Band
+---@return lm.Found
+---@return integer? offset Of the page in the result; nil if the band has missed it.
+local function sorted(reading, flow, offset, around)
+  local parts, count, limit = require("lm.sort").parts(flow, reading.sort, "sort"), steps.count(), reading.limit
+  flow:step(count)
+  local place = around and require("lm.band").keep(flow, parts[1], around)
+  local wanted = limit and not around and offset + math.min(limit, math.maxinteger - offset) or nil
+  flow.columns = { table.unpack(flow.columns, 1, reading.shown) }
+  local found = require "lm.top"(flow, parts, wanted, reading.hidden and { id = "bytes" }) --[[@as lm.Found]]
+  found.total = count:counts()
+  return found, not place and offset or place and place(offset, limit --[[@as integer]])
+end
+
+--- The sorted rows from some before an offset on, and that offset among them.
+---@param reading lm.Reading
+---@param offset integer
+---@return lm.Found
+---@return integer offset
+local function sorted_from(reading, offset)
+  local band, session, stored = require "lm.band", reading.session, reading.stored
+  local first = columns_named(stored, { { "sort", reading.sort } })[1]
+  if stored.segment and first.type ~= "conflicts" and band.pays(offset, reading.limit) then
+    local sample = meeting(reading, { columns = reading.deciding, chunks = band.sample(session, stored) })
+    local around = band.around(sample, reading.sort[1], offset, reading.limit)
+    local flow, place = sorted(reading, open(reading, 0), offset, around)
+    if place then
+      return flow, place
+    end
+    flow:close()
   end
-  if #order > 0 then
-    local parts = require("lm.sort").parts(flow, order, "sort")
-    flow.columns = { table.unpack(flow.columns, 1, shown_count) }
-    flow = require "lm.top"(flow, parts, wanted, with_ids and { id = "bytes" } or nil)
+  return (sorted(reading, open(reading, 0), offset)), offset
+end
+
+---@param reading lm.Reading
+---@return lm.Found
+local function read(reading)
+  local offset, limit = reading.offset or 0, reading.limit
+  local flow
+  if not (reading.sort and reading.sort[1]) then
+    flow, offset = open(reading, offset)
+  elseif query.is_fetched(reading.stored, limit, #reading.read - #reading.deciding) then
+    local first = query.ids(reading.session, reading.stored, reading)
+    local ids = query.ids_in(first, first.hidden.id, limit --[[@as integer]])
+    flow, offset = sorted(reading, meeting(reading, { columns = reading.read, ids = ids }), 0), 0
+  else
+    flow, offset = sorted_from(reading, offset)
   end
-  if asked.limit or offset > 0 then
-    query.cut(flow, offset, asked.limit or math.maxinteger)
+  if limit or offset > 0 then
+    query.cut(flow, offset, limit or math.maxinteger)
   end
-  flow.columns = { table.unpack(flow.columns, 1, shown_count) }
-  return flow
+  flow.columns = { table.unpack(flow.columns, 1, reading.shown) }
+  return flow --[[@as lm.Found]]
 end
 
 ---@param session lm.Session
@@ -231,16 +304,19 @@ end
 ---@param asked lm.Query
 ---@return lm.Flow
 function query.run(session, stored, asked)
-  return read(session, stored, asked, asked.columns and asked.columns[1] and asked.columns or names.of(stored.columns))
+  local shown = asked.columns and asked.columns[1] and asked.columns or names.of(stored.columns)
+  return read(reading_of(session, stored, asked, shown))
 end
 
 --- The same rows with no columns, only their hidden `id`.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param asked lm.Query
----@return lm.Flow
+---@return lm.Found
 function query.ids(session, stored, asked)
-  return read(session, stored, asked, {}, true)
+  local reading = reading_of(session, stored, asked, {})
+  reading.hidden = { "id" }
+  return read(reading)
 end
 
 --- The table's columns of these names, each once.

@@ -6,8 +6,7 @@ local sort = require "lm.sort"
 --- Past this many leaders, keeping them in order costs more than it spares.
 local MOST_LEADERS = 1 << 14
 
----@class lm.OrderPart: lm.KeyPart
----@field nulls_first? boolean
+---@alias lm.OrderPart lm.KeyPart|{ slot: integer, folding: lm.Folding, nulls_first: boolean? }
 
 --- Reads `flow` now. Ties stay as they were, and the caller must still cut the result.
 ---@param flow lm.Flow

@@ -4,8 +4,9 @@ local filters = {}
 
 --- Keeps the rows that meet every condition, and counts the others.
 ---@param conditions { slot: integer, operator: string, type: lm.Type, value: any, or_next: boolean? }[]
+---@param marks? boolean It keeps all, and adds a column that is true in those, and else null.
 ---@return lm.Step
-function filters.new(conditions) end
+function filters.new(conditions, marks) end
 
 --- Drops the rows that the first part of their order puts behind `count` that `leaders` has seen.
 ---@param part lm.OrderPart

@@ -53,6 +53,14 @@ function sql.formula(text, inputs, type, place) end
 ---@return lm.Step
 function sql.arithmetic(operator, left, right) end
 
+--- Adds a column with the cells of `slot` where `test` is not null, and else those of `otherwise`.
+---@param test integer
+---@param slot integer
+---@param otherwise integer
+---@param type lm.Type
+---@return lm.Step
+function sql.choice(test, slot, otherwise, type) end
+
 --- Adds a column that says whether a slot holds `text`, whatever the case of its ASCII letters.
 ---@param slot integer
 ---@param text string In lower case.

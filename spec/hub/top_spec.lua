@@ -2,20 +2,29 @@ local hubs = require "spec.support.hubs"
 local lm = require "lm"
 
 describe("a sorted read with a limit", function()
-  it("gives the start of the whole order, ties as they were", function()
+  it("gives a stretch of the whole order, ties as they were", function()
     math.randomseed(3)
-    local _ <close> = hubs.tuned { chunk_rows = 16, threads = 3 }
+    local _ <close> = hubs.tuned { chunk_rows = 4, threads = 3 }
     local hub <close>, rows = hubs.open(), {}
-    for k = 1, 500 do
-      rows[k] = { k = k, few = ({ "a", "b" })[math.random(3)], x = "x", y = k % 7, z = "z" }
+    for k = 1, 900 do
+      rows[k] = { k = k, few = ({ "a", "b" })[math.random(3)], x = "x", y = k % 7, z = k % 128 < 5 }
       rows[k].amount = math.random(9) > 1 and lm.decimal(math.random(-200, 200)) / 8 or nil
     end
     hub:build(hubs.feed("t", { "k", "few", "amount", "x", "y", "z" }, rows))
-    for _, sort in ipairs { { "k" }, { "-k" }, { "few" }, { "-few", "amount" }, { "-amount" }, { "x" } } do
+    for _, sort in ipairs {
+      { "k" },
+      { "-k" },
+      { "few" },
+      { "-few", "amount" },
+      { "-amount" },
+      { "x" },
+      { "z" },
+      { "-z" },
+    } do
       for _, filter in ipairs { {}, { "y>2" }, { "y>9" } } do
         local all = hub:get("t", { sort = sort, filter = filter })
-        for _, limit in ipairs { 0, 1, 40, 480, math.maxinteger } do
-          local offset = math.random(0, 30)
+        for _, limit in ipairs { 0, 1, 3, 9, 40, 880, math.maxinteger } do
+          local offset = math.random(0, ({ 16, 950 })[math.random(2)])
           local found = hub:get("t", { sort = sort, filter = filter, limit = limit, offset = offset })
           local expected = { table.unpack(all, offset + 1, math.min(#all, offset + math.min(limit, #all))) }
           assert.equal(#expected, #found)

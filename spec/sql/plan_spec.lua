@@ -40,10 +40,12 @@ end
 
 --- In all of these, @ stands for a table.
 local NUMBERS = list_of [[@.n; @.d; @.d; @.d * 2; @.d + @.n; 1.5 - @.d * @.n; @.n * @.n; -@.d; round(@.d, 1); @.d / 4;
-  abs(@.d); length(@.s); coalesce(@.d, @.n, 0); case when @.s > 'a' then @.d else 0 end; cast(@.d as decimal(9, 1))]]
+  abs(@.d); length(@.s); coalesce(@.d, @.n, 0); case when @.s > 'a' then @.d else 0 end; cast(@.d as decimal(9, 1));
+  iif(@.b, @.n, null); case when @.n > 1 and @.s like 'a%' then 1 when @.d < 2 or @.n = 0 then @.d * 2 end]]
 local OTHERS = list_of [[@.s; @.s; @.at; @.day; @.b; lower(@.s); substr(@.s, 2); coalesce(@.s, ''); @.s || @.n;
   date(@.at); strftime('%Y-%m', @.at); strftime('%H', @.at); date(@.day, '+1 day'); datetime(@.at, 'start of day');
-  @.d > 1; cast(@.d as text); nullif(@.n, 1); @._conflicts; @._conflicts ->> '$.s[0].value'; 'c']]
+  @.d > 1; cast(@.d as text); nullif(@.n, 1); @._conflicts; @._conflicts ->> '$.s[0].value'; 'c';
+  ifnull(@.s, 'none'); coalesce(@.at, '2026-01-01'); case when @.n is null then @._conflicts else @.s end]]
 local TESTS = list_of [[@.s = 'a'; @.s <> 'ab'; 'a' < @.s; @.s = 10; @.s > 9; @.s = ''; @.s is null; @.d is not null;
   @.s is 'a'; @.s like 'a%'; @.s like '%B'; @.s like '%ab%'; @.s not like '%é%'; @.s like 'A'; @.s like '_';
   @.s like '%g l%'; @.s in ('a', '9', null); @.s not in ('a', 'b%'); @.n in (1, 2.0, 2.5); @.n > 1.5; @.n <= '9';

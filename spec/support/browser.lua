@@ -6,7 +6,8 @@ local server = require "spec.support.server"
 local socket = require "socket"
 
 local FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-  .. "--disable-component-update --disable-sync --disable-dev-shm-usage"
+  .. "--disable-component-update --disable-sync --disable-dev-shm-usage "
+  .. "--remote-debugging-pipe" -- It ends with that pipe, and so with its driver, however the run ends.
 local NOTHING = json.spelled "{}"
 
 local Browser = { ENTER = "\u{E007}", ESCAPE = "\u{E00C}", DOWN = "\u{E015}" }

@@ -131,6 +131,7 @@ local function read_case(tokens, scope)
     compare.align(tests)
   end
   local case, arms = typed.unify(results), {}
+  case.operation = tests[1].sql == "" and { "CASE", { table.unpack(tests, 2) }, results } or nil
   for i = 2, #tests do
     arms[i - 1] = ("WHEN %s THEN %s"):format(tests[i].sql, results[i - 1].sql)
   end

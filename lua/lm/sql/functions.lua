@@ -47,7 +47,11 @@ local function choosing(...)
     for i, place in ipairs(places) do
       call.arguments[place] = choices[i]
     end
-    return spell(call, common)
+    local chosen = spell(call, common)
+    chosen.operation = call.name == "iif" and { "CASE", { call.arguments[1] }, choices }
+      or not places[1] and { "CASE", {}, choices }
+      or nil
+    return chosen
   end
 end
 

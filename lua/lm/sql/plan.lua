@@ -1,6 +1,7 @@
 --- Runs a SELECT as a flow of the core's steps, on all threads, where SQLite would go row by row on one.
 --- A plan never has the last word: if it meets anything that it cannot do just as SQLite does, be it a
 --- clause, a value or an error, it gives up before it has given a row, and SQLite runs the query.
+local Flow = require "lm.flow"
 local Inputs = require "lm.sql.plan.inputs"
 local Scope = require "lm.sql.scope"
 local Stage = require "lm.sql.plan.stage"
@@ -107,6 +108,28 @@ local function size_of(set)
   return size
 end
 
+---@param plan lm.Plan
+---@param arm lm.Arm
+---@return lm.StoredTable?
+local function only_table(plan, arm)
+  return #arm.scope.sources == 1 and plan.tables[arm.scope.sources[1].place] or nil
+end
+
+--- The one row of a SELECT that only counts a table's rows, which the catalog knows.
+---@param plan lm.Plan
+---@param arm lm.Arm
+---@param aggregates lm.PlanInput[]
+---@return lm.PlanStage?
+local function counted(plan, arm, aggregates)
+  local stored, call = only_table(plan, arm), #aggregates == 1 and aggregates[1].aggregate
+  if not (stored and call) or call.arguments[1] or call.filter or arm.where or arm.groups then
+    return nil
+  end
+  local stage = Stage.new(plan, Flow.of_rows("sql", { { name = "rows", type = "bigint" } }, { { rows = stored.rows } }))
+  stage.held[aggregates[1].sql] = { slot = 1, type = "bigint" }
+  return stage
+end
+
 --- The ids of the first rows of a table, if finding them first spares the reading of columns.
 ---@param plan lm.Plan
 ---@param arm lm.Arm
@@ -115,7 +138,7 @@ end
 ---@param wanted? integer
 ---@return string[]?
 local function first_ids(plan, arm, order, deciding, wanted)
-  local stored = not arm.scope.sources[2] and plan.tables[(arm.scope.sources[1] or {}).place]
+  local stored = only_table(plan, arm)
   local read = plan.inputs:columns(all_of(deciding, { arm.where }))
   local spared = -size_of(read) + size_of(plan.inputs:columns(arm.columns, read))
   if not (stored and order[1] and query.is_fetched(stored, wanted, spared)) then
@@ -163,11 +186,14 @@ local function rows(plan, select)
   Stage.need(is_grouped or not arm.having and (order[1] or not limit or not (arm.distinct or arm.scope.sources[2])))
 
   local ids = not (is_grouped or arm.distinct) and first_ids(plan, arm, order, deciding, wanted) or nil
-  local stage = sources.read(plan, arm, values, { ids = ids })
-  if is_grouped then
-    require "lm.sql.plan.grouped"(stage, groups, aggregates)
-    tests.apply(stage, tests.split(arm.having, "AND", {}))
+  local stage = counted(plan, arm, aggregates)
+  if not stage then
+    stage = sources.read(plan, arm, values, { ids = ids })
+    if is_grouped then
+      require "lm.sql.plan.grouped"(stage, groups, aggregates)
+    end
   end
+  tests.apply(stage, tests.split(arm.having, "AND", {}))
   if arm.distinct then
     drop_repeats(stage, arm, order)
   end

@@ -84,7 +84,7 @@ end
 ---@return integer total
 function window.find(viewing, asked)
   local stored, offset, limit = viewing.stored, asked.offset or 0, asked.limit --[[@as integer]]
-  local is_counted = filter.parse(asked.filter, stored.columns, "filter")[1] ~= nil
+  local is_counted = filter.parse(asked.filter, stored.columns, "filter")[1] and not (asked.sort or {})[1]
   local cut = is_counted and {} or asked
   local flow <close> = query.ids(viewing.session, stored, {
     filter = asked.filter,
@@ -101,7 +101,7 @@ function window.find(viewing, asked)
     end
     total = total + size
   end
-  return ids, is_counted and total or stored.rows
+  return ids, is_counted and total or flow.total or stored.rows
 end
 
 --- A function to tell of each piece that is kept. It raises a 413 once they are too much together.

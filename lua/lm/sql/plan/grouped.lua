@@ -1,12 +1,15 @@
 --- A plan's GROUP BY and DISTINCT.
 local Stage = require "lm.sql.plan.stage"
+local core = require "lm.core.sql"
 local derive = require "lm.core.derive"
+local filters = require "lm.core.filter"
 local group = require "lm.group"
 local keys = require "lm.core.key"
 local steps = require "lm.core.step"
 local typed = require "lm.sql.typed"
 
-local ONLY_KEY = "*"
+--- The key of all rows where there is no other, and of a null. It is no text.
+local NO_KEY = "\255"
 
 ---@param aggregation lm.Aggregation
 ---@param slot integer
@@ -16,18 +19,34 @@ local function aggregate_of(aggregation, slot, type)
   return { aggregation = aggregation, slot = slot, type = type, label = "sql" }
 end
 
+--- As `regroup`, for one slot of text or decimals, which can be its own key.
+---@param stage lm.PlanStage
+---@param by lm.TypedAggregate
+---@param others lm.TypedAggregate[]
+local function regroup_by_spelling(stage, by, others)
+  local key = stage.flow:add(core.choice(by.slot, by.slot, stage.flow:add(steps.constant("bytes", NO_KEY)), "bytes"))
+  stage:continue(group(stage.flow, key, others))
+  local flow = stage.flow
+  local null =
+    flow:add(filters.new({ { slot = flow.hidden.key, operator = "=", type = "bytes", value = NO_KEY } }, true))
+  by.slot = flow:add(core.choice(null, flow:add(steps.constant(by.type)), flow.hidden.key, by.type))
+end
+
 --- Groups the flow by the slots of some aggregates, each of which keeps its one value.
 ---@param stage lm.PlanStage
 ---@param by lm.TypedAggregate[]
 ---@param others lm.TypedAggregate[]
 local function regroup(stage, by, others)
+  if #by == 1 and (by[1].type == "text" or by[1].type == "numeric") then
+    return regroup_by_spelling(stage, by[1], others)
+  end
   local parts, all = {}, {}
   for i, one in ipairs(by) do
     parts[i], all[i] = { slot = one.slot, folding = "rising" }, one
   end
   table.move(others, 1, #others, #all + 1, all)
-  local key = stage.flow:add(by[1] and keys.step { parts = parts } or steps.constant("bytes", ONLY_KEY))
-  stage:continue(group(stage.flow, key, all, not by[1] and ONLY_KEY or nil))
+  local key = stage.flow:add(by[1] and keys.step { parts = parts } or steps.constant("bytes", NO_KEY))
+  stage:continue(group(stage.flow, key, all, not by[1] and NO_KEY or nil))
 end
 
 --- What an aggregate takes from each row: null where its FILTER leaves that out.
@@ -36,7 +55,8 @@ end
 local function argument_of(call)
   local value = call.arguments[1] or typed.constant(1)
   if call.filter then
-    value = { sql = ("CASE WHEN %s THEN %s END"):format(call.filter.sql, value.sql), type = value.type }
+    local sql = ("CASE WHEN %s THEN %s END"):format(call.filter.sql, value.sql)
+    value = { sql = sql, type = value.type, operation = { "CASE", { call.filter }, { value, { type = "null" } } } }
   end
   return (call.name == "sum" or call.name == "avg") and typed.as(value, "numeric") or value
 end

@@ -1,9 +1,6 @@
 --- A plan's FROM and WHERE: tables are read and filtered, and each after the first is looked up by hash.
-local Flow = require "lm.flow"
 local Stage = require "lm.sql.plan.stage"
-local batches = require "lm.core.batch"
 local query = require "lm.query"
-local settings = require "lm.settings"
 local tables = require "lm.store.tables"
 local tests = require "lm.sql.plan.tests"
 
@@ -38,18 +35,6 @@ local function columns_of(plan, part, wanted)
   return inputs, columns
 end
 
---- As many rows as a table has, with no columns.
----@param stored lm.StoredTable
----@return lm.Flow
-local function blank_rows(stored)
-  local left = stored.rows
-  return Flow.new(stored.name, {}, function()
-    local rows = math.min(left, 4 * settings.chunk_rows)
-    left = left - rows
-    return rows > 0 and batches.new(rows) or nil
-  end)
-end
-
 --- Has a flow end at the time limit, if there is one.
 ---@param stage lm.PlanStage
 local function watch(stage)
@@ -67,8 +52,7 @@ local function scan(plan, part, wanted, selection)
   local stored = part.stored --[[@as lm.StoredTable]]
   local inputs, columns = columns_of(plan, part, wanted)
   selection.columns = columns
-  local is_blank = not (inputs[1] or selection.hidden or selection.ids or selection.chunks)
-  local stage = Stage.new(plan, is_blank and blank_rows(stored) or tables.read(plan.session, stored, selection))
+  local stage = Stage.new(plan, tables.read(plan.session, stored, selection))
   for i, column in ipairs(stage.flow.columns) do
     stage.held[inputs[i].sql] = { slot = column.slot, type = column.type, declared_in = stored.zone or "" }
   end

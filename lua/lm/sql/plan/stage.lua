@@ -5,6 +5,7 @@ local batches = require "lm.core.batch"
 local core = require "lm.core.sql"
 local errors = require "lm.errors"
 local steps = require "lm.core.step"
+local tests = require "lm.sql.plan.tests"
 
 ---@class lm.PlanSlot
 ---@field slot integer
@@ -90,8 +91,32 @@ function Stage:is_quick(value)
   local key, name = Stage.key(value), value.operation and value.operation[1]
   if name == "same" then
     return self:is_quick(value.operation[2])
+  elseif name == "CASE" and not self.held[key] then
+    -- Every branch is computed for every row, so none may be dear.
+    local is_quick = value.type ~= nil and value.type ~= "null"
+    for _, result in ipairs(value.operation[3]) do
+      local is_plain = result.type == "null" or (result.literal or "") ~= "" or self:is_quick(result)
+      is_quick = is_quick and is_plain and (result.type == value.type or result.type == "null")
+    end
+    return is_quick
   end
   return (self.held[key] or self.plan.inputs.named[key] or name == "numeric" or ARITHMETIC[name]) ~= nil
+end
+
+--- Adds a slot with the first result whose condition holds, or with no conditions that is not null; else the last.
+---@param conditions lm.Typed[]
+---@param results lm.Typed[]
+---@param type lm.Type
+---@return integer slot
+---@private
+function Stage:choose(conditions, results, type)
+  local chosen
+  for i = #results, 1, -1 do
+    local slot = results[i].type == "null" and self.flow:add((steps.constant(type))) or self:operand(results[i]).slot
+    local test = conditions[i] and tests.mark(self, conditions[i]) or slot
+    chosen = chosen and self.flow:add(core.choice(test, slot, chosen, type)) or slot
+  end
+  return chosen
 end
 
 ---@param value lm.Typed
@@ -110,6 +135,8 @@ function Stage:compute(value, type)
   elseif ARITHMETIC[name] then
     self.plan.may_fail = true
     return self.flow:add(core.arithmetic(name, self:operand(first).slot, self:operand(second).slot))
+  elseif name == "CASE" and self:is_quick(value) then
+    return self:choose(first, second, type)
   elseif value.literal and value.literal ~= "" then
     return self.flow:add((steps.constant(type, value.literal)))
   end

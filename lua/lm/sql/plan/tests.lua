@@ -82,27 +82,52 @@ local function comparers(stage, test)
   return list
 end
 
+--- Appends a test to the conditions of a filter.
+---@param stage lm.PlanStage
+---@param test lm.Typed
+---@param makers? lm.Comparer[]
+---@param conditions table[]
+---@return table[] conditions
+local function add(stage, test, makers, conditions)
+  for i, make in ipairs(makers or {}) do
+    conditions[#conditions + 1] = make()
+    conditions[#conditions].or_next = makers and i < #makers
+  end
+  if not makers then
+    local slot = stage:formula({ sql = ("CASE WHEN %s THEN 1 END"):format(test.sql) }, "bigint")
+    conditions[#conditions + 1] = { slot = slot, operator = "!=", type = "text" }
+  end
+  return conditions
+end
+
 --- Keeps the rows that meet every condition. Formulas come last, and so see the fewest rows.
 ---@param stage lm.PlanStage
 ---@param list lm.Typed[]
 function tests.apply(stage, list)
   local others = {}
   for _, test in ipairs(list) do
-    local makers, conditions = comparers(stage, test), {}
-    for i, make in ipairs(makers or {}) do
-      conditions[i] = make()
-      conditions[i].or_next = true
-    end
+    local makers = comparers(stage, test)
     if makers then
-      stage.flow:step(filters.new(conditions))
+      stage.flow:step(filters.new(add(stage, test, makers, {})))
     else
       others[#others + 1] = test
     end
   end
   for _, test in ipairs(others) do
-    local slot = stage:formula({ sql = ("CASE WHEN %s THEN 1 END"):format(test.sql) }, "bigint")
-    stage.flow:step(filters.new { { slot = slot, operator = "!=", type = "text" } })
+    stage.flow:step(filters.new(add(stage, test, nil, {})))
   end
+end
+
+--- Adds a slot that is null where a condition is not met.
+---@param stage lm.PlanStage
+---@param condition lm.Typed
+---@return integer slot
+function tests.mark(stage, condition)
+  local conditions = {}
+  for _, test in ipairs(tests.split(condition, "AND", {})) do
+    add(stage, test, comparers(stage, test), conditions)
+  end
+  return stage.flow:add(filters.new(conditions, true))
 end
 
 --- The input that a condition holds equal to one of some constants, if it does.
