@@ -98,7 +98,7 @@ static int tally(lua_State *L) {
   const lm_cell *verdicts = batch->columns[lm_check_batch_slot(L, 2, batch)].cells;
   size_t counts[LM_VERDICTS] = {0}, first_rows[LM_VERDICTS], kinds = 0;
   for (size_t row = 0; row < batch->rows; row++)
-    if (!counts[(size_t)verdicts[row].number % LM_VERDICTS]++)
+    if (verdicts[row].size && !counts[(size_t)verdicts[row].number % LM_VERDICTS]++)
       first_rows[kinds++] = row;
   lua_createtable(L, (int)kinds, 0);
   for (size_t i = 0; i < kinds; i++) {

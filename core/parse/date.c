@@ -175,12 +175,15 @@ static lm_date_shape *find_shape(lm_date_reader *reader, lm_cell text) {
   uint64_t words[LM_SHAPE_SIZE / 8];
   memcpy(words, bytes, sizeof words);
   uint64_t hash = (words[0] + 3 * words[1] + 5 * words[2]) * UINT64_C(0x9E3779B97F4A7C15);
-  lm_date_shape *shape = reader->last = &reader->shapes[hash >> (64 - LM_SHAPE_BITS)];
-  if (!has_shape(shape, text)) {
-    *shape = (lm_date_shape){{bytes[0], bytes[1]}, {leeway[0], leeway[1]}, .size = text.size};
-    shape->attempt = next_match(reader->reading, 0, text, &shape->layout);
+  lm_date_shape *shape = &reader->shapes[hash >> (64 - LM_SHAPE_BITS)];
+  for (size_t left = LM_SHAPE_PROBES; !has_shape(shape, text); shape++) {
+    if (!shape->size || !--left) {
+      *shape = (lm_date_shape){{bytes[0], bytes[1]}, {leeway[0], leeway[1]}, .size = text.size};
+      shape->attempt = next_match(reader->reading, 0, text, &shape->layout);
+      break;
+    }
   }
-  return shape;
+  return reader->last = shape;
 }
 
 static size_t find_rival(const lm_date_reading *reading, const lm_date_shape *shape, lm_cell text) {
@@ -215,6 +218,22 @@ const char *lm_date_read(lm_date_reader *reader, lm_cell text, lm_type type, lm_
   if (reason && text.size <= LM_MAX_DATE_TEXT && lm_narrow(&text, narrow))
     return read_text(reader, text, type, out);
   return reason;
+}
+
+bool lm_date_read_by_all(lm_date_reader *readers, size_t count, lm_cell text) {
+  if (text.size > readers->longest_shape)
+    return false;
+  lm_date_shape *shape = has_shape(readers->last, text) ? readers->last : find_shape(readers, text);
+  if (!shape->compared) {
+    shape->compared = true;
+    shape->shared = shape->layout.digits[LM_YEAR].width;
+    for (size_t i = 1; i < count && shape->shared; i++)
+      shape->shared =
+          text.size <= readers[i].longest_shape &&
+          !memcmp(&find_shape(&readers[i], text)->layout, &shape->layout, sizeof shape->layout);
+  }
+  lm_cell time;
+  return shape->shared && !read_layout(readers, &shape->layout, text.text, LM_TIME, &time);
 }
 
 __attribute__((flatten)) size_t lm_date_read_alike(lm_date_reader *reader, const lm_cell *texts,

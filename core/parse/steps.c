@@ -42,6 +42,18 @@ lm_status lm_parse_dates_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return LM_OK;
 }
 
+static int64_t judge_date(lm_date_reader *readers, size_t count, lm_cell text) {
+  if (lm_date_read_by_all(readers, count, text))
+    return ((1 << count) - 1) | readers->had_time << LM_HAS_TIME;
+  lm_cell values[LM_MAX_READINGS] = {0};
+  bool has_time = false;
+  for (size_t i = 0; i < count; i++) {
+    lm_date_read(&readers[i], text, LM_TIME, &values[i]);
+    has_time |= values[i].size && readers[i].had_time;
+  }
+  return verdict_of(LM_TIME, values, count) | has_time << LM_HAS_TIME;
+}
+
 lm_status lm_judge_dates_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_parse_dates *judge = (const lm_parse_dates *)step;
   const lm_cell *texts = batch->columns[judge->map.from].cells;
@@ -52,13 +64,8 @@ lm_status lm_judge_dates_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (size_t i = 0; i < judge->count; i++)
     lm_date_reader_start(&readers[i], &judge->readings[i]);
   for (size_t row = 0; row < batch->rows; row++) {
-    lm_cell values[LM_MAX_READINGS] = {0};
-    bool has_time = false;
-    for (size_t i = 0; texts[row].size && i < judge->count; i++) {
-      lm_date_read(&readers[i], texts[row], LM_TIME, &values[i]);
-      has_time |= values[i].size && readers[i].had_time;
-    }
-    verdicts[row] = lm_number(verdict_of(LM_TIME, values, judge->count) | has_time << LM_HAS_TIME);
+    verdicts[row] =
+        texts[row].size ? lm_number(judge_date(readers, judge->count, texts[row])) : LM_NULL;
   }
   return LM_OK;
 }
@@ -103,6 +110,11 @@ const char *lm_judge_number_cell(const lm_map *map, lm_arena *arena, lm_type fro
   (void)from;
   const lm_parse_numbers *judge = (const lm_parse_numbers *)map;
   lm_cell values[2];
+  int64_t whole;
+  if (lm_plain_number(cell).size == cell.size && lm_decimal_to_bigint(cell, &whole)) {
+    *out = lm_number(3);
+    return NULL;
+  }
   for (size_t i = 0; i < 2; i++)
     if (read_number(judge, arena, cell, ".,"[i], &values[i]) == lm_out_of_memory)
       return lm_out_of_memory;

@@ -6,7 +6,7 @@
 #include "table/step.h"
 
 /* To choose how to read a column, a judging step tries each cell in every reading and adds its
- * verdict, a bigint of these bits. */
+ * verdict, a bigint of these bits. A null has none. */
 enum {
   LM_MAX_READINGS = 3, /* Bit i: reading i fits. */
   LM_DIFFERS = 3,      /* Bit LM_DIFFERS + i + j - 1: readings i and j fit, with other values. */

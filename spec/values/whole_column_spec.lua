@@ -123,11 +123,12 @@ describe("the choice of a reading", function()
       parse_date = { "01/02/2026", "13/02/2026", "02/13/2026", "2026-07-04", "13/02/2026 10:00", "10/11/12", "junk" },
       parse_number = { "1,250", "1.250", "2,5", "2.5", "7", "junk" },
     }
+    local alike = { parse_date = "2026-07-04 10:00", parse_number = "12" } -- In every reading.
     math.randomseed(1)
-    for round = 1, 150 do
+    for round = 1, 300 do
       local kind, cells = round % 2 == 0 and "parse_date" or "parse_number", {}
       for i = 1, 5 do
-        cells[i] = pools[kind][math.random(#pools[kind])]
+        cells[i] = i <= round % 5 and alike[kind] or pools[kind][math.random(#pools[kind])]
       end
       local options, outcomes = { on_error = round % 3 == 0 and "stop" or "empty" }, {}
       for i, size in ipairs { 1, 2, 100 } do
@@ -137,6 +138,19 @@ describe("the choice of a reading", function()
       end
       assert.same({ outcomes[1], outcomes[1] }, { outcomes[2], outcomes[3] })
     end
+  end)
+
+  it("holds back no row on which it has no bearing", function()
+    settings.chunk_rows = 4
+    local cells = {}
+    for i = 1, 400 do
+      cells[i] = i < 399 and tostring(i) or i == 399 and "1.250" or "2,5"
+    end
+    local spill = spy.on(require "lm.core.spill", "open")
+    local values = parsed("parse_number", {}, cells)
+    spill:revert()
+    assert.spy(spill).was_not_called()
+    assert.same({ 400, "398", "1250", "2.5" }, { #values, table.unpack(values, 398) })
   end)
 
   it("waits for the last cell if that settles it", function()

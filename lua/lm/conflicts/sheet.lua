@@ -141,12 +141,14 @@ function sheet.parse(hook, options, texts)
   options.column, options.on_error = "value", "empty"
   local fields = { from = { _as = "source" }, hooks = declared("hook", hook, options) }
   ---@type boolean, any
-  local done, flow = pcall(landed, fields, ignore, Flow.of_rows("values", { { name = "value", type = "text" } }, rows))
+  local done, list = pcall(function()
+    return landed(fields, ignore, Flow.of_rows("values", { { name = "value", type = "text" } }, rows)):list()
+  end)
   if not done then
-    return not (errors.is(flow) and flow.status == 400) and error(flow, 0) or nil
+    return not (errors.is(list) and list.status == 400) and error(list, 0) or nil
   end
   local parsed = {}
-  for i, row in ipairs(flow:list()) do
+  for i, row in ipairs(list) do
     parsed[i] = row.value
   end
   return parsed

@@ -53,16 +53,19 @@ return {
       flow:put(hook.into or column.name, type, flow:add(steps.cast(column.slot, type, zone)))
       return
     end
-    local text = { name = column.name, type = "text", slot = text_slot(flow, column) }
-    local mismatch = formats and "is not a date in the form " .. table.concat(formats, " or ")
-    if formats then
-      formats = require("lm.parse.mixed").formats(context, column, hook)
-      has_time = any_has_time(formats)
-    else
-      formats, has_time, mismatch = require("lm.parse.find_formats").choose(flow, hook, context, text)
+    local text = text_slot(flow, column)
+    local function reader(patterns, timed, mismatch)
+      local type = timed and "timestamp" or "date"
+      local options = { zone = zone, pivot = hook.pivot, drop_nanoseconds = hook.drop_nanoseconds, mismatch = mismatch }
+      return parse.dates(text, patterns, type, options), type
     end
-    local type = has_time and "timestamp" or "date"
-    local options = { zone = zone, pivot = hook.pivot, drop_nanoseconds = hook.drop_nanoseconds, mismatch = mismatch }
-    flow:put(hook.into or column.name, type, flow:add(parse.dates(text.slot, formats, type, options)))
+    if formats then
+      local all = require("lm.parse.mixed").formats(context, column, hook)
+      local step, type = reader(all, any_has_time(all), "is not a date in the form " .. table.concat(formats, " or "))
+      flow:put(hook.into or column.name, type, flow:add(step))
+    else
+      local slot, type = require("lm.parse.find_formats").read(flow, hook, context, column.name, text, reader)
+      flow:put(hook.into or column.name, type, slot)
+    end
   end,
 }

@@ -13,16 +13,29 @@ local SAMPLES = { ["."] = "1,234.5 or 1234.5", [","] = "1.234,5 or 1234,5" }
 ---@param hook lm.Declaration
 ---@param context lm.LandContext
 ---@param column lm.Column
----@return string
-local function find_separator(flow, hook, context, column)
-  return SEPARATORS[require "lm.parse.choose"(flow, hook, context, {
-    column = column,
+---@param type lm.Type
+---@return integer slot
+local function read(flow, hook, context, column, type)
+  local text, stored = text_slot(flow, column), mixed.numbers(context, column)
+  local function by(separator)
+    return parse.numbers(text, separator, hook.whole, "is not a number such as " .. SAMPLES[separator], stored)
+  end
+  if hook.decimal_separator or column.type ~= "text" then
+    return flow:add(by(hook.decimal_separator or "."))
+  end
+  local slot = require "lm.parse.choose"(flow, hook, context, {
+    name = column.name,
+    slot = text,
     count = #SEPARATORS,
-    judge = parse.judge_numbers(column.slot, hook.whole, mixed.numbers(context, column)),
+    judge = parse.judge_numbers(text, hook.whole, stored),
     option = function(reading)
       return ('decimal_separator = "%s"'):format(SEPARATORS[reading])
     end,
-  })]
+    reader = function(reading)
+      return by(SEPARATORS[reading]), type
+    end,
+  })
+  return slot
 end
 
 ---@type lm.HookDefinition
@@ -46,15 +59,8 @@ return {
   apply = function(flow, hook, context)
     local column = flow:column(hook.column, declare.where(hook))
     local type = hook.whole and "bigint" or "numeric"
-    local step
-    if column.type == "bigint" or column.type == "numeric" then
-      step = steps.cast(column.slot, type)
-    else
-      local separator = hook.decimal_separator or column.type == "text" and find_separator(flow, hook, context, column)
-      separator = separator or "."
-      local mismatch = "is not a number such as " .. SAMPLES[separator]
-      step = parse.numbers(text_slot(flow, column), separator, hook.whole, mismatch, mixed.numbers(context, column))
-    end
-    flow:put(hook.into or column.name, type, flow:add(step))
+    local is_typed = column.type == "bigint" or column.type == "numeric"
+    local slot = is_typed and flow:add(steps.cast(column.slot, type)) or read(flow, hook, context, column, type)
+    flow:put(hook.into or column.name, type, slot)
   end,
 }

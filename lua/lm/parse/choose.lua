@@ -1,16 +1,20 @@
 --- The whole-column rule: one reading is chosen for a column, and only if no other reading that fits
 --- gives other values. A cell that no reading fits has no say; it becomes a bad cell later.
+local Flow = require "lm.flow"
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local parse = require "lm.core.parse"
 local paths = require "lm.paths"
 
 ---@class lm.Readings
----@field column lm.Column Of text.
+---@field name string The column's.
+---@field slot integer Of its text.
 ---@field count integer How many readings there are.
 ---@field judge lm.Step Adds each cell's verdict on them.
 ---@field option fun(reading: integer, value: string): string What a user writes to read a value that way.
 ---@field awaits_time? boolean Whether one cell with a time would change the column's type.
+---@field reader fun(reading: integer, has_time: boolean, alone: boolean): lm.Step, lm.Type Adds the values.
+--- `alone`: some cell fits no other reading.
 
 --- The cells that got one verdict, and the first of them.
 ---@class lm.Witness
@@ -53,43 +57,55 @@ local function only(witnesses, a, b)
   end
 end
 
----@param flow lm.Flow
+--- What is known of a column so far.
+---@class lm.Search
+---@field readings lm.Readings
+---@field strict boolean A bad cell stops the run.
+---@field slots { verdict: integer, file: integer?, line: integer? }
+---@field witnesses lm.Witness[]
+---@field by_verdict table<integer, lm.Witness>
+---@field left integer The readings that fit all of those.
+---@field has_time boolean
+---@field matters boolean Whether the choice bears on some cell's value, or on why it is bad.
+
+---@param slots { file: integer?, line: integer? }
 ---@param batch lm.Batch
 ---@param row integer
 ---@return string
-local function place(flow, batch, row)
-  local file = flow.hidden.file and batch:get(flow.hidden.file, row)
-  local line = flow.hidden.line and batch:get(flow.hidden.line, row)
+local function place(slots, batch, row)
+  local file, line = slots.file and batch:get(slots.file, row), slots.line and batch:get(slots.line, row)
   return file and line and ("%s:%d: "):format(paths.show(file), line) or ""
+end
+
+---@param search lm.Search
+---@return boolean
+local function knows_type(search)
+  return search.has_time or not search.readings.awaits_time
 end
 
 --- Where a bad cell stops the run, the search ends at the cell that leaves one reading: a later one
 --- can only agree or stop the run. It ends at that very cell, wherever the batches end.
----@param flow lm.Flow
----@param readings lm.Readings
----@param strict boolean
----@return lm.Witness[]
----@return boolean has_time
-local function gather(flow, readings, strict)
-  local slot, witnesses, by_verdict = flow:add(readings.judge), {}, {}
-  local left, has_time = FITS, false
-  flow:survey(function(batch)
-    for _, found in ipairs(parse.tally(batch, slot)) do
-      local verdict, row = found.verdict, found.row
-      if by_verdict[verdict] then
-        by_verdict[verdict].count = by_verdict[verdict].count + found.count
-      elseif verdict & FITS ~= 0 then
-        local value = batch:get(readings.column.slot, row)
-        by_verdict[verdict] = { verdict = verdict, count = found.count, value = value, place = place(flow, batch, row) }
-        witnesses[#witnesses + 1] = by_verdict[verdict]
-        left, has_time = left & verdict, has_time or verdict & HAS_TIME ~= 0
-        if strict and (left == 0 or left & (left - 1) == 0 and (has_time or not readings.awaits_time)) then
-          return true
-        end
+---@param search lm.Search
+---@param batch lm.Batch
+---@return boolean ended
+local function note(search, batch)
+  for _, found in ipairs(parse.tally(batch, search.slots.verdict)) do
+    local verdict, known = found.verdict, search.by_verdict[found.verdict]
+    search.matters = search.matters or verdict & ~HAS_TIME ~= (1 << search.readings.count) - 1
+    if known then
+      known.count = known.count + found.count
+    elseif verdict & FITS ~= 0 then
+      local value, where = batch:get(search.readings.slot, found.row), place(search.slots, batch, found.row)
+      search.by_verdict[verdict] = { verdict = verdict, count = found.count, value = value, place = where }
+      table.insert(search.witnesses, search.by_verdict[verdict])
+      local left = search.left & verdict
+      search.left, search.has_time = left, search.has_time or verdict & HAS_TIME ~= 0
+      if search.strict and (left == 0 or left & (left - 1) == 0 and knows_type(search)) then
+        return true
       end
     end
-  end)
-  return witnesses, has_time
+  end
+  return false
 end
 
 ---@param witnesses lm.Witness[]
@@ -109,18 +125,15 @@ local function rank(witnesses, count, strict)
   return best, scores
 end
 
---- Surveys the column, and returns its reading or raises.
----@param flow lm.Flow
+--- The step that reads the column, by what has been seen of it. Raises if that leaves a doubt.
+---@param search lm.Search
 ---@param hook lm.Declaration
 ---@param context lm.LandContext
----@param readings lm.Readings
----@return integer reading
----@return boolean has_time
----@return boolean alone Whether some cell fits no other.
-return function(flow, hook, context, readings)
-  local name, option = readings.column.name, readings.option
-  local strict = (hook.on_error or context.connector.on_error or "stop") == "stop"
-  local witnesses, has_time = gather(flow, readings, strict)
+---@return lm.Step
+---@return lm.Type
+local function decide(search, hook, context)
+  local readings, witnesses, strict = search.readings, search.witnesses, search.strict
+  local name, option = readings.name, readings.option
   local masked = context.is_masked and context.is_masked(name)
   local function cell(witness)
     return ("%s%s: %s"):format(witness.place, name, masked and "the value" or errors.show(witness.value))
@@ -143,5 +156,89 @@ return function(flow, hook, context, readings)
     end
     alone = alone or ours ~= nil
   end
-  return best, has_time, alone
+  return readings.reader(best, search.has_time, alone)
+end
+
+--- A flow within a stage of `flow`. Its faults stay on their batches.
+---@param flow lm.Flow
+---@param source lm.Pull
+---@return lm.Flow
+local function inner(flow, source)
+  local part = flow:own(Flow.new(flow.name, {}, source))
+  function part.on_faults() end
+  return part
+end
+
+--- Gives the batches on which the choice does not bear, as whole numbers or ISO times, without
+--- holding them back. From the first on which it does, the search goes on ahead.
+---@param flow lm.Flow
+---@param search lm.Search
+---@param step lm.Step Any reading.
+---@param choose fun(): lm.Step
+local function choose_late(flow, search, step, choose)
+  local pull, held, ended = flow:pull(), nil, false
+  local alike = inner(flow, function()
+    local batch = pull()
+    ended = batch ~= nil and note(search, batch)
+    held = search.matters and flow:own(batch) or nil
+    return not held and batch or nil
+  end)
+  alike:step(step)
+  local current = alike:pull()
+  flow:continue(function()
+    local batch = current()
+    if batch or not held then
+      return batch
+    end
+    local noted = true -- The first of the rest is.
+    local rest = inner(flow, function()
+      local first = held
+      held = nil
+      return first or pull()
+    end)
+    rest:survey(function(later)
+      ended, noted = ended or not noted and note(search, later), false
+      return ended
+    end)
+    rest:step(choose())
+    current = rest:pull()
+    return current()
+  end)
+  flow.width = flow.width + 1
+end
+
+--- Adds a slot with the column's values. A doubt is raised now, or else while the flow is read.
+---@param flow lm.Flow
+---@param hook lm.Declaration
+---@param context lm.LandContext
+---@param readings lm.Readings
+---@return integer slot
+---@return lm.Type
+return function(flow, hook, context, readings)
+  ---@type lm.Search
+  local search = {
+    readings = readings,
+    strict = (hook.on_error or context.connector.on_error or "stop") == "stop",
+    slots = { verdict = flow:add(readings.judge), file = flow.hidden.file, line = flow.hidden.line },
+    witnesses = {},
+    by_verdict = {},
+    left = FITS,
+    has_time = false,
+    matters = false,
+  }
+  local late = false
+  flow:survey(function(batch)
+    local ended = note(search, batch)
+    late = not search.matters and knows_type(search)
+    return ended or late
+  end)
+  local step, type = decide(search, hook, context)
+  if late then
+    choose_late(flow, search, step, function()
+      return (decide(search, hook, context))
+    end)
+  else
+    flow:add(step)
+  end
+  return flow.width, type
 end

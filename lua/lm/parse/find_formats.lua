@@ -85,25 +85,30 @@ function find_formats.readings()
   return readings
 end
 
+--- Adds a slot with a column's dates, read by the formats that it is found to have.
 ---@param flow lm.Flow
 ---@param hook lm.Declaration
 ---@param context lm.LandContext
----@param column lm.Column Of text.
----@return string[] formats
----@return boolean has_time
----@return string mismatch The reason to give for a cell that they do not match.
-function find_formats.choose(flow, hook, context, column)
+---@param name string
+---@param slot integer Of the column's text.
+---@param reader fun(formats: string[], has_time: boolean, mismatch: string): lm.Step, lm.Type
+---@return integer slot
+---@return lm.Type
+function find_formats.read(flow, hook, context, name, slot, reader)
   local readings = find_formats.readings()
-  local chosen, has_time, alone = choose(flow, hook, context, {
-    column = column,
+  return choose(flow, hook, context, {
+    name = name,
+    slot = slot,
     count = #readings,
-    judge = parse.judge_dates(column.slot, readings, hook.pivot),
+    judge = parse.judge_dates(slot, readings, hook.pivot),
     option = option,
     awaits_time = true,
+    reader = function(chosen, has_time, alone)
+      local mismatch = alone and ("is not a date written %s, as others in the column are"):format(ORDERS[chosen].name)
+        or 'is not a date in a usual form; name its form, as in formats = { "dd/MM/yyyy" } or { "excel_date" }'
+      return reader(readings[chosen], has_time, mismatch)
+    end,
   })
-  local mismatch = alone and ("is not a date written %s, as others in the column are"):format(ORDERS[chosen].name)
-    or 'is not a date in a usual form; name its form, as in formats = { "dd/MM/yyyy" } or { "excel_date" }'
-  return readings[chosen], has_time, mismatch
 end
 
 return find_formats
