@@ -22,6 +22,12 @@ static size_t budget = SIZE_MAX, share = SIZE_MAX, in_memory;
 static mapping *in_files;
 static bool watched;
 
+/* Mapping a piece costs more than filling it, so a few that were freed wait to be used again. They
+ * count as in memory. */
+enum { SPARES = 6, SPARE_SHARE = 32 };
+static mapping spares[SPARES];
+static size_t spare_count, spare_bytes;
+
 void lm_pages_limit(size_t whole, size_t part) {
   pthread_mutex_lock(&lock);
   budget = whole;
@@ -90,18 +96,53 @@ static void *new_in_file(size_t size) {
   return pages;
 }
 
-void *lm_pages_new(size_t size) {
+/* These two are called with the lock held. */
+static void *take_spare(size_t size) {
+  for (size_t i = spare_count; i--;) {
+    void *pages = spares[i].pages;
+    if (spares[i].size == size) {
+      spares[i] = spares[--spare_count];
+      spare_bytes -= size;
+      return pages;
+    }
+  }
+  return NULL;
+}
+
+static bool can_spare(size_t size) {
+  return size <= (size_t)2 * LM_PIECE && spare_count < SPARES && spare_bytes + size <= share / SPARE_SHARE;
+}
+
+static void *new_in_memory(size_t size, bool *fits) {
   pthread_mutex_lock(&lock);
-  bool fits = in_memory + size <= share;
-  in_memory += fits ? size : 0;
+  *fits = in_memory + size <= share;
+  in_memory += *fits ? size : 0;
   pthread_mutex_unlock(&lock);
-  void *pages = fits ? map_memory(size) : new_in_file(size);
-  if (fits && !pages) {
+  void *pages = *fits ? map_memory(size) : NULL;
+  if (*fits && !pages) {
     pthread_mutex_lock(&lock);
     in_memory -= size;
     pthread_mutex_unlock(&lock);
   }
   return pages;
+}
+
+void *lm_pages_new(size_t size) {
+  pthread_mutex_lock(&lock);
+  void *pages = take_spare(size);
+  pthread_mutex_unlock(&lock);
+  bool fits = true;
+  pages = pages ? pages : new_in_memory(size, &fits);
+  return fits ? pages : new_in_file(size);
+}
+
+void lm_pages_prepare(void) {
+  pthread_mutex_lock(&lock);
+  bool wanted = spare_count < 2 && can_spare(LM_PIECE), fits;
+  pthread_mutex_unlock(&lock);
+  void *pages = wanted ? new_in_memory(LM_PIECE, &fits) : NULL;
+  if (pages)
+    lm_pages_free(pages, LM_PIECE);
 }
 
 void lm_pages_free(void *pages, size_t size) {
@@ -110,11 +151,17 @@ void lm_pages_free(void *pages, size_t size) {
   while (*link && (*link)->pages != pages)
     link = &(*link)->next;
   mapping *found = *link;
-  if (found)
+  bool spared = !found && can_spare(size);
+  if (found) {
     *link = found->next;
-  else
+  } else if (spared) {
+    spares[spare_count++] = (mapping){.pages = pages, .size = size};
+    spare_bytes += size;
+  } else {
     in_memory -= size;
+  }
   pthread_mutex_unlock(&lock);
   free(found);
-  munmap(pages, size);
+  if (!spared)
+    munmap(pages, size);
 }

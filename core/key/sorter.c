@@ -86,6 +86,9 @@ lm_status lm_sorter_new(lm_heap *heap, size_t rows, size_t bytes, lm_sorter **ou
   return status;
 }
 
+/* Records of this size gain less from being brought together than the copy costs. */
+enum { LONG_RECORD = 512 };
+
 /* The payload of a batch that stands for a range. */
 typedef struct {
   lm_heap *heap;
@@ -99,7 +102,8 @@ lm_status lm_sorter_next(lm_sorter *sorter, lm_batch *batch, lm_error *err) {
     return lm_no_memory(err);
   const size_t *start = &sorter->starts[sorter->given++];
   bool fits_cache = start[1] - start[0] < 1 << 15;
-  *next = (range){sorter->heap, sorter->records + start[0], sorter->range_count > 1 && fits_cache};
+  bool are_short = sorter->heap->bytes < LONG_RECORD * sorter->heap->count;
+  *next = (range){sorter->heap, sorter->records + start[0], sorter->range_count > 1 && fits_cache && are_short};
   batch->rows = start[1] - start[0];
   return lm_batch_hold(batch, sorter, err);
 }

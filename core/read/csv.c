@@ -5,6 +5,7 @@
 enum {
   BLOCK = 256 << 10,
   BLOCK_OVERHEAD = 256, /* Left for the arena, whose blocks are powers of two. */
+  COLUMN_BYTES = 16 << 10, /* A batch outgrows a block, and the cache, only for its many columns. */
   SAMPLE_BYTES = 256 << 10,
 };
 
@@ -212,14 +213,22 @@ static lm_status end_batch(const lm_csv *csv, lm_batch *batch, lm_error *err) {
   return lm_batch_hold(batch, csv->block, err);
 }
 
+/* Whether a batch of `count` rows, at least one, should end. One that is half full ends with its
+ * block, rather than be copied to the next. */
+static inline bool is_full(const lm_csv *csv, size_t count, size_t bytes) {
+  size_t size = (size_t)(csv->at - csv->kept), left = (size_t)(csv->end - csv->at);
+  return size >= bytes / 2 && (size >= bytes || (!csv->ended && left * count < 2 * size));
+}
+
 lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t bytes, lm_batch **out,
                       size_t *skipped, lm_error *err) {
+  bytes = lm_min(bytes, lm_max(BLOCK, layout.width * COLUMN_BYTES));
   rows = lm_min(rows, bytes / layout.width + 1);
   LM_TRY(start_batch(layout, rows, rows * layout.width, out, err));
   const lm_csv_rows *found = (*out)->payload;
   size_t count = 0;
   csv->kept = csv->at;
-  while (count < rows && (!count || (size_t)(csv->at - csv->kept) < bytes) && !is_done(csv)) {
+  while (count < rows && (!count || !is_full(csv, count, bytes)) && !is_done(csv)) {
     lm_csv_row *row = &found->rows[count];
     uint32_t *ends = found->ends + count * layout.width;
     LM_TRY(split_row(csv, layout.separator, ends, layout.width, &row->split, err));

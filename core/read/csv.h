@@ -32,7 +32,7 @@ LM_MUST_CHECK lm_status lm_csv_open(lm_input *input, const char *name, lm_splitt
 LM_MUST_CHECK lm_status lm_csv_seek(lm_csv *csv, int64_t line, lm_error *err);
 
 /* Makes a batch of the next rows for lm_csv_cells_run, or NULL at the end. It has at most `rows`,
- * and ends early once it holds `bytes`. Blank rows and repeats of the header are left out, and
+ * and ends once it holds `bytes`, or sooner. Blank rows and repeats of the header are left out, and
  * added to *skipped. The caller releases *out whatever the status. */
 LM_MUST_CHECK lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t bytes,
                                     lm_batch **out, size_t *skipped, lm_error *err);

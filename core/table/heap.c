@@ -86,6 +86,9 @@ lm_status lm_pack_run(lm_step *step, lm_batch *batch, lm_error *err) {
     lm_store32(block + starts[row], starts[row + 1] - starts[row]);
   }
   batch->bytes.size = starts[rows];
+  /* One thread fills the heap, and would spend half its time waiting for new pages. */
+  if (LM_RECYCLES && batch->sequence * batch->bytes.size > LM_PIECE)
+    lm_pages_prepare();
   return LM_OK;
 }
 
