@@ -52,7 +52,8 @@ end
 
 --- Writes NAME.csv for each source, with values for 90% of the keys, in random order. One value in
 --- fifty differs from the other sources', and one in twenty is missing. `shape` may give other
---- `values` (3,000), a count of `columns`, the percentage that is `astray`, or `in_order`.
+--- `values` (3,000), a count of `columns`, the percentage that is `astray`, `in_order`, or `unique`
+--- for values that no two keys share.
 function make.sources(folder, sources, key_header, keys, shape)
   shape = shape or {}
   local names, columns, astray = shape.values or make.names(3000), make.columns(shape.columns or 3), shape.astray or 2
@@ -63,7 +64,8 @@ function make.sources(folder, sources, key_header, keys, shape)
       if math.random(10) > 1 then
         for column = 1, #columns do
           local chance, usual = math.random(100), names[(i + column) % varieties[(column - 1) % 3 + 1] + 1]
-          cells[column] = chance <= astray and make.pick(names) or chance <= astray + 5 and "" or usual
+          local value = chance <= astray and make.pick(names) or chance <= astray + 5 and "" or usual
+          cells[column] = shape.unique and value ~= "" and key .. " " .. value or value
         end
         lines[#lines + 1] = key .. "," .. table.concat(cells, ",")
       end

@@ -10,4 +10,10 @@ local function orders(name, data)
   }
 end
 
-return { orders("orders", "orders"), orders("quoted", "quoted") }
+--- The same into the store of an earlier run, after both large files have changed.
+local rebuild = orders("rebuild", "orders")
+rebuild[1].setup = [[
+for name in erp partner; do mv $name.csv $name.new; sed 2d $name.new > $name.csv; done
+lm build job.lua; mv erp.new erp.csv; mv partner.new partner.csv; sync]]
+
+return { orders("orders", "orders"), orders("quoted", "quoted"), rebuild }
