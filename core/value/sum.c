@@ -20,8 +20,18 @@ static const char *add_large(lm_sum *sum, lm_arena *arena, lm_cell decimal) {
   return NULL;
 }
 
+/* Most often a short number joins a short sum that has as many places, or a few more. */
+static inline bool add_short(lm_scaled *sum, lm_scaled number) {
+  unsigned more = (unsigned)(sum->scale - number.scale);
+  if (more > LM_WORD_DIGITS || sum->units != (int64_t)sum->units ||
+      number.units != (int64_t)number.units)
+    return false;
+  sum->units += (lm_wide)(int64_t)number.units * lm_powers[more];
+  return true;
+}
+
 const char *lm_sum_add_scaled(lm_sum *sum, lm_arena *arena, lm_scaled number) {
-  if (lm_scaled_add(&sum->small, number))
+  if (add_short(&sum->small, number) || lm_scaled_add(&sum->small, number))
     return NULL;
   lm_decimal_room room;
   lm_cell cell;
@@ -31,6 +41,9 @@ const char *lm_sum_add_scaled(lm_sum *sum, lm_arena *arena, lm_scaled number) {
 }
 
 const char *lm_sum_add(lm_sum *sum, lm_arena *arena, lm_type type, lm_cell cell) {
+  if (type != LM_BIGINT && cell.size <= 8 && cell.text[0] != '-' &&
+      add_short(&sum->small, lm_scaled_of_word(cell)))
+    return NULL;
   lm_scaled number = {0};
   if (type == LM_BIGINT)
     number.units = cell.number;

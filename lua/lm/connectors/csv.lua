@@ -28,8 +28,10 @@ local function read(input, name, source, context)
   for i, column in ipairs(names) do
     columns[i] = { name = column, type = "text" }
   end
+  -- What a batch costs apart from its cells weighs most on a table of few columns.
+  local rows = settings.chunk_rows * math.max(1, math.min(4, 7 - #columns))
   local flow = Flow.new(name, columns, function()
-    local batch, skipped = reader:next(layout, settings.chunk_rows, settings.chunk_bytes)
+    local batch, skipped = reader:next(layout, rows, settings.chunk_bytes)
     context.skipped = context.skipped + skipped
     return batch
   end, { "line", "raw" })
