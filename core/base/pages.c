@@ -110,7 +110,8 @@ static void *take_spare(size_t size) {
 }
 
 static bool can_spare(size_t size) {
-  return size <= (size_t)2 * LM_PIECE && spare_count < SPARES && spare_bytes + size <= share / SPARE_SHARE;
+  return size <= (size_t)2 * LM_PIECE && spare_count < SPARES &&
+         spare_bytes + size <= share / SPARE_SHARE;
 }
 
 static void *new_in_memory(size_t size, bool *fits) {

@@ -139,12 +139,13 @@ static int pipe_pop(lua_State *L) {
   return *owner != NULL;
 }
 
-/* pipe(steps) -> pipe */
+/* pipe(steps, narrow?) -> pipe */
 static int new_pipe(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"has_room", pipe_has_room}, {"push", pipe_push}, {"pop", pipe_pop}, {NULL, NULL}};
   luaL_checktype(L, 1, LUA_TTABLE);
   size_t count = lua_rawlen(L, 1);
+  bool narrow = lua_toboolean(L, 2);
   lm_step **steps = lua_newuserdatauv(L, count * sizeof(lm_step *), 0);
   for (size_t i = 0; i < count; i++) {
     lua_rawgeti(L, 1, (lua_Integer)i + 1);
@@ -152,7 +153,7 @@ static int new_pipe(lua_State *L) {
     lua_pop(L, 1);
   }
   void **owner = lm_push_owner(L, PIPE, methods);
-  *owner = lm_check_memory(L, lm_pipe_new(steps, count));
+  *owner = lm_check_memory(L, lm_pipe_new(steps, count, narrow));
   return 1;
 }
 

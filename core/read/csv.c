@@ -4,7 +4,7 @@
 
 enum {
   BLOCK = 256 << 10,
-  BLOCK_OVERHEAD = 256, /* Left for the arena, whose blocks are powers of two. */
+  BLOCK_OVERHEAD = 256,    /* Left for the arena, whose blocks are powers of two. */
   COLUMN_BYTES = 16 << 10, /* A batch outgrows a block, and the cache, only for its many columns. */
   SAMPLE_BYTES = 256 << 10,
 };

@@ -54,6 +54,17 @@ static lm_status restore_prefix(lm_arena *arena, lm_cell prefix, lm_cell *texts,
   return LM_OK;
 }
 
+/* How many bytes `count` texts take without their prefix. */
+static size_t bytes_of(const char *lengths, size_t count, lm_packing packing, size_t skipped) {
+  if (!packing.width)
+    return count * (packing.base - lm_min(packing.base, skipped));
+  uint64_t mask = width_mask(packing);
+  size_t bytes = 0;
+  for (const char *end = lengths + count * packing.width; lengths < end; lengths += packing.width)
+    bytes += lm_max(packing.base + (lm_load64(lengths) & mask), skipped);
+  return bytes - count * skipped;
+}
+
 static lm_status read_entries(lm_arena *arena, lm_cell rest, lm_packing packing, size_t skipped,
                               lm_picks picks, lm_cell *texts, size_t count) {
   const char *lengths = take(&rest, picks.of * packing.width), *prefix = take(&rest, skipped);
@@ -61,11 +72,14 @@ static lm_status read_entries(lm_arena *arena, lm_cell rest, lm_packing packing,
     return LM_EIO;
   uint64_t mask = width_mask(packing);
   size_t used = 0;
-  for (size_t row = 0, i = 0; i < count; row++, lengths += packing.width) {
-    size_t size = packing.base + (lm_load64(lengths) & mask);
+  for (size_t row = 0, i = 0; i < count; i++, row++) {
+    if (picks.rows) {
+      used += bytes_of(lengths + row * packing.width, picks.rows[i] - row, packing, skipped);
+      row = picks.rows[i];
+    }
+    size_t size = packing.base + (lm_load64(lengths + row * packing.width) & mask);
     texts[i] = lm_text(rest.text + lm_min(used, rest.size), size);
     used += size - lm_min(size, skipped);
-    i += !picks.rows || picks.rows[i] == row;
   }
   if (used > rest.size)
     return LM_EIO;

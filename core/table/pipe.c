@@ -42,12 +42,12 @@ static void close_pipe(void *object) {
     lm_release(pipe->steps[i]);
 }
 
-lm_pipe *lm_pipe_new(lm_step *const *steps, size_t count) {
+lm_pipe *lm_pipe_new(lm_step *const *steps, size_t count, bool narrow) {
   lm_pipe *pipe = lm_shared_new(sizeof *pipe, close_pipe);
   if (!pipe)
     return NULL;
   size_t threads = lm_pool_size();
-  pipe->window = threads == 1 ? 1 : 4 + 2 * threads;
+  pipe->window = narrow || threads == 1 ? 1 : 4 + 2 * threads;
   pipe->ring = lm_alloc(&pipe->shared.arena, pipe->window, sizeof(passage));
   pipe->steps = lm_alloc(&pipe->shared.arena, count, sizeof(lm_step *));
   if (!pipe->ring || !pipe->steps) {

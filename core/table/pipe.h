@@ -8,8 +8,9 @@
 typedef struct lm_pipe lm_pipe;
 
 /* A pipe that keeps its own references to `steps`, or NULL. lm_release waits for the batches
- * that are being worked on, and drops the rest. */
-lm_pipe *lm_pipe_new(lm_step *const *steps, size_t count);
+ * that are being worked on, and drops the rest. A `narrow` one takes one batch at a time, which
+ * starts no thread. */
+lm_pipe *lm_pipe_new(lm_step *const *steps, size_t count, bool narrow);
 
 bool lm_pipe_has_room(const lm_pipe *pipe);
 

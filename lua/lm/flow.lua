@@ -25,6 +25,7 @@ local steps = require "lm.core.step"
 ---@field width integer How many slots a batch has after the last stage.
 ---@field zone? string Where its dates meet its times.
 ---@field bounded? boolean Loading more of it than the budget allows ends a `budget.within`.
+---@field sparse? boolean Its batches have so few rows that sharing them among threads would not pay.
 ---@field on_faults? fun(faults: lm.Fault[]) Takes settled faults. Without it, the first fault is raised.
 ---@field private source lm.Pull
 ---@field private steps lm.Step[] Those after the last Lua stage.
@@ -200,7 +201,7 @@ end
 function Flow:pull()
   ---@type lm.Pull?
   local source = self.source
-  local pipe = self:own(steps.pipe(self.steps))
+  local pipe = self:own(steps.pipe(self.steps, self.sparse))
   local wrapper = self.wrapper
   self.steps, self.wrapper = {}, nil
   local function pull()

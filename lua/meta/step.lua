@@ -78,8 +78,9 @@ function steps.shed() end
 function steps.decode(columns) end
 
 ---@param chain lm.Step[]
+---@param narrow? boolean One batch at a time.
 ---@return lm.Pipe
-function steps.pipe(chain) end
+function steps.pipe(chain, narrow) end
 
 --- How many threads work at once. 0 sets one for each core.
 ---@param count? integer

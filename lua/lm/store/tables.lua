@@ -175,6 +175,7 @@ local function open(session, stored, selection, wanted, flow)
     local ids
     step, ids = require("lm.core.change").decode_among(wanted, selection.ids, selection.prefixes)
     next_chunk = segments.chunks_among(session, segment, ids, selection.prefixes)
+    flow.sparse = #ids <= settings.few_rows
   else
     step, next_chunk = steps.decode(wanted), selection.chunks or segments.chunks(session, segment)
   end
