@@ -45,6 +45,7 @@ local NUMBERS = list_of [[@.n; @.d; @.d; @.d * 2; @.d + @.n; 1.5 - @.d * @.n; @.
 local OTHERS = list_of [[@.s; @.s; @.at; @.day; @.b; lower(@.s); substr(@.s, 2); coalesce(@.s, ''); @.s || @.n;
   date(@.at); strftime('%Y-%m', @.at); strftime('%H', @.at); date(@.day, '+1 day'); datetime(@.at, 'start of day');
   @.d > 1; cast(@.d as text); nullif(@.n, 1); @._conflicts; @._conflicts ->> '$.s[0].value'; 'c';
+  @.s in (select s from other); (select max(at) from other);
   ifnull(@.s, 'none'); coalesce(@.at, '2026-01-01'); case when @.n is null then @._conflicts else @.s end]]
 local TESTS = list_of [[@.s = 'a'; @.s <> 'ab'; 'a' < @.s; @.s = 10; @.s > 9; @.s = ''; @.s is null; @.d is not null;
   @.s is 'a'; @.s like 'a%'; @.s like '%B'; @.s like '%ab%'; @.s not like '%é%'; @.s like 'A'; @.s like '_';
@@ -53,12 +54,16 @@ local TESTS = list_of [[@.s = 'a'; @.s <> 'ab'; 'a' < @.s; @.s = 10; @.s > 9; @.
   @.at = '2026-07-04'; @.at < '2026-07-03 11:00:00.2'; @.at >= date('2026-07-03', '+1 day'); '2026-07-03' >= @.at;
   @.at <> '2026-07-03'; @.at in ('2026-01-01', '2026-07-03 11:00'); @.at between '2026-01-01' and '2026-07-03';
   @.day > '2026-07-03T23:00:00Z'; @.day = @.at; @.day < '2026-07-04'; date(@.at) = '2026-07-04'; @.b; not @.b;
-  @.b = 'true'; @.b = false; @.b is true; @._conflicts <> '{}'; @.k > 30; @.n; 1]]
+  @.b = 'true'; @.b = false; @.b is true; @._conflicts <> '{}'; @.k > 30; @.n; 1;
+  @.d > (select avg(n) from other); @.s = (select s from e where k > 99); @.at < (select at from other order by 1 desc);
+  @.s in (select s from other where n > 2); @.n not in (select n from other); @.day not in (select day from e where 0);
+  @.d not in (select d from other where d > 1); exists (select * from other o where o.s = @.s and o.n and @.b = o.b);
+  not exists (select 1 from other o where lower(@.s) = o.s); exists (select 1 from other o where o.n > @.n)]]
 local JOINS = list_of [[a.s = z.s; z.n = a.n; a.d = z.d; a.at = z.at; a.day = z.day and a.b = z.b; a.k = z.n;
   lower(a.s) = lower(z.s); a.n + 1 = z.n; a.d = z.n * 1.0; a.s = z.s and a.d < z.d; date(a.at) = z.day]]
 local TABLES = list_of [[e; e; e; other; (select * from e where n > 0); (select distinct * from other);
   (select min(k) k, s, max(n) n, sum(d) d, max(at) at, min(day) day, max(b) b, '{}' _conflicts from e group by s);
-  (select * from e order by d desc, k limit 9); common]]
+  (select * from e order by d desc, k limit 9); common; (select * from e where k < 9 union all select * from other)]]
 
 local function some(most, make)
   local list = {}
@@ -106,6 +111,18 @@ local function made_up()
   if kind == "total" or kind == "groups" then
     local aggregates = some(3, aggregate)
     results = kind == "total" and aggregates or table.move(aggregates, 1, #aggregates, #results + 1, results)
+  end
+  if math.random(4) == 1 then
+    local function term()
+      return kind == "groups" and aggregate() or kind == "total" and "count(*)" or value()
+    end
+    local key, partition = term(), pick { "", "partition by " .. term() }
+    results[#results + 1] = pick {
+      ("rank() over (%s order by %s %s)"):format(partition, key, pick { "", "desc" }),
+      ("%s(%s) over (%s)"):format(pick { "count", "min", "max" }, key, partition),
+      ("sum(length(%s)) over (%s order by %s %s)"):format(term(), partition, key, pick { "", "desc" }),
+      ("avg(length(%s)) filter (where %s is not null) over (%s)"):format(key, term(), partition),
+    }
   end
   local is_ordered, order = math.random(3) > 1, { kind == "rows" and value() .. " is null" or nil }
   for place in ipairs(is_ordered and results or {}) do
@@ -194,6 +211,14 @@ describe("a query's plan", function()
       select * from many order by d desc limit 20 offset 3; select * from many where b order by k desc limit 5;
       select k from many order by s limit 2000; select upper(s) || n, d * n, date(at) from many limit 5000;
       select lower(s), strftime('%m', at), count(distinct n), sum(iif(b, d, 0)) from many group by 1, 2;
+      select * from (select k, s, row_number() over (partition by s order by d desc) i from many) where i < 3
+        order by k;
+      select k, lag(d) over (partition by b order by at, k), sum(d) over (partition by s) from many order by k;
+      select k, sum(d) over (partition by s order by at, k rows unbounded preceding) from many order by k;
+      select s, 100 * sum(n) / sum(sum(n)) over () from many group by s order by 1;
+      select k from many where d > (select avg(n) from many) and s not in (select s from e where s > 'a');
+      select k from e where not exists (select 1 from many where many.n = e.k);
+      select s, 1, 1 from e union all select 'z', d, 3 from other order by 2, 1, 3 limit 70;
       select e.s, count(*) from e join many using (n) group by 1; select count(*) from many, e where e.s = many.s]]
       )
     do
@@ -206,8 +231,9 @@ describe("a query's plan", function()
     for _, query in
       ipairs(list_of [[select substr(s, 2), count(*) from e group by 1; select k, max(d) from e;
       select group_concat(s) from e; select s from e order by s collate nocase, k; select rowid from e;
-      select k from e where k in (1, 2); select k from e where n = (select max(n) from e); select sum(s) from e;
-      select k from e where k < 9 and s > 1 limit 1; select s, rank() over (order by k) from e;
+      select k from e where k in (1, 2);
+      select k, (select max(n) from other where k = e.k) from e; select sum(s) from e;
+      select k from e where k < 9 and s > 1 limit 1; select sum(n) over (order by k rows 1 preceding) from e;
       select count(*) from e full join other using (k); select k from e limit -1 offset 50]])
     do
       assert.equal(answer(query, true, false), (answer(query, true, true)), query)

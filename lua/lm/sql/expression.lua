@@ -65,15 +65,22 @@ function expression.order(tokens, read)
   end)
 end
 
+---@class lm.SqlWindow
+---@field partition lm.Typed[]
+---@field order lm.OrderTerm[]
+---@field frame string
+
 ---@param group lm.Token
 ---@param scope lm.Scope
----@return string
+---@return string sql
+---@return lm.SqlWindow
 function expression.window(group, scope)
   local tokens = Tokens.of(group)
   local is_based = tokens:peek(1).key == "ORDER" or tokens:peek(1).key == "PARTITION"
-  local sql, order = is_based and tokens:next().text .. " " or "", {}
+  local sql, partition, order = is_based and tokens:next().text .. " " or "", {}, {}
   if tokens:take("PARTITION", "BY") then
-    sql = sql .. "PARTITION BY " .. typed.joined(tokens:commas(expression.read, scope))
+    partition = tokens:commas(expression.read, scope)
+    sql = sql .. "PARTITION BY " .. typed.joined(partition)
   end
   if tokens:take("ORDER", "BY") then
     order = expression.order(tokens, function()
@@ -85,7 +92,7 @@ function expression.window(group, scope)
   if frame:upper():find "%f[%a]RANGE .*%d" and not (order[1] and order[1].value.type == "bigint") then
     errors.raise(400, "sql: a RANGE with a distance needs ORDER BY a bigint in its own window; use ROWS, or a cast")
   end
-  return ("(%s %s)"):format(sql, frame)
+  return ("(%s %s)"):format(sql, frame), { partition = partition, order = order, frame = frame }
 end
 
 ---@param name lm.Token
@@ -109,7 +116,11 @@ local function read_call(name, tokens, scope)
   end
   if tokens:peek(1).kind and tokens:peek(1).kind ~= "symbol" and tokens:take "OVER" then
     local window = tokens:next()
-    call.after = call.after .. " OVER " .. (window.kind == "group" and expression.window(window, scope) or window.text)
+    local sql = window.text
+    if window.kind == "group" then
+      sql, call.window = expression.window(window, scope)
+    end
+    call.after = call.after .. " OVER " .. sql
   end
   local inputs = scope.translation.inputs
   return inputs and inputs:call(call, scope) or functions.call(call)
@@ -145,8 +156,9 @@ end
 local function read_group(group, scope)
   if Tokens.is_select(group) then
     local select = scope:select(group)
-    local first = select.columns[1]
-    return select.columns[2] and compare.row_of(select)
+    local first, inputs = select.columns[1], scope.translation.inputs
+    return inputs and inputs:subquery("scalar", select)
+      or select.columns[2] and compare.row_of(select)
       or { sql = "(" .. select.sql .. ")", type = first.type, zone = first.zone }
   end
   local items = expression.list(group, scope)
@@ -178,7 +190,12 @@ local function read_prefixed(token, tokens, scope)
     return typed.arithmetic("-", typed.constant(0), { sql = "(" .. value.sql .. ")", type = value.type })
   end
   local type = token.key == "NOT" and "boolean" or token.key == "~" and "bigint" or value.type
-  return { sql = token.key .. " " .. value.sql, type = type, zone = value.zone }
+  return {
+    sql = token.key .. " " .. value.sql,
+    type = type,
+    zone = value.zone,
+    operation = token.key == "NOT" and { "NOT", value } or nil,
+  }
 end
 
 ---@param tokens lm.Tokens
@@ -201,7 +218,9 @@ local function read_operand(tokens, scope)
   elseif token.key == "CASE" then
     return read_case(tokens, scope)
   elseif token.key == "EXISTS" then
-    return { sql = "EXISTS (" .. scope:select(tokens:next()).sql .. ")", type = "boolean" }
+    local select, inputs = scope:select(tokens:next()), scope.translation.inputs
+    return inputs and inputs:subquery("exists", select, inputs)
+      or { sql = "EXISTS (" .. select.sql .. ")", type = "boolean" }
   elseif NOW[token.key] then
     return functions.plain(NOW[token.key])
   elseif tokens:peek().kind == "group" then
@@ -224,7 +243,12 @@ local function read_among(operator, left, tokens, scope)
   if group.kind ~= "group" then
     group = Tokens.split("SELECT * FROM " .. group.text .. (tokens:peek().kind == "group" and tokens:next().text or ""))
   end
-  local is_select = Tokens.is_select(group)
+  local is_select, inputs = Tokens.is_select(group), scope.translation.inputs
+  if is_select and inputs then
+    local found = inputs:subquery("among", left, scope:select(group))
+    return operator == "IN" and found
+      or { sql = "(NOT " .. found.sql .. ")", type = "boolean", operation = { "NOT", found } }
+  end
   local among = is_select and { compare.row_of(scope:select(group)) } or expression.list(group, scope)
   return compare.among(operator, left, among, is_select)
 end

@@ -11,6 +11,7 @@ local functions = {}
 ---@field before string DISTINCT, or nothing.
 ---@field after string Its FILTER and OVER.
 ---@field filter? lm.Typed
+---@field window? lm.SqlWindow
 
 local BIGINT = Tokens.set [[count length instr unicode random row_number rank dense_rank ntile unixepoch
   json_array_length json_valid changes total_changes last_insert_rowid lm_compare lm_bigint lm_mark]]

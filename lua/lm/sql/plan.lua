@@ -16,12 +16,12 @@ local tests = require "lm.sql.plan.tests"
 ---@field tables table<string, lm.StoredTable> By place.
 ---@field check_time? fun() Raises once the time limit has passed.
 ---@field inputs lm.PlanInputs
----@field rows fun(plan: lm.Plan, select: lm.Select): lm.PlanStage
----@field flows lm.Flow[] All that it has made.
+---@field rows fun(plan: lm.Plan, select: lm.Select): lm.PlanStage, lm.Typed[]
+---@field resources { close: function }[] All that it has made.
 ---@field may_fail? boolean A step may fail on a row that SQLite would have passed over.
 
 --- These make a value depend on more than its row, or compare by more than its type.
-local UNPLANNED = Tokens.set "COLLATE OVER WINDOW RANDOM RANDOMBLOB ROWID _ROWID_ OID"
+local UNPLANNED = Tokens.set "COLLATE WINDOW RANDOM RANDOMBLOB ROWID _ROWID_ OID"
 
 --- Where the rows of a SELECT DISTINCT were first met.
 ---@type lm.Typed
@@ -45,31 +45,12 @@ local function all_of(...)
   return all
 end
 
----@param plan lm.Plan
----@param values lm.Typed[]
----@return lm.PlanInput[]
-local function aggregates_in(plan, values)
-  local found, seen = {}, {}
-  local function visit(value)
-    for _, input in ipairs(plan.inputs:of(value)) do
-      found[#found + 1], seen[input] = input.aggregate and not seen[input] and input or nil, true
-      if input.operation then
-        visit(input.operation[2])
-      end
-    end
-  end
-  for _, value in ipairs(values) do
-    visit(value)
-  end
-  return found
-end
-
 --- The result that a term names by its place, or else the term.
 ---@param term lm.Typed
 ---@param arm lm.Arm
 ---@return lm.Typed
 local function named_by(term, arm)
-  return term.spelled and term.type == "bigint" and Stage.need(arm.columns[tonumber(term.literal)]) or term
+  return term.spelled and term.type == "bigint" and Stage.need(arm.results[tonumber(term.literal)]) or term
 end
 
 ---@param value? lm.Typed
@@ -78,24 +59,6 @@ local function count_of(value)
   local count = value and value.type == "bigint" and math.tointeger(tonumber(value.literal or "")) or nil
   Stage.need(not value or count and count >= 0 and count < 1 << 62)
   return count
-end
-
----@param stage lm.PlanStage
----@param order lm.OrderTerm[]
----@param kept lm.Typed[]
----@param wanted? integer
-local function sort(stage, order, kept, wanted)
-  local parts = {}
-  for i, term in ipairs(order) do
-    local falling = term.direction:find "DESC" ~= nil
-    parts[i] = { slot = stage:operand(term.value).slot, folding = falling and "falling" or "rising" }
-    parts[i].nulls_first = term.direction:find "FIRST" ~= nil or not falling and not term.direction:find "LAST"
-  end
-  local held = stage:keep(kept)
-  stage:continue(require "lm.top"(stage.flow, parts, wanted))
-  for i, one in ipairs(held) do
-    one.slot = stage.flow.columns[i].slot
-  end
 end
 
 ---@param set table
@@ -140,20 +103,20 @@ end
 local function first_ids(plan, arm, order, deciding, wanted)
   local stored = only_table(plan, arm)
   local read = plan.inputs:columns(all_of(deciding, { arm.where }))
-  local spared = -size_of(read) + size_of(plan.inputs:columns(arm.columns, read))
+  local spared = -size_of(read) + size_of(plan.inputs:columns(arm.results, read))
   if not (stored and order[1] and query.is_fetched(stored, wanted, spared)) then
     return nil
   end
   local stage = sources.read(plan, arm, deciding, { hidden = { "id" } })
-  sort(stage, order, { sources.ID }, wanted)
+  stage:sort(order, { sources.ID }, wanted)
   return query.ids_in(stage.flow, stage.held[sources.ID.sql].slot, wanted --[[@as integer]])
 end
 
 --- Leaves the first of each set of equal results. They stay in their order, unless `order` has one.
 ---@param stage lm.PlanStage
----@param arm lm.Arm
+---@param results lm.Typed[]
 ---@param order lm.OrderTerm[]
-local function drop_repeats(stage, arm, order)
+local function drop_repeats(stage, results, order)
   local firsts = {}
   if not order[1] then
     stage.held[NUMBER.sql] = { slot = stage.flow:add(require("lm.core.key").number_rows(0)), type = "bytes" }
@@ -161,52 +124,102 @@ local function drop_repeats(stage, arm, order)
     firsts[1] = stage.plan.inputs:add { sql = "", type = "bytes", aggregate = least }
     order[1] = { value = firsts[1], direction = "LAST" }
   end
-  require "lm.sql.plan.grouped"(stage, arm.columns, firsts)
+  require "lm.sql.plan.grouped"(stage, results, firsts)
+end
+
+--- The rows of one arm, grouped if it asks for that, with its windows.
+---@param plan lm.Plan
+---@param arm lm.Arm
+---@param order lm.OrderTerm[] If it is empty, it may get the order in which SQLite gives such rows.
+---@param wanted? integer
+---@return lm.PlanStage
+local function arm_rows(plan, arm, order, wanted)
+  local deciding, groups = {}, {}
+  for i, term in ipairs(arm.groups or {}) do
+    groups[i] = named_by(term, arm)
+  end
+  for i, term in ipairs(order) do
+    deciding[i] = term.value
+  end
+  local values = all_of(arm.results, deciding, groups, { arm.having })
+  local aggregates, windows = plan.inputs:all("aggregate", values), plan.inputs:all("window", values)
+  local is_grouped = groups[1] or aggregates[1]
+  -- SQLite stops at the limit, before it has read all of a second table or met every value.
+  Stage.need(is_grouped or not arm.having and (order[1] or not wanted or not (arm.distinct or arm.scope.sources[2])))
+  local ids = not (is_grouped or arm.distinct or windows[1]) and first_ids(plan, arm, order, deciding, wanted) or nil
+  local function read()
+    local stage = counted(plan, arm, aggregates)
+    if not stage then
+      stage = sources.read(plan, arm, values, { ids = ids })
+      if is_grouped then
+        require "lm.sql.plan.grouped"(stage, groups, aggregates)
+      end
+    end
+    tests.apply(stage, tests.split(arm.having, "AND", {}))
+    return stage
+  end
+  local stage = read()
+  if windows[1] then
+    require "lm.sql.plan.windows"(stage, windows, values, read)
+  end
+  if arm.distinct then
+    drop_repeats(stage, arm.results, order)
+  end
+  for i, group in ipairs(order[1] and {} or groups) do
+    order[i] = { value = group, direction = "" }
+  end
+  return stage
+end
+
+--- The rows of arms that have UNION ALL between them.
+---@param plan lm.Plan
+---@param select lm.Select
+---@param results lm.Typed[] What to call their columns.
+---@return lm.PlanStage
+local function union_rows(plan, select, results)
+  local first
+  for _, arm in ipairs(select.arms) do
+    Stage.need(arm.operator == (first and "UNION ALL " or ""))
+    local stage, columns = plan.rows(plan, { sql = "", columns = {}, arms = { arm } }), {}
+    for place, value in ipairs(arm.results) do
+      local held = stage:operand(value)
+      Stage.need(held.type == results[place].type)
+      columns[place] = { name = results[place].sql, type = held.type, slot = held.slot }
+    end
+    stage.flow.columns, stage.held = columns, {}
+    stage.flow:narrow()
+    for place, column in ipairs(columns) do
+      stage.held[column.name] = { slot = place, type = column.type }
+    end
+    first = first and first.flow:follow(stage.flow) and first or stage
+  end
+  return first
 end
 
 --- The rows of a SELECT, with all that its results need.
 ---@param plan lm.Plan
 ---@param select lm.Select
 ---@return lm.PlanStage
+---@return lm.Typed[] results
 local function rows(plan, select)
-  local arm, order, deciding, groups = select.arms[1], {}, {}, {}
-  Stage.need(not select.arms[2] and not arm.unnamed)
-  for i, term in ipairs(arm.groups or {}) do
-    groups[i] = named_by(term, arm)
+  local arm, order = select.arms[1], {}
+  local results = select.arms[2] and {} or arm.results
+  for place, column in ipairs(select.arms[2] and select.columns or {}) do
+    results[place] = plan.inputs:add { sql = "", type = column.type, zone = column.zone }
   end
   for i, term in ipairs(select.order or {}) do
-    deciding[i] = arm.columns[term.value.place] or term.value
-    order[i] = { value = deciding[i], direction = term.direction }
+    order[i] = { value = results[term.value.place] or term.value, direction = term.direction }
   end
   local limit, offset = count_of(select.limit), count_of(select.offset) or 0
-  local values, wanted = all_of(arm.columns, deciding, groups, { arm.having }), limit and limit + offset
-  local aggregates = aggregates_in(plan, values)
-  local is_grouped = groups[1] or aggregates[1]
-  -- SQLite stops at the limit, before it has read all of a second table or met every value.
-  Stage.need(is_grouped or not arm.having and (order[1] or not limit or not (arm.distinct or arm.scope.sources[2])))
-
-  local ids = not (is_grouped or arm.distinct) and first_ids(plan, arm, order, deciding, wanted) or nil
-  local stage = counted(plan, arm, aggregates)
-  if not stage then
-    stage = sources.read(plan, arm, values, { ids = ids })
-    if is_grouped then
-      require "lm.sql.plan.grouped"(stage, groups, aggregates)
-    end
-  end
-  tests.apply(stage, tests.split(arm.having, "AND", {}))
-  if arm.distinct then
-    drop_repeats(stage, arm, order)
-  end
-  for i, group in ipairs(order[1] and {} or groups) do
-    order[i] = { value = group, direction = "" }
-  end
+  local wanted = limit and limit + offset
+  local stage = select.arms[2] and union_rows(plan, select, results) or arm_rows(plan, arm, order, wanted)
   if order[1] then
-    sort(stage, order, arm.columns, wanted)
+    stage:sort(order, results, wanted)
   end
   if limit then
     query.cut(stage.flow, offset, limit)
   end
-  return stage
+  return stage, results
 end
 
 ---@param plan lm.Plan
@@ -216,9 +229,9 @@ end
 ---@return lm.Flow
 local function run(plan, translation, tokens, columns)
   check_words(tokens)
-  local select = Scope.new(translation):select(tokens)
-  local stage, results = rows(plan, select), {}
-  for place, value in ipairs(select.arms[1].columns) do
+  local stage, values = rows(plan, Scope.new(translation):select(tokens))
+  local results = {}
+  for place, value in ipairs(values) do
     local held, type = stage.held[Stage.key(value)], columns[place].type
     local slot = held and held.type == type and held.slot or stage:formula(value, type, place)
     results[place] = { name = columns[place].name, type = type, slot = slot }
@@ -240,12 +253,16 @@ end
 ---@return lm.Flow?
 return function(given, translation, tokens, columns)
   local plan = given --[[@as lm.Plan]]
-  plan.inputs, plan.flows, plan.rows = Inputs.new(), {}, rows
+  plan.inputs, plan.resources, plan.rows = Inputs.new(), {}, rows
   translation.inputs = plan.inputs
   ---@type boolean, any
   local done, result = xpcall(run, errors.traced, plan, translation, tokens, columns)
-  for _, flow in ipairs(done and {} or plan.flows) do
-    flow:close()
+  for _, resource in ipairs(plan.resources) do
+    if not done then
+      resource:close()
+    elseif resource ~= result then
+      result:own(resource)
+    end
   end
   if not done and errors.parts(result) ~= 400 then
     error(result, 0)

@@ -18,6 +18,7 @@ local typed = require "lm.sql.typed"
 ---@field operator? string Such as UNION, before it.
 ---@field head string
 ---@field columns lm.Typed[]
+---@field results lm.Typed[] Its columns in the types of the whole.
 ---@field tail string
 ---@field scope lm.Scope
 ---@field unnamed? boolean
@@ -130,7 +131,7 @@ local function read_arms(tokens, scope, arms, operator)
       for place, column in ipairs(columns) do
         column.name = "column" .. place
       end
-      arms[#arms + 1] = { head = head, columns = columns, tail = ")", scope = scope, unnamed = true }
+      arms[#arms + 1] = { head = head, columns = columns, results = {}, tail = ")", scope = scope, unnamed = true }
     end
     return
   end
@@ -163,6 +164,7 @@ local function unify(arms)
     for place in ipairs(arm.columns) do
       results[place] = converted[place][i]
     end
+    arm.results = results
     local listed = arm.unnamed and typed.joined(results) or typed.results(results, arm.columns)
     parts[i] = (arm.operator or "") .. arm.head .. listed .. arm.tail
   end

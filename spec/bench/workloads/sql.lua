@@ -78,7 +78,19 @@ return {
     "sql-join",
     "SELECT name, sum(amount) AS s FROM v_order JOIN t_products ON id = product_id GROUP BY 1 ORDER BY 2 DESC LIMIT 10"
   ),
-  sql("sql-window", "SELECT max(n) AS n FROM (SELECT count(*) OVER (PARTITION BY city) AS n FROM v_order)"),
+  sql(
+    "sql-rank",
+    "SELECT order_no, i FROM (SELECT order_no, rank() OVER (PARTITION BY city ORDER BY amount DESC) AS i FROM v_order) "
+      .. "WHERE i <= 3 ORDER BY 1"
+  ),
+  sql(
+    "sql-missing",
+    "SELECT count(*) AS n FROM v_order o WHERE NOT EXISTS (SELECT 1 FROM t_products p WHERE p.id = o.product_id)"
+  ),
+  sql(
+    "sql-running",
+    "SELECT max(s) AS s FROM (SELECT sum(amount) OVER (PARTITION BY city ORDER BY order_no) AS s FROM v_order)"
+  ),
   sql(
     "get-top",
     "SELECT * FROM v_order WHERE status = 'SHIPPED' ORDER BY amount DESC, order_no LIMIT 10",

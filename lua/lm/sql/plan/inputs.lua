@@ -1,11 +1,16 @@
---- What a plan's slots hold: the columns of sources, aggregates, and the days of times. A query is
+--- What a plan's slots hold: the columns of sources, aggregates, windows and subqueries. A query is
 --- translated with a name in place of each, so that any piece of it can be computed by itself.
 local functions = require "lm.sql.functions"
+local steps = require "lm.core.step"
 
 ---@class lm.PlanInput: lm.Typed Its `sql` is its name.
 ---@field source? lm.Named It is a column of this...
 ---@field place? integer ...and stands here.
+---@field reads? lm.Typed[] What it is computed from, if it is no column.
 ---@field aggregate? lm.SqlCall
+---@field window? lm.SqlCall
+---@field compute? fun(stage: lm.PlanStage): integer Adds its slot.
+---@field is_constant? boolean
 
 ---@class lm.PlanInputs
 ---@field named table<string, lm.PlanInput>
@@ -44,33 +49,59 @@ function Inputs:standing_for(value, scope, input)
   return { sql = known[value.sql].sql, type = value.type, zone = value.zone }
 end
 
+--- Whether a plan can compute a call for each group.
+---@param call lm.SqlCall
+---@return boolean
+function Inputs.is_aggregate(call)
+  return AGGREGATES[call.name] == true and #call.arguments <= 1
+end
+
+--- All that a call reads, its FILTER and its window too.
+---@param call lm.SqlCall
+---@return lm.Typed[]
+local function reads_of(call)
+  local reads, window = { table.unpack(call.arguments) }, call.window or { partition = {}, order = {} }
+  reads[#reads + 1] = call.filter
+  for _, term in ipairs(window.order) do
+    reads[#reads + 1] = term.value
+  end
+  return table.move(window.partition, 1, #window.partition, #reads + 1, reads)
+end
+
 --- As functions.call. A format that shows only the day is given that, which has far fewer values.
 ---@param call lm.SqlCall
 ---@param scope lm.Scope
 ---@return lm.Typed
 function Inputs:call(call, scope)
   local first, last = call.arguments[1], call.arguments[#call.arguments]
-  if AGGREGATES[call.name] and #call.arguments <= 1 then
-    local aggregate = { name = call.name, arguments = { first }, before = call.before, filter = call.filter }
-    return self:standing_for(functions.call(call), scope, { aggregate = aggregate })
+  if call.window or Inputs.is_aggregate(call) then
+    local written = setmetatable({ arguments = { table.unpack(call.arguments) } }, { __index = call })
+    local input = { reads = reads_of(call), [call.window and "window" or "aggregate"] = written }
+    return self:standing_for(functions.call(call), scope, input)
   elseif not (last and last.type == "timestamp" and self.named[last.sql]) then
     return functions.call(call)
+  end
+  local function compute(stage)
+    stage.plan.may_fail = true
+    return stage.flow:add(steps.cast(stage:operand(last).slot, "date", last.zone))
   end
   local format = call.name == "strftime" and #call.arguments == 2 and first.literal
   local is_day = call.name == "date" and #call.arguments == 1
   if is_day or format and not format:find "%%[^YmdjwW]" then
-    local day = self:standing_for(functions.plain("date", last), scope, { operation = { "day", last } })
+    local day = self:standing_for(functions.plain("date", last), scope, { reads = { last }, compute = compute })
     call.arguments[#call.arguments] = day
     return is_day and day or functions.call(call)
   end
   return functions.call(call)
 end
 
---- A piece of SQL without its strings.
----@param value lm.Typed
----@return string
-function Inputs.code(value)
-  return (value.sql:gsub("'[^']*'", ""))
+--- What stands for a subquery in an expression.
+---@param kind "scalar"|"among"|"exists"
+---@param ... any For that function of `subqueries`.
+---@return lm.Typed
+function Inputs:subquery(kind, ...)
+  local input = self:add(require("lm.sql.plan.subqueries")[kind](...))
+  return { sql = input.sql, type = input.type, zone = input.zone }
 end
 
 --- The inputs that a value names.
@@ -78,7 +109,7 @@ end
 ---@return lm.PlanInput[]
 function Inputs:of(value)
   local found, seen = {}, {}
-  for name in Inputs.code(value):gmatch '"lm %d+"' do
+  for name in value.sql:gsub("'[^']*'", ""):gmatch '"lm %d+"' do
     found[#found + 1], seen[name] = not seen[name] and self.named[name] or nil, true
   end
   return found
@@ -92,12 +123,26 @@ function Inputs:columns(values, found)
   found = found or {}
   for _, value in ipairs(values) do
     for _, input in ipairs(self:of(value)) do
-      if input.source then
-        found[input] = true
-      elseif input.aggregate then
-        self:columns({ input.aggregate.filter }, self:columns(input.aggregate.arguments, found))
-      else
-        self:columns({ input.operation[2] }, found)
+      found[input] = input.source and true
+      self:columns(input.reads or {}, found)
+    end
+  end
+  return found
+end
+
+--- The aggregates or the windows that some values are computed from, each once.
+---@param kind "aggregate"|"window"
+---@param values lm.Typed[]
+---@param found? table
+---@return lm.PlanInput[]
+function Inputs:all(kind, values, found)
+  found = found or {}
+  for _, value in ipairs(values) do
+    for _, input in ipairs(self:of(value)) do
+      if not input[kind] then
+        self:all(kind, input.reads or {}, found)
+      elseif not found[input] then
+        found[#found + 1], found[input] = input, true
       end
     end
   end

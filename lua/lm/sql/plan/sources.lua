@@ -15,7 +15,8 @@ sources.ID = { sql = "id", type = "bytes" }
 ---@field source lm.Named
 ---@field stored? lm.StoredTable
 ---@field own lm.Typed[]
----@field keys { [1]: lm.Typed, [2]: lm.Typed }[] The earlier side, and its own.
+---@field keys lm.Typed[] Its own sides of equalities...
+---@field sought lm.Typed[] ...and the earlier ones.
 ---@field after lm.Typed[]
 
 --- The inputs among `wanted` that are a source's columns, and the columns of its table.
@@ -62,6 +63,30 @@ local function scan(plan, part, wanted, selection)
   return stage
 end
 
+--- The rows of a subquery. Unless its rows depend on them, it reads no column only to pass it on unwanted.
+---@param plan lm.Plan
+---@param source lm.Named
+---@param wanted table<lm.PlanInput, true>
+---@return lm.PlanStage
+local function read_select(plan, source, wanted)
+  local select, named, held = Stage.need(source.select), plan.inputs.named, {}
+  local arm, columns, results = select.arms[1], {}, {}
+  local is_plain = not (select.arms[2] or select.order or arm.groups or arm.distinct)
+  for place, column in ipairs(source.columns) do
+    if not is_plain or wanted[named[column.sql]] or not (named[arm.results[place].sql] or {}).source then
+      columns[#columns + 1], results[#results + 1] = column, arm.results[place]
+    end
+  end
+  local arms = { setmetatable({ results = results }, { __index = arm }), table.unpack(select.arms, 2) }
+  local stage, values = plan.rows(plan, setmetatable({ arms = arms }, { __index = select }))
+  for i, column in ipairs(columns) do
+    local own = stage:operand(values[i])
+    held[column.sql] = { slot = own.slot, type = own.type, declared_in = own.declared_in }
+  end
+  stage.held = held
+  return stage
+end
+
 --- The rows of one source that meet its own conditions.
 ---@param plan lm.Plan
 ---@param part lm.PlanPart
@@ -70,13 +95,7 @@ end
 ---@return lm.PlanStage
 local function read(plan, part, wanted, selection)
   if not part.stored then
-    local select = Stage.need(part.source.select)
-    local stage, held = plan.rows(plan, select), {}
-    for place, column in ipairs(part.source.columns) do
-      local own = stage:operand(select.arms[1].columns[place])
-      held[column.sql] = { slot = own.slot, type = own.type, declared_in = own.declared_in }
-    end
-    stage.held = held
+    local stage = read_select(plan, part.source, wanted)
     tests.apply(stage, part.own)
     return stage
   end
@@ -127,7 +146,8 @@ local function assign(plan, parts, places, test, outer)
   for i, side in ipairs(test.sides or {}) do
     local other = test.sides[3 - i]
     if side.type == other.type and span(plan, places, side) == last and select(2, span(plan, places, other)) < last then
-      return table.insert(part.keys, { other, side })
+      table.insert(part.sought, other)
+      return table.insert(part.keys, side)
     end
   end
   Stage.need(not outer)
@@ -161,7 +181,7 @@ local function parts_of(plan, arm)
   local parts, places, conditions = {}, {}, {}
   for i, source in ipairs(arm.scope.sources) do
     Stage.need(not arm.scope.nested and not source.join:find "RIGHT" and not source.join:find "FULL")
-    parts[i] = { source = source, stored = plan.tables[source.place], own = {}, keys = {}, after = {} }
+    parts[i] = { source = source, stored = plan.tables[source.place], own = {}, keys = {}, sought = {}, after = {} }
   end
   local first, second = Stage.need(parts[1]).stored, parts[2] and not parts[2].source.optional and parts[2].stored
   if first and second and second.rows > first.rows then
@@ -188,32 +208,19 @@ local function parts_of(plan, arm)
   return parts, conditions
 end
 
---- Adds a slot with the key of one side of a join.
----@param stage lm.PlanStage
----@param part lm.PlanPart
----@param side 1|2
----@return integer
-local function key_of(stage, part, side)
-  local parts = {}
-  for i, pair in ipairs(part.keys) do
-    parts[i] = { slot = stage:operand(pair[side]).slot, folding = "exact" }
-  end
-  return stage.flow:add(require("lm.core.key").step { parts = parts })
-end
-
 ---@param stage lm.PlanStage
 ---@param other lm.PlanStage
 ---@param part lm.PlanPart
 ---@param brought lm.Typed[]
 local function join(stage, other, part, brought)
-  local flow, key = stage.flow, key_of(other, part, 2)
+  local flow, key = stage.flow, other:fold(part.keys, "exact")
   for _, value in ipairs(part.source.optional and brought or {}) do
     -- Else the _conflicts of no row would read as those of a row that has none.
     other:operand(value)
   end
   local held = other:keep(brought)
   local index = flow:own((require("lm.match").index(other.flow, key, held)))
-  local matches = require "lm.join.find"(flow, index, { key = key_of(stage, part, 1), values = {} }, "each")
+  local matches = require "lm.join.find"(flow, index, { key = stage:fold(part.sought, "exact"), values = {} }, "each")
   if not part.source.optional then
     flow:step(require("lm.core.filter").new { { slot = matches, operator = "!=", type = "text" } })
   end
@@ -238,10 +245,7 @@ function sources.read(plan, arm, values, selection)
   for place = 2, #parts do
     local later = plan.inputs:columns(parts[place].after, plan.inputs:columns(values))
     for _, part in ipairs { table.unpack(parts, place + 1) } do
-      plan.inputs:columns(part.after, later)
-      for _, pair in ipairs(part.keys) do
-        plan.inputs:columns(pair, later)
-      end
+      plan.inputs:columns(part.after, plan.inputs:columns(part.sought, later))
     end
     join(stage, read(plan, parts[place], wanted, {}), parts[place], (columns_of(plan, parts[place], later)))
   end

@@ -1,9 +1,9 @@
 --- A flow, and which pieces of a query its slots hold. It adds the steps that compute others: the core's
 --- own for what is common, and else a formula, which SQLite computes.
-local Inputs = require "lm.sql.plan.inputs"
-local batches = require "lm.core.batch"
+local Flow = require "lm.flow"
 local core = require "lm.core.sql"
 local errors = require "lm.errors"
+local keys = require "lm.core.key"
 local steps = require "lm.core.step"
 local tests = require "lm.sql.plan.tests"
 
@@ -52,7 +52,7 @@ end
 ---@param flow lm.Flow
 function Stage:continue(flow)
   self.flow = flow
-  table.insert(self.plan.flows, flow)
+  table.insert(self.plan.resources, flow)
 end
 
 --- Adds a slot that SQLite computes.
@@ -62,7 +62,6 @@ end
 ---@return integer slot
 function Stage:formula(value, type, place)
   local inputs = {}
-  Stage.need(not Inputs.code(value):find "SELECT" and not Inputs.code(value):find "VALUES")
   for i, input in ipairs(self.plan.inputs:of(value)) do
     local held = self.held[input.sql] or self:operand(input)
     inputs[i] = { name = input.sql, slot = held.slot, type = held.type, declared_in = held.declared_in }
@@ -71,17 +70,30 @@ function Stage:formula(value, type, place)
   return self.flow:add(self.flow:own(core.formula(value.sql, inputs, type, place)))
 end
 
+--- The spelling of a value in the first row, unless it is null. That ends the stage.
+---@param value lm.Typed
+---@return string?
+function Stage:first(value)
+  local slot = self:operand(value).slot
+  for batch in self.flow:batches() do
+    if batch:size() > 0 then
+      return batch:printed(slot)[1]
+    end
+  end
+end
+
 --- The spelling of a value that is the same in all rows and not null.
 ---@param value lm.Typed
 ---@return string?
 function Stage:constant(value)
-  if value.literal or self.plan.inputs:of(value)[1] or not value.type or value.type == "null" then
+  local varies = not value.type or value.type == "null"
+  for _, input in ipairs(self.plan.inputs:of(value)) do
+    varies = varies or not input.is_constant
+  end
+  if value.literal or varies then
     return value.literal ~= "" and value.literal or nil
   end
-  Stage.need(not Inputs.code(value):find "SELECT")
-  local step <close> = core.formula(value.sql, {}, value.type)
-  local batch <close> = batches.new(1)
-  return batch:run(step):printed(1)[1]
+  return Stage.new(self.plan, Flow.of_rows("sql", {}, { {} })):first(value)
 end
 
 --- Whether `operand` has something better than a formula for a value.
@@ -125,13 +137,13 @@ end
 ---@private
 function Stage:compute(value, type)
   local input = self.plan.inputs.named[Stage.key(value)]
-  local name, first, second = table.unpack((input or value).operation or {})
-  Stage.need(not input or name or self.held[input.sql])
-  if name == "same" then
+  local name, first, second = table.unpack(value.operation or {})
+  if input and not self.held[input.sql] then
+    return Stage.need(input.compute)(self)
+  elseif name == "same" then
     return self:operand(first).slot
-  elseif name == "numeric" or name == "day" then
-    self.plan.may_fail = self.plan.may_fail or name == "day"
-    return self.flow:add(steps.cast(self:operand(first).slot, type, first.zone))
+  elseif name == "numeric" then
+    return self.flow:add(steps.cast(self:operand(first).slot, type))
   elseif ARITHMETIC[name] then
     self.plan.may_fail = true
     return self.flow:add(core.arithmetic(name, self:operand(first).slot, self:operand(second).slot))
@@ -168,7 +180,7 @@ function Stage:keep(values)
       kept[key], list[#list + 1] = held, held
       columns[#list] = { name = key, type = held.type, slot = held.slot }
     elseif not held then
-      for _, part in ipairs(input and { input.operation and input.operation[2] } or self.plan.inputs:of(value)) do
+      for _, part in ipairs(input and (input.reads or {}) or self.plan.inputs:of(value)) do
         keep(part)
       end
     end
@@ -178,6 +190,36 @@ function Stage:keep(values)
   end
   self.held, self.flow.columns = kept, columns
   return list
+end
+
+--- Adds a slot of keys. With "exact" a null gives a null key, and with "rising" it is a value like any other.
+---@param values lm.Typed[] With none, all rows have one key.
+---@param folding "exact"|"rising"
+---@return integer slot
+function Stage:fold(values, folding)
+  local parts = {}
+  for i, value in ipairs(values) do
+    parts[i] = { slot = self:operand(value).slot, folding = folding }
+  end
+  return self.flow:add(parts[1] and keys.step { parts = parts } or require("lm.match").same_key())
+end
+
+--- Reads the rows now, and goes on with them in order.
+---@param order lm.OrderTerm[]
+---@param kept lm.Typed[] All that will be computed from them.
+---@param wanted? integer Only so many of the first need come.
+function Stage:sort(order, kept, wanted)
+  local parts = {}
+  for i, term in ipairs(order) do
+    local falling = term.direction:find "DESC" ~= nil
+    parts[i] = { slot = self:operand(term.value).slot, folding = falling and "falling" or "rising" }
+    parts[i].nulls_first = term.direction:find "FIRST" ~= nil or not falling and not term.direction:find "LAST"
+  end
+  local held = self:keep(kept)
+  self:continue(require "lm.top"(self.flow, parts, wanted))
+  for i, one in ipairs(held) do
+    one.slot = self.flow.columns[i].slot
+  end
 end
 
 return Stage

@@ -49,7 +49,12 @@ end
 local function comparer(stage, test)
   local name, value, other = table.unpack(test.operation or {})
   local operator = OPERATORS[name] or MIRRORED[name] and name
-  if name == "LIKE" or name == "NOT LIKE" then
+  local asked = name == "NOT" and value or test
+  if asked.type == "boolean" and stage:is_quick(asked) then
+    return function()
+      return { slot = stage:operand(asked).slot, operator = "=", type = "boolean", value = asked == test }
+    end
+  elseif name == "LIKE" or name == "NOT LIKE" then
     return liken(stage, name ~= "LIKE", value, other)
   elseif operator and not stage:is_quick(value) then
     operator, value, other = MIRRORED[name] or operator, other, value
