@@ -42,9 +42,15 @@ end
 ---@param slot? integer
 ---@param take fun(row: table, size: integer, value: any)
 function json.rows(flow, slot, take)
-  local output = {}
+  local output, waiting = {}, {}
+  if slot then
+    -- A batch that has been spelled has no slots left.
+    flow:each(function(batch)
+      waiting[#waiting + 1] = batch:values(slot)
+    end)
+  end
   function output.write(_, batch)
-    local values, at = slot and batch:values(slot) or {}, 0
+    local values, at = table.remove(waiting, 1) or {}, 0
     for line in batch:bytes():gmatch "[^\n]+" do
       at = at + 1
       take(json.spelled(line), #line, values[at])
