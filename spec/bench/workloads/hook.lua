@@ -57,6 +57,13 @@ local HOOKS = {
   { "rename", 'map = { v = "name" }', "name", frame = 'rename({"v": "name"})', bare = true },
   { "drop", "", "name", frame = 'drop("v")' },
   { "filter", 'where = "v=UK"', "country", frame = 'filter(v == "UK")', bare = true },
+  {
+    "lookup",
+    'table = lm.connector { name = "lands", from = lm.csv "lands.csv" }, from = "v", to = "iso", map = { "land" }',
+    "country",
+    frame = 'join(pl.scan_csv("lands.csv"), left_on="v", right_on="iso", how="left", maintain_order="left")',
+    bare = true,
+  },
   { "require", 'on_error = "reject"', "name sparse", frame = "drop_nulls()" },
 }
 
@@ -68,6 +75,7 @@ for _, hook in ipairs(HOOKS) do
       name = ("hook-%s-%s"):format(name, file),
       data = "text",
       files = {
+        ["lands.csv"] = "iso,land\nFR,France\nDE,Germany\nNL,Netherlands\nSE,Sweden\n",
         ["job.lua"] = MANIFEST:format(name, hook.bare and options or 'column = "v", ' .. options, file),
         ["job.py"] = PYTHON:format(file, hook.frame or ("with_columns(%s)"):format(expression)),
       },
