@@ -5,7 +5,8 @@
 #include "value/print.h"
 
 /* The stack of read_rows. */
-enum { NEXT = 1, LOCATE, NAMES, SHOW, MOST_ROWS, MOST_BYTES, PLACES, BATCH, LINE, ROW, KEY, VALUE };
+enum { WALK = 1, MOST_ROWS, MOST_BYTES, ITERATOR, STATE, CONTROL, LINE, NAMES, PLACES, BATCH };
+enum { ROW = BATCH + 1, KEY, VALUE };
 
 /* Puts VALUE into a cell, as text. Returns its size. */
 static size_t put_value(lua_State *L, lm_loose *loose, size_t place, size_t row) {
@@ -19,7 +20,7 @@ static size_t put_value(lua_State *L, lm_loose *loose, size_t place, size_t row)
   if (reason) {
     lm_error err;
     lm_check(L, lm_batch_fault(loose->batch, row, LM_LOOSE_FIRST + place, reason, &err), &err);
-    lua_pushvalue(L, SHOW);
+    lm_field(L, WALK, "show");
     lua_pushvalue(L, VALUE);
     lua_call(L, 1, 1);
     const char *shown = luaL_checklstring(L, -1, &cell->size);
@@ -35,7 +36,8 @@ static void push_place(lua_State *L) {
   lua_pushvalue(L, KEY);
   if (lua_rawget(L, PLACES) != LUA_TNIL)
     return;
-  lua_copy(L, LOCATE, -1);
+  lua_pop(L, 1);
+  lm_field(L, WALK, "locate");
   lua_pushvalue(L, KEY);
   lua_pushvalue(L, LINE);
   lua_call(L, 2, 1);
@@ -56,26 +58,51 @@ static lm_loose *start_batch(lua_State *L, lm_batch *batch) {
   return loose;
 }
 
-/* read(next, locate, names, show, rows, bytes) -> batch | nil, place?, line? */
+/* Takes a step of the iterator, and pushes the row; or nil after the last. Only what is not plainly
+ * a row is put to `judge`. */
+static bool push_row(lua_State *L, lua_Integer line) {
+  lua_pushinteger(L, line);
+  lua_replace(L, LINE);
+  for (int i = ITERATOR; i <= CONTROL; i++)
+    lua_pushvalue(L, i);
+  bool stepped = lua_pcall(L, 2, 2, 0) == LUA_OK;
+  lua_copy(L, ROW, CONTROL);
+  int given = lua_isinteger(L, ROW) ? ROW + 1 : ROW; /* ipairs gives the index first. */
+  if (stepped && lua_istable(L, given) && !lua_getmetatable(L, given)) {
+    lua_copy(L, given, ROW);
+    lua_settop(L, ROW);
+    return true;
+  }
+  lua_settop(L, ROW + 1);
+  lua_pushboolean(L, stepped);
+  lua_pushvalue(L, LINE);
+  lm_field(L, WALK, "judge");
+  lua_insert(L, ROW);
+  lua_call(L, 4, 1);
+  return lua_istable(L, ROW);
+}
+
+/* read(walk, rows, bytes) -> batch | nil, place?, line? */
 static int read_rows(lua_State *L) {
-  luaL_checktype(L, NAMES, LUA_TTABLE);
+  static const char *const fields[] = {"iterator", "state", "control", "line", "names"};
+  luaL_checktype(L, WALK, LUA_TTABLE);
   size_t bytes = lm_check_size(L, MOST_BYTES), row = 0;
   lua_settop(L, MOST_BYTES);
+  for (int i = ITERATOR; i <= NAMES; i++)
+    lm_field(L, WALK, fields[i - ITERATOR]);
   lua_newtable(L);
   lm_batch *batch = lm_push_batch(L, lm_check_size(L, MOST_ROWS));
   lm_loose *loose = start_batch(L, batch);
   size_t width = lm_loose_width(loose);
   size_t *filled = lm_check_memory(L, lm_alloc_zeros(lm_batch_arena(batch), width, sizeof *filled));
-  for (size_t used = 0; row < batch->rows && used < bytes; row++, lua_settop(L, BATCH)) {
-    lua_pushvalue(L, NEXT);
-    lua_call(L, 0, 2);
-    if (!lua_istable(L, ROW))
-      break;
-    loose->lines[row] = lm_number(lua_tointeger(L, LINE));
+  lua_Integer line = lua_tointeger(L, LINE);
+  for (size_t used = 0; row < batch->rows && used < bytes && push_row(L, ++line);
+       row++, lua_settop(L, BATCH)) {
+    loose->lines[row] = lm_number(line);
     for (lua_pushnil(L); lua_next(L, ROW); lua_settop(L, KEY)) {
       push_place(L);
       size_t place = (size_t)lua_tointeger(L, -1) - 1;
-      luaL_argcheck(L, place < width, LOCATE, "leads to no column");
+      luaL_argcheck(L, place < width, WALK, "a key leads to no column");
       if (filled[place] > row) {
         luaL_pushfail(L);
         lua_insert(L, -2);
@@ -87,6 +114,10 @@ static int read_rows(lua_State *L) {
     }
   }
   batch->rows = row;
+  for (int i = CONTROL; i <= LINE; i++) {
+    lua_pushvalue(L, i);
+    lua_setfield(L, WALK, fields[i - ITERATOR]);
+  }
   lua_settop(L, BATCH);
   return row > 0;
 }

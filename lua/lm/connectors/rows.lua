@@ -40,43 +40,27 @@ local function show(value)
   return type(value) == "string" and errors.show(value):sub(2, -2) or errors.show(value)
 end
 
---- The core reads a table raw, so one that may list its fields in another way is copied.
----@param row table
----@return table
-local function plain(row)
-  local copy = {}
+--- The row in what a step of the iterator gave; nil after the last. It is a copy, since the core reads
+--- a table raw and this one may list its fields in another way.
+---@param source lm.Declaration
+---@param first any
+---@param second any
+---@param stepped boolean Else `first` is a failure.
+---@param line integer
+---@return table?
+local function judge(source, first, second, stepped, line)
+  local row, copy = (type(first) == "table" or second == nil) and first or second, {}
+  if not stepped or first == nil and second ~= nil then
+    fail(source, line, stepped and second or first)
+  elseif first == nil then
+    return nil
+  elseif type(row) ~= "table" then
+    errors.raise(400, "%s: row %d is %s; give a table", declare.where(source), line, errors.show(row))
+  end
   for key, value in pairs(row) do
     copy[key] = value
   end
   return copy
-end
-
---- Gives each row's number and the row, and after the last one nothing.
----@param source lm.Declaration
----@param iterator any
----@param state any
----@param control any
----@return fun(): integer?, table?
-local function numbered(source, iterator, state, control)
-  if type(iterator) ~= "function" then
-    local advice = "return an iterator, such as ipairs(rows) or coroutine.wrap(...)"
-    errors.raise(400, "%s: fn returned %s; %s", declare.where(source), errors.show(iterator), advice)
-  end
-  local line, ended = 0, false
-  return function()
-    if ended then
-      return nil
-    end
-    local stepped, first, second = pcall(iterator, state, control)
-    local row = (type(first) == "table" or second == nil) and first or second -- ipairs gives the index first.
-    line, control, ended = line + 1, first, first == nil
-    if not stepped or ended and second ~= nil then
-      fail(source, line, stepped and second or first)
-    elseif not ended and type(row) ~= "table" then
-      errors.raise(400, "%s: row %d is %s; give a table", declare.where(source), line, errors.show(row))
-    end
-    return line, getmetatable(row) and plain(row) or row
-  end
 end
 
 ---@param source lm.Declaration
@@ -85,15 +69,25 @@ local function gather(source, loose)
   local started, iterator, state, control, _closing <close> = pcall(source.fn)
   if not started then
     fail(source, nil, iterator)
+  elseif type(iterator) ~= "function" then
+    local advice = "return an iterator, such as ipairs(rows) or coroutine.wrap(...)"
+    errors.raise(400, "%s: fn returned %s; %s", declare.where(source), errors.show(iterator), advice)
   end
-  local next_row, listed = numbered(source, iterator, state, control), names.of(source.columns)
-  local function place_of(key, line)
-    return locate(source, key, line)
+  local walk = { iterator = iterator, state = state, control = control, line = 0, names = names.of(source.columns) }
+  walk.show = show
+  function walk.judge(...)
+    return judge(source, ...)
+  end
+  function walk.locate(...)
+    return locate(source, ...)
   end
   loose:drain(function()
-    local batch, twice, line = core.read(next_row, place_of, listed, show, settings.chunk_rows, settings.chunk_bytes)
+    if walk.line > 0 and walk.control == nil then
+      return nil
+    end
+    local batch, twice, line = core.read(walk, settings.chunk_rows, settings.chunk_bytes)
     if twice then
-      errors.raise(400, "%s: row %d gives %s twice", declare.where(source), line, errors.show(listed[twice]))
+      errors.raise(400, "%s: row %d gives %s twice", declare.where(source), line, errors.show(walk.names[twice]))
     end
     return batch
   end)
