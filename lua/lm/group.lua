@@ -15,10 +15,10 @@ local HELD_CHUNKS = 32
 ---@param flow lm.Flow
 ---@param key integer
 ---@param aggregates lm.TypedAggregate[] None is a list.
----@param always? string A key that has its group even with no rows.
+---@param always? string The key of all rows, which has its group even with none.
 ---@return lm.Flow
 return function(flow, key, aggregates, always)
-  local step = flow:own(core.group(key, aggregates, HELD_CHUNKS * settings.chunk_rows))
+  local step = flow:own(core.group(key, aggregates, always and 0 or HELD_CHUNKS * settings.chunk_rows))
   flow:step(step)
   local pull, columns = flow:pull(), { { name = "key", type = "bytes", slot = 1 } }
   for i, aggregate in ipairs(aggregates) do
