@@ -1,5 +1,7 @@
 #include "table/leaders.h"
 
+#include "table/filter.h"
+
 #include <stdlib.h>
 
 struct lm_leader {
@@ -23,13 +25,6 @@ lm_status lm_screen_open(lm_screen *screen, size_t wanted, lm_error *err) {
   return LM_OK;
 }
 
-static bool is_behind(const lm_screen *screen, lm_type type, lm_cell cell, lm_cell bound) {
-  if (!cell.size || !bound.size)
-    return screen->nulls_first ? cell.size > bound.size : cell.size < bound.size;
-  int order = lm_compare(type, cell, bound);
-  return screen->falling ? order < 0 : order > 0;
-}
-
 lm_status lm_screen_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_screen *screen = (lm_screen *)step;
   lm_column column = batch->columns[screen->slot];
@@ -40,17 +35,18 @@ lm_status lm_screen_run(lm_step *step, lm_batch *batch, lm_error *err) {
   if (copies)
     bound.text = lm_arena_copy(lm_batch_arena(batch), bound.text, bound.size);
   pthread_mutex_unlock(&screen->lock);
-  if (!is_full)
-    return LM_OK;
-  uint32_t *rows = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *rows);
-  if (!rows || (copies && !bound.text))
+  if (copies && !bound.text)
     return lm_no_memory(err);
-  size_t kept = 0;
-  for (uint32_t row = 0; row < batch->rows; row++) {
-    rows[kept] = row;
-    kept += !is_behind(screen, column.type, column.cells[row], bound);
-  }
-  return kept == batch->rows ? LM_OK : lm_batch_take(batch, rows, kept, err);
+  if (!is_full || (!bound.size && !screen->nulls_first))
+    return LM_OK;
+  unsigned ahead = screen->falling ? LM_ABOVE : LM_BELOW;
+  lm_condition conditions[] = {
+      {screen->slot, bound.size ? LM_EQUAL | ahead : LM_EQUAL, bound, screen->nulls_first},
+      {screen->slot, LM_EQUAL, LM_NULL, false}};
+  atomic_llong dropped = 0;
+  lm_filter filter = {.step.counts = &dropped, .count = 1, .conditions = conditions};
+  filter.count += screen->nulls_first;
+  return lm_filter_run(&filter.step, batch, err);
 }
 
 static bool follows(lm_cell a, lm_cell b) {

@@ -5,20 +5,37 @@ local core = require "lm.core.derive"
 local settings = require "lm.settings"
 local sort = require "lm.sort"
 
---- How many chunks' worth of groups a thread holds back.
-local HELD_CHUNKS = 32
+--- How many chunks' worth of groups a thread holds back, at least and at most.
+local FEWEST_CHUNKS, MOST_CHUNKS = 32, 512
+
+--- About what a thread holds for each key and each aggregate.
+local HELD_BYTES = 64
 
 ---@class lm.TypedAggregate: lm.Aggregate
 ---@field type lm.Type
+
+--- Holding groups back pays while each meets many rows, and costs memory.
+---@param rows integer
+---@param width integer
+---@return integer
+local function held(rows, width)
+  local fewest, paying = FEWEST_CHUNKS * settings.chunk_rows, math.min(rows // 16, MOST_CHUNKS * settings.chunk_rows)
+  if paying <= fewest then
+    return fewest
+  end
+  local room = require("lm.spill.budget").for_rows() // 4 // require("lm.core.step").threads()
+  return math.max(fewest, math.min(paying, room // (HELD_BYTES * width)))
+end
 
 --- Reads `flow` now. Its result has the key in the first slot, and then the aggregates, which it points there.
 ---@param flow lm.Flow
 ---@param key integer
 ---@param aggregates lm.TypedAggregate[] None is a list.
+---@param rows integer About how many there may be.
 ---@param always? string The key of all rows, which has its group even with none.
 ---@return lm.Flow
-return function(flow, key, aggregates, always)
-  local step = flow:own(core.group(key, aggregates, always and 0 or HELD_CHUNKS * settings.chunk_rows))
+return function(flow, key, aggregates, rows, always)
+  local step = flow:own(core.group(key, aggregates, always and 0 or held(rows, 1 + #aggregates)))
   flow:step(step)
   local pull, columns = flow:pull(), { { name = "key", type = "bytes", slot = 1 } }
   for i, aggregate in ipairs(aggregates) do

@@ -181,6 +181,12 @@ describe("sql", function()
     )
   end)
 
+  it("gives no more rows than its caller wants", function()
+    assert.equal("C D", answer("select id from o order by amount limit 3 offset 1", { limit = 2 }))
+    assert.equal("C", answer("select id from o order by amount limit 1 offset 1", { limit = math.maxinteger }))
+    assert.equal("A B", answer("select id from o union select 'Z'", { limit = 2 }))
+  end)
+
   it("takes parameters as values", function()
     local parameters = { lm.decimal "7.1", "x' or '1", day = lm.date "2026-07-04" }
     assert.equal(

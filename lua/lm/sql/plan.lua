@@ -15,13 +15,18 @@ local tests = require "lm.sql.plan.tests"
 ---@field session lm.Session
 ---@field tables table<string, lm.StoredTable> By place.
 ---@field check_time? fun() Raises once the time limit has passed.
+---@field limit? integer No more rows are wanted, whatever the query says.
 ---@field inputs lm.PlanInputs
 ---@field rows fun(plan: lm.Plan, select: lm.Select): lm.PlanStage, lm.Typed[]
 ---@field resources { close: function }[] All that it has made.
+---@field most_rows integer Of the tables that it has read so far.
 ---@field may_fail? boolean A step may fail on a row that SQLite would have passed over.
 
 --- These make a value depend on more than its row, or compare by more than its type.
 local UNPLANNED = Tokens.set "COLLATE WINDOW RANDOM RANDOMBLOB ROWID _ROWID_ OID"
+
+--- A limit and an offset below this have a sum.
+local MOST_ROWS = 1 << 62
 
 --- Where the rows of a SELECT DISTINCT were first met.
 ---@type lm.Typed
@@ -57,7 +62,7 @@ end
 ---@return integer?
 local function count_of(value)
   local count = value and value.type == "bigint" and math.tointeger(tonumber(value.literal or "")) or nil
-  Stage.need(not value or count and count >= 0 and count < 1 << 62)
+  Stage.need(not value or count and count >= 0 and count < MOST_ROWS)
   return count
 end
 
@@ -144,9 +149,10 @@ local function arm_rows(plan, arm, order, wanted)
   local values = all_of(arm.results, deciding, groups, { arm.having })
   local aggregates, windows = plan.inputs:all("aggregate", values), plan.inputs:all("window", values)
   local is_grouped = groups[1] or aggregates[1]
-  -- SQLite stops at the limit, before it has read all of a second table or met every value.
-  Stage.need(is_grouped or not arm.having and (order[1] or not wanted or not (arm.distinct or arm.scope.sources[2])))
-  local ids = not (is_grouped or arm.distinct or windows[1]) and first_ids(plan, arm, order, deciding, wanted) or nil
+  local reads_all = is_grouped or windows[1] or arm.distinct
+  -- SQLite stops at the limit, before it has read all of a second table.
+  Stage.need((is_grouped or not arm.having) and (reads_all or order[1] or not (wanted and arm.scope.sources[2])))
+  local ids = not reads_all and first_ids(plan, arm, order, deciding, wanted) or nil
   local function read()
     local stage = counted(plan, arm, aggregates)
     if not stage then
@@ -199,9 +205,10 @@ end
 --- The rows of a SELECT, with all that its results need.
 ---@param plan lm.Plan
 ---@param select lm.Select
+---@param most? integer
 ---@return lm.PlanStage
 ---@return lm.Typed[] results
-local function rows(plan, select)
+local function rows(plan, select, most)
   local arm, order = select.arms[1], {}
   local results = select.arms[2] and {} or arm.results
   for place, column in ipairs(select.arms[2] and select.columns or {}) do
@@ -211,6 +218,7 @@ local function rows(plan, select)
     order[i] = { value = results[term.value.place] or term.value, direction = term.direction }
   end
   local limit, offset = count_of(select.limit), count_of(select.offset) or 0
+  limit = most and math.min(most, limit or MOST_ROWS) or limit
   local wanted = limit and limit + offset
   local stage = select.arms[2] and union_rows(plan, select, results) or arm_rows(plan, arm, order, wanted)
   if order[1] then
@@ -229,7 +237,7 @@ end
 ---@return lm.Flow
 local function run(plan, translation, tokens, columns)
   check_words(tokens)
-  local stage, values = rows(plan, Scope.new(translation):select(tokens))
+  local stage, values = rows(plan, Scope.new(translation):select(tokens), plan.limit)
   local results = {}
   for place, value in ipairs(values) do
     local held, type = stage.held[Stage.key(value)], columns[place].type
@@ -246,14 +254,14 @@ local function run(plan, translation, tokens, columns)
 end
 
 --- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run.
----@param given { session: lm.Session, tables: table<string, lm.StoredTable>, check_time: function? }
+---@param given { session: lm.Session, tables: table<string, lm.StoredTable>, check_time: function?, limit: integer? }
 ---@param translation lm.Translation Not used yet.
 ---@param tokens lm.Token[]
 ---@param columns { name: string, type: lm.Type }[]
 ---@return lm.Flow?
 return function(given, translation, tokens, columns)
   local plan = given --[[@as lm.Plan]]
-  plan.inputs, plan.resources, plan.rows = Inputs.new(), {}, rows
+  plan.inputs, plan.resources, plan.rows, plan.most_rows = Inputs.new(), {}, rows, 0
   translation.inputs = plan.inputs
   ---@type boolean, any
   local done, result = xpcall(run, errors.traced, plan, translation, tokens, columns)

@@ -16,6 +16,7 @@ local values = require "lm.core.value"
 ---@field scope? string Only this scope's tables exist.
 ---@field timeout? integer Seconds.
 ---@field parameters? table<string|integer, any>
+---@field limit? integer At most this many rows.
 
 ---@class lm.Sql
 ---@field engine lm.Engine
@@ -35,7 +36,7 @@ end)
 ---@type lm.Field[]
 Sql.bounds = { { "scope", field.name, "" }, { "timeout", field.integer(1, 86400), "" } }
 ---@type lm.Field[]
-Sql.fields = { { "parameters", PARAMETERS, "" } }
+Sql.fields = { { "parameters", PARAMETERS, "" }, { "limit", field.integer(0), "" } }
 
 local LONGEST = 1 << 20
 local TYPES = {
@@ -197,14 +198,19 @@ end
 
 --- The same rows from a plan, if the statement has one. That may read them all now.
 ---@param text any
+---@param limit? integer
 ---@return lm.Flow
-function Sql:run_quickly(text)
+function Sql:run_quickly(text, limit)
   local flow, tokens = self:run(text)
-  local given = { session = self.session, tables = self.tables }
+  local given = { session = self.session, tables = self.tables, limit = limit }
   given.check_time = self.is_timed and function()
     self.engine:check_time()
   end or nil
-  return require "lm.sql.plan"(given, self:translation(), tokens, flow.columns) or flow
+  local planned = require "lm.sql.plan"(given, self:translation(), tokens, flow.columns)
+  if limit and not planned then
+    require("lm.query").cut(flow, 0, limit)
+  end
+  return planned or flow
 end
 
 --- The rows of one statement, as a flow that owns what it needs but for the session.
@@ -215,7 +221,7 @@ end
 ---@return lm.Flow
 function Sql.flow(session, catalog, text, options)
   local sql = Sql.open(session, catalog, options)
-  local ran, flow = xpcall(sql.run_quickly, errors.traced, sql, text)
+  local ran, flow = xpcall(sql.run_quickly, errors.traced, sql, text, options.limit)
   if not ran then
     sql:close()
     error(flow, 0)

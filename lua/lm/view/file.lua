@@ -56,11 +56,7 @@ local function fill(viewing, options, columns, limit)
   local fits, rows = xpcall(window.read, errors.traced, viewing, ids, columns, true)
   if fits then
     return rows, counts
-  elseif
-    not (
-      errors.is(rows) and rows --[[@as lm.Error]].status == 413
-    )
-  then
+  elseif errors.parts(rows) ~= 413 then
     error(rows, 0)
   end
   return fill(viewing, options, columns, #ids // 2)

@@ -11,6 +11,9 @@ return {
   },
   run = function(args, session)
     local text = args.query == "-" and io.stdin:read "a" or args.query
-    session:show(session:hub():sql_flow(text, { scope = args.scope, timeout = args.timeout }))
+    local most = session:most_rows()
+    session:show(
+      session:hub():sql_flow(text, { scope = args.scope, timeout = args.timeout, limit = most and most + 1 })
+    )
   end,
 }

@@ -52,7 +52,7 @@ end
 local function scan(plan, part, wanted, selection)
   local stored = part.stored --[[@as lm.StoredTable]]
   local inputs, columns = columns_of(plan, part, wanted)
-  selection.columns = columns
+  selection.columns, plan.most_rows = columns, math.max(plan.most_rows, stored.rows)
   local stage = Stage.new(plan, tables.read(plan.session, stored, selection))
   for i, column in ipairs(stage.flow.columns) do
     stage.held[inputs[i].sql] = { slot = column.slot, type = column.type, declared_in = stored.zone or "" }
