@@ -86,7 +86,7 @@ static lm_block *new_block(size_t size) {
     block = block ? block : malloc(size);
   }
   if (block)
-    *block = (lm_block){.size = size, .home = own_shelf()};
+    *block = (lm_block){.size = size, .home = LM_RECYCLES ? own_shelf() : NULL};
   return block;
 }
 
