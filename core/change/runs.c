@@ -68,20 +68,23 @@ lm_status lm_cancel_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return lm_batch_take(batch, rows, count, err);
 }
 
+uint64_t lm_hash_row(const lm_batch *batch, lm_slots slots, size_t row) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < slots.count; i++) {
+    lm_column column = batch->columns[slots.at[i]];
+    const lm_cell *cell = &column.cells[row];
+    const void *bytes = lm_is_fixed(column.type) ? (const void *)&cell->number : cell->text;
+    hash = XXH3_64bits_withSeed(bytes, cell->size, hash + 1);
+  }
+  return hash;
+}
+
 lm_status lm_row_hash_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_slots slots = ((const lm_row_hash *)step)->slots;
   lm_cell *hashes = lm_batch_add(batch, LM_BIGINT);
   if (!hashes)
     return lm_no_memory(err);
-  for (size_t row = 0; row < batch->rows; row++) {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < slots.count; i++) {
-      lm_column column = batch->columns[slots.at[i]];
-      const lm_cell *cell = &column.cells[row];
-      const void *bytes = lm_is_fixed(column.type) ? (const void *)&cell->number : cell->text;
-      hash = XXH3_64bits_withSeed(bytes, cell->size, hash + 1);
-    }
-    hashes[row] = lm_number((int64_t)hash);
-  }
+  for (size_t row = 0; row < batch->rows; row++)
+    hashes[row] = lm_number((int64_t)lm_hash_row(batch, slots, row));
   return LM_OK;
 }

@@ -23,7 +23,9 @@ typedef struct {
 } lm_cancel;
 lm_step_run lm_cancel_run;
 
-/* Adds a hash of each row's cells in `slots`. It works on any batch. */
+uint64_t lm_hash_row(const lm_batch *batch, lm_slots slots, size_t row);
+
+/* Adds that hash of each row's cells in `slots`. It works on any batch. */
 typedef struct {
   lm_step step;
   lm_slots slots;
