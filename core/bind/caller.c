@@ -222,6 +222,10 @@ static void note_error(lua_State *L, work *self) {
     lua_settop(L, RAISED);
     lua_error(L);
   }
+  /* One of lm's own errors is quoted without its status. */
+  if (size >= sizeof of_system && strncmp(message, "Error 4", strlen("Error 4")) == 0 &&
+      message[9] == ':')
+    message += sizeof of_system - 1;
   refuse(L, self, lua_pushfstring(L, "makes %s fail: %s", self->call->label, message));
   lua_settop(L, RAISED);
   self->row++;

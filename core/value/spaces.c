@@ -89,5 +89,6 @@ const char *lm_strip_invisible(lm_arena *arena, lm_cell text, lm_cell *out) {
       last = code;
     to = lm_put_code(to, last);
   }
-  return lm_commit_text(arena, start, to, out);
+  return lm_same_text(text, lm_text_until(start, to)) ? NULL
+                                                      : lm_commit_text(arena, start, to, out);
 }

@@ -97,6 +97,10 @@ describe("a cell hook", function()
     end
     assert.equal("is refused by the hook at m.lua:2: no prefix", of 'return nil, "no prefix"')
     assert.equal("makes the hook at m.lua:2 fail: nil", of "error()")
+    assert.matches(
+      '^makes the hook at m.lua:2 fail: m.lua:%d: "soon" is not a date',
+      of 'return (require("lm").date "soon")'
+    )
     assert.equal("makes the hook at m.lua:2 return text, which is not UTF-8", of 'return "\\xFF"')
     assert.equal(
       'makes the hook at m.lua:2 return 0.5, which is a float, which is not exact; use lm.decimal "1.5"',
