@@ -108,8 +108,11 @@ end
 ---@param bytes string
 ---@return string
 function errors.escaped(bytes)
-  local parts, from = {}, 1
   local _, bad = utf8.len(bytes)
+  if not bad then
+    return bytes
+  end
+  local parts, from = {}, 1
   while bad do
     parts[#parts + 1] = ("%s\\x%02X"):format(bytes:sub(from, bad - 1), bytes:byte(bad))
     from = bad + 1

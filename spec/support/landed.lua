@@ -12,8 +12,8 @@ return function(fields, flow)
   function context.notify(note)
     table.insert(result.notes, note)
   end
-  function context.reject(reject)
-    table.insert(result.rejects, reject)
+  function context.reject(rejects)
+    table.move(rejects, 1, #rejects, #result.rejects + 1, result.rejects)
   end
   local rows, account = land(context, flow)
   for batch in rows:batches() do

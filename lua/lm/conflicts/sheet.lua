@@ -26,7 +26,7 @@ end
 local function ignore() end
 
 ---@param fields table A connector's.
----@param reject fun(reject: lm.Reject)
+---@param reject fun(rejects: lm.Reject[])
 ---@param flow? lm.Flow In place of its source.
 ---@return lm.Flow
 local function landed(fields, reject, flow)
@@ -35,8 +35,9 @@ local function landed(fields, reject, flow)
   return (land({ connector = connector, seen = {}, saw = {}, skipped = 0, notify = ignore, reject = reject }, flow))
 end
 
----@param reject lm.Reject
-local function refuse_row(reject)
+---@param rejects lm.Reject[]
+local function refuse_row(rejects)
+  local reject = rejects[1]
   local what = reject.value and errors.show(reject.value) or "the row"
   errors.raise(400, "%s:%s: %s %s; correct or remove it", paths.show(reject.file), reject.line, what, reject.reason)
 end

@@ -13,9 +13,9 @@ local PROVENANCE = { "file", "line" }
 ---@return lm.LandContext
 function landing.context(job, connector, seen)
   local context = { connector = connector, seen = seen, saw = {}, skipped = 0, notify = job.notify }
-  function context.reject(reject)
+  function context.reject(rejects)
     if not job.dry then
-      log.add_reject(job.session, job.node.place, reject)
+      log.add_rejects(job.session, job.node.place, rejects)
     end
   end
   return context

@@ -46,7 +46,7 @@ end
 ---@param joined lm.Flow
 ---@param layout lm.JoinLayout
 ---@param stats lm.JoinStats It counts there what is skipped and rejected.
----@param reject fun(reject: lm.Reject)
+---@param reject fun(rejects: lm.Reject[])
 ---@return lm.Flow
 return function(plan, joined, layout, stats, reject)
   local declaration, rejects, settling = plan.declaration, describer(layout), steps.settle(1, true)
@@ -55,14 +55,16 @@ return function(plan, joined, layout, stats, reject)
   flow.width, flow.hidden, flow.zone = joined.width, joined.hidden, plan.zone
   flow:own(joined)
   function flow.on_faults(faults)
-    for _, fault in ipairs(faults) do
+    local described = {}
+    for i, fault in ipairs(faults) do
       if declaration.on_error == "stop" then
         local message = '%s: %s %s\n  To carry on, set on_error = "reject" (sets such rows aside).'
         errors.raise(400, message, plan.where, subject(layout, fault), errors.escaped(fault.reason))
       end
-      stats.rejected = stats.rejected + 1
-      reject(rejects:describe(fault, { policy = "reject", names = {}, step = settling }))
+      described[i] = rejects:describe(fault, { policy = "reject", names = {}, step = settling })
     end
+    stats.rejected = stats.rejected + #faults
+    reject(described)
   end
 
   local key = Flow.slots(layout.key)

@@ -62,8 +62,8 @@ function joined.rows(job, plan, paired, stats, layout)
   if not (plan.declaration.into and layout) then
     return paired
   end
-  return require "lm.join.into"(plan, paired, layout, stats, function(reject)
-    log.add_reject(job.session, job.node.place, reject)
+  return require "lm.join.into"(plan, paired, layout, stats, function(rejects)
+    log.add_rejects(job.session, job.node.place, rejects)
   end)
 end
 

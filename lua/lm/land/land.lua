@@ -13,7 +13,7 @@ local steps = require "lm.core.step"
 ---@field edited? boolean The table has edits that the same input, landed again, would undo.
 ---@field skipped integer Lines that are not rows (titles, blank lines), for the source to add to.
 ---@field notify fun(message: string) Tells the user something that is not a failure.
----@field reject fun(reject: lm.Reject) Keeps what was set aside or emptied.
+---@field reject fun(rejects: lm.Reject[]) Keeps what was set aside or emptied.
 ---@field is_masked? fun(name: string): boolean For hooks: whether a column's values may not be shown.
 ---@field originals? lm.Column[] For hooks: the columns as the source gave them.
 ---@field settle? fun() For a hook that looks ahead or drops rows: first deals with the faults it has found.
@@ -96,6 +96,7 @@ end
 
 ---@param faults lm.Fault[] Of one batch, stage by stage.
 function Landing:take_faults(faults)
+  local kept = {}
   for _, fault in ipairs(faults) do
     local stage = self.stages[fault.tag]
     local reject = self.rejects:describe(fault, stage)
@@ -103,8 +104,11 @@ function Landing:take_faults(faults)
       self.stop:note(reject)
     else
       self.emptied = self.emptied + (reject.action == "emptied" and 1 or 0)
-      self.context.reject(reject)
+      kept[#kept + 1] = reject
     end
+  end
+  if kept[1] then
+    self.context.reject(kept)
   end
 end
 
@@ -159,6 +163,7 @@ return function(context, flow)
     return false
   end
   context.originals = table.move(flow.columns, 1, #flow.columns, 1, {})
+  flow.fault_slots = landing.rejects:enough()
   function flow.on_faults(faults)
     landing:take_faults(faults)
   end

@@ -47,6 +47,13 @@ function Rejects.new(flow, is_masked)
   return self
 end
 
+--- The slots that are all it needs of a row that has each of them, if any are.
+---@return integer[]?
+function Rejects:enough()
+  local hidden = self.hidden
+  return not self.is_masked and hidden.raw and hidden.line and { hidden.raw, hidden.line, hidden.file } or nil
+end
+
 --- Notes which of these columns' slots hold secrets.
 ---@param columns lm.Column[]
 function Rejects:watch(columns)

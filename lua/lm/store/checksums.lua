@@ -66,6 +66,13 @@ local function adds_up(database, name, part)
   return database:run(("SELECT ifnull((%s), 0) = ifnull((%s), 0) AS same"):format(sum, kept), name, part)[1].same == 1
 end
 
+---@param database lm.Database
+---@param name string
+---@return any never
+local function fail(database, name)
+  return database:damaged(("its table %s fails its check"):format(name))
+end
+
 --- Call before reading a table, or a part of one: raises if it is not as it was written.
 --- A connection looks at each only once.
 ---@param database lm.Database
@@ -74,7 +81,7 @@ end
 function checksums.verify(database, name, part)
   local key, verified = name .. " " .. (part or ""), verified_by[database] or {}
   if not (verified[key] or adds_up(database, name, part or "")) then
-    database:damaged(("its table %s fails its check"):format(name))
+    fail(database, name)
   end
   verified_by[database], verified[key] = verified, true
 end
@@ -86,8 +93,20 @@ end
 ---@param id integer?
 ---@return table<string, any>
 function checksums.row(database, name, columns, id)
-  return database:run(("SELECT %s FROM %s WHERE id = ?"):format(columns, name), id)[1]
-    or database:damaged(("its table %s fails its check"):format(name))
+  return database:run(("SELECT %s FROM %s WHERE id = ?"):format(columns, name), id)[1] or fail(database, name)
+end
+
+--- The same for several whole rows, in the order of `ids`.
+---@param database lm.Database
+---@param name string
+---@param ids (integer|string)[]
+---@return table<string, any>[]
+function checksums.rows(database, name, ids)
+  local sql = ("SELECT found.* FROM json_each(?) AS sought CROSS JOIN %s AS found ON found.id = sought.value"):format(
+    name
+  )
+  local rows = database:run(sql, "[" .. table.concat(ids, ",") .. "]")
+  return #rows == #ids and rows or fail(database, name)
 end
 
 --- The tables that are not as they were written.

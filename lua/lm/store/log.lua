@@ -39,21 +39,25 @@ function log.runs(session)
   return (session.database:run "SELECT * FROM runs ORDER BY id DESC")
 end
 
+--- A statement costs more than a row does, so rejects are inserted this many at a time.
+local AT_ONCE = 32
+local REJECT_VALUES = "(NULL, ?1, ?, ?, ?, ?, ?, ?, ?)"
+local ADD_ONE = "INSERT INTO rejects VALUES " .. REJECT_VALUES
+local ADD_MANY = ADD_ONE .. (", " .. REJECT_VALUES):rep(AT_ONCE - 1)
+
 ---@param session lm.Session
 ---@param place string
----@param reject lm.Reject
-function log.add_reject(session, place, reject)
-  session.database:run(
-    "INSERT INTO rejects VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-    place,
-    reject.file,
-    reject.line,
-    reject.action,
-    reject.column,
-    reject.value,
-    reject.reason,
-    reject.raw
-  )
+---@param rejects lm.Reject[]
+function log.add_rejects(session, place, rejects)
+  local values, at, in_full_groups = {}, 0, #rejects - #rejects % AT_ONCE
+  for i, one in ipairs(rejects) do
+    values[at + 1], values[at + 2], values[at + 3], values[at + 4] = one.file, one.line, one.action, one.column
+    values[at + 5], values[at + 6], values[at + 7], at = one.value, one.reason, one.raw, at + 7
+    if i > in_full_groups or i % AT_ONCE == 0 then
+      session.database:run(i > in_full_groups and ADD_ONE or ADD_MANY, place, table.unpack(values, 1, at))
+      at = 0
+    end
+  end
 end
 
 ---@param session lm.Session
@@ -73,13 +77,14 @@ function log.rejects(session, place, page_size)
     "SELECT json_group_array(id) AS ids FROM (SELECT id FROM rejects WHERE place = ? ORDER BY file, line, id)"
   local next_id = session.database:run(list, place)[1].ids:gmatch "%d+"
   return function()
-    local page = {}
+    local ids = {}
     for id in next_id do
-      page[#page + 1] = checksums.row(session.database, "rejects", "*", math.tointeger(id))
-      if #page == page_size then
+      ids[#ids + 1] = id
+      if #ids == page_size then
         break
       end
     end
+    local page = checksums.rows(session.database, "rejects", ids)
     return page[1] and page
   end
 end

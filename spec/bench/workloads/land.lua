@@ -69,7 +69,31 @@ local function land(format, data)
   }
 end
 
-local workloads = {}
+--- A fifth of the amounts are not numbers, and their rows are set aside.
+local SPOILED = [[awk -F, -v OFS=, 'NR % 5 == 0 { $4 = "n/a" } 1' erp.csv > t.csv]]
+local rejects = {
+  name = "land-rejects",
+  data = "orders",
+  files = {
+    ["job.lua"] = MANIFEST:format(
+      'csv "t.csv"',
+      'lm.hooks.parse_number { column = "amount", decimal_separator = ".", on_error = "reject" }'
+    ),
+    ["job.sql"] = [[
+CREATE TABLE t AS FROM read_csv('t.csv', all_varchar = true, types = {amount: 'DECIMAL(18, 4)'}, store_rejects = true);
+CREATE TABLE rejects AS FROM reject_errors;
+]],
+  },
+  { name = "lm", setup = SPOILED, command = "lm build job.lua", result = "lm rejects -o csv | cut -d, -f3" },
+  {
+    name = "DuckDB",
+    setup = SPOILED,
+    command = "duckdb t.duckdb -f job.sql",
+    result = ROWS:format("t.duckdb", "line", "rejects ORDER BY line"),
+  },
+}
+
+local workloads = { rejects }
 for format in ("csv gzip jsonl json sqlite xlsx"):gmatch "%S+" do
   for data in ("orders wide long_text non_latin"):gmatch "%S+" do
     workloads[#workloads + 1] = land(format, data)
