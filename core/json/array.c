@@ -112,8 +112,26 @@ static void skip_to(lm_records *records, size_t offset) {
   }
 }
 
+static bool has_items(const array *self) {
+  return self->taken < self->items.size / sizeof(span);
+}
+
+static lm_cell take_item(array *self) {
+  lm_records *records = &self->records;
+  span item = ((const span *)(void *)self->items.bytes)[self->taken++];
+  while (records->bytes[item.start] == ',' || lm_json_is_space(records->bytes[item.start]))
+    item.start++;
+  skip_to(records, item.start);
+  return lm_text(records->bytes + item.start, item.end - item.start);
+}
+
 static lm_status not_json(array *self, lm_error *err) {
   lm_records *records = &self->records;
+  /* Skimming ends a broken item in the wrong place, so the mistake may lie well before. */
+  while (has_items(self)) {
+    lm_cell item = take_item(self);
+    LM_TRY(lm_json_check(item, records->name, records->line, err));
+  }
   char words[160];
   lm_cell given = lm_text(records->bytes + self->fed, self->done ? 0 : records->size - self->fed);
   lm_json_mistake(records->parser, given, words, sizeof words);
@@ -221,15 +239,11 @@ static lm_status find_items(array *self, lm_error *err) {
 static lm_status next_item(lm_records *records, lm_cell *record, lm_error *err) {
   array *self = (array *)records;
   *record = LM_NULL;
-  while (self->taken == self->items.size / sizeof(span) && !self->done)
+  while (!has_items(self) && !self->done)
     LM_TRY(find_items(self, err));
   if (self->done)
     return LM_OK;
-  span item = ((const span *)(void *)self->items.bytes)[self->taken++];
-  while (records->bytes[item.start] == ',' || lm_json_is_space(records->bytes[item.start]))
-    item.start++;
-  skip_to(records, item.start);
-  *record = lm_text(records->bytes + item.start, item.end - item.start);
+  *record = take_item(self);
   return LM_OK;
 }
 

@@ -281,23 +281,6 @@ static void parse(reader *self) {
   }
 }
 
-/* Broken syntax fails a whole document, as it leaves in doubt where the next item starts. */
-static lm_status check_syntax(lm_cell item, const char *name, long long line, lm_error *err) {
-  yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
-  if (!parser)
-    return lm_no_memory(err);
-  yajl_config(parser, yajl_dont_validate_strings, true);
-  lm_status status = LM_OK;
-  if (yajl_parse(parser, (const unsigned char *)item.text, item.size) != yajl_status_ok) {
-    char mistake[160];
-    lm_json_mistake(parser, item, mistake, sizeof mistake);
-    line += lm_json_lines(lm_text(item.text, lm_min(item.size, yajl_get_bytes_consumed(parser))));
-    status = lm_fail(err, LM_EINPUT, "%s:%lld: this is not JSON: %s", name, line, mistake);
-  }
-  yajl_free(parser);
-  return status;
-}
-
 static lm_status read_record(reader *self, const lm_members *members, lm_error *err) {
   const char *name = members->name;
   long long line = self->loose->lines[self->row].number;
@@ -315,8 +298,9 @@ static lm_status read_record(reader *self, const lm_members *members, lm_error *
   parse(self);
   if (self->reason == too_wide)
     return lm_fail(err, LM_EINPUT, "%s %s", name, too_wide);
+  /* Broken syntax fails a whole document, as it leaves in doubt where the next item starts. */
   if (self->reason && !members->by_lines)
-    LM_TRY(check_syntax(self->record, name, line, err));
+    LM_TRY(lm_json_check(self->record, name, line, err));
   if (self->reason)
     return lm_batch_fault(self->loose->batch, self->row, LM_NO_SLOT, self->reason, err);
   const uint16_t *present = (const uint16_t *)(void *)self->present.bytes;

@@ -126,6 +126,22 @@ int64_t lm_json_lines(lm_cell text) {
   return count;
 }
 
+lm_status lm_json_check(lm_cell item, const char *name, long long line, lm_error *err) {
+  yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
+  if (!parser)
+    return lm_no_memory(err);
+  yajl_config(parser, yajl_dont_validate_strings, true);
+  lm_status status = LM_OK;
+  if (yajl_parse(parser, (const unsigned char *)item.text, item.size) != yajl_status_ok) {
+    char mistake[160];
+    lm_json_mistake(parser, item, mistake, sizeof mistake);
+    line += lm_json_lines(lm_text(item.text, lm_min(item.size, yajl_get_bytes_consumed(parser))));
+    status = lm_fail(err, LM_EINPUT, "%s:%lld: this is not JSON: %s", name, line, mistake);
+  }
+  yajl_free(parser);
+  return status;
+}
+
 /* Where the first line end from `start` on is, or `size`. */
 static size_t find_line_end(const lm_records *records) {
   for (size_t at = records->start; at < records->size; at += sizeof(lm_vector)) {

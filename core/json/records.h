@@ -53,6 +53,10 @@ void lm_json_mistake(yajl_handle parser, lm_cell given, char *to, size_t capacit
 /* How many line ends a text holds. */
 int64_t lm_json_lines(lm_cell text);
 
+/* Fails at the first mistake in the syntax of an item that starts on `line`. */
+LM_MUST_CHECK lm_status lm_json_check(lm_cell item, const char *name, long long line,
+                                      lm_error *err);
+
 static inline bool lm_json_is_space(char byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');
 }

@@ -137,6 +137,8 @@ describe("lm.json", function()
         ['{"a": 1,\n"b": tru}'] = "2: this is not JSON: invalid string in json text",
         ['{"a": 1, "a": 2,\n\n}'] = "3: this is not JSON: a comma stands before a closing bracket; remove it",
         ['{"a": [1}]'] = "1: this is not JSON: after array element, I expect ',' or ']'",
+        ['{"a": [1, 2},\n{"a": 3}]\n\n, "b": 4}'] = "1: this is not JSON: after array element, I expect ',' or ']'",
+        ['{"a": "b": 1},\n"c": 2}'] = "1: this is not JSON: after key and value, inside map, I expect ',' or '}'",
         ['{"a": "open},\n{"a": "x"}'] = "1: this is not JSON: invalid character inside string",
         ['{"a":' .. ("["):rep(100) .. ("]"):rep(100) .. "}"] = "1: objects and arrays lie more than 100 deep",
       } do
