@@ -42,6 +42,20 @@ describe("the memory budget", function()
     end
   end)
 
+  it("holds for many columns whose reading has to be found", function()
+    local dir <close> = scratch {
+      ["m.lua"] = [[
+        local lm, hooks = require "lm", {}
+        for i = 1, 24 do hooks[i] = lm.hooks.parse_number { column = tostring(i) } end
+        return lm.connector { name = "a", from = lm.csv "a.csv", hooks = hooks }]],
+    }
+    dir:ok [[seq 100000 | sed "s/.*/$(seq -s, 24)/" > a.csv]]
+    dir:ok "/usr/bin/time -f %M -o peak lm build m.lua --threads 2 --memory 32M"
+    if (os.getenv "LM_BUILD" or "build") == "build" then
+      assert.is_true(tonumber(dir:read "peak") < 64 * 1024, dir:read "peak")
+    end
+  end)
+
   it("says where a temporary file could not be made, and changes nothing", function()
     local dir <close> = scratch { ["m.lua"] = MANIFEST }
     dir:ok "(echo id,kind,text; seq 400000 | sed 's/$/,a,b/') | tee a.csv > b.csv"

@@ -198,11 +198,12 @@ end
 
 --- Ends the stages so far, and returns what pulls batches through them. The caller owns each batch.
 --- Use it to build a stage of your own, and give that to `continue`.
+---@param singly? boolean They take one batch at a time, and so hold none back.
 ---@return lm.Pull
-function Flow:pull()
+function Flow:pull(singly)
   ---@type lm.Pull?
   local source = self.source
-  local pipe = self:own(steps.pipe(self.steps, self.sparse))
+  local pipe = self:own(steps.pipe(self.steps, singly or self.sparse))
   local wrapper = self.wrapper
   self.steps, self.wrapper = {}, nil
   local function pull()
@@ -282,8 +283,9 @@ end
 --- Looks ahead now, for a plan that depends on the data: shows `fn` each batch until it returns
 --- true or the rows end. The flow still gives every batch afterwards.
 ---@param fn fun(batch: lm.Batch): boolean?
-function Flow:survey(fn)
-  local pull, spool = self:pull(), self:own(require("lm.spill.spool").new())
+---@param singly? boolean As for `pull`.
+function Flow:survey(fn, singly)
+  local pull, spool = self:pull(singly), self:own(require("lm.spill.spool").new())
   for batch in pull do
     local enough = fn(batch)
     spool:put(batch)

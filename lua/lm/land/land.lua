@@ -16,6 +16,7 @@ local steps = require "lm.core.step"
 ---@field reject fun(rejects: lm.Reject[]) Keeps what was set aside or emptied.
 ---@field is_masked? fun(name: string): boolean For hooks: whether a column's values may not be shown.
 ---@field originals? lm.Column[] For hooks: the columns as the source gave them.
+---@field choices? { all: integer, late: integer } For hooks: how many columns' readings they have had to find.
 ---@field settle? fun() For a hook that looks ahead or drops rows: first deals with the faults it has found.
 
 --- A file in lm/connectors/. Its flow has the hidden slots `line` (bigint) and `file` (text), and

@@ -5,6 +5,8 @@ local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local parse = require "lm.core.parse"
 local paths = require "lm.paths"
+local settings = require "lm.settings"
+local steps = require "lm.core.step"
 
 ---@class lm.Readings
 ---@field name string The column's.
@@ -25,6 +27,10 @@ local paths = require "lm.paths"
 
 --- The bits of a verdict, as in core/parse/steps.h.
 local FITS, HAS_TIME = 7, 64
+
+--- Stages that threads share keep batches in motion for each thread. So a column's are shared only if the
+--- budget has this many bytes a thread for it, and few columns before it have the extra ones of a late choice.
+local SHARED_BYTES, MOST_LATE = 32 << 20, 4
 
 ---@param witness lm.Witness
 ---@param reading integer
@@ -162,9 +168,11 @@ end
 --- A flow within a stage of `flow`. Its faults stay on their batches.
 ---@param flow lm.Flow
 ---@param source lm.Pull
+---@param is_shared boolean Among threads.
 ---@return lm.Flow
-local function inner(flow, source)
+local function inner(flow, source, is_shared)
   local part = flow:own(Flow.new(flow.name, {}, source))
+  part.sparse = not is_shared
   function part.on_faults() end
   return part
 end
@@ -175,14 +183,15 @@ end
 ---@param search lm.Search
 ---@param step lm.Step Any reading.
 ---@param choose fun(): lm.Step
-local function choose_late(flow, search, step, choose)
-  local pull, held, ended = flow:pull(), nil, false
+---@param is_shared boolean
+local function choose_late(flow, search, step, choose, is_shared)
+  local pull, held, ended = flow:pull(true), nil, false
   local alike = inner(flow, function()
     local batch = pull()
     ended = batch ~= nil and note(search, batch)
     held = search.matters and flow:own(batch) or nil
     return not held and batch or nil
-  end)
+  end, is_shared)
   alike:step(step)
   local current = alike:pull()
   flow:continue(function()
@@ -195,7 +204,7 @@ local function choose_late(flow, search, step, choose)
       local first = held
       held = nil
       return first or pull()
-    end)
+    end, is_shared)
     rest:survey(function(later)
       ended, noted = ended or not noted and note(search, later), false
       return ended
@@ -226,17 +235,21 @@ return function(flow, hook, context, readings)
     has_time = false,
     matters = false,
   }
-  local late = false
+  local choices, late = context.choices or { all = 0, late = 0 }, false
+  context.choices, choices.all = choices, choices.all + 1
+  local has_room = settings.memory == 0 or settings.memory >= choices.all * steps.threads() * SHARED_BYTES
+  local is_shared = has_room and choices.late < MOST_LATE
   flow:survey(function(batch)
     local ended = note(search, batch)
     late = not search.matters and knows_type(search)
     return ended or late
-  end)
+  end, not is_shared and choices.all > 1)
   local step, type = decide(search, hook, context)
   if late then
+    choices.late = choices.late + 1
     choose_late(flow, search, step, function()
       return (decide(search, hook, context))
-    end)
+    end, is_shared)
   else
     flow:add(step)
   end
