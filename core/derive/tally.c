@@ -67,12 +67,26 @@ static uint64_t *entry_of(const lm_group_tally *tally, lm_cell key, uint32_t has
   }
 }
 
+/* Past this many groups, what a row needs is asked for ahead. */
+enum { CACHED_GROUPS = 4096, AHEAD = 16 };
+
+static void fetch_keys(const lm_group_tally *tally, const uint32_t *hashes, size_t rows) {
+  for (size_t row = 0; row < rows; row++) {
+    uint32_t group = (uint32_t)tally->entries[hashes[row] & tally->mask];
+    __builtin_prefetch(tally->keys[group - (group != 0)].text);
+  }
+}
+
 /* Gives each row its group's number. False without memory. */
 static bool find_groups(lm_group_tally *tally, const lm_cell *keys, size_t rows, uint32_t *groups) {
+  size_t all = rows;
+  rows = lm_is_constant(keys, all) ? 1 : all;
   for (size_t row = 0; row < rows; row++) {
     groups[row] = (uint32_t)XXH3_64bits(keys[row].text, keys[row].size);
     __builtin_prefetch(&tally->entries[groups[row] & tally->mask]);
   }
+  if (tally->groups > CACHED_GROUPS)
+    fetch_keys(tally, groups, rows);
   for (size_t row = 0; row < rows; row++) {
     uint64_t *entry = entry_of(tally, keys[row], groups[row]);
     if (!*entry) {
@@ -82,6 +96,8 @@ static bool find_groups(lm_group_tally *tally, const lm_cell *keys, size_t rows,
     }
     groups[row] = (uint32_t)*entry - 1;
   }
+  for (size_t row = rows; row < all; row++)
+    groups[row] = groups[0];
   return true;
 }
 
@@ -112,9 +128,13 @@ static const char *add_to_sum(intake in, size_t group, lm_cell cell) {
 
 static const char *take_sums(intake in) {
   const char *reason = NULL;
-  for (size_t row = 0; row < in.rows && !reason; row++)
+  for (size_t row = 0; row < in.rows && !reason; row++) {
+    size_t ahead = lm_min(row + AHEAD, in.rows - 1);
+    __builtin_prefetch(&in.state->cells[in.groups[ahead]]);
+    __builtin_prefetch(&in.state->sums[in.groups[ahead]].small.scale);
     if (in.cells[row].size)
       reason = add_to_sum(in, in.groups[row], in.cells[row]);
+  }
   return reason;
 }
 

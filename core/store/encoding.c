@@ -80,16 +80,14 @@ static uint16_t *place_of(dictionary *known, lm_cell text, sketch own) {
 /* Takes a dictionary if the column has few distinct texts, and gives up early if it has many. */
 static bool plan_dictionary(lm_arena *arena, lm_encoding *plan) {
   const lm_cell *cells = plan->column.cells;
-  size_t rows = plan->rows, bytes = 0, saved = 0, alike = 1;
+  size_t rows = plan->rows, bytes = 0, saved = 0;
   dictionary known;
   uint8_t *codes = lm_alloc(arena, rows, 1);
   if (!codes || !(known.entries = lm_alloc(arena, lm_min(rows, LM_MAX_ENTRIES), sizeof(lm_cell))))
     return false;
-  while (alike < rows && cells[alike].size == cells[0].size && cells[alike].text == cells[0].text)
-    alike++;
   memset(known.table, 0, sizeof known.table);
   known.count = 0;
-  for (size_t row = 0; row < (alike == rows ? 1 : rows); row++) {
+  for (size_t row = 0, end = lm_is_constant(cells, rows) ? 1 : rows; row < end; row++) {
     sketch own = sketch_of(cells[row]);
     uint16_t *place = place_of(&known, cells[row], own);
     if (*place) {

@@ -61,6 +61,14 @@ static inline bool lm_same_text(lm_cell a, lm_cell b) {
   return (a.size == b.size) & (lm_shared_prefix(a.text, b.text, lm_min(a.size, b.size)) == a.size);
 }
 
+/* Whether these are one or more copies of one cell, as a constant's are. */
+static inline bool lm_is_constant(const lm_cell *cells, size_t count) {
+  size_t alike = 1;
+  while (alike < count && cells[alike].size == cells[0].size && cells[alike].text == cells[0].text)
+    alike++;
+  return alike == count;
+}
+
 /* Whether two cells of one type, neither null, hold the same value. */
 static inline bool lm_same(lm_type type, lm_cell a, lm_cell b) {
   return lm_is_fixed(type) ? a.number == b.number : lm_same_text(a, b);

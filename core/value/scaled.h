@@ -20,17 +20,32 @@ typedef struct {
 /* 10 to a power of at most LM_WIDE_DIGITS. */
 lm_wide lm_wide_power(int exponent);
 
-/* Reads one to eight bytes of digits and a point at once, with no branch on where the point is. */
-static inline lm_scaled lm_scaled_of_word(lm_cell text) {
-  uint64_t word = lm_load64(text.text) << (64 - 8 * text.size);
+/* The value of up to eight bytes of digits, passing over a point among them. */
+static inline int64_t lm_digits_value(const char *text, size_t size) {
+  uint64_t word = lm_load64(text) << (32 - 4 * size) << (32 - 4 * size);
   /* Of these bytes, only the point has bit 5 without bit 4. */
   uint64_t point = word >> 5 & ~word >> 4 & UINT64_C(0x0101010101010101);
   uint64_t before = point - (point != 0), after = ~(before | point * 0xFF);
   word = ((word & before) << 8 | (word & after)) & UINT64_C(0x0F0F0F0F0F0F0F0F);
   word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
   word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-  return (lm_scaled){(uint32_t)(word * 10000 + (word >> 32)),
-                     __builtin_clzll(point | 1) / 8 * (point != 0)};
+  return (uint32_t)(word * 10000 + (word >> 32));
+}
+
+enum { LM_SHORT_DECIMAL = 16 };
+
+/* The units of a decimal of up to LM_SHORT_DECIMAL bytes, with no branch on where its point is. */
+static inline int64_t lm_short_units(lm_cell decimal, int *scale) {
+  bool negative = decimal.text[0] == '-';
+  uint32_t points = lm_vector_bits(lm_load_vector(decimal.text) == '.') | 1U << decimal.size;
+  size_t past_point = decimal.size - (size_t)__builtin_ctz(points), size = decimal.size - negative;
+  *scale = (int)(past_point - (past_point != 0));
+  size_t low = lm_min(size, 8);
+  int64_t units = lm_digits_value(decimal.text + decimal.size - low, low);
+  if (size > 8)
+    units +=
+        lm_digits_value(decimal.text + negative, size - 8) * lm_powers[8 - (past_point - 1 < 8)];
+  return negative ? -units : units;
 }
 
 /* False when the decimal is too long. */

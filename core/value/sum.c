@@ -41,9 +41,12 @@ const char *lm_sum_add_scaled(lm_sum *sum, lm_arena *arena, lm_scaled number) {
 }
 
 const char *lm_sum_add(lm_sum *sum, lm_arena *arena, lm_type type, lm_cell cell) {
-  if (type != LM_BIGINT && cell.size <= 8 && cell.text[0] != '-' &&
-      add_short(&sum->small, lm_scaled_of_word(cell)))
-    return NULL;
+  if (type != LM_BIGINT && cell.size <= LM_SHORT_DECIMAL) {
+    int scale;
+    int64_t units = lm_short_units(cell, &scale);
+    if (add_short(&sum->small, (lm_scaled){units, scale}))
+      return NULL;
+  }
   lm_scaled number = {0};
   if (type == LM_BIGINT)
     number.units = cell.number;
