@@ -116,18 +116,6 @@ function Flow.slots(columns)
   return slots
 end
 
---- The metatable of a list of rows with these columns, which then prints as a table.
----@param columns { name: string, type: lm.Type }[]
----@return table
-function Flow.printing(columns)
-  return {
-    columns = columns,
-    __tostring = function(rows)
-      return require("lm.write.table").render_rows(columns, rows)
-    end,
-  }
-end
-
 --- The column of that name, in any letter case; raises if there is none.
 ---@param name string
 ---@param where? string What asked for it, such as "orders.lua:12: parse_date".

@@ -5,6 +5,8 @@ local core = require "lm.core.derive"
 local settings = require "lm.settings"
 local sort = require "lm.sort"
 
+local group = {}
+
 --- How many chunks' worth of groups a thread holds back, at least and at most.
 local FEWEST_CHUNKS, MOST_CHUNKS = 32, 512
 
@@ -27,21 +29,40 @@ local function held(rows, width)
   return math.max(fewest, math.min(paying, room // (HELD_BYTES * width)))
 end
 
---- Reads `flow` now. Its result has the key in the first slot, and then the aggregates, which it points there.
+--- Points the aggregates at the slots from `first` on.
+---@param aggregates lm.TypedAggregate[]
+---@param first integer
+local function move(aggregates, first)
+  for i, aggregate in ipairs(aggregates) do
+    aggregate.slot = first + i - 1
+  end
+end
+
+--- Makes the aggregates the columns of `flow`.
+---@param flow lm.Flow
+---@param aggregates lm.TypedAggregate[]
+function group.show(flow, aggregates)
+  flow.columns = {}
+  for i, aggregate in ipairs(aggregates) do
+    flow.columns[i] = { name = tostring(i), type = aggregate.type, slot = aggregate.slot }
+  end
+end
+
+--- Replaces the rows by partial groups: the hidden `key` in the first slot, and then the aggregates.
 ---@param flow lm.Flow
 ---@param key integer
 ---@param aggregates lm.TypedAggregate[] None is a list.
 ---@param rows integer About how many there may be.
 ---@param always? string The key of all rows, which has its group even with none.
----@return lm.Flow
-return function(flow, key, aggregates, rows, always)
+function group.thin_out(flow, key, aggregates, rows, always)
   local step = flow:own(core.group(key, aggregates, always and 0 or held(rows, 1 + #aggregates)))
   flow:step(step)
-  local pull, columns = flow:pull(), { { name = "key", type = "bytes", slot = 1 } }
-  for i, aggregate in ipairs(aggregates) do
-    columns[1 + i] = { name = tostring(i), type = aggregate.type, slot = 1 + i }
-  end
-  local extra = { always and Flow.batch_of(columns, { { key = always } }) }
+  local pull = flow:pull()
+  move(aggregates, 2)
+  group.show(flow, aggregates)
+  flow.hidden, flow.width = { key = 1 }, 1 + #aggregates
+  local slots = { { name = "key", type = "bytes" }, table.unpack(flow.columns) }
+  local extra = { always and Flow.batch_of(slots, { { key = always } }) }
   flow:continue(function()
     for batch in pull do
       if batch:size() > 0 then
@@ -51,15 +72,32 @@ return function(flow, key, aggregates, rows, always)
     end
     return core.rest(step) or table.remove(extra)
   end)
-  flow.columns, flow.width = { table.unpack(columns, 2) }, #columns
-  local groups = sort.by_key(flow, 1)
-  for i, aggregate in ipairs(aggregates) do
-    aggregate.slot = groups.columns[i].slot
-  end
+end
+
+--- Reads `flow` now, and gives whole groups, with the slots that `thin_out` gives.
+---@param flow lm.Flow Its columns are the aggregates, and it has the hidden `key`.
+---@param aggregates lm.TypedAggregate[]
+---@return lm.Flow
+function group.combine(flow, aggregates)
+  local groups = sort.by_key(flow, flow.hidden.key)
+  move(aggregates, groups.columns[1] and groups.columns[1].slot)
   groups:step(core.group(groups.hidden.key, aggregates, 0))
-  groups.columns, groups.hidden, groups.width = flow.columns, { key = 1 }, #columns
-  for i, aggregate in ipairs(aggregates) do
-    aggregate.slot = 1 + i
-  end
+  move(aggregates, 2)
+  group.show(groups, aggregates)
+  groups.hidden, groups.width = { key = 1 }, 1 + #aggregates
   return groups
 end
+
+--- Both, one after the other.
+---@param flow lm.Flow
+---@param key integer
+---@param aggregates lm.TypedAggregate[]
+---@param rows integer
+---@param always? string
+---@return lm.Flow
+function group.by_key(flow, key, aggregates, rows, always)
+  group.thin_out(flow, key, aggregates, rows, always)
+  return group.combine(flow, aggregates)
+end
+
+return group

@@ -188,4 +188,11 @@ function names.no_column(columns, name, owner)
   return ("%s has no column %s; %s"):format(owner, errors.show(name), names.advice(name, names.of(columns)))
 end
 
+--- A name as SQL, whatever it holds.
+---@param name string
+---@return string
+function names.quote(name)
+  return '"' .. name:gsub('"', '""') .. '"'
+end
+
 return names

@@ -4,7 +4,6 @@ local Sorting = require "lm.spill.sorting"
 local budget = require "lm.spill.budget"
 local errors = require "lm.errors"
 local heaps = require "lm.core.heap"
-local keys = require "lm.core.key"
 local names = require "lm.names"
 local settings = require "lm.settings"
 local steps = require "lm.core.step"
@@ -123,19 +122,6 @@ function sort.parts(flow, order, where)
     parts[i] = { slot = slot, folding = falling and "falling" or "rising" }
   end
   return parts
-end
-
---- The rows of `flow` ordered by columns, each by its type, with nulls last and ties as they were.
----@param flow lm.Flow
----@param order string[]
----@param where string
----@param hidden? table<string, lm.Type> The hidden slots to keep.
----@return lm.Flow
-function sort.by_columns(flow, order, where, hidden)
-  local parts = sort.parts(flow, order, where)
-  -- Unique keys keep the batches small when many rows tie.
-  parts[#parts + 1] = { slot = flow:add(keys.number_rows(0)), folding = "rising" }
-  return sort.by_key(flow, flow:add(keys.step { parts = parts }), hidden)
 end
 
 return sort

@@ -2,5 +2,5 @@
 ---@param flow lm.Flow
 ---@return table[]
 return function(flow)
-  return setmetatable(flow:list(), require("lm.flow").printing(flow.columns))
+  return setmetatable(flow:list(), require "lm.printing"(flow.columns))
 end

@@ -1,6 +1,6 @@
 --- Takes decisions and takes them back. Only the rows concerned are computed again.
 local Cell = require "lm.conflicts.cell"
-local Entity = require "lm.conflicts.entity"
+local Entity = require "lm.entity.opened"
 local Run = require "lm.hub.run"
 local decisions = require "lm.store.decisions"
 local errors = require "lm.errors"

@@ -1,6 +1,6 @@
 --- Says where each value of an entity's row came from, and why it won.
 local Cell = require "lm.conflicts.cell"
-local Entity = require "lm.conflicts.entity"
+local Entity = require "lm.entity.opened"
 local Flow = require "lm.flow"
 local Origins = require "lm.conflicts.origins"
 

@@ -1,6 +1,6 @@
 --- Turns a filled-in worklist, or a file of exported decisions, into decisions: all or none.
 local Cell = require "lm.conflicts.cell"
-local Entity = require "lm.conflicts.entity"
+local Entity = require "lm.entity.opened"
 local author = require "lm.conflicts.author"
 local deciding = require "lm.conflicts.deciding"
 local decisions = require "lm.store.decisions"

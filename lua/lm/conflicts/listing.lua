@@ -1,5 +1,5 @@
 --- The worklist of cells in conflict, and the decisions taken, as flows.
-local Entity = require "lm.conflicts.entity"
+local Entity = require "lm.entity.opened"
 local Flow = require "lm.flow"
 local decisions = require "lm.store.decisions"
 local errors = require "lm.errors"
@@ -8,6 +8,7 @@ local names = require "lm.names"
 local sort = require "lm.sort"
 local steps = require "lm.core.step"
 local tables = require "lm.store.tables"
+local top = require "lm.top"
 
 local listing = {}
 
@@ -126,7 +127,7 @@ function listing.cells(session, catalog, name, asked)
   for _, entity in ipairs(entities) do
     lines:follow(cells_of(entity, { columns = listed[entity], sources = sources, party = party }))
   end
-  local flow = sort.by_columns(lines, { "-gap" }, "cells")
+  local flow = top(lines, sort.parts(lines, { "-gap" }, "cells"))
   local empty = flow:add(steps.constant("text", nil))
   for _, heading in ipairs { "source", "value", "reason" } do
     table.insert(flow.columns, #flow.columns, { name = heading, type = "text", slot = empty })

@@ -1,7 +1,7 @@
 --- Follows a value down through entities, joins and derived tables to the file and line that it came from.
 --- Where no one row gave it, the origin is the table that computed it.
 local Cell = require "lm.conflicts.cell"
-local Entity = require "lm.conflicts.entity"
+local Entity = require "lm.entity.opened"
 local lookups = require "lm.entity.lookups"
 local map = require "lm.manifest.map"
 local names = require "lm.names"

@@ -19,7 +19,7 @@ local function select_all(source, database)
     local advice = names.advice(source.table, names.of(tables))
     errors.raise(400, "%s has no table %s; %s", paths.show(source.path), errors.show(source.table), advice)
   end
-  return "SELECT * FROM " .. query.quote(assert(found).name)
+  return "SELECT * FROM " .. names.quote(assert(found).name)
 end
 
 ---@param source lm.Declaration

@@ -1,19 +1,15 @@
---- One row for each group, in key order. Rows are thinned out as they are read, then sorted, and
---- then each group's partial results are combined by the same aggregates.
+--- A derived table with one row for each group, in key order.
 local Flow = require "lm.flow"
 local core = require "lm.core.derive"
+local group = require "lm.group"
 local keys = require "lm.core.key"
-local settings = require "lm.settings"
 local sort = require "lm.sort"
 local sources = require "lm.derive.sources"
 local steps = require "lm.core.step"
 
---- How many chunks' worth of groups a thread holds back.
-local HELD_CHUNKS = 32
-
 --- What the core is to aggregate.
 ---@class lm.Aggregates
----@field [integer] lm.Aggregate|{ type: lm.Type }
+---@field [integer] lm.TypedAggregate
 ---@field in_order? boolean One depends on the order of the rows.
 
 --- Makes a column of the result, from a flow of keys and aggregates.
@@ -96,36 +92,6 @@ local function want_column(plan, flow, aggregates, one)
   end
 end
 
---- Points the aggregates at the slots from `first` on.
----@param aggregates lm.Aggregates
----@param first integer
-local function move(aggregates, first)
-  for i, aggregate in ipairs(aggregates) do
-    aggregate.slot = first + i - 1
-  end
-end
-
---- Replaces the rows by partial groups, each a key and then the aggregates.
----@param flow lm.Flow
----@param key integer
----@param aggregates lm.Aggregates
-local function thin_out(flow, key, aggregates)
-  local step = flow:own(core.group(key, aggregates, HELD_CHUNKS * settings.chunk_rows))
-  flow:step(step)
-  local pull = flow:pull()
-  flow:continue(function()
-    for batch in pull do
-      if batch:size() > 0 then
-        return batch
-      end
-      batch:close()
-    end
-    return core.rest(step)
-  end)
-  flow.width = 1 + #aggregates
-  move(aggregates, 2)
-end
-
 --- A table with no key has its one row even if nothing is read: a row of nulls is added to those read.
 ---@param flow lm.Flow Its columns are those of the aggregates.
 ---@return lm.Flow
@@ -153,13 +119,11 @@ return function(plan, flow)
     want(aggregates, "count", { type = "bigint", slot = flow:add(steps.constant("bigint", 1)) }, "")
   end
   local order = plan:order(flow)
-  if not aggregates.in_order then
-    thin_out(flow, key, aggregates)
-  end
-
-  flow.columns, flow.hidden = {}, { key = aggregates.in_order and key or 1 }
-  for i, aggregate in ipairs(aggregates) do
-    flow.columns[i] = { name = tostring(i), type = aggregate.type, slot = aggregate.slot }
+  if aggregates.in_order then
+    group.show(flow, aggregates)
+    flow.hidden = { key = key }
+  else
+    group.thin_out(flow, key, aggregates, 0)
   end
   if order[1] then
     order[#order + 1] = { slot = flow:add(keys.number_rows(0)), folding = "rising" }
@@ -169,10 +133,8 @@ return function(plan, flow)
   end
   flow = key_columns[1] and flow or with_empty_row(flow)
 
-  local groups = sort.by_key(flow, flow.hidden.key)
-  move(aggregates, groups.columns[1].slot)
-  groups:step(core.group(groups.hidden.key, aggregates, 0))
-  groups.columns, groups.hidden, groups.width = {}, { id = 1 }, 1 + #aggregates
+  local groups = group.combine(flow, aggregates)
+  groups.columns, groups.hidden = {}, { id = 1 }
   for i, finish in ipairs(finishers) do
     groups.columns[i] = finish(groups)
   end

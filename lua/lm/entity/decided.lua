@@ -71,7 +71,7 @@ end
 ---@param job lm.Job
 ---@param plan lm.EntityPlan
 function decided.redact(job, plan)
-  for _, one in ipairs(require("lm.conflicts.entity").new(job.session, job.run.catalog, job.node, plan):decisions()) do
+  for _, one in ipairs(require("lm.entity.opened").new(job.session, job.run.catalog, job.node, plan):decisions()) do
     if one.status ~= "holds" then
       decisions.redact(job.session, one.id --[[@as integer]])
     end

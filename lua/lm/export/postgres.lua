@@ -3,7 +3,7 @@ local Flow = require "lm.flow"
 local errors = require "lm.errors"
 local names = require "lm.names"
 local postgres = require "lm.remote.postgres"
-local quote = require("lm.read.query").quote
+local quote = require("lm.names").quote
 local settings = require "lm.settings"
 
 local MARK = "Made by lm export."

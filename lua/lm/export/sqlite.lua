@@ -4,7 +4,7 @@ local errors = require "lm.errors"
 local lfs = require "lfs"
 local names = require "lm.names"
 local paths = require "lm.paths"
-local quote = require("lm.read.query").quote
+local quote = require("lm.names").quote
 local system = require "lm.core.system"
 
 local MARK = "/* Made by lm export. */"

@@ -2,7 +2,7 @@
 local deliver = require "lm.write.deliver"
 local errors = require "lm.errors"
 local names = require "lm.names"
-local quote = require("lm.read.query").quote
+local quote = require("lm.names").quote
 local share_of = require "lm.export.writer"
 
 local tables = {}

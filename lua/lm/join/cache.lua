@@ -1,10 +1,10 @@
 --- Remembers what a database answered, misses too. When the newer half of the memory is full, the
 --- older half is forgotten, but for the keys that have been met again since.
 local Database = require "lm.join.database"
-local Flow = require "lm.flow"
 local current = require "lm.join.current"
 local errors = require "lm.errors"
 local lookup = require "lm.join.lookup"
+local printing = require "lm.printing"
 
 local DEFAULT_SIZE = 100000
 
@@ -28,7 +28,7 @@ function Cache.new(options)
   end)
   database:check_key(key)
   local cache = { database = database, key = key, newer = {}, older = {}, used = 0 }
-  cache.half, cache.printing = (options.cache or DEFAULT_SIZE) // 2, Flow.printing(database.columns)
+  cache.half, cache.printing = (options.cache or DEFAULT_SIZE) // 2, printing(database.columns)
   return setmetatable(cache, Cache)
 end
 

@@ -2,7 +2,7 @@
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local fold = require("lm.core.key").fold
-local quote = require("lm.read.query").quote
+local quote = require("lm.names").quote
 local steps = require "lm.core.step"
 local values = require "lm.core.value"
 

@@ -6,6 +6,7 @@ local keys = require "lm.core.key"
 local lookup = require "lm.join.lookup"
 local match = require "lm.match"
 local names = require "lm.names"
+local printing = require "lm.printing"
 local ranges = require "lm.join.ranges"
 local settings = require "lm.settings"
 local steps = require "lm.core.step"
@@ -93,7 +94,7 @@ function Memory.new(flow, options)
   for i, column in ipairs(self.key) do
     self.timed[#self.timed + 1] = column.type == "timestamp" and i or nil
   end
-  self.printing = Flow.printing(self.columns)
+  self.printing = printing(self.columns)
   self.is_split = #self.ranges > #(options.range or {})
   self.getters = { [""] = self:getter(flow, self:key_types "") }
   return self

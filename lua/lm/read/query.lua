@@ -11,13 +11,6 @@ local query = {}
 ---@field select fun(source: lm.Declaration, connection: any): string The statement that reads its `table`.
 ---@field read fun(source: lm.Declaration, connection: any, sql: string, zone?: string, parameters?: string[]): lm.Flow
 
---- A name as SQL, whatever it holds.
----@param name string
----@return string
-function query.quote(name)
-  return '"' .. name:gsub('"', '""') .. '"'
-end
-
 ---@param source lm.Declaration
 ---@param report fun(path: string, message: string)
 function query.check(source, report)

@@ -80,12 +80,11 @@ end
 ---@param declaration lm.Declaration With `table`, and perhaps `schema`.
 ---@return string
 function postgres.relation(declaration)
-  local quote = require("lm.read.query").quote
   local schema, name = declaration.table:match "^([^.]+)%.(.+)$"
   if declaration.schema or not schema then
     schema, name = declaration.schema, declaration.table
   end
-  return (schema and quote(schema) .. "." or "") .. quote(name)
+  return (schema and names.quote(schema) .. "." or "") .. names.quote(name)
 end
 
 --- Runs a statement whose rows do not matter.

@@ -1,5 +1,5 @@
 --- Works out how an entity's sources overlap, agree and add up. It runs no stored Lua.
-local Entity = require "lm.conflicts.entity"
+local Entity = require "lm.entity.opened"
 local core = require "lm.core.report"
 local decimal = require("lm.core.value").decimal
 local read_rows = require "lm.report.rows"

@@ -3,7 +3,7 @@
 --- The few chunks that have changed since are indexed in passing.
 local Flow = require "lm.flow"
 local errors = require "lm.errors"
-local folder = require "lm.search.folder"
+local folder = require "lm.store.search_folder"
 local json = require "lm.store.json"
 local lfs = require "lfs"
 local search = require "lm.core.search"

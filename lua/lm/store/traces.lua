@@ -30,7 +30,7 @@ local function scrub(store, rewrite)
   local database = store.idle[#store.idle]
   local _indexes <close> = setmetatable({}, {
     __close = function()
-      require("lm.search.folder").remove(store)
+      require("lm.store.search_folder").remove(store)
     end,
   })
   if rewrite then

@@ -99,7 +99,7 @@ local function on_new_file(store)
   function self.commit()
     expect_alive(self.database)
     self.database:execute "COMMIT"
-    require("lm.search.folder").remove(store)
+    require("lm.store.search_folder").remove(store)
     unfinished:place()
   end
   function self.close()

@@ -25,7 +25,7 @@ end
 ---@param others lm.TypedAggregate[]
 local function regroup_by_spelling(stage, by, others)
   local key = stage.flow:add(core.choice(by.slot, by.slot, stage.flow:add(steps.constant("bytes", NO_KEY)), "bytes"))
-  stage:continue(group(stage.flow, key, others, stage.plan.most_rows))
+  stage:continue(group.by_key(stage.flow, key, others, stage.plan.most_rows))
   local flow = stage.flow
   local null =
     flow:add(filters.new({ { slot = flow.hidden.key, operator = "=", type = "bytes", value = NO_KEY } }, true))
@@ -46,7 +46,7 @@ local function regroup(stage, by, others)
   end
   table.move(others, 1, #others, #all + 1, all)
   local key = stage.flow:add(by[1] and keys.step { parts = parts } or steps.constant("bytes", NO_KEY))
-  stage:continue(group(stage.flow, key, all, stage.plan.most_rows, not by[1] and NO_KEY or nil))
+  stage:continue(group.by_key(stage.flow, key, all, stage.plan.most_rows, not by[1] and NO_KEY or nil))
 end
 
 --- What an aggregate takes from each row: null where its FILTER leaves that out.
