@@ -71,7 +71,7 @@ static int engine_fetch(lua_State *L) {
 /* engine:check_time() */
 static int engine_check_time(lua_State *L) {
   lm_error err;
-  lm_check(L, lm_engine_check_time(check_engine(L), &err), &err);
+  lm_check(L, lm_time_limit_check(&check_engine(L)->limit, &err), &err);
   return 0;
 }
 
@@ -98,7 +98,8 @@ static void check_input(lua_State *L, int at, lm_step *step, lm_formula_input *i
   input->zone = lua_isnil(L, zone) ? NULL : lm_check_text(L, zone, step).text;
 }
 
-/* formula(sql, inputs, type, place?) -> step */
+/* formula(sql, inputs, type, place?) -> step
+ * It keeps the time limit of the engine at inputs.timed_by, if there is one. */
 static int new_formula(lua_State *L) {
   lua_settop(L, 4);
   lm_formula *formula = lm_push_step(L, sizeof *formula, lm_formula_run);
@@ -111,6 +112,10 @@ static int new_formula(lua_State *L) {
     lua_geti(L, 2, (lua_Integer)i + 1);
     check_input(L, 6, &formula->step, &formula->inputs[i]);
   }
+  int timed_by = lm_field(L, 2, "timed_by");
+  if (!lua_isnil(L, timed_by))
+    formula->limit = ((const lm_engine *)lm_check_object(L, timed_by, ENGINE_CLASS))->limit;
+  lua_settop(L, 5);
   lm_error err;
   lm_check(L, lm_formula_open(formula, &err), &err);
   return 1;

@@ -1,35 +1,24 @@
 #include "sql/engine.h"
 
-#include "base/clock.h"
 #include "sql/connection.h"
 #include "sql/module.h"
 #include "sql/value.h"
 
-enum { STEPS_BETWEEN_CHECKS = 1000, BATCH_BYTES = 1 << 20 };
-
-static bool is_late(const lm_engine *engine) {
-  return engine->seconds > 0 && lm_seconds() > engine->deadline;
-}
+enum { BATCH_BYTES = 1 << 20 };
 
 static bool must_stop(void *context) {
   const lm_engine *engine = context;
-  return is_late(engine) || (engine->interrupted && engine->interrupted(engine->context));
+  return lm_time_limit_passed(&engine->limit) ||
+         (engine->interrupted && engine->interrupted(engine->context));
 }
 
 static int on_progress(void *context) {
   return must_stop(context);
 }
 
-lm_status lm_engine_check_time(const lm_engine *engine, lm_error *err) {
-  if (is_late(engine))
-    return lm_fail(err, LM_EINPUT, "sql: stopped after %g s; ask for less, or allow more time",
-                   engine->seconds);
-  return LM_OK;
-}
-
 static lm_status failure(const lm_engine *engine, lm_error *err) {
   sqlite3 *handle = engine->connection->handle;
-  LM_TRY(lm_engine_check_time(engine, err));
+  LM_TRY(lm_time_limit_check(&engine->limit, err));
   if (sqlite3_errcode(handle) == SQLITE_IOERR)
     return lm_fail(err, LM_EIO, "%s", sqlite3_errmsg(handle));
   return lm_database_failure(engine->connection, err);
@@ -80,13 +69,12 @@ lm_status lm_engine_open(lm_database *store, double seconds, lm_engine **out, lm
   lm_engine *engine = *out = lm_shared_new(sizeof *engine, close_engine);
   if (!engine || !(engine->source = lm_source_new(store, false)))
     return lm_no_memory(err);
-  engine->seconds = seconds;
-  engine->deadline = lm_seconds() + seconds;
+  engine->limit = lm_time_limit_of(seconds);
   engine->source->stop = must_stop;
   engine->source->context = engine;
   LM_TRY(lm_sql_connect(&engine->connection, err));
   sqlite3 *handle = engine->connection->handle;
-  sqlite3_progress_handler(handle, STEPS_BETWEEN_CHECKS, on_progress, engine);
+  sqlite3_progress_handler(handle, LM_STEPS_BETWEEN_CHECKS, on_progress, engine);
   if (sqlite3_set_authorizer(handle, authorize, engine) ||
       sqlite3_create_function(handle, "lm_mark", -1, SQLITE_UTF8, engine->source, mark, NULL, NULL))
     return failure(engine, err);

@@ -3,14 +3,15 @@
 #ifndef LM_ENGINE_H
 #define LM_ENGINE_H
 
+#include "sql/limit.h"
 #include "sql/source.h"
 
 typedef struct {
   lm_shared shared;
   lm_database *connection;
   lm_source *source;
-  sqlite3_stmt *statement;            /* NULL once it has given its last row. */
-  double seconds, deadline;           /* 0 for no limit. */
+  sqlite3_stmt *statement; /* NULL once it has given its last row. */
+  lm_time_limit limit;
   bool (*interrupted)(void *context); /* Asked during long work. May be NULL. */
   void *context;
   bool confined;
@@ -19,9 +20,6 @@ typedef struct {
 /* The caller keeps `store` in one transaction. *out is the caller's to release, also on failure. */
 LM_MUST_CHECK lm_status lm_engine_open(lm_database *store, double seconds, lm_engine **out,
                                        lm_error *err);
-
-/* Fails once the time limit has passed. */
-LM_MUST_CHECK lm_status lm_engine_check_time(const lm_engine *engine, lm_error *err);
 
 /* Makes the table that fills `place` readable under that name, and under `alias` unless NULL. */
 LM_MUST_CHECK lm_status lm_engine_mount(lm_engine *engine, const char *place, const char *alias,

@@ -5,6 +5,10 @@
 #include "sql/value.h"
 #include "value/print.h"
 
+/* The text that is computed for a batch may take this much, and a multiple of what it is made of.
+ */
+enum { SPARE_BYTES = 4 << 20, MOST_GROWTH = 2 };
+
 /* A connection, its one table and that table's one cursor. */
 struct lm_evaluator {
   lm_shared shared;
@@ -98,6 +102,15 @@ static void close_evaluator(void *object) {
   lm_memo_free(&self->memo);
 }
 
+static int on_progress(void *evaluator) {
+  return lm_time_limit_passed(&((const lm_evaluator *)evaluator)->formula->limit);
+}
+
+static lm_status failure(const lm_evaluator *self, lm_error *err) {
+  LM_TRY(lm_time_limit_check(&self->formula->limit, err));
+  return lm_database_failure(self->connection, err);
+}
+
 /* *out is the caller's to release, also on failure. */
 static lm_status new_evaluator(const lm_formula *formula, lm_evaluator **out, lm_error *err) {
   static const sqlite3_module module = {.xConnect = connect_table,
@@ -122,7 +135,9 @@ static lm_status new_evaluator(const lm_formula *formula, lm_evaluator **out, lm
   bool failed = sqlite3_create_module(handle, "lm_batch", &module, self) ||
                 sqlite3_prepare_v2(handle, sql, -1, &self->statement, NULL);
   sqlite3_free(sql);
-  return failed ? lm_database_failure(self->connection, err) : LM_OK;
+  if (formula->limit.seconds > 0)
+    sqlite3_progress_handler(handle, LM_STEPS_BETWEEN_CHECKS, on_progress, self);
+  return failed ? failure(self, err) : LM_OK;
 }
 
 /* Whether lm_sql_result would make `value` of `cell`. */
@@ -149,6 +164,13 @@ static lm_status read_result(const lm_evaluator *self, lm_arena *arena, lm_cell 
   return LM_OK;
 }
 
+static size_t input_bytes(const lm_evaluator *self) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < self->formula->count; i++)
+    bytes += self->columns[i].cells[*self->row].size;
+  return bytes;
+}
+
 static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
   const lm_formula *formula = self->formula;
   lm_arena *arena = lm_batch_arena(batch);
@@ -162,12 +184,17 @@ static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
   self->row = rows;
   self->last = rows + lm_memo_recall(&self->memo, calls, batch->rows, arena, cells, rows);
   sqlite3_reset(self->statement);
+  size_t bytes = 0, allowed = SPARE_BYTES;
   int result;
   while ((result = sqlite3_step(self->statement)) == SQLITE_ROW) {
     LM_TRY(read_result(self, arena, &cells[*self->row], err));
+    bytes += cells[*self->row].size;
+    allowed += MOST_GROWTH * input_bytes(self);
+    if (bytes > allowed && formula->type == LM_TEXT)
+      return lm_fail(err, LM_EINPUT, "sql: no batch holds the values of %.80s", formula->sql);
     lm_memo_note(&self->memo, calls, *self->row, cells[*self->row]);
   }
-  return result == SQLITE_DONE ? LM_OK : lm_database_failure(self->connection, err);
+  return result == SQLITE_DONE ? LM_OK : failure(self, err);
 }
 
 lm_status lm_formula_run(lm_step *step, lm_batch *batch, lm_error *err) {
@@ -206,5 +233,5 @@ lm_status lm_formula_open(lm_formula *formula, lm_error *err) {
   int result = sqlite3_step(formula->idle->statement);
   if (result == SQLITE_ROW)
     return lm_fail(err, LM_EINPUT, "sql: %.80s holds an aggregate", formula->sql);
-  return result == SQLITE_DONE ? LM_OK : lm_database_failure(formula->idle->connection, err);
+  return result == SQLITE_DONE ? LM_OK : failure(formula->idle, err);
 }

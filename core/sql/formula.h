@@ -3,6 +3,7 @@
 #ifndef LM_SQL_FORMULA_H
 #define LM_SQL_FORMULA_H
 
+#include "sql/limit.h"
 #include "table/step.h"
 
 #include <pthread.h>
@@ -16,7 +17,8 @@ typedef struct {
 
 typedef struct lm_evaluator lm_evaluator;
 
-/* Adds a column of `type`. The expression must give the same value for the same inputs. */
+/* Adds a column of `type`. The expression must give the same value for the same inputs. It fails
+ * at the time limit, and on a batch whose text it would make far larger than its inputs are. */
 typedef struct {
   lm_step step;
   const char *sql;
@@ -26,6 +28,7 @@ typedef struct {
   /* Among a query's results, from 1. With 0 other steps read the column, so it fails on a value
    * that SQLite would not get back from its cell, such as empty text. */
   size_t place;
+  lm_time_limit limit;
   pthread_mutex_t lock;
   lm_evaluator *idle;
 } lm_formula;

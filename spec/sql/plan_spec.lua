@@ -241,6 +241,66 @@ describe("a query's plan", function()
     end
   end)
 
+  it("meets a time that has no zone in the zone of the day, as SQLite does", function()
+    local own <close> = hubs.open()
+    own:build {
+      hubs.feed("b", { "at" }, { { at = lm.time "2026-07-03T22:30:00Z" }, { at = lm.time "2026-07-04T22:30:00Z" } }),
+      hubs.feed("c", { "day" }, { { day = lm.date "2026-07-04" } }, { zone = "Asia/Tokyo" }),
+    }
+    for _, from in ipairs { "b join c on at = day", "c join b on day = at", "c left join b on at = day" } do
+      for _, where in ipairs { "", " where c.rowid" } do
+        local query = "select at from " .. from .. where
+        assert.equal("at\n2026-07-03T22:30:00Z\n", hubs.text(own:sql_flow(query)), query)
+      end
+    end
+  end)
+
+  it("takes a number with a plus for the place of a result", function()
+    for _, query in ipairs {
+      "select k from other order by %s desc",
+      "select d * 2 from other order by %s desc",
+      "select n, count(*) from other group by %s",
+    } do
+      local expected = answer(query:format "1", true, false)
+      for _, place in ipairs { "+1", "+(+1)", "cast(+1 as int)" } do
+        assert.equal(answer(query:format(place), true, false), (answer(query:format(place), true, true)), place)
+      end
+      assert.equal(expected, (answer(query:format "+1", true, true)), query)
+    end
+  end)
+
+  it("keeps JSON that has passed through an aggregate or a subquery", function()
+    assert.same({ { j = "[[9]]" } }, hub:sql "select json_array(max(json_array(k))) j from other where k < 10")
+    for _, query in
+      ipairs(list_of [[select json_object('a', min(json_array(k) -> '$')) from other;
+      select json_quote(j) from (select json_array(k) j from other); select json_array(s, k) from other;
+      select json_array((select json_array(k) from other)) from other]])
+    do
+      assert.equal(answer(query, true, false), (answer(query, true, true)), query)
+    end
+  end)
+
+  it("leaves to SQLite text that is too large for a batch", function()
+    for _, query in ipairs {
+      "select length(max(hex(zeroblob(%d)) || k)) from many where k < 8",
+      "select hex(zeroblob(%d)) || k from many where k < 8",
+    } do
+      for size, fits in pairs { [10] = true, [500000] = false } do
+        local expected, done = answer(query:format(size), true, false)
+        assert.is_true(done and expected == answer(query:format(size), true, true), query)
+        assert.equal(fits, planned, query)
+      end
+    end
+  end)
+
+  it("stops at the time limit among a few slow rows, as SQLite does", function()
+    local slow = "instr(hex(zeroblob(100000 + k)), hex(zeroblob(25000)) || 1)"
+    for _, query in ipairs { "select k from e where %s", "select k from e where rowid and %s", "select %s from e" } do
+      local refusal = hubs.refusal(hub.sql, hub, query:format(slow), { timeout = 1 })
+      assert.equal("Error 400: sql: stopped after 1 s; ask for less, or allow more time", refusal, query)
+    end
+  end)
+
   it("stops at the time limit", function()
     local query = "select count(*) from many a join many b using (b) join many c using (b)"
     local refusal = hubs.refusal(hub.sql, hub, query, { timeout = 1 })

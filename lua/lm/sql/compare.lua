@@ -130,7 +130,9 @@ end
 local function equal_across(written, sides, converted)
   local test, own, other = truth("%s = %s", sides[1].sql, sides[2].sql), written[converted], written[3 - converted]
   test.sides = sides
-  if own.stored and not other.literal then
+  -- A column of times would meet the days in its own zone, though it has none and they do.
+  local borrows_zone = own.type == "timestamp" and not own.zone and other.zone
+  if own.stored and not other.literal and not borrows_zone then
     test.sql, sides[converted].is_indexed = ("(%s AND %s = %s)"):format(test.sql, own.sql, other.sql), true
   end
   return test

@@ -188,6 +188,9 @@ local function read_prefixed(token, tokens, scope)
   local value = expression.read(tokens, scope, token.key == "NOT" and LEVELS.AND or LEVELS.COLLATE)
   if token.key == "-" then
     return typed.arithmetic("-", typed.constant(0), { sql = "(" .. value.sql .. ")", type = value.type })
+  elseif token.key == "+" and value.spelled and value.type == "bigint" then
+    -- In ORDER BY and GROUP BY it still names a result.
+    return value
   end
   local type = token.key == "NOT" and "boolean" or token.key == "~" and "bigint" or value.type
   return {

@@ -14,7 +14,7 @@ local tests = require "lm.sql.plan.tests"
 ---@class lm.Plan
 ---@field session lm.Session
 ---@field tables table<string, lm.StoredTable> By place.
----@field check_time? fun() Raises once the time limit has passed.
+---@field timed_by? lm.Engine Has the time limit, if there is one.
 ---@field limit? integer No more rows are wanted, whatever the query says.
 ---@field inputs lm.PlanInputs
 ---@field rows fun(plan: lm.Plan, select: lm.Select): lm.PlanStage, lm.Typed[]
@@ -50,12 +50,20 @@ local function all_of(...)
   return all
 end
 
+--- A term of GROUP BY or ORDER BY that names no result. SQLite would take any whole number for a place.
+---@param term lm.Typed
+---@return lm.Typed
+local function computed(term)
+  Stage.need(not term.sql:find "^[%s(+-]*%d+[%s)]*$")
+  return term
+end
+
 --- The result that a term names by its place, or else the term.
 ---@param term lm.Typed
 ---@param arm lm.Arm
 ---@return lm.Typed
 local function named_by(term, arm)
-  return term.spelled and term.type == "bigint" and Stage.need(arm.results[tonumber(term.literal)]) or term
+  return term.spelled and term.type == "bigint" and Stage.need(arm.results[tonumber(term.literal)]) or computed(term)
 end
 
 ---@param value? lm.Typed
@@ -215,7 +223,7 @@ local function rows(plan, select, most)
     results[place] = plan.inputs:add { sql = "", type = column.type, zone = column.zone }
   end
   for i, term in ipairs(select.order or {}) do
-    order[i] = { value = results[term.value.place] or term.value, direction = term.direction }
+    order[i] = { value = results[term.value.place] or computed(term.value), direction = term.direction }
   end
   local limit, offset = count_of(select.limit), count_of(select.offset) or 0
   limit = most and math.min(most, limit or MOST_ROWS) or limit
@@ -254,7 +262,7 @@ local function run(plan, translation, tokens, columns)
 end
 
 --- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run.
----@param given { session: lm.Session, tables: table<string, lm.StoredTable>, check_time: function?, limit: integer? }
+---@param given { session: lm.Session, tables: table<string, lm.StoredTable>, timed_by: lm.Engine?, limit: integer? }
 ---@param translation lm.Translation Not used yet.
 ---@param tokens lm.Token[]
 ---@param columns { name: string, type: lm.Type }[]

@@ -203,9 +203,7 @@ end
 function Sql:run_quickly(text, limit)
   local flow, tokens = self:run(text)
   local given = { session = self.session, tables = self.tables, limit = limit }
-  given.check_time = self.is_timed and function()
-    self.engine:check_time()
-  end or nil
+  given.timed_by = self.is_timed and self.engine or nil
   local planned = require "lm.sql.plan"(given, self:translation(), tokens, flow.columns)
   if limit and not planned then
     require("lm.query").cut(flow, 0, limit)

@@ -39,8 +39,11 @@ end
 --- Has a flow end at the time limit, if there is one.
 ---@param stage lm.PlanStage
 local function watch(stage)
-  if stage.plan.check_time then
-    stage.flow:each(stage.plan.check_time)
+  local engine = stage.plan.timed_by
+  if engine then
+    stage.flow:each(function()
+      engine:check_time()
+    end)
   end
 end
 

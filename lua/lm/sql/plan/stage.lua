@@ -1,6 +1,7 @@
 --- A flow, and which pieces of a query its slots hold. It adds the steps that compute others: the core's
 --- own for what is common, and else a formula, which SQLite computes.
 local Flow = require "lm.flow"
+local Tokens = require "lm.sql.tokens"
 local core = require "lm.core.sql"
 local errors = require "lm.errors"
 local keys = require "lm.core.key"
@@ -20,6 +21,20 @@ local Stage = {}
 Stage.__index = Stage
 
 local ARITHMETIC = { ["+"] = true, ["-"] = true, ["*"] = true }
+
+--- These quote text unless SQLite has marked it as JSON, and a slot keeps no such mark.
+local EMBEDS_JSON = Tokens.set "json_array json_object json_quote json_set json_insert json_replace"
+
+---@param sql string
+---@return boolean
+local function embeds_json(sql)
+  for name in sql:gmatch "(json_%a+)%(" do
+    if EMBEDS_JSON[name] then
+      return true
+    end
+  end
+  return false
+end
 
 --- Leaves the query to SQLite, unless `condition` holds.
 ---@generic T
@@ -61,12 +76,14 @@ end
 ---@param place? integer It is this result of the query, and no step reads it.
 ---@return integer slot
 function Stage:formula(value, type, place)
-  local inputs = {}
+  local inputs, embeds = { timed_by = self.plan.timed_by }, embeds_json(value.sql)
   for i, input in ipairs(self.plan.inputs:of(value)) do
     local held = self.held[input.sql] or self:operand(input)
+    Stage.need(not embeds or held.type ~= "text" or held.declared_in)
     inputs[i] = { name = input.sql, slot = held.slot, type = held.type, declared_in = held.declared_in }
   end
-  self.plan.may_fail = self.plan.may_fail or not place
+  -- Text may be too large for a batch, where SQLite would give fewer rows at a time.
+  self.plan.may_fail = self.plan.may_fail or not place or type == "text"
   return self.flow:add(self.flow:own(core.formula(value.sql, inputs, type, place)))
 end
 
