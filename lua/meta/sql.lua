@@ -40,7 +40,7 @@ function sql.open(store, seconds) end
 
 --- Adds a column that SQLite computes. Without a `place`, a value that its cell would alter is an error.
 ---@param text string An expression with no aggregate.
----@param inputs lm.FormulaInput[]
+---@param inputs { [integer]: lm.FormulaInput, timed_by: lm.Engine? } It keeps that engine's time limit.
 ---@param type lm.Type
 ---@param place? integer Among the results of a query.
 ---@return lm.Step

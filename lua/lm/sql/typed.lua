@@ -35,11 +35,7 @@ function typed.string(text)
   return "'" .. text:gsub("'", "''") .. "'"
 end
 
----@param name string
----@return string
-function typed.name(name)
-  return '"' .. name:gsub('"', '""') .. '"'
-end
+typed.name = require("lm.names").quote
 
 --- Makes a name one that is not taken, as SQLite does, and takes it.
 ---@param name string
