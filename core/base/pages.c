@@ -35,14 +35,32 @@ void lm_pages_limit(size_t whole, size_t part) {
   pthread_mutex_unlock(&lock);
 }
 
+static char *map_empty(size_t size) {
+  void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return pages == MAP_FAILED ? NULL : pages;
+}
+
 /* Pieces come straight from the system, because malloc would keep them when they are freed. The
- * smallest are soon filled, and get all their pages in one call. They are not huge pages: in a
+ * smallest are soon filled, and get all their pages in one call. Their addresses are taken several
+ * at a time, since taking any waits for such calls on other threads. They are not huge pages: in a
  * virtual machine those are seldom backed by the host, and a first touch costs several times more.
  */
 static void *map_memory(size_t size) {
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | (size == LM_PIECE ? MAP_POPULATE : 0);
-  void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0);
-  return pages == MAP_FAILED ? NULL : pages;
+  enum { AT_ONCE = 8 };
+  static char *unused;
+  static size_t left;
+  if (size != LM_PIECE)
+    return map_empty(size);
+  pthread_mutex_lock(&lock);
+  if (!left && (unused = map_empty((size_t)AT_ONCE * LM_PIECE)))
+    left = AT_ONCE;
+  char *piece = left ? unused + --left * LM_PIECE : NULL;
+  pthread_mutex_unlock(&lock);
+#ifdef MADV_POPULATE_WRITE
+  if (piece)
+    (void)madvise(piece, LM_PIECE, MADV_POPULATE_WRITE);
+#endif
+  return piece;
 }
 
 /* The file's room is claimed first, so that a full disk shows here and not as a signal later. */

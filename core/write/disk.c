@@ -4,8 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* Direct writes need aligned memory, offsets and sizes. Both pieces fit in 2 MiB. */
-enum { ALIGNMENT = 64 << 10, PIECE = 15 * ALIGNMENT };
+/* Direct writes need aligned memory, offsets and sizes. The ring fits in 4 MiB. */
+enum { ALIGNMENT = 64 << 10, PIECE = 15 * ALIGNMENT, PIECES = 4 };
 
 int lm_write_all(int file, const char *bytes, size_t size) {
   while (size) {
@@ -19,48 +19,80 @@ int lm_write_all(int file, const char *bytes, size_t size) {
 }
 
 int lm_disk_open(lm_disk *disk, int file, lm_arena *arena) {
-  char *memory = lm_alloc(arena, 2 * PIECE + ALIGNMENT, 1);
+  char *memory = lm_alloc(arena, PIECES * PIECE + ALIGNMENT, 1);
   if (!memory)
     return ENOMEM;
-  disk->file = file;
-  disk->filling = memory + -(uintptr_t)memory % ALIGNMENT;
-  disk->leaving = disk->filling + PIECE;
+  *disk = (lm_disk){.file = file,
+                    .ring = memory + -(uintptr_t)memory % ALIGNMENT,
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .moved = PTHREAD_COND_INITIALIZER};
   /* A file system that refuses this is written through the cache. */
   (void)fcntl(file, F_SETFL, O_DIRECT);
   return 0;
 }
 
-static void *write_leaving(void *object) {
+static char *piece_at(const lm_disk *disk, size_t number) {
+  return disk->ring + number % PIECES * PIECE;
+}
+
+/* Called with the lock held. Writes the sent pieces that lie in a row, unless a write has failed.
+ */
+static void write_sent(lm_disk *disk) {
+  size_t first = disk->written, count = lm_min(disk->sent - first, PIECES - first % PIECES);
+  int failure = disk->failure;
+  pthread_mutex_unlock(&disk->lock);
+  failure = failure ? failure : lm_write_all(disk->file, piece_at(disk, first), count * PIECE);
+  pthread_mutex_lock(&disk->lock);
+  disk->failure = failure;
+  disk->written += count;
+  pthread_cond_signal(&disk->moved);
+}
+
+static void *keep_writing(void *object) {
   lm_disk *disk = object;
-  disk->failure = lm_write_all(disk->file, disk->leaving, PIECE);
+  pthread_mutex_lock(&disk->lock);
+  while (disk->written < disk->sent || !disk->ending) {
+    if (disk->written < disk->sent)
+      write_sent(disk);
+    else
+      pthread_cond_wait(&disk->moved, &disk->lock);
+  }
+  pthread_mutex_unlock(&disk->lock);
   return NULL;
 }
 
 int lm_disk_wait(lm_disk *disk) {
-  if (disk->busy)
+  if (disk->running) {
+    pthread_mutex_lock(&disk->lock);
+    disk->ending = true;
+    pthread_cond_signal(&disk->moved);
+    pthread_mutex_unlock(&disk->lock);
     (void)pthread_join(disk->thread, NULL);
-  disk->busy = false;
+  }
+  disk->running = disk->ending = false;
   return disk->failure;
 }
 
 static int send_piece(lm_disk *disk) {
-  if (lm_disk_wait(disk))
-    return disk->failure;
-  char *full = disk->filling;
-  disk->filling = disk->leaving;
-  disk->leaving = full;
+  disk->running = disk->running || !pthread_create(&disk->thread, NULL, keep_writing, disk);
   disk->filled = 0;
-  disk->busy = !pthread_create(&disk->thread, NULL, write_leaving, disk);
-  if (!disk->busy)
-    write_leaving(disk);
-  return 0;
+  pthread_mutex_lock(&disk->lock);
+  disk->sent++;
+  pthread_cond_signal(&disk->moved);
+  if (!disk->running)
+    write_sent(disk);
+  while (disk->sent - disk->written == PIECES)
+    pthread_cond_wait(&disk->moved, &disk->lock);
+  int failure = disk->failure;
+  pthread_mutex_unlock(&disk->lock);
+  return failure;
 }
 
 int lm_disk_write(lm_disk *disk, const char *bytes, size_t size) {
   int failure = 0;
   while (size && !failure) {
     size_t part = lm_min(size, PIECE - disk->filled);
-    memcpy(disk->filling + disk->filled, bytes, part);
+    memcpy(piece_at(disk, disk->sent) + disk->filled, bytes, part);
     disk->filled += part;
     bytes += part;
     size -= part;
@@ -75,7 +107,7 @@ int lm_disk_finish(lm_disk *disk) {
   /* The last piece has any size, so it cannot go directly. */
   if (fcntl(disk->file, F_SETFL, 0))
     return errno;
-  int failure = lm_write_all(disk->file, disk->filling, disk->filled);
+  int failure = lm_write_all(disk->file, piece_at(disk, disk->sent), disk->filled);
   disk->filled = 0;
   return failure || !fsync(disk->file) ? failure : errno;
 }

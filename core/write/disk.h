@@ -8,13 +8,17 @@
 
 #include <pthread.h>
 
-/* Bytes gather in one piece while a thread writes the other. */
+/* Bytes gather in one of a ring of pieces, while a thread writes those before it. */
 typedef struct {
   int file;
-  char *filling, *leaving;
-  size_t filled;
+  char *ring;
+  size_t filled; /* Of the piece after those sent. */
   pthread_t thread;
-  bool busy; /* Whether `thread` is yet to be joined. Until then it owns `leaving` and `failure`. */
+  bool running;         /* Whether `thread` is yet to be joined. */
+  pthread_mutex_t lock; /* Over the rest. */
+  pthread_cond_t moved;
+  size_t sent, written; /* Counts of pieces. */
+  bool ending;
   int failure;
 } lm_disk;
 
