@@ -172,11 +172,6 @@ const char *lm_decimal_subtract(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *
 }
 
 const char *lm_decimal_multiply(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
-  if (a.size <= LM_SHORT_DECIMAL && b.size <= LM_SHORT_DECIMAL) {
-    int a_scale, b_scale;
-    lm_wide units = (lm_wide)lm_short_units(a, &a_scale) * lm_short_units(b, &b_scale);
-    return lm_scaled_spell(arena, (lm_scaled){units, a_scale + b_scale}, out);
-  }
   lm_scaled left, right;
   if (a.size + b.size <= LM_WIDE_DIGITS && lm_scaled_read(a, &left) && lm_scaled_read(b, &right))
     return lm_scaled_spell(arena, (lm_scaled){left.units * right.units, left.scale + right.scale},

@@ -31,11 +31,7 @@ lm_wide lm_wide_power(int exponent) {
   return power * lm_powers[exponent];
 }
 
-bool lm_scaled_read(lm_cell decimal, lm_scaled *out) {
-  if (decimal.size <= LM_SHORT_DECIMAL) {
-    out->units = lm_short_units(decimal, &out->scale);
-    return true;
-  }
+bool lm_scaled_read_long(lm_cell decimal, lm_scaled *out) {
   if (decimal.size > LM_WIDE_DIGITS)
     return false;
   bool negative = decimal.text[0] == '-';

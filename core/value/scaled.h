@@ -32,24 +32,24 @@ static inline int64_t lm_digits_value(const char *text, size_t size) {
   return (uint32_t)(word * 10000 + (word >> 32));
 }
 
-enum { LM_SHORT_DECIMAL = 16 };
+/* The slow path of lm_scaled_read. */
+bool lm_scaled_read_long(lm_cell decimal, lm_scaled *out);
 
-/* The units of a decimal of up to LM_SHORT_DECIMAL bytes, with no branch on where its point is. */
-static inline int64_t lm_short_units(lm_cell decimal, int *scale) {
+/* False when the decimal is too long. A short one takes no branch on where its point is. */
+static inline __attribute__((always_inline)) bool lm_scaled_read(lm_cell decimal, lm_scaled *out) {
+  if (decimal.size > sizeof(lm_vector))
+    return lm_scaled_read_long(decimal, out);
   bool negative = decimal.text[0] == '-';
   uint32_t points = lm_vector_bits(lm_load_vector(decimal.text) == '.') | 1U << decimal.size;
   size_t past_point = decimal.size - (size_t)__builtin_ctz(points), size = decimal.size - negative;
-  *scale = (int)(past_point - (past_point != 0));
   size_t low = lm_min(size, 8);
   int64_t units = lm_digits_value(decimal.text + decimal.size - low, low);
   if (size > 8)
     units +=
         lm_digits_value(decimal.text + negative, size - 8) * lm_powers[8 - (past_point - 1 < 8)];
-  return negative ? -units : units;
+  *out = (lm_scaled){negative ? -units : units, (int)(past_point - (past_point != 0))};
+  return true;
 }
-
-/* False when the decimal is too long. */
-bool lm_scaled_read(lm_cell decimal, lm_scaled *out);
 
 /* Adds `b` to `a`. False, with `a` as it was, when the sum might not fit. */
 bool lm_scaled_add(lm_scaled *a, lm_scaled b);

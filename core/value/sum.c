@@ -41,18 +41,12 @@ const char *lm_sum_add_scaled(lm_sum *sum, lm_arena *arena, lm_scaled number) {
 }
 
 const char *lm_sum_add(lm_sum *sum, lm_arena *arena, lm_type type, lm_cell cell) {
-  if (type != LM_BIGINT && cell.size <= LM_SHORT_DECIMAL) {
-    int scale;
-    int64_t units = lm_short_units(cell, &scale);
-    if (add_short(&sum->small, (lm_scaled){units, scale}))
-      return NULL;
-  }
   lm_scaled number = {0};
   if (type == LM_BIGINT)
     number.units = cell.number;
   else if (!lm_scaled_read(cell, &number))
     return add_large(sum, arena, cell);
-  return lm_sum_add_scaled(sum, arena, number);
+  return add_short(&sum->small, number) ? NULL : lm_sum_add_scaled(sum, arena, number);
 }
 
 const char *lm_sum_total(const lm_sum *sum, lm_arena *arena, lm_cell *out) {
