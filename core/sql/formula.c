@@ -1,13 +1,17 @@
 #include "sql/formula.h"
 
+#include "hook/memo.h"
 #include "sql/connection.h"
-#include "sql/memo.h"
 #include "sql/value.h"
+#include "value/list.h"
 #include "value/print.h"
 
 /* The text that is computed for a batch may take this much, and a multiple of what it is made of.
  */
 enum { SPARE_BYTES = 4 << 20, MOST_GROWTH = 2 };
+
+/* Only inputs and results up to this size are remembered, so recalled text needs no other bound. */
+enum { SHORT = 62 };
 
 /* A connection, its one table and that table's one cursor. */
 struct lm_evaluator {
@@ -17,9 +21,13 @@ struct lm_evaluator {
   sqlite3_stmt *statement;
   sqlite3_vtab table;
   sqlite3_vtab_cursor cursor;
-  lm_column *columns;         /* One for each input. */
-  const uint32_t *row, *last; /* The table's rows, from the cursor's on. */
+  lm_column *columns; /* One for each input. */
+  size_t row, rows;   /* The cursor is at the end, or at a row whose result is not remembered. */
+  lm_cell *results;
+  lm_arena *arena; /* Of the results. */
   lm_memo memo;
+  lm_cell key; /* That row's inputs, or null if they are too long. */
+  char key_room[SHORT + LM_SLACK];
   lm_evaluator *next;
 };
 
@@ -68,30 +76,52 @@ static int close_cursor(sqlite3_vtab_cursor *cursor) {
   return SQLITE_OK;
 }
 
+static lm_cell key_of(lm_evaluator *self) {
+  char *to = self->key_room;
+  *to++ = 0;
+  for (size_t i = 0; i < self->formula->count; i++) {
+    lm_cell cell = self->columns[i].cells[self->row];
+    if (cell.size >= (size_t)(self->key_room + SHORT - to))
+      return LM_NULL;
+    to = lm_put_item(to, lm_is_fixed(self->columns[i].type), cell);
+  }
+  return lm_text_until(self->key_room, to);
+}
+
+/* Moves the cursor past the rows whose results are remembered, and gives them those. */
+static int pass_known(lm_evaluator *self) {
+  for (lm_result known; self->row < self->rows; self->results[self->row++] = known.cell) {
+    self->key = self->memo.off ? LM_NULL : key_of(self);
+    if (!self->key.size || !lm_memo_find(&self->memo, LM_BYTES, self->key, self->arena, &known))
+      break;
+  }
+  return SQLITE_OK;
+}
+
 static int filter(sqlite3_vtab_cursor *cursor, int plan, const char *text, int count,
                   sqlite3_value **values) {
-  (void)cursor, (void)plan, (void)text, (void)count, (void)values;
-  return SQLITE_OK;
+  (void)plan, (void)text, (void)count, (void)values;
+  return pass_known(owner_of(cursor));
 }
 
 static int next(sqlite3_vtab_cursor *cursor) {
   owner_of(cursor)->row++;
-  return SQLITE_OK;
+  return pass_known(owner_of(cursor));
 }
 
 static int at_end(sqlite3_vtab_cursor *cursor) {
-  return owner_of(cursor)->row == owner_of(cursor)->last;
+  return owner_of(cursor)->row == owner_of(cursor)->rows;
 }
 
 static int column(sqlite3_vtab_cursor *cursor, sqlite3_context *context, int number) {
   const lm_evaluator *self = owner_of(cursor);
   if ((size_t)number < self->formula->count)
-    lm_sql_result(context, self->columns[number].type, self->columns[number].cells[*self->row]);
+    lm_sql_result(context, self->columns[number].type, self->columns[number].cells[self->row]);
   return SQLITE_OK;
 }
 
 static int rowid(sqlite3_vtab_cursor *cursor, sqlite3_int64 *out) {
-  *out = *owner_of(cursor)->row;
+  *out = (sqlite3_int64)owner_of(cursor)->row;
   return SQLITE_OK;
 }
 
@@ -99,7 +129,7 @@ static void close_evaluator(void *object) {
   lm_evaluator *self = object;
   sqlite3_finalize(self->statement);
   lm_release(self->connection);
-  lm_memo_free(&self->memo);
+  lm_memo_close(&self->memo);
 }
 
 static int on_progress(void *evaluator) {
@@ -167,32 +197,32 @@ static lm_status read_result(const lm_evaluator *self, lm_arena *arena, lm_cell 
 static size_t input_bytes(const lm_evaluator *self) {
   size_t bytes = 0;
   for (size_t i = 0; i < self->formula->count; i++)
-    bytes += self->columns[i].cells[*self->row].size;
+    bytes += self->columns[i].cells[self->row].size;
   return bytes;
 }
 
 static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
   const lm_formula *formula = self->formula;
-  lm_arena *arena = lm_batch_arena(batch);
-  uint32_t *rows = lm_alloc(arena, batch->rows, sizeof *rows);
-  lm_cell *cells = lm_batch_add(batch, formula->type);
-  if (!rows || !cells)
+  self->arena = lm_batch_arena(batch);
+  if (!(self->results = lm_batch_add(batch, formula->type)))
     return lm_no_memory(err);
   for (size_t i = 0; i < formula->count; i++)
     self->columns[i] = batch->columns[formula->inputs[i].slot];
-  lm_calls calls = {self->columns, formula->count, formula->type};
-  self->row = rows;
-  self->last = rows + lm_memo_recall(&self->memo, calls, batch->rows, arena, cells, rows);
+  self->row = 0;
+  self->rows = batch->rows;
   sqlite3_reset(self->statement);
   size_t bytes = 0, allowed = SPARE_BYTES;
   int result;
   while ((result = sqlite3_step(self->statement)) == SQLITE_ROW) {
-    LM_TRY(read_result(self, arena, &cells[*self->row], err));
-    bytes += cells[*self->row].size;
+    lm_cell *cell = &self->results[self->row];
+    LM_TRY(read_result(self, self->arena, cell, err));
+    bytes += cell->size;
     allowed += MOST_GROWTH * input_bytes(self);
     if (bytes > allowed && formula->type == LM_TEXT)
       return lm_fail(err, LM_EINPUT, "sql: no batch holds the values of %.80s", formula->sql);
-    lm_memo_note(&self->memo, calls, *self->row, cells[*self->row]);
+    if (self->key.size && cell->size <= SHORT)
+      lm_memo_keep(&self->memo, LM_BYTES, self->key,
+                   (lm_result){.type = formula->type, .cell = *cell});
   }
   return result == SQLITE_DONE ? LM_OK : failure(self, err);
 }
