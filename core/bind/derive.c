@@ -11,8 +11,7 @@ static int new_group(lua_State *L) {
   lua_settop(L, 3);
   lm_group *group = lm_push_step(L, sizeof *group, lm_group_run);
   lm_grouping *grouping = &group->grouping;
-  lm_error err;
-  lm_check(L, lm_group_open(group, &err), &err);
+  lm_group_open(group);
   group->limit = lm_check_size(L, 3);
   grouping->key = lm_check_slot(L, 1, &group->step);
   grouping->count = (size_t)luaL_len(L, 2);

@@ -3,46 +3,24 @@
 enum { MAX_BYTES = 8 << 20, PAUSE_BATCHES = 1024 };
 
 static void close_group(lm_step *step) {
-  lm_group *group = (lm_group *)step;
-  for (lm_group_tally *tally = group->idle, *next; tally; tally = next) {
-    next = tally->next;
-    lm_release(tally);
-  }
-  pthread_mutex_destroy(&group->lock);
+  lm_idle_close(&((lm_group *)step)->idle);
 }
 
-lm_status lm_group_open(lm_group *group, lm_error *err) {
-  if (pthread_mutex_init(&group->lock, NULL))
-    return lm_no_memory(err);
+void lm_group_open(lm_group *group) {
+  group->idle = LM_NONE_IDLE;
   group->step.close = close_group;
-  return LM_OK;
 }
 
 static bool is_paused(lm_group *group) {
-  pthread_mutex_lock(&group->lock);
-  bool paused = group->pause > 0;
-  group->pause -= paused;
-  pthread_mutex_unlock(&group->lock);
-  return paused;
-}
-
-static lm_group_tally *borrow(lm_group *group) {
-  pthread_mutex_lock(&group->lock);
-  lm_group_tally *tally = group->idle;
-  group->idle = tally ? tally->next : NULL;
-  pthread_mutex_unlock(&group->lock);
-  return tally;
+  return atomic_load(&group->pause) > 0 && atomic_fetch_sub(&group->pause, 1) > 0;
 }
 
 /* `full` is the tally that this one follows, if any. Unless that halved its rows, there are too
  * many keys for the next to do better. */
 static void put_back(lm_group *group, lm_group_tally *tally, const lm_group_tally *full) {
-  pthread_mutex_lock(&group->lock);
-  tally->next = group->idle;
-  group->idle = tally;
+  lm_idle_put(&group->idle, &tally->head);
   if (full && full->rows < 2 * full->groups)
-    group->pause = PAUSE_BATCHES;
-  pthread_mutex_unlock(&group->lock);
+    atomic_store(&group->pause, PAUSE_BATCHES);
 }
 
 static lm_status group_batch(const lm_group *group, lm_batch *batch, lm_error *err) {
@@ -56,7 +34,7 @@ static lm_status group_batch(const lm_group *group, lm_batch *batch, lm_error *e
 }
 
 static lm_status gather_batch(lm_group *group, lm_batch *batch, lm_error *err) {
-  lm_group_tally *tally = borrow(group), *full = NULL;
+  lm_group_tally *tally = lm_idle_take(&group->idle), *full = NULL;
   if (!tally || tally->groups + batch->rows > tally->capacity || tally->bytes > MAX_BYTES) {
     full = tally;
     tally = lm_group_tally_new(&group->grouping, lm_max(group->limit, batch->rows), true);
@@ -80,7 +58,7 @@ lm_status lm_group_run(lm_step *step, lm_batch *batch, lm_error *err) {
 }
 
 lm_status lm_group_rest(lm_group *group, lm_batch *batch, lm_error *err) {
-  lm_group_tally *tally = borrow(group);
+  lm_group_tally *tally = lm_idle_take(&group->idle);
   lm_status status = tally ? lm_group_tally_give(tally, batch, err) : LM_OK;
   lm_release(tally);
   return status;

@@ -5,8 +5,6 @@
 #include "derive/tally.h"
 #include "table/step.h"
 
-#include <pthread.h>
-
 /* Without a `limit`, it groups each batch by itself. With one, it thins rows out before they are
  * sorted: each thread gathers up to that many groups over many batches, and passes them on in
  * place of some later batch. A key may then come out many times, and in no particular order. */
@@ -14,14 +12,13 @@ typedef struct {
   lm_step step;
   lm_grouping grouping;
   size_t limit;
-  pthread_mutex_t lock;
-  lm_group_tally *idle; /* The tallies that no thread is filling. */
-  size_t pause;         /* For this many more batches, gathering is not worth trying. */
+  lm_idle idle;     /* The tallies that no thread is filling. */
+  atomic_int pause; /* For this many more batches, gathering is not worth trying. */
 } lm_group;
 lm_step_run lm_group_run;
 
 /* Makes the step ready to run. */
-LM_MUST_CHECK lm_status lm_group_open(lm_group *group, lm_error *err);
+void lm_group_open(lm_group *group);
 
 /* Once all batches have passed, puts some of the groups still held into `batch`. If there are
  * none, it leaves the batch as it is. */

@@ -20,7 +20,7 @@ lm_group_tally *lm_group_tally_new(const lm_grouping *grouping, size_t capacity,
   lm_group_tally *tally = lm_shared_new(sizeof *tally, NULL);
   if (!tally)
     return NULL;
-  lm_arena *arena = &tally->shared.arena;
+  lm_arena *arena = &tally->head.shared.arena;
   size_t size = 2;
   while (size < 2 * capacity)
     size *= 2;
@@ -47,10 +47,10 @@ lm_group_tally *lm_group_tally_new(const lm_grouping *grouping, size_t capacity,
 /* Sets `*kept` to a cell that lasts as long as the tally needs it. */
 static const char *keep(lm_group_tally *tally, lm_type type, lm_cell cell, lm_cell *kept) {
   if (tally->copies && !lm_is_fixed(type)) {
-    char *to = lm_reserve(&tally->shared.arena, cell.size);
+    char *to = lm_reserve(&tally->head.shared.arena, cell.size);
     if (!to)
       return lm_out_of_memory;
-    lm_commit(&tally->shared.arena, lm_copy(to, cell.text, cell.size));
+    lm_commit(&tally->head.shared.arena, lm_copy(to, cell.text, cell.size));
     tally->bytes += cell.size;
     cell.text = to;
   }
@@ -111,7 +111,7 @@ typedef struct {
 } intake;
 
 static const char *add_to_sum(intake in, size_t group, lm_cell cell) {
-  lm_arena *arena = &in.tally->shared.arena;
+  lm_arena *arena = &in.tally->head.shared.arena;
   lm_cell *so_far = &in.state->cells[group];
   lm_sum *sum = &in.state->sums[group];
   if (!so_far->size)
@@ -159,7 +159,7 @@ static const char *take_extremes(intake in, bool largest) {
 }
 
 static const char *take_lists(intake in) {
-  lm_arena *arena = &in.tally->shared.arena;
+  lm_arena *arena = &in.tally->head.shared.arena;
   bool fixed = lm_is_fixed(in.state->type);
   for (size_t row = 0, end = 0; row < in.rows; row = end) {
     size_t most = 0;
@@ -214,7 +214,7 @@ static const char *spell_sums(lm_group_tally *tally, lm_group_state *state) {
   const char *reason = NULL;
   for (size_t group = 0; group < tally->groups && !reason; group++)
     if (state->cells[group].text == summing)
-      reason = lm_sum_total(&state->sums[group], &tally->shared.arena, &state->cells[group]);
+      reason = lm_sum_total(&state->sums[group], &tally->head.shared.arena, &state->cells[group]);
   return reason;
 }
 

@@ -4,6 +4,7 @@
 #ifndef LM_DERIVE_TALLY_H
 #define LM_DERIVE_TALLY_H
 
+#include "base/idle.h"
 #include "table/batch.h"
 
 typedef enum {
@@ -28,9 +29,8 @@ typedef struct {
 
 typedef struct lm_group_state lm_group_state;
 
-typedef struct lm_group_tally lm_group_tally;
-struct lm_group_tally {
-  lm_shared shared;
+typedef struct {
+  lm_idler head;
   const lm_grouping *grouping;
   size_t groups, capacity;
   size_t rows;  /* How many it has taken. */
@@ -40,8 +40,7 @@ struct lm_group_tally {
   lm_group_state *states; /* One for each aggregate. */
   uint64_t *entries;      /* Half of a key's hash, above its group's number from 1; or 0. */
   size_t mask;
-  lm_group_tally *next; /* For its owner's use. */
-};
+} lm_group_tally;
 
 /* A tally with room for `capacity` groups, or NULL. Release it with lm_release. */
 lm_group_tally *lm_group_tally_new(const lm_grouping *grouping, size_t capacity, bool copies);

@@ -14,8 +14,8 @@ enum { SPARE_BYTES = 4 << 20, MOST_GROWTH = 2 };
 enum { SHORT = 62 };
 
 /* A connection, its one table and that table's one cursor. */
-struct lm_evaluator {
-  lm_shared shared;
+typedef struct {
+  lm_idler head;
   const lm_formula *formula;
   lm_database *connection;
   sqlite3_stmt *statement;
@@ -28,8 +28,7 @@ struct lm_evaluator {
   lm_memo memo;
   lm_cell key; /* That row's inputs, or null if they are too long. */
   char key_room[SHORT + LM_SLACK];
-  lm_evaluator *next;
-};
+} lm_evaluator;
 
 static lm_evaluator *owner_of(sqlite3_vtab_cursor *cursor) {
   return (lm_evaluator *)(void *)((char *)cursor - offsetof(lm_evaluator, cursor));
@@ -154,7 +153,8 @@ static lm_status new_evaluator(const lm_formula *formula, lm_evaluator **out, lm
                                         .xColumn = column,
                                         .xRowid = rowid};
   lm_evaluator *self = *out = lm_shared_new(sizeof *self, close_evaluator);
-  if (!self || !(self->columns = lm_alloc(&self->shared.arena, formula->count, sizeof(lm_column))))
+  if (!self ||
+      !(self->columns = lm_alloc(&self->head.shared.arena, formula->count, sizeof(lm_column))))
     return lm_no_memory(err);
   self->formula = formula;
   LM_TRY(lm_sql_connect(&self->connection, err));
@@ -229,39 +229,31 @@ static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
 
 lm_status lm_formula_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_formula *formula = (lm_formula *)step;
-  pthread_mutex_lock(&formula->lock);
-  lm_evaluator *evaluator = formula->idle;
-  formula->idle = evaluator ? evaluator->next : NULL;
-  pthread_mutex_unlock(&formula->lock);
+  lm_evaluator *evaluator = lm_idle_take(&formula->idle);
   lm_status status = evaluator ? LM_OK : new_evaluator(formula, &evaluator, err);
   if (status || (status = evaluate(evaluator, batch, err))) {
     lm_release(evaluator);
     return status;
   }
-  pthread_mutex_lock(&formula->lock);
-  evaluator->next = formula->idle;
-  formula->idle = evaluator;
-  pthread_mutex_unlock(&formula->lock);
+  lm_idle_put(&formula->idle, &evaluator->head);
   return LM_OK;
 }
 
 static void close_formula(lm_step *step) {
-  lm_formula *formula = (lm_formula *)step;
-  for (lm_evaluator *evaluator = formula->idle, *after; evaluator; evaluator = after) {
-    after = evaluator->next;
-    lm_release(evaluator);
-  }
-  pthread_mutex_destroy(&formula->lock);
+  lm_idle_close(&((lm_formula *)step)->idle);
 }
 
 /* Only an aggregate makes a row of none. */
 lm_status lm_formula_open(lm_formula *formula, lm_error *err) {
-  if (pthread_mutex_init(&formula->lock, NULL))
-    return lm_no_memory(err);
+  formula->idle = LM_NONE_IDLE;
   formula->step.close = close_formula;
-  LM_TRY(new_evaluator(formula, &formula->idle, err));
-  int result = sqlite3_step(formula->idle->statement);
+  lm_evaluator *evaluator;
+  lm_status status = new_evaluator(formula, &evaluator, err);
+  if (evaluator)
+    lm_idle_put(&formula->idle, &evaluator->head);
+  LM_TRY(status);
+  int result = sqlite3_step(evaluator->statement);
   if (result == SQLITE_ROW)
     return lm_fail(err, LM_EINPUT, "sql: %.80s holds an aggregate", formula->sql);
-  return result == SQLITE_DONE ? LM_OK : failure(formula->idle, err);
+  return result == SQLITE_DONE ? LM_OK : failure(evaluator, err);
 }

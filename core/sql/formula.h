@@ -3,10 +3,9 @@
 #ifndef LM_SQL_FORMULA_H
 #define LM_SQL_FORMULA_H
 
+#include "base/idle.h"
 #include "sql/limit.h"
 #include "table/step.h"
-
-#include <pthread.h>
 
 typedef struct {
   const char *name;
@@ -14,8 +13,6 @@ typedef struct {
   lm_type type;
   const char *zone; /* It is declared as a column of a table in this zone is. If NULL, it is not. */
 } lm_formula_input;
-
-typedef struct lm_evaluator lm_evaluator;
 
 /* Adds a column of `type`. The expression must give the same value for the same inputs. It fails
  * at the time limit, and on a batch whose text it would make far larger than its inputs are. */
@@ -29,8 +26,7 @@ typedef struct {
    * that SQLite would not get back from its cell, such as empty text. */
   size_t place;
   lm_time_limit limit;
-  pthread_mutex_t lock;
-  lm_evaluator *idle;
+  lm_idle idle; /* The connections that no thread is using. */
 } lm_formula;
 lm_step_run lm_formula_run;
 
