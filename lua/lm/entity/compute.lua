@@ -25,7 +25,7 @@ return function(job)
     return job:read(stored, selection)
   end
   local resolution = job.declaration.resolution and require "lm.resolve.compute"(job, plan)
-  local loaded = lookups.load(plan, read)
+  local loaded <close> = lookups.load(plan, read)
   local fused <close> = fusion.fuse(plan, read, resolution)
   local flow <close> = lookups.add(plan, fused, read, loaded)
   decided.overrule_lookups(plan, flow)

@@ -64,14 +64,21 @@ local function load(plan, planned, read)
   return { index = index, width = width }
 end
 
---- Reads the tables that fit in memory now, and gives them by their lookups' numbers. Done before
---- the sources are sorted, this has the first claim on the budget: a sort that spills costs less
---- than a lookup that does.
+---@param loaded table<integer, lm.LoadedLookup>
+local function close_all(loaded)
+  for _, one in pairs(loaded) do
+    one.index:close()
+  end
+end
+
+--- Reads the tables that fit in memory now, and gives them by their lookups' numbers, for the caller
+--- to close. Done before the sources are sorted, this has the first claim on the budget: a sort that
+--- spills costs less than a lookup that does.
 ---@param plan lm.EntityPlan
 ---@param read lm.ReadTable
 ---@return table<integer, lm.LoadedLookup>
 function lookups.load(plan, read)
-  local loaded = {}
+  local loaded = setmetatable({}, { __close = close_all })
   for number, planned in ipairs(plan.lookups) do
     loaded[number] = budget.within(load, plan, planned, function(stored, selection)
       local rows = read(stored, selection)
