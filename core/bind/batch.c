@@ -217,19 +217,7 @@ static int batch_fault(lua_State *L) {
   return 0;
 }
 
-static void set_cell(lua_State *L, const lm_fault *fault, size_t slot) {
-  lm_push_printed(L, fault->columns[slot].type, fault->columns[slot].cells[fault->row]);
-  lua_rawseti(L, -2, (lua_Integer)slot + 1);
-}
-
-static bool has_all(const lm_fault *fault, lm_slots slots) {
-  for (size_t i = 0; i < slots.count; i++)
-    if (slots.at[i] >= fault->width || !fault->columns[slots.at[i]].cells[fault->row].size)
-      return false;
-  return slots.count > 0;
-}
-
-static void push_fault(lua_State *L, const lm_fault *fault, lm_slots enough) {
+static void push_fault(lua_State *L, const lm_fault *fault) {
   lua_createtable(L, 0, 4);
   lua_pushstring(L, fault->reason);
   lua_setfield(L, -2, "reason");
@@ -240,15 +228,14 @@ static void push_fault(lua_State *L, const lm_fault *fault, lm_slots enough) {
     lua_setfield(L, -2, "slot");
   }
   lua_createtable(L, (int)fault->width, 0);
-  bool brief = has_all(fault, enough);
-  for (size_t i = 0; i < (brief ? enough.count : fault->width); i++)
-    set_cell(L, fault, brief ? enough.at[i] : i);
-  if (brief && fault->slot < fault->width)
-    set_cell(L, fault, fault->slot);
+  for (size_t slot = 0; slot < fault->width; slot++) {
+    lm_push_printed(L, fault->columns[slot].type, fault->columns[slot].cells[fault->row]);
+    lua_rawseti(L, -2, (lua_Integer)slot + 1);
+  }
   lua_setfield(L, -2, "cells");
 }
 
-/* batch:take_faults(all?, enough?) -> faults | nil */
+/* batch:take_faults(all?) -> faults | nil */
 static int batch_take_faults(lua_State *L) {
   lm_batch *batch = lm_check_batch(L, 1);
   size_t count, taken = 0;
@@ -257,12 +244,9 @@ static int batch_take_faults(lua_State *L) {
     taken++;
   if (!taken)
     return 0;
-  lm_slots enough = {0};
-  if (!lua_isnoneornil(L, 3))
-    enough = lm_check_slot_list(L, 3, lm_batch_arena(batch));
   lua_createtable(L, (int)taken, 0);
   for (size_t i = 0; i < taken; i++) {
-    push_fault(L, &faults[i], enough);
+    push_fault(L, &faults[i]);
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
   batch->faults.size -= taken * sizeof *faults;

@@ -27,7 +27,7 @@ local steps = require "lm.core.step"
 ---@field bounded? boolean Loading more of it than the budget allows ends a `budget.within`.
 ---@field sparse? boolean Its batches have so few rows that sharing them among threads would not pay.
 ---@field on_faults? fun(faults: lm.Fault[]) Takes settled faults. Without it, the first fault is raised.
----@field fault_slots? integer[] If a row has these cells, its faults bring no others but the bad one.
+---@field before_faults? fun(batch: lm.Batch) May take them first, in a quicker way.
 ---@field private source lm.Pull
 ---@field private steps lm.Step[] Those after the last Lua stage.
 ---@field private wrapper? fun(pull: lm.Pull): lm.Pull
@@ -174,7 +174,10 @@ Flow.__close = Flow.close
 ---@param batch lm.Batch
 ---@private
 function Flow:check_faults(batch)
-  local faults = batch:take_faults(not self.on_faults, self.fault_slots)
+  if self.before_faults then
+    self.before_faults(batch)
+  end
+  local faults = batch:take_faults(not self.on_faults)
   if faults and self.on_faults then
     self.on_faults(faults)
   elseif faults then

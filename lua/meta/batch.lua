@@ -68,9 +68,8 @@ function Batch:fault(row, slot, reason) end
 
 --- Removes and returns the settled faults, or with `all` every one.
 ---@param all? boolean
----@param enough? integer[] If a row has these cells, its faults bring no others but the bad one.
 ---@return lm.Fault[]?
-function Batch:take_faults(all, enough) end
+function Batch:take_faults(all) end
 
 --- What an encoding step wrote.
 ---@return string

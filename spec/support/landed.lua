@@ -12,7 +12,8 @@ return function(fields, flow)
   function context.notify(note)
     table.insert(result.notes, note)
   end
-  function context.reject(rejects)
+  function context.reject(batch)
+    local rejects = require("lm.store.rejects").list(batch)
     table.move(rejects, 1, #rejects, #result.rejects + 1, result.rejects)
   end
   local rows, account = land(context, flow)

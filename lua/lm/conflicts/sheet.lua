@@ -32,7 +32,11 @@ local function ignore() end
 local function landed(fields, reject, flow)
   fields.name, fields.on_error = "decisions", "reject"
   local connector = declared("node", "connector", fields)
-  return (land({ connector = connector, seen = {}, saw = {}, skipped = 0, notify = ignore, reject = reject }, flow))
+  local context = { connector = connector, seen = {}, saw = {}, skipped = 0, notify = ignore }
+  function context.reject(batch)
+    reject(require("lm.store.rejects").list(batch))
+  end
+  return (land(context, flow))
 end
 
 ---@param rejects lm.Reject[]

@@ -5,6 +5,7 @@ local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
 local log = require "lm.store.log"
 local names = require "lm.names"
+local rejects = require "lm.store.rejects"
 local system = require "lm.core.system"
 
 --- A dry run looks at local files, which is harmless, but asks no server and runs no program.
@@ -157,7 +158,7 @@ return function(job)
   local afresh = starts_afresh(job, source)
   forget_unmasked(job)
   if not job.dry and (afresh or connector.mode == "upsert" or job.run.forgets) then
-    log.clear_rejects(job.session, job.node.place)
+    rejects.clear(job.session, job.node.place)
   end
   local hooks = job.redeclared and landing.describe_hooks(connector) or job.state.hooks
   local totals = bring(job, source, afresh)

@@ -1,6 +1,6 @@
 --- What every way of bringing rows into a connector's table has in common.
 local keys = require "lm.core.key"
-local log = require "lm.store.log"
+local rejects = require "lm.store.rejects"
 local steps = require "lm.core.step"
 
 local landing = {}
@@ -13,9 +13,9 @@ local PROVENANCE = { "file", "line" }
 ---@return lm.LandContext
 function landing.context(job, connector, seen)
   local context = { connector = connector, seen = seen, saw = {}, skipped = 0, notify = job.notify }
-  function context.reject(rejects)
+  function context.reject(batch)
     if not job.dry then
-      log.add_rejects(job.session, job.node.place, rejects)
+      rejects.add(job.session, job.node.place, batch)
     end
   end
   return context

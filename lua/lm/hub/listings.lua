@@ -3,7 +3,7 @@ local Flow = require "lm.flow"
 local errors = require "lm.errors"
 local log = require "lm.store.log"
 local paths = require "lm.paths"
-local settings = require "lm.settings"
+local rejects = require "lm.store.rejects"
 local steps = require "lm.core.step"
 
 ---@type table<string, fun(session: lm.Session, catalog: lm.Catalog, argument?: string): lm.Flow>
@@ -65,18 +65,19 @@ end
 function listings.rejects(session, catalog, name)
   local spelled = "table file line:bigint action column value reason raw"
   return Flow.chain("rejects", columns(spelled), chosen(catalog, name), function(node)
-    local next_page = log.rejects(session, node.place, settings.chunk_rows)
-    return Flow.new("rejects", columns(spelled), function()
-      local page = next_page()
+    local stored = rejects.read(session, node.place)
+    local pull = stored:pull()
+    local flow = Flow.new("rejects", columns(spelled), function()
+      local batch <close> = pull()
+      local page = batch and rejects.list(batch, stored.columns)
       for _, reject in ipairs(page or {}) do
         ---@cast reject table
         reject.table, reject.file = node.place, reject.file and paths.show(reject.file)
-        for key, value in pairs(reject) do
-          reject[key] = type(value) == "string" and errors.escaped(value) or value
-        end
       end
       return page and Flow.batch_of(columns(spelled), page)
     end)
+    flow:own(stored)
+    return flow
   end)
 end
 

@@ -2,8 +2,8 @@
 local budget = require "lm.spill.budget"
 local fields = require "lm.join.fields"
 local joined = require "lm.join.joined"
-local log = require "lm.store.log"
 local names = require "lm.names"
+local rejects = require "lm.store.rejects"
 
 --- Whether the types of a join's columns depend on what `into` returns.
 ---@param declaration lm.Declaration
@@ -58,7 +58,7 @@ return function(job)
       return nil
     end
   else
-    log.clear_rejects(job.session, job.node.place)
+    rejects.clear(job.session, job.node.place)
   end
   local database <close> = remote and require("lm.join.database").open(declaration.right.table, declaration.zone) or nil
   local plan = joined.plan(job, database)

@@ -1,9 +1,9 @@
 --- The stages of a stored join, whether all its rows are wanted or a few.
 local Pairing = require "lm.join.pairing"
 local declare = require "lm.manifest.declare"
-local log = require "lm.store.log"
 local make_plan = require "lm.join.plan"
 local make_rows = require "lm.join.rows"
+local rejects = require "lm.store.rejects"
 
 local joined = {}
 
@@ -62,8 +62,9 @@ function joined.rows(job, plan, paired, stats, layout)
   if not (plan.declaration.into and layout) then
     return paired
   end
-  return require "lm.join.into"(plan, paired, layout, stats, function(rejects)
-    log.add_rejects(job.session, job.node.place, rejects)
+  return require "lm.join.into"(plan, paired, layout, stats, function(list)
+    local batch <close> = rejects.batch(list)
+    rejects.add(job.session, job.node.place, batch)
   end)
 end
 

@@ -2,6 +2,7 @@
 local Rejects = require "lm.land.rejects"
 local Stop = require "lm.land.stop"
 local declare = require "lm.manifest.declare"
+local rejects = require "lm.store.rejects"
 local secrets = require "lm.land.secrets"
 local steps = require "lm.core.step"
 
@@ -13,7 +14,7 @@ local steps = require "lm.core.step"
 ---@field edited? boolean The table has edits that the same input, landed again, would undo.
 ---@field skipped integer Lines that are not rows (titles, blank lines), for the source to add to.
 ---@field notify fun(message: string) Tells the user something that is not a failure.
----@field reject fun(rejects: lm.Reject[]) Keeps what was set aside or emptied.
+---@field reject fun(rejects: lm.Batch) Keeps what was set aside or emptied (lm.store.rejects).
 ---@field is_masked? fun(name: string): boolean For hooks: whether a column's values may not be shown.
 ---@field originals? lm.Column[] For hooks: the columns as the source gave them.
 ---@field choices? { all: integer, late: integer } For hooks: how many columns' readings they have had to find.
@@ -38,15 +39,6 @@ local steps = require "lm.core.step"
 ---@field masks? boolean Its `column`s are secrets.
 ---@field links? fun(hook: lm.Declaration): string[][] Columns that share values. Default: `column` and `into`.
 ---@field opaque? fun(hook: lm.Declaration): boolean Whether it may move values between any columns.
-
----@class lm.Reject
----@field file? string
----@field line? integer
----@field action "rejected"|"emptied"
----@field column? string
----@field value? string
----@field reason string
----@field raw? string
 
 --- read + added = landed + filtered + rejected
 ---@class lm.Account
@@ -95,6 +87,13 @@ function Landing:settler(policy, hook)
   end
 end
 
+---@param batch lm.Batch Of rejects.
+function Landing:keep(batch)
+  local _batch <close> = batch
+  self.emptied = self.emptied + rejects.emptied(batch)
+  self.context.reject(batch)
+end
+
 ---@param faults lm.Fault[] Of one batch, stage by stage.
 function Landing:take_faults(faults)
   local kept = {}
@@ -104,12 +103,11 @@ function Landing:take_faults(faults)
     if stage.policy == "stop" then
       self.stop:note(reject)
     else
-      self.emptied = self.emptied + (reject.action == "emptied" and 1 or 0)
       kept[#kept + 1] = reject
     end
   end
   if kept[1] then
-    self.context.reject(kept)
+    self:keep(rejects.batch(kept))
   end
 end
 
@@ -164,7 +162,12 @@ return function(context, flow)
     return false
   end
   context.originals = table.move(flow.columns, 1, #flow.columns, 1, {})
-  flow.fault_slots = landing.rejects:enough()
+  function flow.before_faults(batch)
+    local taken = landing.rejects:take(batch, landing.stages)
+    if taken then
+      landing:keep(taken)
+    end
+  end
   function flow.on_faults(faults)
     landing:take_faults(faults)
   end

@@ -24,16 +24,12 @@ local function json(text)
   return text and '"' .. text:gsub('[\0-\31"\\]', ESCAPES) .. '"' or "null"
 end
 
---- Spells out the bytes past ASCII in what is not UTF-8, so that a cell can hold it.
----@param text? string
----@return string?
-local function valid(text)
-  if not text or utf8.len(text) then
-    return text
-  end
-  return (text:gsub("[\128-\255]", function(byte)
-    return ("\\x%02X"):format(byte:byte())
-  end))
+---@param stage lm.Stage
+---@param slot? integer
+---@return "rejected"|"emptied" action
+---@return string? column
+local function label(stage, slot)
+  return stage.policy == "empty" and slot and "emptied" or "rejected", slot and (stage.names[slot] or stage.column)
 end
 
 ---@param flow lm.Flow As the source gave it.
@@ -47,11 +43,20 @@ function Rejects.new(flow, is_masked)
   return self
 end
 
---- The slots that are all it needs of a row that has each of them, if any are.
----@return integer[]?
-function Rejects:enough()
+--- Takes a batch's faults all at once, if they hide no secret and stop nothing.
+---@param batch lm.Batch
+---@param stages lm.Stage[]
+---@return lm.Batch? rejects
+function Rejects:take(batch, stages)
   local hidden = self.hidden
-  return not self.is_masked and hidden.raw and hidden.line and { hidden.raw, hidden.line, hidden.file } or nil
+  if self.is_masked or not (hidden.raw and hidden.line) then
+    return nil
+  end
+  return require("lm.core.reject").take(batch, function(tag, slot)
+    if stages[tag].policy ~= "stop" then
+      return label(stages[tag], slot)
+    end
+  end, hidden.raw, hidden.line, hidden.file)
 end
 
 --- Notes which of these columns' slots hold secrets.
@@ -122,17 +127,17 @@ end
 ---@param stage lm.Stage
 ---@return lm.Reject
 function Rejects:describe(fault, stage)
-  local cells, column = fault.cells, fault.slot and (stage.names[fault.slot] or stage.column)
+  local cells, action, column = fault.cells, label(stage, fault.slot)
   local value = cells[fault.slot]
   local secret = value and self.is_masked and (not column or self.is_masked(column))
   return {
     file = cells[self.hidden.file],
     line = tonumber(cells[self.hidden.line]),
-    action = stage.policy == "empty" and fault.slot and "emptied" or "rejected",
+    action = action,
     column = column,
-    value = secret and MASKED or valid(value),
-    reason = valid(self.is_masked and self:reason(fault) or fault.reason),
-    raw = valid(self:raw(cells, not stage.hook and not fault.slot)),
+    value = secret and MASKED or value,
+    reason = errors.escaped(self.is_masked and self:reason(fault) or fault.reason),
+    raw = self:raw(cells, not stage.hook and not fault.slot),
   }
 end
 

@@ -96,19 +96,6 @@ function checksums.row(database, name, columns, id)
   return database:run(("SELECT %s FROM %s WHERE id = ?"):format(columns, name), id)[1] or fail(database, name)
 end
 
---- The same for several whole rows, in the order of `ids`.
----@param database lm.Database
----@param name string
----@param ids (integer|string)[]
----@return table<string, any>[]
-function checksums.rows(database, name, ids)
-  local sql = ("SELECT found.* FROM json_each(?) AS sought CROSS JOIN %s AS found ON found.id = sought.value"):format(
-    name
-  )
-  local rows = database:run(sql, "[" .. table.concat(ids, ",") .. "]")
-  return #rows == #ids and rows or fail(database, name)
-end
-
 --- The tables that are not as they were written.
 ---@param database lm.Database
 ---@return string[]

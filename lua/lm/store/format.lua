@@ -32,9 +32,7 @@ CREATE TABLE decisions (
   id INTEGER PRIMARY KEY, place TEXT NOT NULL, row BLOB NOT NULL, key TEXT NOT NULL, "column" TEXT NOT NULL, value TEXT,
   source TEXT, reason TEXT NOT NULL, author TEXT, time TEXT NOT NULL, seen TEXT NOT NULL, basis TEXT NOT NULL);
 CREATE INDEX decisions_by_cell ON decisions (place, row, "column");
-CREATE TABLE rejects (
-  id INTEGER PRIMARY KEY, place TEXT NOT NULL, file TEXT, line INTEGER, action TEXT NOT NULL,
-  "column" TEXT, value TEXT, reason TEXT NOT NULL, raw TEXT);
+CREATE TABLE rejects (id INTEGER PRIMARY KEY, place TEXT NOT NULL, data BLOB NOT NULL);
 ]]
 
 ---@param database lm.Database
