@@ -1,0 +1,87 @@
+--- Tables of awkward values, and the answers to queries on them with a plan and without.
+local hubs = require "spec.support.hubs"
+local lm = require "lm"
+local plan = require "lm.sql.plan"
+
+local plans = {}
+
+function plans.pick(list)
+  return list[math.random(#list)]
+end
+
+--- The items of a text, which has semicolons between them.
+function plans.list_of(text)
+  local list = {}
+  for item in text:gmatch "%s*([^;]+)" do
+    list[#list + 1] = item:find "%S" and item or nil
+  end
+  return list
+end
+
+local pick, list_of = plans.pick, plans.list_of
+
+local CELLS = {
+  s = { "a", "A", "ab", "b%", "é", "É", "10", "9", "9.0", "x y", "a\0b", ("long "):rep(20) .. "AB" },
+  n = { -3, 0, 1, 2, 9, 10, 100 },
+  d = list_of "-12.5; -0.001; 0; 0.5; 1; 2; 9; 10; 10.01; 123456789012345678901234567890123456789.5",
+  at = list_of "2026-07-03T22:30:00Z; 2026-07-03T09:00:00.5Z; 2026-07-03T09:00:00Z; 2025-12-31T23:30:00Z",
+  day = list_of "2026-07-03; 2026-07-04; 2026-01-01; 1969-12-31",
+  b = { true, false },
+}
+local READERS = { d = lm.decimal, at = lm.time, day = lm.date }
+
+local function rows(count)
+  local list = {}
+  for k = 1, count do
+    list[k] = { k = k }
+    for _, name in ipairs { "s", "n", "d", "at", "day", "b" } do
+      local cell = pick(CELLS[name])
+      if math.random(6) > 1 then
+        list[k][name] = READERS[name] and READERS[name](cell) or cell
+      end
+    end
+  end
+  return list
+end
+
+--- A hub with the tables `e` (patched, and with conflicts), `other` and `many`.
+function plans.open()
+  local _ <close> = hubs.tuned { chunk_rows = 7 }
+  math.randomseed(10)
+  local columns = { "k", "s", "n", "d", "at", "day", "b" }
+  local feed = hubs.feed("feed", columns, rows(60), { mode = "upsert", key = { "k" } })
+  local disputing = { table = hubs.feed("disputing", { "k", "s" }, { { k = 1, s = "no" }, { k = 9, s = "no" } }) }
+  local hub = hubs.open()
+  hub:build {
+    lm.entity { name = "E", match = { "k" }, zone = "Europe/Paris", sources = { { table = feed }, disputing } },
+    lm.entity { name = "Other", match = { "k" }, sources = { { table = hubs.feed("more", columns, rows(25)) } } },
+    hubs.feed("many", columns, rows(6000)),
+  }
+  hub:upsert("feed", rows(3))
+  hub:remove("feed", { { k = 20 } })
+  return hub
+end
+
+--- A query's lines or else its refusal, whether it succeeded, and whether it had a plan.
+function plans.answer(hub, query, is_ordered, may_plan)
+  local planned = false
+  package.loaded["lm.sql.plan"] = function(...)
+    local flow = may_plan and plan(...) or nil
+    planned = flow ~= nil
+    return flow
+  end
+  local done, text = pcall(function()
+    return hubs.text(hub:sql_flow(query))
+  end)
+  package.loaded["lm.sql.plan"] = plan
+  local lines = {}
+  for line in tostring(text):gmatch "[^\n]*" do
+    lines[#lines + 1] = line
+  end
+  if not is_ordered then
+    table.sort(lines)
+  end
+  return table.concat(lines, "\n"), done, planned
+end
+
+return plans
