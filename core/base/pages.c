@@ -155,15 +155,6 @@ void *lm_pages_new(size_t size) {
   return fits ? pages : new_in_file(size);
 }
 
-void lm_pages_prepare(void) {
-  pthread_mutex_lock(&lock);
-  bool wanted = spare_count < 2 && can_spare(LM_PIECE), fits;
-  pthread_mutex_unlock(&lock);
-  void *pages = wanted ? new_in_memory(LM_PIECE, &fits) : NULL;
-  if (pages)
-    lm_pages_free(pages, LM_PIECE);
-}
-
 void lm_pages_free(void *pages, size_t size) {
   pthread_mutex_lock(&lock);
   mapping **link = &in_files;

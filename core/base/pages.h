@@ -16,9 +16,6 @@ void lm_pages_limit(size_t whole, size_t part);
 /* `size` is a multiple of LM_PIECE. NULL when there is neither memory nor room on disk. */
 void *lm_pages_new(size_t size);
 
-/* Gets a piece ready on this thread, for another that is about to ask for many. */
-void lm_pages_prepare(void);
-
 void lm_pages_free(void *pages, size_t size);
 
 #endif

@@ -27,3 +27,15 @@ void lm_release(void *object) {
   lm_arena_free(&shared->arena);
   free(shared);
 }
+
+bool lm_hold(lm_buffer *list, void *object) {
+  lm_append(list, &object, sizeof object);
+  if (!list->failed)
+    lm_retain(object);
+  return !list->failed;
+}
+
+void lm_release_all(const lm_buffer *list) {
+  for (size_t i = 0; i < list->size / sizeof(void *); i++)
+    lm_release(((void **)(void *)list->bytes)[i]);
+}

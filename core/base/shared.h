@@ -2,7 +2,7 @@
 #ifndef LM_SHARED_H
 #define LM_SHARED_H
 
-#include "base/arena.h"
+#include "base/buffer.h"
 
 #include <stdatomic.h>
 
@@ -21,5 +21,11 @@ void *lm_retain(void *object);
 
 /* Drops an owner, and with the last one the object. Accepts NULL. */
 void lm_release(void *object);
+
+/* Makes a list an owner of the object. False without memory. */
+bool lm_hold(lm_buffer *list, void *object);
+
+/* Drops all that a list holds. */
+void lm_release_all(const lm_buffer *list);
 
 #endif

@@ -1,5 +1,7 @@
 #include "base/spill.h"
 
+#include "base/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -35,14 +37,9 @@ lm_status lm_spill_open(lm_spill **out, lm_error *err) {
 }
 
 lm_status lm_spill_append(lm_spill *spill, const char *bytes, size_t size, lm_error *err) {
-  while (size) {
-    ssize_t done = pwrite(spill->file, bytes, size, (off_t)spill->size);
-    if (done < 0)
-      return failure(err);
-    bytes += done;
-    size -= (size_t)done;
-    spill->size += (size_t)done;
-  }
+  if ((errno = lm_write_at(spill->file, bytes, size, spill->size)))
+    return failure(err);
+  spill->size += size;
   return LM_OK;
 }
 

@@ -2,6 +2,7 @@
 #include "bind/bind.h"
 
 #include "key/sorter.h"
+#include "table/pack.h"
 
 #define SORTER "lm.sorter"
 
@@ -9,6 +10,7 @@
 static int heap_pack(lua_State *L) {
   lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
   lm_pack *pack = lm_push_step(L, sizeof *pack, lm_pack_run);
+  lm_pack_open(pack);
   pack->step.uses = lm_retain(heap);
   pack->source = lm_check_slot(L, 2, NULL);
   pack->key = lm_check_slot(L, 3, &pack->step);
@@ -33,6 +35,16 @@ static int heap_add(lua_State *L) {
   lm_cell low = optional_key(L, 3, batch), high = optional_key(L, 4, batch);
   lm_error err;
   lm_check(L, lm_heap_add(heap, batch->bytes.text, low, high, &err), &err);
+  return 0;
+}
+
+/* heap:adopt(batch) */
+static int heap_adopt(lua_State *L) {
+  lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
+  const lm_batch *batch = lm_check_batch(L, 2);
+  luaL_argcheck(L, batch->payload && !batch->bytes.size, 2, "not packed");
+  lm_error err;
+  lm_check(L, lm_heap_adopt(heap, batch->payload, &err), &err);
   return 0;
 }
 
@@ -98,7 +110,7 @@ static int sorted_block(lua_State *L) {
 /* new(types, sources) -> heap */
 static int new_heap(lua_State *L) {
   static const luaL_Reg methods[] = {{"pack", heap_pack}, {"add", heap_add},   {"size", heap_size},
-                                     {"sort", heap_sort}, {"like", heap_like}, {NULL, NULL}};
+                                     {"sort", heap_sort}, {"like", heap_like}, {"adopt", heap_adopt}, {NULL, NULL}};
   lua_settop(L, 2);
   void **owner = lm_push_owner(L, LM_HEAP_CLASS, methods);
   lm_heap *heap = *owner = lm_check_memory(L, lm_heap_new());

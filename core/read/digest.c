@@ -1,10 +1,8 @@
 #include "read/input.h"
 
+#include "base/hash.h"
+
 #include <stdio.h>
-#include <xxhash.h>
-#if __has_include(<xxh_x86dispatch.h>) && defined(__x86_64__)
-#include <xxh_x86dispatch.h> /* The same functions, on the widest vectors that the CPU has. */
-#endif
 
 typedef struct {
   lm_input input;

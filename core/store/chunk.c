@@ -1,9 +1,8 @@
 #include "store/chunk.h"
 
+#include "base/hash.h"
 #include "change/patch.h"
 #include "store/encoding.h"
-
-#include <xxhash.h>
 
 /* A batch is cut long before this; the limit keeps a damaged count from exhausting memory. */
 enum { MAX_ROWS = 1 << 26, MAX_BYTES = 1000000000 };

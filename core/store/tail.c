@@ -1,11 +1,25 @@
 #include "store/tail.h"
 
+#include "base/files.h"
+#include "base/pool.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 /* The disk is set to work every SEND bytes, on pages that SQLite is likely to be done with. */
-enum { WINDOW = 256 << 10, SEND = 16 * WINDOW };
+enum { WINDOW = 256 << 10, SEND = 16 * WINDOW, CLAIM = 4 * SEND };
+
+/* SQLite writes some pages late, so a window is sent only when this many others have been begun. */
+enum { LAG = 3, WINDOWS = 12 };
+
+/* Holds bytes at their offset modulo WINDOW, until a job has written them. */
+typedef struct {
+  lm_job job;
+  int descriptor, failure;
+  size_t start, end; /* Of the job's bytes. With no job, they are 0. */
+  char *bytes;
+} window;
 
 struct lm_tail {
   lm_shared shared;
@@ -13,51 +27,101 @@ struct lm_tail {
   const sqlite3_io_methods *plain;
   lm_database *database;
   sqlite3_file *file;
-  int descriptor;
-  size_t start, end; /* The file is written up to `start`, and these bytes follow. */
-  char *window;      /* Holds each at its offset modulo WINDOW. */
+  size_t start, end; /* The file is written or sent up to `start`, and these bytes follow. */
+  int failure;       /* The first. It stays, since the bytes are lost. */
+  window windows[WINDOWS];
 };
 
 static lm_tail *tail_of(const sqlite3_file *file) {
   return (lm_tail *)(void *)((char *)file->pMethods - offsetof(lm_tail, methods));
 }
 
-static int flush(lm_tail *tail) {
-  while (tail->start < tail->end) {
-    ssize_t done = pwrite64(tail->descriptor, tail->window + tail->start % WINDOW,
-                            tail->end - tail->start, (off64_t)tail->start);
-    if (done < 0)
-      return errno == ENOSPC ? SQLITE_FULL : SQLITE_IOERR_WRITE;
-    tail->start += (size_t)done;
-    if (tail->start % SEND == 0)
-      (void)sync_file_range(tail->descriptor, 0, (off64_t)tail->start - SEND / 2,
-                            SYNC_FILE_RANGE_WRITE);
+static window *window_at(lm_tail *tail, size_t offset) {
+  return &tail->windows[offset / WINDOW % WINDOWS];
+}
+
+/* Writing into room that was claimed in one piece spares the system a third of its work. */
+static void write_window(lm_job *job) {
+  window *self = (window *)job;
+  self->failure = lm_write_at(self->descriptor, self->bytes + self->start % WINDOW,
+                              self->end - self->start, self->start);
+  if (self->failure || self->end % SEND)
+    return;
+  if (self->end % CLAIM == SEND)
+    (void)fallocate(self->descriptor, FALLOC_FL_KEEP_SIZE, (off64_t)self->end, CLAIM + SEND);
+  (void)sync_file_range(self->descriptor, 0, (off64_t)self->end - SEND / 2, SYNC_FILE_RANGE_WRITE);
+}
+
+static int verdict(const lm_tail *tail) {
+  if (!tail->failure)
+    return SQLITE_OK;
+  errno = tail->failure;
+  return errno == ENOSPC ? SQLITE_FULL : SQLITE_IOERR_WRITE;
+}
+
+static void await(lm_tail *tail, window *sent) {
+  if (!sent->end)
+    return;
+  lm_pool_wait(&sent->job);
+  sent->start = sent->end = 0;
+  tail->failure = tail->failure ? tail->failure : sent->failure;
+}
+
+/* Where the window that holds `start` ends, or `end` if that comes first. */
+static size_t within_window(size_t start, size_t end) {
+  return lm_min(end, (start / WINDOW + 1) * WINDOW);
+}
+
+static void send_window(lm_tail *tail) {
+  window *gathered = window_at(tail, tail->start);
+  gathered->start = tail->start;
+  gathered->end = tail->start = within_window(tail->start, tail->end);
+  lm_pool_submit(&gathered->job);
+}
+
+/* Gathers up to `end`, with zeros up to `start`. */
+static void extend(lm_tail *tail, size_t start, size_t end) {
+  for (; tail->end < end; tail->end = within_window(tail->end, end)) {
+    if (tail->end / WINDOW - tail->start / WINDOW == LAG + 1)
+      send_window(tail);
+    window *last = window_at(tail, tail->end);
+    await(tail, last);
+    if (tail->end < start)
+      memset(last->bytes + tail->end % WINDOW, 0, within_window(tail->end, start) - tail->end);
   }
-  return SQLITE_OK;
+}
+
+/* Has the file hold all that was written from `start` to `end`. */
+static int settle(lm_tail *tail, size_t start, size_t end) {
+  while (tail->start < lm_min(end, tail->end))
+    send_window(tail);
+  for (window *one = tail->windows; one < tail->windows + WINDOWS; one++)
+    if (one->start < end && one->end > start)
+      await(tail, one);
+  return verdict(tail);
+}
+
+static int flush(lm_tail *tail) {
+  return settle(tail, 0, SIZE_MAX);
 }
 
 static int write_page(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset) {
   lm_tail *tail = tail_of(file);
   size_t start = (size_t)offset, end = start + (size_t)size;
-  bool gathers = start >= tail->start && (end - 1) / WINDOW == start / WINDOW;
-  if (end > tail->start && (!gathers || start / WINDOW != tail->start / WINDOW)) {
-    int failure = flush(tail);
-    if (failure)
-      return failure;
-    tail->start = tail->end = lm_max(tail->end, gathers ? start / WINDOW * WINDOW : end);
+  if (start < tail->start || within_window(start, end) < end) {
+    int failure = settle(tail, start, end);
+    tail->start = lm_max(tail->start, end);
+    tail->end = lm_max(tail->end, end);
+    return failure ? failure : tail->plain->xWrite(file, bytes, size, offset);
   }
-  if (start < tail->start)
-    return tail->plain->xWrite(file, bytes, size, offset);
-  if (start > tail->end)
-    memset(tail->window + tail->end % WINDOW, 0, start - tail->end);
-  memcpy(tail->window + start % WINDOW, bytes, (size_t)size);
-  tail->end = lm_max(tail->end, end);
-  return SQLITE_OK;
+  extend(tail, start, end);
+  memcpy(window_at(tail, start)->bytes + start % WINDOW, bytes, (size_t)size);
+  return verdict(tail);
 }
 
 static int read_page(sqlite3_file *file, void *bytes, int size, sqlite3_int64 offset) {
   lm_tail *tail = tail_of(file);
-  int failure = (size_t)(offset + size) > tail->start ? flush(tail) : SQLITE_OK;
+  int failure = settle(tail, (size_t)offset, (size_t)(offset + size));
   return failure ? failure : tail->plain->xRead(file, bytes, size, offset);
 }
 
@@ -84,6 +148,8 @@ static int control(sqlite3_file *file, int operation, void *argument) {
 
 static void close_tail(void *object) {
   lm_tail *tail = object;
+  for (size_t i = 0; i < WINDOWS; i++)
+    await(tail, &tail->windows[i]);
   if (tail->plain)
     tail->file->pMethods = tail->plain;
   lm_release(tail->database);
@@ -91,13 +157,16 @@ static void close_tail(void *object) {
 
 lm_tail *lm_tail_new(lm_database *database, int descriptor) {
   lm_tail *tail = lm_shared_new(sizeof *tail, close_tail);
-  if (!tail || !(tail->window = lm_alloc(&tail->shared.arena, WINDOW, 1)) ||
-      sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, &tail->file)) {
+  bool whole = tail != NULL;
+  for (size_t i = 0; whole && i < WINDOWS; i++) {
+    tail->windows[i] = (window){.job.run = write_window, .descriptor = descriptor};
+    whole = (tail->windows[i].bytes = lm_alloc(&tail->shared.arena, WINDOW, 1)) != NULL;
+  }
+  if (!whole || sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, &tail->file)) {
     lm_release(tail);
     return NULL;
   }
   tail->database = lm_retain(database);
-  tail->descriptor = descriptor;
   tail->plain = tail->file->pMethods;
   tail->methods = *tail->plain;
   tail->methods.xWrite = write_page;

@@ -1,5 +1,6 @@
 /* SQLite writes a page at a time, and the system takes a few large writes in half the time of many
- * small ones. So the end of a file that only one connection has open is gathered in memory. */
+ * small ones. So the end of a file that only one connection has open is gathered in memory, and
+ * any thread writes it. */
 #ifndef LM_TAIL_H
 #define LM_TAIL_H
 

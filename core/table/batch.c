@@ -5,9 +5,7 @@
 enum { MOST_SHED = 1000000 };
 
 static void release_held(void *object) {
-  const lm_buffer *held = &((lm_batch *)object)->held;
-  for (size_t i = 0; i < held->size / sizeof(void *); i++)
-    lm_release(((void **)(void *)held->bytes)[i]);
+  lm_release_all(&((lm_batch *)object)->held);
 }
 
 lm_batch *lm_batch_new(size_t rows) {
@@ -95,11 +93,7 @@ lm_status lm_batch_take(lm_batch *batch, const uint32_t *rows, size_t count, lm_
 }
 
 lm_status lm_batch_hold(lm_batch *batch, void *object, lm_error *err) {
-  lm_append(&batch->held, &object, sizeof object);
-  if (batch->held.failed)
-    return lm_no_memory(err);
-  lm_retain(object);
-  return LM_OK;
+  return lm_hold(&batch->held, object) ? LM_OK : lm_no_memory(err);
 }
 
 lm_status lm_batch_fault(lm_batch *batch, size_t row, size_t slot, const char *reason,

@@ -16,11 +16,15 @@ static void close_heap(void *object) {
   atomic_fetch_sub(&all_memory, lm_heap_memory(heap));
   lm_arena_free(&heap->list);
   lm_arena_free(&heap->memory);
+  lm_release_all(&heap->pieces);
   lm_release(heap->model);
 }
 
 lm_heap *lm_heap_new(void) {
-  return lm_shared_new(sizeof(lm_heap), close_heap);
+  lm_heap *heap = lm_shared_new(sizeof *heap, close_heap);
+  if (heap)
+    heap->pieces.arena = &heap->shared.arena;
+  return heap;
 }
 
 lm_heap *lm_heap_like(lm_heap *model) {
@@ -35,73 +39,28 @@ lm_heap *lm_heap_like(lm_heap *model) {
   return heap;
 }
 
-/* Sets the batch's bytes to a block with `room` for its records, and gives its starts. */
-static lm_status start_block(lm_batch *batch, size_t room, uint32_t **starts, lm_error *err) {
-  size_t head = (batch->rows + 2) * sizeof(uint32_t);
-  if (head + room > UINT32_MAX)
-    return lm_fail(err, LM_EINPUT, "%zu rows that belong together take more than 4 GB, the limit",
-                   batch->rows);
-  uint32_t *block = lm_alloc(lm_batch_arena(batch), head + room + LM_SLACK, 1);
-  if (!block)
-    return lm_no_memory(err);
-  batch->bytes = lm_text((const char *)block, head + room);
-  block[0] = (uint32_t)batch->rows;
-  block[1] = (uint32_t)head;
-  *starts = block + 1;
-  return LM_OK;
-}
-
-static size_t room_for(const lm_cell *cells, size_t rows) {
-  size_t bytes = 0, longest = 0;
-  for (size_t row = 0; row < rows; row++) {
-    bytes += cells[row].size;
-    longest |= cells[row].size;
-  }
-  return bytes + rows * (longest < 128 ? 1 : LM_VARINT_MAX);
-}
-
-lm_status lm_pack_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  const lm_pack *pack = (const lm_pack *)step;
-  const lm_heap *heap = step->uses;
-  size_t rows = batch->rows, width = pack->slots.count;
-  const lm_cell *keys = batch->columns[pack->key].cells;
-  lm_column *columns = lm_alloc(lm_batch_arena(batch), width, sizeof *columns);
-  if (!columns)
-    return lm_no_memory(err);
-  size_t room = room_for(keys, rows) + rows * (sizeof(uint32_t) + LM_VARINT_MAX);
-  for (size_t i = 0; i < width; i++) {
-    columns[i] = (lm_column){heap->types[heap->sources[pack->source].at[i]],
-                             batch->columns[pack->slots.at[i]].cells};
-    room += room_for(columns[i].cells, rows);
-  }
-  uint32_t *starts;
-  LM_TRY(start_block(batch, room, &starts, err));
-  char *block = (char *)(starts - 1), *to = block + starts[0];
-  for (size_t row = 0; row < rows; row++) {
-    to =
-        lm_put_varint(lm_put_item(to + sizeof(uint32_t), false, keys[row]), (uint32_t)pack->source);
-    for (size_t i = 0; i < width; i++)
-      to = lm_put_item(to, lm_is_fixed(columns[i].type), columns[i].cells[row]);
-    starts[row + 1] = (uint32_t)(to - block);
-    lm_store32(block + starts[row], starts[row + 1] - starts[row]);
-  }
-  batch->bytes.size = starts[rows];
-  /* One thread fills the heap, and would spend half its time waiting for new pages. */
-  if (LM_RECYCLES && batch->sequence * batch->bytes.size > LM_PIECE)
-    lm_pages_prepare();
-  return LM_OK;
+lm_status lm_too_many_bytes(size_t rows, lm_error *err) {
+  return lm_fail(err, LM_EINPUT, "%zu rows that belong together take more than 4 GB, the limit",
+                 rows);
 }
 
 lm_status lm_records_block(const lm_record *records, lm_batch *batch, lm_error *err) {
-  size_t room = 0;
+  size_t head = (batch->rows + 2) * sizeof(uint32_t), size = head;
   for (size_t row = 0; row < batch->rows; row++)
-    room += lm_record_size(records[row]);
-  uint32_t *starts;
-  LM_TRY(start_block(batch, room, &starts, err));
+    size += lm_record_size(records[row]);
+  if (size > UINT32_MAX)
+    return lm_too_many_bytes(batch->rows, err);
+  uint32_t *block = lm_alloc(lm_batch_arena(batch), size + LM_SLACK, 1);
+  if (!block)
+    return lm_no_memory(err);
+  batch->bytes = lm_text((const char *)block, size);
+  uint32_t *starts = block + 1;
+  block[0] = (uint32_t)batch->rows;
+  starts[0] = (uint32_t)head;
   for (size_t row = 0; row < batch->rows; row++) {
-    size_t size = lm_record_size(records[row]);
-    memcpy((char *)(starts - 1) + starts[row], records[row], size);
-    starts[row + 1] = starts[row] + (uint32_t)size;
+    size_t own = lm_record_size(records[row]);
+    memcpy((char *)block + starts[row], records[row], own);
+    starts[row + 1] = starts[row] + (uint32_t)own;
   }
   return LM_OK;
 }
@@ -123,21 +82,43 @@ static size_t rank_in(const char *block, lm_cell key) {
   return low;
 }
 
-static bool list_more(lm_heap *heap, size_t rows) {
+static lm_status list_more(lm_heap *heap, size_t rows, lm_error *err) {
+  if (heap->count + rows >= LM_NO_ROW)
+    return lm_fail(err, LM_EINPUT, "a table has more than %u rows, which is the limit", LM_NO_ROW);
   if (heap->count + rows <= heap->capacity)
-    return true;
+    return LM_OK;
   size_t capacity = 2 * (heap->count + rows);
   lm_arena list = {0};
   lm_record *records = lm_alloc(&list, capacity, sizeof *records);
   if (!records)
-    return false;
+    return lm_no_memory(err);
   if (heap->count)
     memcpy(records, heap->records, heap->count * sizeof *records);
   lm_arena_free(&heap->list);
   heap->list = list;
   heap->records = records;
   heap->capacity = capacity;
-  return true;
+  return LM_OK;
+}
+
+static void count_memory(lm_heap *heap, size_t rows, size_t bytes) {
+  heap->bytes += bytes;
+  atomic_fetch_add(&all_memory, bytes + rows * ROW_OVERHEAD);
+}
+
+lm_status lm_heap_adopt(lm_heap *heap, const lm_packed *packed, lm_error *err) {
+  if (!packed->count)
+    return LM_OK;
+  LM_TRY(list_more(heap, packed->count, err));
+  void **pieces = (void **)(void *)packed->pieces.bytes;
+  for (size_t i = 0; i < packed->pieces.size / sizeof *pieces; i++)
+    if (!lm_hold(&heap->pieces, pieces[i]))
+      return lm_no_memory(err);
+  memcpy(heap->records + heap->count, packed->records, packed->count * sizeof(lm_record));
+  heap->count += packed->count;
+  heap->widest = lm_max(heap->widest, packed->widest);
+  count_memory(heap, packed->count, packed->bytes);
+  return LM_OK;
 }
 
 /* Keeps as many of a block's records from `*row` to before `end` as one piece of memory has room
@@ -155,20 +136,18 @@ static bool keep_records(lm_heap *heap, const char *block, size_t *row, size_t e
     heap->records[heap->count++] = copy + (at - start);
   }
   lm_commit(memory, mempcpy(copy, block + start, at - start));
-  heap->bytes += at - start;
-  atomic_fetch_add(&all_memory, at - start + (*row - before) * ROW_OVERHEAD);
+  count_memory(heap, *row - before, at - start);
   return true;
 }
 
 lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell high, lm_error *err) {
   size_t row = low.size ? rank_in(block, low) : 0;
   size_t end = high.size ? rank_in(block, high) : lm_load32(block);
-  if (heap->count + end - row >= LM_NO_ROW)
-    return lm_fail(err, LM_EINPUT, "a table has more than %u rows, which is the limit", LM_NO_ROW);
-  bool kept = list_more(heap, end - row);
-  while (kept && row < end)
-    kept = keep_records(heap, block, &row, end);
-  return kept ? LM_OK : lm_no_memory(err);
+  LM_TRY(list_more(heap, end - row, err));
+  while (row < end)
+    if (!keep_records(heap, block, &row, end))
+      return lm_no_memory(err);
+  return LM_OK;
 }
 
 /* A record whose cells are being read. */

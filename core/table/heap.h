@@ -27,7 +27,8 @@ struct lm_heap {
   size_t count, capacity;
   size_t bytes;          /* Of all records. */
   size_t widest;         /* The size of the largest. */
-  lm_arena memory, list; /* Of the records, and of `records`. */
+  lm_arena memory, list; /* Of the records that were copied, and of `records`. */
+  lm_buffer pieces;      /* Held, for the records that were adopted. */
 };
 
 /* A heap for the caller to describe, in its shared arena; or NULL. */
@@ -39,19 +40,24 @@ lm_heap *lm_heap_like(lm_heap *model);
 /* The memory that a heap takes, with what sorting or indexing it will; or with NULL, all heaps. */
 size_t lm_heap_memory(const lm_heap *heap);
 
-/* Sets a batch's bytes to the block of its rows, on any thread. `step.uses` is the heap, and
- * `slots` has one slot for each column of the source. */
+/* Records that are ready for a heap, and the memory that they lie in. */
 typedef struct {
-  lm_step step;
-  size_t key, source;
-  lm_slots slots;
-} lm_pack;
-lm_step_run lm_pack_run;
+  lm_shared shared;
+  lm_record *records;
+  size_t count, bytes, widest;
+  lm_buffer pieces; /* Held. */
+} lm_packed;
+
+/* Keeps the records where they are. Not to be called once the heap is being read. */
+LM_MUST_CHECK lm_status lm_heap_adopt(lm_heap *heap, const lm_packed *packed, lm_error *err);
+
+/* Refuses rows whose records are too large for one block. */
+lm_status lm_too_many_bytes(size_t rows, lm_error *err);
 
 /* Sets a batch's bytes to the block of some records, one for each of its rows. */
 LM_MUST_CHECK lm_status lm_records_block(const lm_record *records, lm_batch *batch, lm_error *err);
 
-/* Keeps the records of a block made for this heap or one like it. Of a block in key order it can
+/* Keeps a copy of the records of a block made for this heap or one like it. Of a block in key order it can
  * keep only those from key `low` to before key `high`; null is no bound. Not to be called once the
  * heap is being read. */
 LM_MUST_CHECK lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell high,

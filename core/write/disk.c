@@ -1,47 +1,43 @@
 #include "write/disk.h"
 
+#include "base/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
-/* Direct writes need aligned memory, offsets and sizes. The ring fits in 4 MiB. */
-enum { ALIGNMENT = 64 << 10, PIECE = 15 * ALIGNMENT, PIECES = 4 };
-
-int lm_write_all(int file, const char *bytes, size_t size) {
-  while (size) {
-    ssize_t done = write(file, bytes, size);
-    if (done < 0)
-      return errno;
-    bytes += done;
-    size -= (size_t)done;
-  }
-  return 0;
-}
+/* Direct writes need aligned memory, offsets and sizes. From huge pages the disk takes them at
+ * twice the speed, but a small file would pay more for one than it gains, so the first piece lies
+ * before the ring. */
+enum { PIECE = 1 << 20, PIECES = 4, RING = PIECES * PIECE, HUGE_PAGE = 2 << 20 };
 
 int lm_disk_open(lm_disk *disk, int file, lm_arena *arena) {
-  char *memory = lm_alloc(arena, PIECES * PIECE + ALIGNMENT, 1);
+  char *memory = lm_alloc(arena, PIECE + HUGE_PAGE + RING, 1);
   if (!memory)
     return ENOMEM;
+  memory += PIECE;
   *disk = (lm_disk){.file = file,
-                    .ring = memory + -(uintptr_t)memory % ALIGNMENT,
+                    .ring = memory + -(uintptr_t)memory % HUGE_PAGE,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .moved = PTHREAD_COND_INITIALIZER};
+  (void)madvise(disk->ring, RING, MADV_HUGEPAGE);
   /* A file system that refuses this is written through the cache. */
   (void)fcntl(file, F_SETFL, O_DIRECT);
   return 0;
 }
 
 static char *piece_at(const lm_disk *disk, size_t number) {
-  return disk->ring + number % PIECES * PIECE;
+  return number ? disk->ring + (number - 1) % PIECES * PIECE : disk->ring - PIECE;
 }
 
 /* Called with the lock held. Writes the sent pieces that lie in a row, unless a write has failed.
  */
 static void write_sent(lm_disk *disk) {
-  size_t first = disk->written, count = lm_min(disk->sent - first, PIECES - first % PIECES);
+  size_t first = disk->written, count = lm_min(disk->sent - first, (size_t)(disk->ring + RING - piece_at(disk, first)) / PIECE);
   int failure = disk->failure;
   pthread_mutex_unlock(&disk->lock);
-  failure = failure ? failure : lm_write_all(disk->file, piece_at(disk, first), count * PIECE);
+  failure = failure ? failure : lm_write_at(disk->file, piece_at(disk, first), count * PIECE, LM_HERE);
   pthread_mutex_lock(&disk->lock);
   disk->failure = failure;
   disk->written += count;
@@ -107,7 +103,7 @@ int lm_disk_finish(lm_disk *disk) {
   /* The last piece has any size, so it cannot go directly. */
   if (fcntl(disk->file, F_SETFL, 0))
     return errno;
-  int failure = lm_write_all(disk->file, piece_at(disk, disk->sent), disk->filled);
+  int failure = lm_write_at(disk->file, piece_at(disk, disk->sent), disk->filled, LM_HERE);
   disk->filled = 0;
   return failure || !fsync(disk->file) ? failure : errno;
 }

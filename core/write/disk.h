@@ -33,7 +33,4 @@ int lm_disk_finish(lm_disk *disk);
 /* Waits for the thread. Call it before the file or the arena goes. */
 int lm_disk_wait(lm_disk *disk);
 
-/* Writes all of `bytes` to any descriptor. */
-int lm_write_all(int file, const char *bytes, size_t size);
-
 #endif

@@ -1,5 +1,6 @@
 #include "write/output.h"
 
+#include "base/files.h"
 #include "write/disk.h"
 
 #include <errno.h>
@@ -112,7 +113,7 @@ lm_status lm_output_draft(const char *path, const char *name, lm_output **out, l
 
 lm_status lm_output_write(lm_output *output, const char *bytes, size_t size, lm_error *err) {
   errno = output->target ? lm_disk_write(&output->disk, bytes, size)
-                         : lm_write_all(output->file, bytes, size);
+                         : lm_write_at(output->file, bytes, size, LM_HERE);
   output->unread |= errno == EPIPE;
   return errno && errno != EPIPE ? cannot_write(output, LM_EIO, err) : LM_OK;
 }

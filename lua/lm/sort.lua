@@ -28,14 +28,13 @@ local function heap_for(types, sources)
   return heaps.new(types, filled)
 end
 
---- Reads the sources, and gives `take` each batch with the block of its rows as its bytes.
+--- Reads the sources, and gives `take` each batch with its rows packed.
 ---@param model lm.Heap
 ---@param sources lm.SortSource[]
 ---@param take fun(batch: lm.Batch)
 local function read_blocks(model, sources, take)
   for i, source in ipairs(sources) do
     source.flow:step(source.flow:own(model:pack(i, source.key, source.slots)))
-    source.flow:step(steps.shed())
     for batch in source.flow:batches() do
       take(batch)
     end
@@ -49,7 +48,7 @@ end
 function sort.load(types, sources)
   local heap = heap_for(types, sources)
   read_blocks(heap, sources, function(batch)
-    heap:add(batch)
+    heap:adopt(batch)
     if sources[1].flow.bounded then
       budget.check(heap)
     end

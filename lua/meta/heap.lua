@@ -4,14 +4,17 @@
 ---@class lm.Heap
 local Heap = {}
 
---- Prepares batches for `add`.
+--- Prepares batches for `adopt`.
 ---@param source integer
 ---@param key integer
 ---@param slots integer[] One for each column that the source fills.
 ---@return lm.Step
 function Heap:pack(source, key, slots) end
 
---- Keeps the block in a batch's bytes; of one in key order, perhaps only some keys.
+---@param batch lm.Batch
+function Heap:adopt(batch) end
+
+--- Copies the block in a batch's bytes; of one in key order, perhaps only some keys.
 ---@param batch lm.Batch
 ---@param low? string The least key to keep.
 ---@param high? string The least not to.

@@ -56,10 +56,10 @@ function Sorting:write(heap, run)
   end
 end
 
----@param batch lm.Batch With a block as its bytes.
+---@param batch lm.Batch With its rows packed.
 function Sorting:add(batch)
   local heap = self.heap --[[@as lm.Heap]]
-  heap:add(batch)
+  heap:adopt(batch)
   if budget.is_full(heap) then
     self.heap, self.runs[#self.runs + 1] = self.model:like(), {}
     self:write(heap, self.runs[#self.runs])
