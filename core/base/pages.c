@@ -28,6 +28,12 @@ enum { SPARES = 6, SPARE_SHARE = 32 };
 static mapping spares[SPARES];
 static size_t spare_count, spare_bytes;
 
+/* Giving memory back takes a quarter of the time of getting it. While there is plenty, a thread
+ * does that beside the next piece of work. Each mapping lies at the start of its own pages. */
+enum { PLENTY = 4 };
+static mapping *unwanted;
+static bool sweeping;
+
 void lm_pages_limit(size_t whole, size_t part) {
   pthread_mutex_lock(&lock);
   budget = whole;
@@ -155,13 +161,37 @@ void *lm_pages_new(size_t size) {
   return fits ? pages : new_in_file(size);
 }
 
+static void *sweep(void *unused) {
+  for (bool going = true; going;) {
+    pthread_mutex_lock(&lock);
+    mapping *one = unwanted;
+    unwanted = one ? one->next : NULL;
+    going = sweeping = one != NULL;
+    pthread_mutex_unlock(&lock);
+    if (one)
+      munmap(one, one->size);
+  }
+  return unused;
+}
+
+/* Called with the lock held. */
+static bool leave_to_sweep(mapping *pages, size_t size) {
+  if (in_memory < (size_t)16 * LM_PIECE && !sweeping)
+    return false;
+  if (in_memory + size > share / PLENTY || !(sweeping = sweeping || lm_start_thread(sweep)))
+    return false;
+  *pages = (mapping){.next = unwanted, .size = size};
+  unwanted = pages;
+  return true;
+}
+
 void lm_pages_free(void *pages, size_t size) {
   pthread_mutex_lock(&lock);
   mapping **link = &in_files;
   while (*link && (*link)->pages != pages)
     link = &(*link)->next;
   mapping *found = *link;
-  bool spared = !found && can_spare(size);
+  bool spared = !found && can_spare(size), left = false;
   if (found) {
     *link = found->next;
   } else if (spared) {
@@ -169,9 +199,10 @@ void lm_pages_free(void *pages, size_t size) {
     spare_bytes += size;
   } else {
     in_memory -= size;
+    left = leave_to_sweep(pages, size);
   }
   pthread_mutex_unlock(&lock);
   free(found);
-  if (!spared)
+  if (!spared && !left)
     munmap(pages, size);
 }

@@ -66,13 +66,17 @@ static void close_sorter(void *object) {
   lm_release(((lm_sorter *)object)->heap);
 }
 
+/* A range outgrows the cache only for its many columns. */
+enum { CACHED_BYTES = 320 << 10, COLUMN_BYTES = 16 << 10 };
+
 lm_status lm_sorter_new(lm_heap *heap, size_t rows, size_t bytes, lm_sorter **out, lm_error *err) {
   lm_sorter *sorter = *out = lm_shared_new(sizeof *sorter, close_sorter);
   if (!sorter)
     return lm_no_memory(err);
   sorter->heap = lm_retain(heap);
   size_t unpacked = heap->bytes + heap->count * heap->width * sizeof(lm_cell);
-  size_t wanted = lm_min(heap->count, 1 + lm_max(heap->count / rows, unpacked / bytes));
+  size_t cached = heap->bytes / lm_max(CACHED_BYTES, heap->width * COLUMN_BYTES);
+  size_t wanted = lm_min(heap->count, 1 + lm_max(lm_max(heap->count / rows, cached), unpacked / bytes));
   if (!(sorter->starts = lm_alloc_zeros(&sorter->shared.arena, wanted + 1, sizeof(size_t))))
     return lm_no_memory(err);
   sorter->range_count = wanted;

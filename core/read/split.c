@@ -1,12 +1,6 @@
 #include "read/split.h"
 
-#include "base/vector.h"
-
-#ifdef __x86_64__
-#include <immintrin.h>
-#endif
-
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+#include "base/wide.h"
 
 static const char *skip_padding(const char *at, char separator) {
   while (lm_is_padding(*at) && *at != separator)
@@ -71,7 +65,7 @@ typedef struct {
 } marks;
 
 /* Sets the bits from each odd set bit up to, but not including, the next. */
-ALWAYS_INLINE uint64_t between_pairs(uint64_t bits) {
+LM_ALWAYS_INLINE uint64_t between_pairs(uint64_t bits) {
 #pragma GCC unroll 6
   for (int shift = 1; shift < 64; shift *= 2)
     bits ^= bits << shift;
@@ -79,7 +73,7 @@ ALWAYS_INLINE uint64_t between_pairs(uint64_t bits) {
 }
 
 /* Writes four offsets at a time, needed or not, which spares most mispredicted branches. */
-ALWAYS_INLINE void list_bits(uint64_t bits, uint32_t base, uint32_t *to) {
+LM_ALWAYS_INLINE void list_bits(uint64_t bits, uint32_t base, uint32_t *to) {
   for (; bits; to += 4) {
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
@@ -90,7 +84,7 @@ ALWAYS_INLINE void list_bits(uint64_t bits, uint32_t base, uint32_t *to) {
 }
 
 /* Takes a row on one line whose quotes all stand where RFC 4180 puts them; hands over any other. */
-ALWAYS_INLINE void split_quickly(marks mark(const char *, char), const char *text, size_t size,
+LM_ALWAYS_INLINE void split_quickly(marks mark(const char *, char), const char *text, size_t size,
                                  char separator, uint32_t *ends, size_t capacity, lm_row *row) {
   uint64_t inside = 0, closed = 0, stopped = 1, escapes = 0; /* Carried between blocks. */
   uint32_t cells = 0;
@@ -124,7 +118,7 @@ ALWAYS_INLINE void split_quickly(marks mark(const char *, char), const char *tex
   }
 }
 
-ALWAYS_INLINE marks mark_portably(const char *text, char separator) {
+LM_ALWAYS_INLINE marks mark_portably(const char *text, char separator) {
   marks found = {0};
 #pragma GCC unroll 4
   for (int at = 0; at < 64; at += 16) {
@@ -142,9 +136,7 @@ static void split_portably(const char *text, size_t size, char separator, uint32
 }
 
 #ifdef __x86_64__
-#define AVX2 __attribute__((target("avx2,bmi,popcnt")))
-
-AVX2 ALWAYS_INLINE uint64_t find_avx2(const char *text, char byte) {
+LM_AVX2 LM_ALWAYS_INLINE uint64_t find_avx2(const char *text, char byte) {
   const __m256i_u *halves = (const __m256i_u *)text;
   __m256i wanted = _mm256_set1_epi8(byte);
   uint32_t low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), wanted));
@@ -152,13 +144,13 @@ AVX2 ALWAYS_INLINE uint64_t find_avx2(const char *text, char byte) {
   return (uint64_t)high << 32 | low;
 }
 
-AVX2 ALWAYS_INLINE marks mark_avx2(const char *text, char separator) {
+LM_AVX2 LM_ALWAYS_INLINE marks mark_avx2(const char *text, char separator) {
   return (marks){.quotes = find_avx2(text, '"'),
                  .separators = find_avx2(text, separator),
                  .line_ends = find_avx2(text, '\n') | find_avx2(text, '\r')};
 }
 
-AVX2 static void split_avx2(const char *text, size_t size, char separator, uint32_t *ends,
+LM_AVX2 static void split_avx2(const char *text, size_t size, char separator, uint32_t *ends,
                             size_t capacity, lm_row *row) {
   split_quickly(mark_avx2, text, size, separator, ends, capacity, row);
 }
@@ -168,7 +160,7 @@ lm_splitter *lm_choose_splitter(bool portable) {
   if (portable)
     return split_portably;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
+  if (lm_has_avx2())
     return split_avx2;
 #endif
   return split_portably;

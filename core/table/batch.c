@@ -2,7 +2,7 @@
 
 #include "value/text.h"
 
-enum { MOST_SHED = 1000000 };
+enum { MOST_SHED = 150000 };
 
 static void release_held(void *object) {
   lm_release_all(&((lm_batch *)object)->held);

@@ -1,6 +1,6 @@
 #include "value/text.h"
 
-#include "base/vector.h"
+#include "base/wide.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -73,19 +73,26 @@ typedef struct {
   uint64_t plain;       /* Starts one of rank 1 whatever follows: Latin, Cyrillic, most of Han. */
 } kinds;
 
-static inline kinds kinds_at(const char *at, size_t size) {
+/* Adds the kinds of a vector of any size, from bit `part` on. `bits` gives its lanes' top bits. */
+#define ADD_KINDS(found, bytes, bits, part) \
+  do { \
+    __typeof__(bytes) low = (bytes) & 0x7F; \
+    (found).high |= (uint64_t)bits(bytes) << (part); \
+    (found).starts |= (uint64_t)bits(low > 0x3F) << (part); \
+    (found).three |= (uint64_t)bits(low > 0x5F) << (part); \
+    (found).four |= (uint64_t)bits(low > 0x6F) << (part); \
+    (found).plain |= (uint64_t)bits(((low > 0x41) ^ (low > 0x4B)) | ((low | 1) == 0x51) | ((low > 0x64) ^ (low > 0x69))) << (part); \
+  } while (0)
+
+LM_ALWAYS_INLINE kinds kinds_portably(const char *at) {
   kinds found = {0};
 #pragma GCC unroll 4
-  for (int part = 0; part < 64; part += 16) {
-    lm_vector bytes = lm_load_vector(at + part), low = bytes & 0x7F;
-    lm_vector plain =
-        ((low >= 0x42) & (low <= 0x4B)) | ((low | 1) == 0x51) | ((low >= 0x65) & (low <= 0x69));
-    found.high |= (uint64_t)lm_vector_bits(bytes) << part;
-    found.starts |= (uint64_t)lm_vector_bits(low >= 0x40) << part;
-    found.three |= (uint64_t)lm_vector_bits(low >= 0x60) << part;
-    found.four |= (uint64_t)lm_vector_bits(low >= 0x70) << part;
-    found.plain |= (uint64_t)lm_vector_bits(plain) << part;
-  }
+  for (int part = 0; part < 64; part += 16)
+    ADD_KINDS(found, lm_load_vector(at + part), lm_vector_bits, part);
+  return found;
+}
+
+LM_ALWAYS_INLINE kinds within(kinds found, size_t size) {
   found.high &= size < 64 ? ~(UINT64_MAX << size) : UINT64_MAX;
   found.starts &= found.high;
   found.three &= found.high;
@@ -98,12 +105,12 @@ static inline bool is_ascii(const char *at) {
                          lm_load_vector(at + 48));
 }
 
-bool lm_text_is_normal(const char *bytes, size_t size) {
+LM_ALWAYS_INLINE bool check(kinds kinds_at(const char *), const char *bytes, size_t size) {
   uint64_t owed = 0; /* The bytes that must continue a character of the last 64. */
   for (size_t at = 0; at < size; at += 64) {
     if (!owed && is_ascii(bytes + at))
       continue;
-    kinds found = kinds_at(bytes + at, size - at);
+    kinds found = within(kinds_at(bytes + at), size - at);
     if ((owed | found.starts << 1 | found.three << 2 | found.four << 3) !=
         (found.high ^ found.starts))
       return false;
@@ -116,6 +123,36 @@ bool lm_text_is_normal(const char *bytes, size_t size) {
     }
   }
   return !owed;
+}
+
+#ifdef __x86_64__
+typedef signed char wide_vector __attribute__((vector_size(32)));
+
+LM_AVX2 LM_ALWAYS_INLINE uint32_t wide_bits(wide_vector lanes) {
+  return (uint32_t)_mm256_movemask_epi8((__m256i)lanes);
+}
+
+LM_AVX2 LM_ALWAYS_INLINE kinds kinds_avx2(const char *at) {
+  kinds found = {0};
+  wide_vector halves[2];
+  memcpy(&halves[0], at, sizeof *halves);
+  memcpy(&halves[1], at + sizeof *halves, sizeof *halves);
+  ADD_KINDS(found, halves[0], wide_bits, 0);
+  ADD_KINDS(found, halves[1], wide_bits, 32);
+  return found;
+}
+
+LM_AVX2 LM_READS_SLACK static bool check_avx2(const char *bytes, size_t size) {
+  return check(kinds_avx2, bytes, size);
+}
+#endif
+
+bool lm_text_is_normal(const char *bytes, size_t size) {
+#ifdef __x86_64__
+  if (size > 64 && lm_has_avx2())
+    return check_avx2(bytes, size);
+#endif
+  return check(kinds_portably, bytes, size);
 }
 
 const char *lm_text_normalize(lm_arena *arena, lm_cell bytes, lm_cell *out) {

@@ -26,6 +26,8 @@ end
 function Unfinished:connect()
   self.database = sqlite.open(self.path, self.name, "write")
   self.database:execute "PRAGMA page_size = 16384; PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY"
+  -- Pages only pass through SQLite's cache, and a small one stays in the processor's.
+  self.database:execute "PRAGMA cache_size = -400"
   return self.database
 end
 
