@@ -1,9 +1,9 @@
-/* lm.core.derive: aggregates, and values relative to earlier rows. */
+/* lm.core.derive: aggregates, and values relative to other rows. */
 #include "bind/bind.h"
 
 #include "derive/cells.h"
+#include "derive/frame.h"
 #include "derive/group.h"
-#include "derive/relative.h"
 
 /* group(key, { { slot, aggregation, label }, ... }, limit) -> step */
 static int new_group(lua_State *L) {
@@ -36,15 +36,63 @@ static int rest(lua_State *L) {
   return batch->width > 0;
 }
 
-/* relative(relation, partition, slot, label) -> step */
-static int new_relative(lua_State *L) {
-  static const char *const relations[] = {"rank", "previous", "running", NULL};
-  lm_relative *relative = lm_push_step(L, sizeof *relative, lm_relative_run);
-  relative->relation = (lm_relation)luaL_checkoption(L, 1, NULL, relations);
-  relative->partition = lm_check_slot(L, 2, &relative->step);
-  relative->slot = lm_check_slot(L, 3, &relative->step);
-  relative->label = lm_check_text(L, 4, &relative->step);
+/* starts(slots, partitioning) -> step */
+static int new_starts(lua_State *L) {
+  lm_starts *starts = lm_push_step(L, sizeof *starts, lm_starts_run);
+  starts->slots = lm_check_slots(L, 1, &starts->step);
+  starts->partitioning = lm_check_size(L, 2);
+  starts->lasts = lm_step_alloc(L, &starts->step, starts->slots.count, sizeof *starts->lasts);
   return 1;
+}
+
+/* ranks(starts, ranking) -> step */
+static int new_ranks(lua_State *L) {
+  static const char *const rankings[] = {"row_number", "rank", "dense_rank", NULL};
+  lm_ranks *ranks = lm_push_step(L, sizeof *ranks, lm_ranks_run);
+  ranks->starts = lm_check_slot(L, 1, &ranks->step);
+  ranks->ranking = (lm_ranking)luaL_checkoption(L, 2, NULL, rankings);
+  return 1;
+}
+
+/* frame { summary, starts, slot, label, from?, to } -> step */
+static int new_frame(lua_State *L) {
+  static const char *const summaries[] = {"sum", "count", "min", "max", "first", "last", NULL};
+  static const char *const ends[] = {"peers", "partition", NULL};
+  lua_settop(L, 1);
+  lm_frame *frame = lm_push_step(L, sizeof *frame, lm_frame_run);
+  frame->summary = (lm_summary)luaL_checkoption(L, lm_field(L, 1, "summary"), NULL, summaries);
+  frame->starts = lm_check_slot(L, lm_field(L, 1, "starts"), &frame->step);
+  frame->slot = lm_check_slot(L, lm_field(L, 1, "slot"), &frame->step);
+  frame->label = lm_check_text(L, lm_field(L, 1, "label"), &frame->step);
+  int from = lm_field(L, 1, "from"), to = lm_field(L, 1, "to");
+  frame->slides = !lua_isnil(L, from);
+  frame->from = luaL_optinteger(L, from, 0);
+  if (lua_isinteger(L, to))
+    frame->to = lua_tointeger(L, to);
+  else
+    frame->until = (lm_start)(LM_STARTS_PEERS + luaL_checkoption(L, to, NULL, ends));
+  luaL_argcheck(L, !frame->slides || (!frame->until && frame->from <= frame->to), 1, "no frame");
+  lua_settop(L, 2);
+  return 1;
+}
+
+/* give_frames(frame, batch) -> boolean */
+static int give_frames(lua_State *L) {
+  lm_frame *frame = lm_check_step(L, lm_frame_run);
+  lm_batch *batch = lm_check_batch(L, 2);
+  bool is_ready = lm_frame_is_ready(frame, batch);
+  lm_error err;
+  if (is_ready)
+    lm_check(L, lm_frame_give(frame, batch, &err), &err);
+  lua_pushboolean(L, is_ready);
+  return 1;
+}
+
+/* finish_frames(frame) */
+static int finish_frames(lua_State *L) {
+  lm_error err;
+  lm_check(L, lm_frame_finish(lm_check_step(L, lm_frame_run), &err), &err);
+  return 0;
 }
 
 /* ones(slot, truth?) -> step */
@@ -81,7 +129,11 @@ static int new_one_spelling(lua_State *L) {
 int luaopen_lm_core_derive(lua_State *L) {
   static const luaL_Reg functions[] = {{"group", new_group},
                                        {"rest", rest},
-                                       {"relative", new_relative},
+                                       {"starts", new_starts},
+                                       {"ranks", new_ranks},
+                                       {"frame", new_frame},
+                                       {"give_frames", give_frames},
+                                       {"finish_frames", finish_frames},
                                        {"ones", new_ones},
                                        {"join", new_join},
                                        {"average", new_average},

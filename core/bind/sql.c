@@ -4,6 +4,7 @@
 #include "sql/engine.h"
 #include "sql/formula.h"
 #include "sql/operators.h"
+#include "sql/scalars.h"
 
 #define ENGINE_CLASS "lm.engine"
 
@@ -133,6 +134,19 @@ static int new_arithmetic(lua_State *L) {
   return 1;
 }
 
+/* scalar(name, slots) -> step */
+static int new_scalar(lua_State *L) {
+  const char *name = luaL_checkstring(L, 1);
+  lm_scalar *scalar = lm_push_step(L, sizeof *scalar, lm_scalar_run);
+  scalar->slots = lm_check_slots(L, 2, &scalar->step);
+  const lm_scalar_function *function = lm_scalar_functions;
+  while (function->name && strcmp(function->name, name) != 0)
+    function++;
+  luaL_argcheck(L, function->name && function->count == scalar->slots.count, 1, "no such function");
+  scalar->function = function;
+  return 1;
+}
+
 /* choice(test, slot, otherwise, type) -> step */
 static int new_choice(lua_State *L) {
   lm_type type = lm_check_type(L, 4);
@@ -156,9 +170,10 @@ static int new_like(lua_State *L) {
 }
 
 int luaopen_lm_core_sql(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", open_engine},          {"formula", new_formula},
-                                       {"arithmetic", new_arithmetic}, {"like", new_like},
-                                       {"choice", new_choice},         {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"open", open_engine}, {"formula", new_formula}, {"arithmetic", new_arithmetic},
+      {"like", new_like},    {"choice", new_choice},   {"scalar", new_scalar},
+      {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

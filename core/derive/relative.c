@@ -1,69 +1,60 @@
 #include "derive/relative.h"
 
-#include "derive/cells.h"
-
-static bool remember(lm_kept_cell *kept, lm_arena *arena, lm_type type, lm_cell cell) {
-  kept->cell = cell;
-  if (lm_is_fixed(type) || !cell.size)
-    return true;
-  kept->text.arena = arena;
-  kept->text.size = 0;
-  lm_append(&kept->text, cell.text, cell.size);
-  kept->cell.text = kept->text.bytes;
-  return !kept->text.failed;
+static inline bool is_alike(bool is_fixed, lm_cell a, lm_cell b) {
+  return is_fixed ? a.size == b.size && (!a.size || a.number == b.number) : lm_same_text(a, b);
 }
 
-static void start_partition(lm_relative *relative) {
-  char *room = relative->sum.large;
-  relative->position = 0;
-  relative->has_sum = false;
-  relative->sum = (lm_sum){.large = room ? memcpy(room, "0", 2) : NULL};
+/* Marks the rows whose cell differs from the one before. False without memory. */
+static bool mark_changes(lm_column column, size_t rows, lm_queue *last, lm_start start,
+                         lm_cell *starts) {
+  bool is_fixed = lm_is_fixed(column.type);
+  lm_cell before = lm_queue_is_empty(last) ? LM_NULL : lm_queue_cell(last, lm_queue_front(last));
+  for (size_t row = 0; row < rows; before = column.cells[row++])
+    starts[row].number = is_alike(is_fixed, before, column.cells[row]) ? starts[row].number : start;
+  lm_queue_clear(last);
+  return lm_queue_push(last, before, 0);
 }
 
-static const char *run_on(lm_relative *relative, lm_arena *arena, lm_type type, lm_cell cell,
-                          lm_cell *out) {
-  const char *reason = NULL;
-  if (cell.size) {
-    relative->has_sum = true;
-    reason = lm_sum_add(&relative->sum, &relative->step.shared.arena, type, cell);
-  }
-  *out = LM_NULL;
-  return reason || !relative->has_sum ? reason : lm_sum_total(&relative->sum, arena, out);
-}
-
-lm_status lm_relative_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  lm_relative *relative = (lm_relative *)step;
-  lm_arena *arena = lm_batch_arena(batch);
-  const lm_cell *keys = batch->columns[relative->partition].cells;
-  lm_column from = batch->columns[relative->slot];
-  const lm_type types[] = {
-      [LM_RANK] = LM_BIGINT, [LM_PREVIOUS] = from.type, [LM_RUNNING] = LM_NUMERIC};
-  lm_cell *out = lm_batch_add(batch, types[relative->relation]);
-  lm_kept_cell before = {0};
-  if (!out || !remember(&before, arena, from.type, relative->last_cell.cell))
+lm_status lm_starts_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  lm_starts *self = (lm_starts *)step;
+  lm_cell *starts = lm_batch_add(batch, LM_BIGINT);
+  if (!starts)
     return lm_no_memory(err);
   if (!batch->rows)
     return LM_OK;
-
-  lm_cell key = relative->last_key.cell, last = before.cell;
-  for (size_t row = 0; row < batch->rows; key = keys[row], last = from.cells[row++]) {
-    lm_cell cell = from.cells[row];
-    if (!lm_same_text(key, keys[row])) {
-      start_partition(relative);
-      last = LM_NULL;
-    }
-    relative->position++;
-    if (relative->relation == LM_RANK) {
-      relative->rank = lm_same_text(last, cell) ? relative->rank : relative->position;
-      out[row] = lm_number(relative->rank);
-    } else if (relative->relation == LM_PREVIOUS) {
-      out[row] = last;
-    } else {
-      const char *reason = run_on(relative, arena, from.type, cell, &out[row]);
-      LM_TRY(lm_derive_check(relative->label, reason, err));
-    }
+  for (size_t row = 0, rows = batch->rows; row < rows; row++)
+    starts[row] = lm_number(LM_STARTS_NOTHING);
+  for (size_t i = self->slots.count; i--;) {
+    lm_column column = batch->columns[self->slots.at[i]];
+    if (!self->has_started)
+      self->lasts[i] = lm_queue_of(&step->shared.arena, column.type);
+    lm_start start = i < self->partitioning ? LM_STARTS_PARTITION : LM_STARTS_PEERS;
+    if (!mark_changes(column, batch->rows, &self->lasts[i], start, starts))
+      return lm_no_memory(err);
   }
-  bool kept = remember(&relative->last_key, &step->shared.arena, LM_BYTES, key) &&
-              remember(&relative->last_cell, &step->shared.arena, from.type, last);
-  return kept ? LM_OK : lm_no_memory(err);
+  if (!self->has_started)
+    starts[0].number = LM_STARTS_PARTITION;
+  self->has_started = true;
+  return LM_OK;
+}
+
+lm_status lm_ranks_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  lm_ranks *self = (lm_ranks *)step;
+  const lm_cell *starts = batch->columns[self->starts].cells;
+  lm_cell *ranks = lm_batch_add(batch, LM_BIGINT);
+  if (!ranks)
+    return lm_no_memory(err);
+  lm_ranking ranking = self->ranking;
+  int64_t position = self->position, rank = self->rank;
+  for (size_t row = 0, rows = batch->rows; row < rows; row++) {
+    if (starts[row].number == LM_STARTS_PARTITION)
+      position = rank = 0;
+    position++;
+    if (starts[row].number != LM_STARTS_NOTHING || ranking == LM_ROW_NUMBER)
+      rank = ranking == LM_DENSE_RANK ? rank + 1 : position;
+    ranks[row] = lm_number(rank);
+  }
+  self->position = position;
+  self->rank = rank;
+  return LM_OK;
 }

@@ -1,35 +1,37 @@
-/* Adds a column whose values depend on the earlier rows of a partition. Unlike other steps, it
- * remembers: it must be given the batches in order, by one thread. A partition may span many. */
+/* Where sorted rows stand in their partitions. Unlike other steps, these remember: each must be
+ * given the batches in order, by one thread. A partition may span many. */
 #ifndef LM_RELATIVE_H
 #define LM_RELATIVE_H
 
+#include "derive/queue.h"
 #include "table/step.h"
-#include "value/sum.h"
 
-typedef enum {
-  LM_RANK,     /* Where in the partition the first row with the same key stands, from 1. */
-  LM_PREVIOUS, /* The cell of the row before. */
-  LM_RUNNING,  /* The sum of the cells so far; null until there is one. */
-} lm_relation;
+/* What a row starts. Peers are the rows of a partition that tie in its order. */
+typedef enum { LM_STARTS_NOTHING, LM_STARTS_PEERS, LM_STARTS_PARTITION } lm_start;
 
-/* A cell that outlasts its batch. */
-typedef struct {
-  lm_cell cell;
-  lm_buffer text;
-} lm_kept_cell;
-
+/* Adds a column of lm_start, by which slots differ from those of the row before. */
 typedef struct {
   lm_step step;
-  lm_relation relation;
-  size_t partition; /* The slot of the partitions' keys, which are never null. */
-  size_t slot;
-  lm_cell label; /* What messages call it. */
+  lm_slots slots;
+  size_t partitioning; /* So many of the first slots tell partitions apart, and the rest peers. */
+  lm_queue *lasts;     /* For each slot, the cell of the row before the next batch. */
+  bool has_started;
+} lm_starts;
+lm_step_run lm_starts_run;
 
-  lm_kept_cell last_key, last_cell; /* Of the row before the next batch. */
+typedef enum {
+  LM_ROW_NUMBER,
+  LM_RANK,       /* The number of the first of the peers. */
+  LM_DENSE_RANK, /* The number of the peers, among the partition's sets of them. */
+} lm_ranking;
+
+/* Adds a column that counts from 1 in each partition. */
+typedef struct {
+  lm_step step;
+  lm_ranking ranking;
+  size_t starts; /* The slot of lm_starts. */
   int64_t position, rank;
-  lm_sum sum;
-  bool has_sum;
-} lm_relative;
-lm_step_run lm_relative_run;
+} lm_ranks;
+lm_step_run lm_ranks_run;
 
 #endif

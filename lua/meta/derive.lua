@@ -23,13 +23,47 @@ function derive.group(key, aggregates, limit) end
 ---@return lm.Batch?
 function derive.rest(group) end
 
---- Adds a column from the earlier rows of each partition. Run it on the batches in order.
----@param relation "rank"|"previous"|"running"
----@param partition integer
----@param slot integer For a rank, keys that are equal where rows tie.
----@param label string
+--- Adds a column that tells where partitions and peers start. Run it on the batches in order.
+---@param slots integer[]
+---@param partitioning integer So many of the first tell partitions apart, and the rest peers.
 ---@return lm.Step
-function derive.relative(relation, partition, slot, label) end
+function derive.starts(slots, partitioning) end
+
+---@alias lm.Ranking "row_number"|"rank"|"dense_rank"
+
+--- Adds a column that counts from 1 in each partition. Run it on the batches in order.
+---@param starts integer
+---@param ranking lm.Ranking
+---@return lm.Step
+function derive.ranks(starts, ranking) end
+
+---@alias lm.Summary "sum"|"count"|"min"|"max"|"first"|"last"
+
+--- Some rows of each row's partition.
+---@class lm.FrameBounds
+---@field from? integer How many rows after it they start, if `to` is a number. Default: where the partition does.
+---@field to integer|"peers"|"partition" How many rows after it they end, or with the last of what.
+
+---@class lm.Frame: lm.FrameBounds
+---@field summary lm.Summary
+---@field starts integer
+---@field slot integer
+---@field label string
+
+--- Takes note of batches, for `give_frames`. Run it on them in order.
+---@param frame lm.Frame
+---@return lm.Step
+function derive.frame(frame) end
+
+--- Adds the column of summaries to the oldest batch that lacks it, unless their frames have not all ended.
+---@param frame lm.Step
+---@param batch lm.Batch
+---@return boolean added
+function derive.give_frames(frame, batch) end
+
+--- Ends all frames, once all batches have been noted.
+---@param frame lm.Step
+function derive.finish_frames(frame) end
 
 --- Adds a column that is 1 where the slot is not null; with `truth`, where its boolean is true.
 ---@param slot integer

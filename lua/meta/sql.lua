@@ -53,6 +53,15 @@ function sql.formula(text, inputs, type, place) end
 ---@return lm.Step
 function sql.arithmetic(operator, left, right) end
 
+---@alias lm.ScalarFunction
+---| "tile" # A row's number, of how many rows, and into how many tiles they go.
+
+--- Adds a column of a function's results, which is null where any argument is.
+---@param name lm.ScalarFunction
+---@param slots integer[]
+---@return lm.Step
+function sql.scalar(name, slots) end
+
 --- Adds a column with the cells of `slot` where `test` is not null, and else those of `otherwise`.
 ---@param test integer
 ---@param slot integer

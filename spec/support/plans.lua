@@ -84,4 +84,18 @@ function plans.answer(hub, query, is_ordered, may_plan)
   return table.concat(lines, "\n"), done, planned
 end
 
+--- Asserts that a query gives the same lines either way, and whether it has a plan.
+function plans.check(hub, query, is_planned)
+  local expected, done = plans.answer(hub, query, true, false)
+  local found, _, planned = plans.answer(hub, query, true, true)
+  assert(done, expected .. " in " .. query)
+  local next_found = (found .. "\n"):gmatch "[^\n]*"
+  for line in (expected .. "\n"):gmatch "[^\n]*" do
+    local other = next_found()
+    assert(line == other, ("SQLite gives %q and the plan %q in %s"):format(line, other, query))
+  end
+  assert(found == expected, "the plan gives more rows in " .. query)
+  assert(planned == is_planned, (planned and "there is a plan for " or "there is no plan for ") .. query)
+end
+
 return plans

@@ -2,25 +2,26 @@
 local Plan = require "lm.derive.plan"
 local core = require "lm.core.derive"
 local keys = require "lm.core.key"
+local relative = require "lm.derive.relative"
 local sort = require "lm.sort"
 local sources = require "lm.derive.sources"
 local steps = require "lm.core.step"
 
 local ordered = {}
 
+--- Adds the cell of the row before, or the sum of those so far.
 ---@param flow lm.Flow
----@param relation string
+---@param relation "previous"|"running"
 ---@param slot integer
 ---@param label string
 ---@return integer slot
 local function add_relative(flow, relation, slot, label)
-  local step = flow:own(core.relative(relation, flow.hidden.partition, slot, label))
-  return flow:each(function(batch)
-    batch:run(step)
-  end, 1)
+  local summary, to = table.unpack(relation == "running" and { "sum", 0 } or { "last", -1 })
+  return relative.summary(flow, { summary = summary, starts = flow.hidden.starts, slot = slot, label = label, to = to })
 end
 
---- Reads `flow` now. The result has the hidden `partition` and `tie`, keys which start each row's `id`.
+--- Reads `flow` now. The result has the hidden `partition` and `tie`, keys which start each row's `id`,
+--- and `starts`.
 ---@param plan lm.DerivePlan
 ---@param flow lm.Flow
 ---@return lm.Flow
@@ -34,6 +35,7 @@ function ordered.sort(plan, flow)
 
   local sorted = sort.by_key(flow, id, { partition = "bytes", tie = "bytes" })
   sorted.hidden.id = sorted.hidden.key
+  sorted.hidden.starts = relative.starts(sorted, { sorted.hidden.partition }, { sorted.hidden.tie })
   for i, column in ipairs(flow.columns) do
     sorted.columns[i].blank = column.blank
   end
@@ -51,9 +53,12 @@ end
 ---@param flow lm.Flow
 ---@param one lm.Derivation
 function ordered.add(plan, flow, one)
-  local relation = one.operation --[[@as string]]
-  local from = relation == "rank" and { type = "bigint", slot = flow.hidden.tie }
-    or relation == "running" and { type = "numeric", slot = plan:decimals(flow, one) }
+  if one.operation == "rank" then
+    local slot = relative.rank(flow, flow.hidden.starts, "rank")
+    return Plan.put(flow, one.name, { name = one.name, type = "bigint", slot = slot })
+  end
+  local relation = one.operation --[[@as "previous"|"running"]]
+  local from = relation == "running" and { type = "numeric", slot = plan:decimals(flow, one) }
     or plan:operand(flow, one)
   local slot = add_relative(flow, relation, from.slot, plan:label(one.path))
   Plan.put(flow, one.name, { name = one.name, type = from.type, slot = slot, blank = from.blank })

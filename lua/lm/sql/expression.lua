@@ -31,6 +31,7 @@ end
 
 local COMPARISONS = Tokens.set "= == != <> < <= > >="
 local DIRECTIONS = Tokens.set "ASC DESC NULLS FIRST LAST"
+local WINDOW_WORDS = Tokens.set "PARTITION ORDER ROWS RANGE GROUPS"
 local NOW = { CURRENT_DATE = "date", CURRENT_TIME = "time", CURRENT_TIMESTAMP = "datetime" }
 local RESULTS = { ["||"] = "text", ["->"] = "text", ["->>"] = false }
 for key in pairs(Tokens.set "& | << >>") do
@@ -69,8 +70,33 @@ end
 ---@field partition lm.Typed[]
 ---@field order lm.OrderTerm[]
 ---@field frame string
+---@field is_based boolean It names another window, of which it does not know the terms.
 
----@param group lm.Token
+--- The tokens of a window, with those of the one that it names in place of the name.
+---@param group lm.Token[]
+---@param named table<string, lm.Token[]>
+---@return lm.Token[]
+local function written_out(group, named)
+  local base = group[1] and not WINDOW_WORDS[group[1].key] and named[(group[1].value or ""):lower()]
+  return base and table.move(group, 2, #group, #base + 1, { table.unpack(base) }) or group
+end
+
+--- The windows that a SELECT names, in lower case.
+---@param tokens lm.Tokens After its results. None is taken.
+---@return table<string, lm.Token[]>
+function expression.named_windows(tokens)
+  local named, ahead = {}, 0
+  while tokens:peek(ahead).kind and tokens:peek(ahead).key ~= "SELECT" do
+    local key = tokens:peek(ahead).key
+    if (key == "WINDOW" or key == "," and next(named)) and tokens:peek(ahead + 2).key == "AS" then
+      named[tokens:peek(ahead + 1).value:lower()] = written_out(tokens:peek(ahead + 3), named)
+    end
+    ahead = ahead + 1
+  end
+  return named
+end
+
+---@param group lm.Token[]
 ---@param scope lm.Scope
 ---@return string sql
 ---@return lm.SqlWindow
@@ -92,7 +118,7 @@ function expression.window(group, scope)
   if frame:upper():find "%f[%a]RANGE .*%d" and not (order[1] and order[1].value.type == "bigint") then
     errors.raise(400, "sql: a RANGE with a distance needs ORDER BY a bigint in its own window; use ROWS, or a cast")
   end
-  return ("(%s %s)"):format(sql, frame), { partition = partition, order = order, frame = frame }
+  return ("(%s %s)"):format(sql, frame), { partition = partition, order = order, frame = frame, is_based = is_based }
 end
 
 ---@param name lm.Token
@@ -116,9 +142,11 @@ local function read_call(name, tokens, scope)
   end
   if tokens:peek(1).kind and tokens:peek(1).kind ~= "symbol" and tokens:take "OVER" then
     local window = tokens:next()
-    local sql = window.text
-    if window.kind == "group" then
-      sql, call.window = expression.window(window, scope)
+    local sql, group = window.text, window.kind == "group" and window or nil
+    if scope.translation.inputs then
+      sql, call.window = expression.window(written_out(group or { window }, scope.windows or {}), scope)
+    elseif group then
+      sql, call.window = expression.window(group, scope)
     end
     call.after = call.after .. " OVER " .. sql
   end

@@ -60,6 +60,10 @@ end
 ---@return lm.Typed
 local function extreme(call)
   local common = typed.unify(call.arguments)
+  if call.filter and call.after:find " OVER " then
+    -- Over a frame that slides, SQLite 3.40 overlooks the FILTER of these two.
+    call.arguments[1] = typed.only_where(call.filter, call.arguments[1])
+  end
   call.arguments[1] = typed.ordered(call.arguments[1], common)
   return spell(call, common)
 end

@@ -23,7 +23,7 @@ local tests = require "lm.sql.plan.tests"
 ---@field may_fail? boolean A step may fail on a row that SQLite would have passed over.
 
 --- These make a value depend on more than its row, or compare by more than its type.
-local UNPLANNED = Tokens.set "COLLATE WINDOW RANDOM RANDOMBLOB ROWID _ROWID_ OID"
+local UNPLANNED = Tokens.set "COLLATE RANDOM RANDOMBLOB ROWID _ROWID_ OID"
 
 --- A limit and an offset below this have a sum.
 local MOST_ROWS = 1 << 62

@@ -35,6 +35,7 @@ local values = require "lm.core.value"
 ---@field columns lm.SourceColumn[] Those that `*` stands for.
 ---@field nested? boolean Some of its sources are joined between parentheses.
 ---@field results table<string, lm.Typed> By their aliases.
+---@field windows? table<string, lm.Token[]> Those that its SELECT names.
 ---@field common table<string, fun(): lm.Typed[], lm.Select?> Reads each table of its WITH.
 local Scope = {}
 Scope.__index = Scope

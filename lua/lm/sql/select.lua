@@ -140,6 +140,7 @@ local function read_arms(tokens, scope, arms, operator)
   local arm =
     { operator = operator, head = head, columns = {}, scope = scope:inner(), distinct = head == "SELECT DISTINCT " }
   local parts = sources and from.read(sources, arm.scope)
+  arm.scope.windows = expression.named_windows(tokens)
   read_results(results, arm)
   local conditions = read_conditions(tokens, arm)
   arm.tail, arms[#arms + 1] = (parts and " FROM " .. from.spell(parts) or "") .. conditions, arm

@@ -219,6 +219,20 @@ function typed.ordered(value, like)
   return { sql = sql, type = value.type, zone = value.zone, operation = { "same", value } }
 end
 
+--- A value where a condition holds, and else null.
+---@param condition lm.Typed
+---@param value lm.Typed
+---@return lm.Typed
+function typed.only_where(condition, value)
+  return {
+    sql = ("CASE WHEN %s THEN %s END"):format(condition.sql, value.sql),
+    type = value.type,
+    zone = value.zone,
+    collated = value.collated,
+    operation = { "CASE", { condition }, { value, { type = "null" } } },
+  }
+end
+
 --- A time as the clocks of its zone show it. Other values stay as they are.
 ---@param value lm.Typed
 ---@param zone? string

@@ -1,4 +1,5 @@
 --- A plan's GROUP BY and DISTINCT.
+local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
 local core = require "lm.core.sql"
 local derive = require "lm.core.derive"
@@ -6,7 +7,6 @@ local filters = require "lm.core.filter"
 local group = require "lm.group"
 local keys = require "lm.core.key"
 local steps = require "lm.core.step"
-local typed = require "lm.sql.typed"
 
 --- The key of all rows where there is no other, and of a null. It is no text.
 local NO_KEY = "\255"
@@ -49,18 +49,6 @@ local function regroup(stage, by, others)
   stage:continue(group.by_key(stage.flow, key, all, stage.plan.most_rows, not by[1] and NO_KEY or nil))
 end
 
---- What an aggregate takes from each row: null where its FILTER leaves that out.
----@param call lm.SqlCall
----@return lm.Typed
-local function argument_of(call)
-  local value = call.arguments[1] or typed.constant(1)
-  if call.filter then
-    local sql = ("CASE WHEN %s THEN %s END"):format(call.filter.sql, value.sql)
-    value = { sql = sql, type = value.type, operation = { "CASE", { call.filter }, { value, { type = "null" } } } }
-  end
-  return (call.name == "sum" or call.name == "avg") and typed.as(value, "numeric") or value
-end
-
 --- The aggregates from which one of SQL's is made.
 ---@param stage lm.PlanStage
 ---@param call lm.SqlCall
@@ -68,7 +56,7 @@ end
 ---@return lm.TypedAggregate
 ---@return lm.TypedAggregate? divisor
 local function aggregates_for(stage, call, list)
-  local held = stage:operand(argument_of(call))
+  local held = stage:operand(Inputs.argument(call))
   local function want(aggregation)
     local name, counts = aggregation .. held.slot, aggregation == "count"
     if not list[name] then
@@ -98,7 +86,7 @@ return function(stage, values, inputs)
   for _, input in ipairs(inputs) do
     local call = input.aggregate --[[@as lm.SqlCall]]
     if call.before == "DISTINCT " then
-      local held = stage:operand(argument_of(call))
+      local held = stage:operand(Inputs.argument(call))
       distinct = distinct or aggregate_of("min", held.slot, held.type)
       Stage.need(call.name == "count" and distinct.slot == held.slot)
       counted = counted or aggregate_of("count", 0, "bigint")

@@ -2,6 +2,7 @@
 --- translated with a name in place of each, so that any piece of it can be computed by itself.
 local functions = require "lm.sql.functions"
 local steps = require "lm.core.step"
+local typed = require "lm.sql.typed"
 
 ---@class lm.PlanInput: lm.Typed Its `sql` is its name.
 ---@field source? lm.Named It is a column of this...
@@ -54,6 +55,15 @@ end
 ---@return boolean
 function Inputs.is_aggregate(call)
   return AGGREGATES[call.name] == true and #call.arguments <= 1
+end
+
+--- What an aggregate takes from each row: null where its FILTER leaves that out.
+---@param call lm.SqlCall
+---@return lm.Typed
+function Inputs.argument(call)
+  local value = call.arguments[1] or typed.constant(1)
+  value = call.filter and typed.only_where(call.filter, value) or value
+  return (call.name == "sum" or call.name == "avg") and typed.as(value, "numeric") or value
 end
 
 --- All that a call reads, its FILTER and its window too.

@@ -1,83 +1,153 @@
---- A plan's window functions: row_number, rank and lag, running sums, and aggregates over whole partitions.
+--- A plan's window functions. Those with the same PARTITION BY and ORDER BY share one sort.
+local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
+local core = require "lm.core.sql"
 local derive = require "lm.core.derive"
-local keys = require "lm.core.key"
+local frames = require "lm.sql.plan.frames"
+local relative = require "lm.derive.relative"
 local typed = require "lm.sql.typed"
 
-local RELATIONS = { row_number = "rank", rank = "rank", lag = "previous" }
-local ROWS_SO_FAR = { ["ROWS UNBOUNDED PRECEDING"] = true, ["ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW"] = true }
+--- Rows in the order of a window.
+---@class lm.PlanWindow
+---@field stage lm.PlanStage
+---@field starts integer
+local Window = {}
+Window.__index = Window
 
---- What rows must share to tie in a window.
----@param window lm.SqlWindow
----@return lm.Typed[]
-local function tie_of(window)
-  local values = { table.unpack(window.partition) }
-  for _, term in ipairs(window.order) do
-    values[#values + 1] = term.value
-  end
-  return values
+local ONE = typed.constant(1)
+
+---@param ranking lm.Ranking
+---@return integer slot
+function Window:rank(ranking)
+  return relative.rank(self.stage.flow, self.starts, ranking)
 end
 
---- Sorts the rows as a window has them, and gives each a value from those up to it.
+---@param summary lm.Summary
+---@param value lm.Typed
+---@param bounds lm.FrameBounds
+---@return integer slot
+function Window:summary(summary, value, bounds)
+  local frame = { summary = summary, starts = self.starts, from = bounds.from, to = bounds.to, label = "sql" }
+  frame.slot = self.stage:operand(value).slot
+  return relative.summary(self.stage.flow, frame)
+end
+
+--- A name by which a formula reads a slot of bigints.
+---@param slot integer
+---@return string
+function Window:name(slot)
+  local name = self.stage.plan.inputs:add({ sql = "", type = "bigint", reads = {} }).sql
+  self.stage.held[name] = { slot = slot, type = "bigint" }
+  return name
+end
+
+--- The name of how many rows the partition has, up to its end or to the last of the peers.
+---@param to "peers"|"partition"
+---@return string
+function Window:count(to)
+  return self:name(self:summary("count", ONE, { to = to }))
+end
+
+--- A float, as the decimal that stands for it.
+---@param format string
+---@param ... string
+---@return integer slot
+function Window:fraction(format, ...)
+  return self.stage:operand(typed.call("lm_decimal", "numeric", { sql = format:format(...) })).slot
+end
+
+--- Each adds a slot.
+---@type table<string, fun(window: lm.PlanWindow, call: lm.SqlCall, bounds: lm.FrameBounds): integer>
+local FUNCTIONS = {}
+
+function FUNCTIONS.rank(window, call)
+  return window:rank(call.name --[[@as lm.Ranking]])
+end
+FUNCTIONS.row_number, FUNCTIONS.dense_rank = FUNCTIONS.rank, FUNCTIONS.rank
+
+function FUNCTIONS.percent_rank(window)
+  return window:fraction("(%s - 1.0) / max(%s - 1, 1)", window:name(window:rank "rank"), window:count "partition")
+end
+
+function FUNCTIONS.cume_dist(window)
+  return window:fraction("1.0 * %s / %s", window:count "peers", window:count "partition")
+end
+
+function FUNCTIONS.ntile(window, call)
+  local stage, tiles = window.stage, call.arguments[1]
+  Stage.need(tiles.type == "bigint" and frames.distance(tiles.literal) > 0)
+  local slots = { window:rank "row_number", window:summary("count", ONE, { to = "partition" }) }
+  slots[3] = stage:operand(tiles).slot
+  return stage.flow:add(core.scalar("tile", slots))
+end
+
+function FUNCTIONS.lag(window, call)
+  local stage, count, choices = window.stage, call.arguments[2] or ONE, { call.arguments[1], call.arguments[3] }
+  local type = typed.unify(choices).type --[[@as lm.Type]]
+  local rows = frames.distance(count.type == "bigint" and count.literal or nil)
+  local bounds = call.name == "lag" and { to = -rows } or { from = rows, to = rows }
+  local value, default = choices[1], choices[2] and choices[2].type ~= "null" and choices[2]
+  Stage.need(value.type == type and (default or value).type == type)
+  local slot = window:summary("last", value, bounds)
+  if not default then
+    return slot
+  end
+  local exists = window:summary("last", ONE, bounds)
+  return stage.flow:add(core.choice(exists, slot, stage:operand(default).slot, type))
+end
+FUNCTIONS.lead = FUNCTIONS.lag
+
+function FUNCTIONS.first_value(window, call, bounds)
+  -- The partition's first row is in any frame that has this one, so no row need wait for later ones.
+  local is_settled = type(bounds.to) == "string"
+  return window:summary("first", call.arguments[1], is_settled and { to = 0 } or bounds)
+end
+
+function FUNCTIONS.last_value(window, call, bounds)
+  return window:summary("last", call.arguments[1], bounds)
+end
+
+function FUNCTIONS.sum(window, call, bounds)
+  return window:summary(call.name --[[@as lm.Summary]], Inputs.argument(call), bounds)
+end
+FUNCTIONS.count, FUNCTIONS.min, FUNCTIONS.max = FUNCTIONS.sum, FUNCTIONS.sum, FUNCTIONS.sum
+
+function FUNCTIONS.avg(window, call, bounds)
+  local value = Inputs.argument(call)
+  local sum, count = window:summary("sum", value, bounds), window:summary("count", value, bounds)
+  return window.stage.flow:add(derive.average(sum, count, "sql"))
+end
+
+--- Sorts the rows as a window has them.
 ---@param stage lm.PlanStage
 ---@param window lm.SqlWindow
----@param relation "rank"|"previous"|"running"
----@param from fun(): integer Adds the slot that it is computed from.
 ---@param kept lm.Typed[]
----@return integer slot
-local function add_relative(stage, window, relation, from, kept)
-  local order = table.move(window.order, 1, #window.order, #window.partition + 1, {})
+---@return lm.PlanWindow
+local function sorted(stage, window, kept)
+  local order, values = table.move(window.order, 1, #window.order, #window.partition + 1, {}), {}
   for i, value in ipairs(window.partition) do
     order[i] = { value = value, direction = "LAST" }
   end
   if order[1] then
     stage:sort(order, kept)
   end
-  local step = stage.flow:own(derive.relative(relation, stage:fold(window.partition, "rising"), from(), "sql"))
-  return stage.flow:each(function(batch)
-    batch:run(step)
-  end, 1)
+  local partition = {}
+  for i, term in ipairs(order) do
+    table.insert(i <= #window.partition and partition or values, stage:operand(term.value).slot)
+  end
+  return setmetatable({ stage = stage, starts = relative.starts(stage.flow, partition, values) }, Window)
 end
 
---- Gives each row the aggregate of those that tie with it, and with an order of all before, by grouping `totals`.
----@param stage lm.PlanStage
----@param call lm.SqlCall
----@param window lm.SqlWindow
----@param totals lm.PlanStage The same rows.
----@return integer slot
-local function add_total(stage, call, window, totals)
-  local tie, total = tie_of(window), stage.plan.inputs:add { sql = "", reads = {}, aggregate = call }
-  require "lm.sql.plan.grouped"(totals, tie, { total })
-  local held = totals.held[total.sql]
-  if window.order[1] then
-    held.slot = add_relative(totals, window, "running", function()
-      return held.slot
-    end, { total, table.unpack(tie) })
+--- Appends an input to the list of that name, which is itself appended if it is new.
+---@param lists table<string|integer, lm.PlanInput[]>
+---@param name string
+---@param input lm.PlanInput
+local function file(lists, name, input)
+  if not lists[name] then
+    lists[name] = {}
+    lists[#lists + 1] = lists[name]
   end
-  local index = stage.flow:own((require("lm.match").index(totals.flow, totals:fold(tie, "rising"), { held })))
-  local matches = require "lm.join.find"(stage.flow, index, { key = stage:fold(tie, "rising"), values = {} }, "one")
-  return stage.flow:add(stage.flow:own(require("lm.core.join").gather(index, matches)))
-end
-
----@param stage lm.PlanStage
----@param call lm.SqlCall
----@param kept lm.Typed[]
----@param again fun(): lm.PlanStage
----@return integer slot
-local function add(stage, call, kept, again)
-  local name, window = call.name, call.window --[[@as lm.SqlWindow]]
-  local runs = name == "sum" and not call.filter and ROWS_SO_FAR[window.frame:upper()]
-  Stage.need((runs or window.frame == "") and not call.arguments[2])
-  if not runs and stage.plan.inputs.is_aggregate(call) then
-    Stage.need(name == "sum" or not window.order[1])
-    return add_total(stage, call, window, again())
-  end
-  return add_relative(stage, window, runs and "running" or Stage.need(RELATIONS[name]), function()
-    return runs and stage:operand(typed.as(call.arguments[1], "numeric")).slot
-      or name == "lag" and stage:operand(call.arguments[1]).slot
-      or name == "rank" and stage:fold(tie_of(window), "rising")
-      or stage.flow:add(keys.number_rows(0))
-  end, kept)
+  table.insert(lists[name], input)
 end
 
 --- Has the stage hold some window functions.
@@ -86,8 +156,28 @@ end
 ---@param kept lm.Typed[] All that will be computed from it.
 ---@param again fun(): lm.PlanStage Gives its rows once more.
 return function(stage, inputs, kept, again)
+  local sorts, totals, bounds = {}, {}, {}
   for _, input in ipairs(inputs) do
-    local slot = add(stage, input.window, kept, again)
-    stage.held[input.sql] = { slot = slot, type = Stage.need(input.type) }
+    local call = input.window --[[@as lm.SqlCall]]
+    local window = call.window --[[@as lm.SqlWindow]]
+    Stage.need(FUNCTIONS[call.name] and input.type)
+    bounds[input] = frames.bounds(window)
+    local is_total = Inputs.is_aggregate(call) and bounds[input].to == "partition" and not window.order[1]
+    file(
+      is_total and totals or sorts,
+      typed.joined(window.partition) .. " ORDER BY " .. typed.joined(window.order),
+      input
+    )
+  end
+  -- SQLite sorts for the first window last, and rows that tie stay as the sort before has left them.
+  for i = #sorts, 1, -1 do
+    local window = sorted(stage, sorts[i][1].window.window, kept)
+    for _, input in ipairs(sorts[i]) do
+      local slot = FUNCTIONS[input.window.name](window, input.window, bounds[input])
+      stage.held[input.sql] = { slot = slot, type = input.type }
+    end
+  end
+  for _, list in ipairs(totals) do
+    require "lm.sql.plan.totals"(stage, list, again)
   end
 end
