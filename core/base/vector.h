@@ -10,6 +10,8 @@
 #include <emmintrin.h>
 #endif
 
+#define LM_ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* Comparing one with a byte (`bytes == ','`) gives -1 in each lane that agrees. */
 typedef signed char lm_vector __attribute__((vector_size(16)));
 

@@ -6,8 +6,6 @@
 
 #include <stdbool.h>
 
-#define LM_ALWAYS_INLINE static inline __attribute__((always_inline))
-
 #ifdef __x86_64__
 #include <immintrin.h>
 

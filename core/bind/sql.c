@@ -122,13 +122,18 @@ static int new_formula(lua_State *L) {
   return 1;
 }
 
-/* arithmetic(operator, left, right) -> step */
+/* arithmetic(operator, left, right, unspelled?) -> step */
 static int new_arithmetic(lua_State *L) {
   static const char *const names[] = {"+", "-", "*", NULL};
   static lm_decimal_operator *const operators[] = {lm_decimal_add, lm_decimal_subtract,
                                                    lm_decimal_multiply};
+  static lm_units_operator *const on_all[] = {lm_units_add, lm_units_subtract, lm_units_multiply};
+  bool unspelled = lua_toboolean(L, 4);
   lm_arithmetic *arithmetic = lm_push_step(L, sizeof *arithmetic, lm_arithmetic_run);
-  arithmetic->operate = operators[luaL_checkoption(L, 1, NULL, names)];
+  arithmetic->unspelled = unspelled;
+  int chosen = luaL_checkoption(L, 1, NULL, names);
+  arithmetic->operate = operators[chosen];
+  arithmetic->operate_on_all = on_all[chosen];
   arithmetic->left = lm_check_slot(L, 2, &arithmetic->step);
   arithmetic->right = lm_check_slot(L, 3, &arithmetic->step);
   return 1;

@@ -35,7 +35,7 @@ static lm_status group_batch(const lm_group *group, lm_batch *batch, lm_error *e
 
 static lm_status gather_batch(lm_group *group, lm_batch *batch, lm_error *err) {
   lm_group_tally *tally = lm_idle_take(&group->idle), *full = NULL;
-  if (!tally || tally->groups + batch->rows > tally->capacity || tally->bytes > MAX_BYTES) {
+  if (!tally || tally->groups + batch->rows > tally->capacity || tally->keeper.bytes > MAX_BYTES) {
     full = tally;
     tally = lm_group_tally_new(&group->grouping, lm_max(group->limit, batch->rows), true);
   }

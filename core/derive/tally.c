@@ -1,232 +1,212 @@
 #include "derive/tally.h"
 
 #include "derive/cells.h"
-#include "value/list.h"
-#include "value/sum.h"
-#include "value/text.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-struct lm_group_state {
-  lm_type type;
-  lm_cell *cells; /* By group. */
-  lm_sum *sums;   /* Set only where the cell is `summing`: a lone value needs no arithmetic. */
-};
+/* A short key is its bytes, then zeros, then its size. A long one is a cell, with LONG and some of
+ * its hash above the size. */
+typedef struct {
+  union {
+    uint64_t head;
+    const char *text;
+  };
+  uint64_t tail;
+} key;
 
-static const char summing[] = "";
+enum { SHORT = sizeof(key) - 1, LONG = 0xFF };
+
+typedef struct {
+  key key;
+  lm_partial partials[];
+} record;
+
+static bool is_long(const key *own) {
+  return own->tail >> 56 == LONG;
+}
+
+static lm_cell cell_of(const key *own) {
+  return is_long(own) ? lm_text(own->text, (uint32_t)own->tail)
+                      : lm_text((const char *)own, own->tail >> 56);
+}
+
+/* Returns the key's hash. */
+static inline uint32_t make_key(lm_cell cell, key *out) {
+  if (cell.size > SHORT) {
+    uint64_t hash = XXH3_64bits(cell.text, cell.size);
+    *out = (key){.text = cell.text, .tail = (uint64_t)LONG << 56 | hash >> 40 << 32 | cell.size};
+    return (uint32_t)hash;
+  }
+  size_t first = lm_min(cell.size, 8), rest = cell.size - first;
+  uint64_t head = lm_load64(cell.text) & ~(UINT64_MAX << first * 4 << first * 4);
+  uint64_t tail = (lm_load64(cell.text + 8) & ~(UINT64_MAX << rest * 8)) | cell.size << 56;
+  *out = (key){.head = head, .tail = tail};
+  uint64_t mixed = head * UINT64_C(0x9E3779B97F4A7C15);
+  mixed = (mixed ^ mixed >> 32 ^ tail) * UINT64_C(0xD6E8FEB86659FD93);
+  return (uint32_t)((mixed ^ mixed >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+}
+
+static inline bool same_key(const key *a, const key *b) {
+  return a->tail == b->tail &&
+         (a->head == b->head || (is_long(a) && lm_same_text(cell_of(a), cell_of(b))));
+}
+
+static size_t record_size(const lm_group_tally *tally) {
+  return sizeof(record) + tally->grouping->count * sizeof(lm_partial);
+}
 
 lm_group_tally *lm_group_tally_new(const lm_grouping *grouping, size_t capacity, bool copies) {
   lm_group_tally *tally = lm_shared_new(sizeof *tally, NULL);
   if (!tally)
     return NULL;
   lm_arena *arena = &tally->head.shared.arena;
-  size_t size = 2;
-  while (size < 2 * capacity)
-    size *= 2;
   tally->grouping = grouping;
   tally->capacity = capacity;
-  tally->copies = copies;
-  tally->mask = size - 1;
-  tally->entries = lm_alloc_zeros(arena, size, sizeof *tally->entries);
-  tally->keys = lm_alloc(arena, capacity, sizeof *tally->keys);
-  tally->states = lm_alloc_zeros(arena, grouping->count, sizeof *tally->states);
-  bool whole = tally->entries && tally->keys && tally->states;
-  for (size_t i = 0; whole && i < grouping->count; i++) {
-    lm_group_state *state = &tally->states[i];
-    whole = (state->cells = lm_alloc(arena, capacity, sizeof *state->cells)) &&
-            (grouping->aggregates[i].aggregation != LM_AGGREGATE_SUM ||
-             (state->sums = lm_alloc(arena, capacity, sizeof *state->sums)));
-  }
-  if (whole)
+  tally->keeper = (lm_keeper){.arena = arena, .copies = copies};
+  tally->types = lm_alloc_zeros(arena, grouping->count, sizeof *tally->types);
+  if (tally->types && (tally->records = lm_alloc(arena, capacity, record_size(tally))))
     return tally;
   lm_release(tally);
   return NULL;
 }
 
-/* Sets `*kept` to a cell that lasts as long as the tally needs it. */
-static const char *keep(lm_group_tally *tally, lm_type type, lm_cell cell, lm_cell *kept) {
-  if (tally->copies && !lm_is_fixed(type)) {
-    char *to = lm_reserve(&tally->head.shared.arena, cell.size);
-    if (!to)
-      return lm_out_of_memory;
-    lm_commit(&tally->head.shared.arena, lm_copy(to, cell.text, cell.size));
-    tally->bytes += cell.size;
-    cell.text = to;
-  }
-  *kept = cell;
-  return NULL;
+/* A tally's entries and records, in registers. */
+typedef struct {
+  uint32_t *entries;
+  size_t mask, record_size;
+  uint32_t numbers; /* The bits of an entry that hold a number. */
+  char *records;
+} table;
+
+static table table_of(const lm_group_tally *tally) {
+  uint32_t numbers = (uint32_t)(UINT64_MAX >> __builtin_clzll(tally->capacity | 1));
+  return (table){tally->entries, tally->mask, record_size(tally), numbers, tally->records};
+}
+
+static inline record *record_at(const table *all, size_t group) {
+  return (record *)(void *)(all->records + group * all->record_size);
 }
 
 /* The key's entry, or the empty one where it would go. */
-static uint64_t *entry_of(const lm_group_tally *tally, lm_cell key, uint32_t hash) {
+static inline uint32_t *entry_of(const table *all, const key *own, uint32_t hash) {
   for (size_t at = hash;; at++) {
-    uint64_t *entry = &tally->entries[at & tally->mask];
-    if (!*entry || (*entry >> 32 == hash && lm_same_text(tally->keys[(uint32_t)*entry - 1], key)))
+    uint32_t *entry = &all->entries[at & all->mask];
+    if (!*entry || ((*entry ^ hash) <= all->numbers &&
+                    same_key(&record_at(all, (*entry & all->numbers) - 1)->key, own)))
       return entry;
   }
 }
 
-/* Past this many groups, what a row needs is asked for ahead. */
-enum { CACHED_GROUPS = 4096, AHEAD = 16 };
-
-static void fetch_keys(const lm_group_tally *tally, const uint32_t *hashes, size_t rows) {
-  for (size_t row = 0; row < rows; row++) {
-    uint32_t group = (uint32_t)tally->entries[hashes[row] & tally->mask];
-    __builtin_prefetch(tally->keys[group - (group != 0)].text);
+/* Keeps at least half of the entries empty, even with that many more groups. */
+static bool make_room(lm_group_tally *tally, size_t more) {
+  size_t size = 2;
+  while (size < 2 * (tally->groups + more))
+    size *= 2;
+  if (size <= tally->mask + 1)
+    return true;
+  size *= tally->entries && size < tally->capacity ? 2 : 1;
+  if (!(tally->entries = lm_alloc_zeros(tally->keeper.arena, size, sizeof *tally->entries)))
+    return false;
+  tally->mask = size - 1;
+  table all = table_of(tally);
+  for (uint32_t group = 0; group < tally->groups; group++) {
+    key own;
+    uint32_t hash = make_key(cell_of(&record_at(&all, group)->key), &own);
+    *entry_of(&all, &own, hash) = (hash & ~all.numbers) | (group + 1);
   }
+  return true;
 }
 
-/* Gives each row its group's number. False without memory. */
-static bool find_groups(lm_group_tally *tally, const lm_cell *keys, size_t rows, uint32_t *groups) {
-  size_t all = rows;
-  rows = lm_is_constant(keys, all) ? 1 : all;
+static bool add_group(lm_group_tally *tally, record *added, const key *own) {
+  added->key = *own;
+  for (size_t i = 0; i < tally->grouping->count; i++)
+    added->partials[i] = (lm_partial){0};
+  lm_cell kept;
+  if (!is_long(own))
+    return true;
+  if (lm_keep(&tally->keeper, LM_BYTES, cell_of(own), &kept))
+    return false;
+  added->key.text = kept.text;
+  return true;
+}
+
+/* Past this many groups, what a row needs is asked for ahead. */
+enum { CACHED_GROUPS = 8192, AHEAD = 24 };
+
+/* GCC drops a call that only prefetches, unless it is inlined first. */
+LM_ALWAYS_INLINE void fetch_ahead(const table *all, const uint32_t *hashes) {
+  __builtin_prefetch(&all->entries[hashes[(size_t)2 * AHEAD] & all->mask]);
+  uint32_t hash = hashes[AHEAD], first = all->entries[hash & all->mask];
+  uint32_t second = all->entries[(hash + 1) & all->mask];
+  uint32_t number = ((first ^ hash) <= all->numbers ? first : second) & all->numbers;
+  const char *likely = (const char *)record_at(all, number - (number != 0));
+  __builtin_prefetch(likely, 1);
+  __builtin_prefetch(likely + all->record_size - 1, 1);
+}
+
+/* Gives each row its group's partials. False without memory. */
+static bool find_groups(lm_group_tally *tally, lm_batch *batch, lm_partial **groups) {
+  const lm_cell *cells = batch->columns[tally->grouping->key].cells;
+  size_t rows = lm_is_constant(cells, batch->rows) ? 1 : batch->rows;
+  key *keys = lm_alloc(lm_batch_arena(batch), rows, sizeof *keys);
+  uint32_t *hashes = lm_alloc_zeros(lm_batch_arena(batch), rows + (size_t)2 * AHEAD, sizeof *hashes);
+  if (!keys || !hashes || !make_room(tally, rows))
+    return false;
+  for (size_t row = 0; row < rows; row++)
+    hashes[row] = make_key(cells[row], &keys[row]);
+  table all = table_of(tally);
+  bool fetches = tally->groups > CACHED_GROUPS;
   for (size_t row = 0; row < rows; row++) {
-    groups[row] = (uint32_t)XXH3_64bits(keys[row].text, keys[row].size);
-    __builtin_prefetch(&tally->entries[groups[row] & tally->mask]);
-  }
-  if (tally->groups > CACHED_GROUPS)
-    fetch_keys(tally, groups, rows);
-  for (size_t row = 0; row < rows; row++) {
-    uint64_t *entry = entry_of(tally, keys[row], groups[row]);
+    if (fetches)
+      fetch_ahead(&all, hashes + row);
+    uint32_t *entry = entry_of(&all, &keys[row], hashes[row]);
     if (!*entry) {
-      if (keep(tally, LM_BYTES, keys[row], &tally->keys[tally->groups]))
+      if (!add_group(tally, record_at(&all, tally->groups), &keys[row]))
         return false;
-      *entry = (uint64_t)groups[row] << 32 | ++tally->groups;
+      *entry = (hashes[row] & ~all.numbers) | (uint32_t)++tally->groups;
     }
-    groups[row] = (uint32_t)*entry - 1;
+    groups[row] = record_at(&all, (*entry & all.numbers) - 1)->partials;
   }
-  for (size_t row = rows; row < all; row++)
+  for (size_t row = rows, end = batch->rows; row < end; row++)
     groups[row] = groups[0];
   return true;
 }
 
-/* Some rows of one column, on their way into one aggregate. */
-typedef struct {
-  lm_group_tally *tally;
-  lm_group_state *state;
-  const lm_cell *cells;
-  const uint32_t *groups;
-  size_t rows;
-} intake;
-
-static const char *add_to_sum(intake in, size_t group, lm_cell cell) {
-  lm_arena *arena = &in.tally->head.shared.arena;
-  lm_cell *so_far = &in.state->cells[group];
-  lm_sum *sum = &in.state->sums[group];
-  if (!so_far->size)
-    return keep(in.tally, LM_NUMERIC, cell, so_far);
-  if (so_far->text != summing) {
-    *sum = (lm_sum){0};
-    const char *reason = lm_sum_add(sum, arena, LM_NUMERIC, *so_far);
-    if (reason)
-      return reason;
-    so_far->text = summing;
-  }
-  return lm_sum_add(sum, arena, LM_NUMERIC, cell);
-}
-
-static const char *take_sums(intake in) {
-  const char *reason = NULL;
-  for (size_t row = 0; row < in.rows && !reason; row++) {
-    size_t ahead = lm_min(row + AHEAD, in.rows - 1);
-    __builtin_prefetch(&in.state->cells[in.groups[ahead]]);
-    __builtin_prefetch(&in.state->sums[in.groups[ahead]].small.scale);
-    if (in.cells[row].size)
-      reason = add_to_sum(in, in.groups[row], in.cells[row]);
-  }
-  return reason;
-}
-
-static const char *take_counts(intake in) {
-  for (size_t row = 0; row < in.rows; row++) {
-    lm_cell *count = &in.state->cells[in.groups[row]];
-    *count = lm_number(count->number + (in.cells[row].size ? in.cells[row].number : 0));
-  }
-  return NULL;
-}
-
-static const char *take_extremes(intake in, bool largest) {
-  lm_type type = in.state->type;
-  const char *reason = NULL;
-  for (size_t row = 0; row < in.rows && !reason; row++) {
-    lm_cell cell = in.cells[row], *best = &in.state->cells[in.groups[row]];
-    if (cell.size && (!best->size || (!lm_same(type, cell, *best) &&
-                                      (lm_compare(type, cell, *best) > 0) == largest)))
-      reason = keep(in.tally, type, cell, best);
-  }
-  return reason;
-}
-
-static const char *take_lists(intake in) {
-  lm_arena *arena = &in.tally->head.shared.arena;
-  bool fixed = lm_is_fixed(in.state->type);
-  for (size_t row = 0, end = 0; row < in.rows; row = end) {
-    size_t most = 0;
-    for (; end < in.rows && in.groups[end] == in.groups[row]; end++)
-      most += LM_VARINT_MAX + in.cells[end].size;
-    char *start = lm_reserve(arena, most), *to = start;
-    if (!start)
-      return lm_out_of_memory;
-    for (size_t item = row; item < end; item++)
-      to = in.cells[item].size ? lm_put_item(to, fixed, in.cells[item]) : to;
-    if (to - start > LM_MAX_CELL)
-      return "is longer than 64 MiB; group by more columns";
-    lm_commit(arena, to);
-    in.state->cells[in.groups[row]] = lm_text_until(start, to);
-  }
-  in.state->type += LM_LIST;
-  return NULL;
-}
-
-static const char *take_column(intake in, lm_aggregation aggregation) {
-  switch (aggregation) {
-  case LM_AGGREGATE_SUM:
-    return take_sums(in);
-  case LM_AGGREGATE_COUNT:
-    return take_counts(in);
-  case LM_AGGREGATE_LIST:
-    return take_lists(in);
-  default:
-    return take_extremes(in, aggregation == LM_AGGREGATE_MAX);
-  }
-}
-
 lm_status lm_group_tally_take(lm_group_tally *tally, lm_batch *batch, lm_error *err) {
-  const lm_grouping *grouping = tally->grouping;
-  size_t before = tally->groups, rows = batch->rows;
-  uint32_t *groups = lm_alloc(lm_batch_arena(batch), rows, sizeof *groups);
-  if (!groups || !find_groups(tally, batch->columns[grouping->key].cells, rows, groups))
+  lm_partial **groups = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof(lm_partial *));
+  if (!groups || !find_groups(tally, batch, groups))
     return lm_no_memory(err);
-  tally->rows += rows;
-  for (size_t i = 0; i < grouping->count; i++) {
-    const lm_aggregate *aggregate = &grouping->aggregates[i];
-    lm_column column = batch->columns[aggregate->slot];
-    intake in = {tally, &tally->states[i], column.cells, groups, rows};
-    in.state->type = column.type;
-    memset(in.state->cells + before, 0, (tally->groups - before) * sizeof(lm_cell));
-    LM_TRY(lm_derive_check(aggregate->label, take_column(in, aggregate->aggregation), err));
+  tally->rows += batch->rows;
+  for (size_t i = 0; i < tally->grouping->count; i++) {
+    lm_aggregate one = tally->grouping->aggregates[i];
+    tally->types[i] = one.aggregation == LM_AGGREGATE_SUM ? LM_NUMERIC : batch->columns[one.slot].type;
+    tally->types[i] += one.aggregation == LM_AGGREGATE_LIST ? LM_LIST : 0;
+    const char *reason =
+        lm_partials_take(one.aggregation, groups, i, batch, one.slot, &tally->keeper);
+    LM_TRY(lm_derive_check(one.label, reason, err));
   }
   return LM_OK;
-}
-
-static const char *spell_sums(lm_group_tally *tally, lm_group_state *state) {
-  const char *reason = NULL;
-  for (size_t group = 0; group < tally->groups && !reason; group++)
-    if (state->cells[group].text == summing)
-      reason = lm_sum_total(&state->sums[group], &tally->head.shared.arena, &state->cells[group]);
-  return reason;
 }
 
 lm_status lm_group_tally_give(lm_group_tally *tally, lm_batch *batch, lm_error *err) {
   LM_TRY(lm_batch_hold(batch, tally, err));
   lm_batch_restart(batch, tally->groups);
-  LM_TRY(lm_batch_share(batch, (lm_column){LM_BYTES, tally->keys}, err));
+  table all = table_of(tally);
+  lm_cell *cells = lm_batch_add(batch, LM_BYTES);
+  if (!cells)
+    return lm_no_memory(err);
+  for (size_t group = 0; group < batch->rows; group++)
+    cells[group] = cell_of(&record_at(&all, group)->key);
   for (size_t i = 0; i < tally->grouping->count; i++) {
-    lm_group_state *state = &tally->states[i];
-    if (state->sums)
-      LM_TRY(lm_derive_check(tally->grouping->aggregates[i].label, spell_sums(tally, state), err));
-    LM_TRY(lm_batch_share(batch, (lm_column){state->type, state->cells}, err));
+    lm_aggregate one = tally->grouping->aggregates[i];
+    if (!(cells = lm_batch_add(batch, tally->types[i])))
+      return lm_no_memory(err);
+    const char *reason = NULL;
+    for (size_t group = 0; group < batch->rows && !reason; group++)
+      reason = lm_partial_result(one.aggregation, &record_at(&all, group)->partials[i],
+                                 tally->keeper.arena, &cells[group]);
+    LM_TRY(lm_derive_check(one.label, reason, err));
   }
   return LM_OK;
 }

@@ -1,19 +1,9 @@
-/* Groups of rows by key, each with its aggregates so far. One thread at a time.
- * An aggregate has the type of the column it is made from, and ignores nulls. So what one tally
- * gives, another can take as rows, in any order; only lists are made in one go. */
+/* Groups of rows by key, each with its aggregates so far. One thread at a time. */
 #ifndef LM_DERIVE_TALLY_H
 #define LM_DERIVE_TALLY_H
 
 #include "base/idle.h"
-#include "table/batch.h"
-
-typedef enum {
-  LM_AGGREGATE_SUM,   /* Of decimals. */
-  LM_AGGREGATE_COUNT, /* Adds up bigints that count rows. Never null. */
-  LM_AGGREGATE_MIN,
-  LM_AGGREGATE_MAX,
-  LM_AGGREGATE_LIST, /* A list of the values. The rows must come in one batch, in key order. */
-} lm_aggregation;
+#include "derive/aggregate.h"
 
 typedef struct {
   size_t slot;
@@ -27,22 +17,20 @@ typedef struct {
   lm_aggregate *aggregates;
 } lm_grouping;
 
-typedef struct lm_group_state lm_group_state;
-
 typedef struct {
   lm_idler head;
   const lm_grouping *grouping;
   size_t groups, capacity;
-  size_t rows;  /* How many it has taken. */
-  size_t bytes; /* Of the text it has copied. */
-  bool copies;  /* Whether it can outlast the batches it takes. */
-  lm_cell *keys;
-  lm_group_state *states; /* One for each aggregate. */
-  uint64_t *entries;      /* Half of a key's hash, above its group's number from 1; or 0. */
-  size_t mask;
+  size_t rows; /* How many it has taken. */
+  lm_keeper keeper;
+  lm_type *types;    /* Of the aggregates' columns. */
+  char *records;     /* For each group its key and then its partials, to cost one cache miss. */
+  uint32_t *entries; /* Some of a key's hash, above its group's number from 1; or 0. */
+  size_t mask;       /* Of a place among the entries. */
 } lm_group_tally;
 
-/* A tally with room for `capacity` groups, or NULL. Release it with lm_release. */
+/* A tally with room for `capacity` groups, or NULL. Release it with lm_release. With `copies` it
+ * can outlast the batches it takes. */
 lm_group_tally *lm_group_tally_new(const lm_grouping *grouping, size_t capacity, bool copies);
 
 /* Takes the rows of `batch`. There must be room for each to be a new group. */

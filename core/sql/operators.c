@@ -4,17 +4,54 @@
 
 #include <sqlite3.h>
 
-lm_status lm_arithmetic_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  const lm_arithmetic *self = (const lm_arithmetic *)step;
-  const lm_cell *left = batch->columns[self->left].cells,
-                *right = batch->columns[self->right].cells;
-  lm_cell *cells = lm_batch_add(batch, LM_NUMERIC);
-  const char *reason = cells ? NULL : lm_out_of_memory;
+static bool operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
+  lm_column left = batch->columns[self->left], right = batch->columns[self->right];
+  lm_arena *arena = lm_batch_arena(batch);
+  size_t rows = batch->rows;
+  lm_units a, b;
+  if (!self->operate_on_all || !lm_units_read(arena, left.type, left.cells, rows, &a) ||
+      !lm_units_read(arena, right.type, right.cells, rows, &b) ||
+      !self->operate_on_all(&a, &b, rows))
+    return false;
+  for (size_t row = 0; row < rows; row++) {
+    int64_t present = -(int64_t)((left.cells[row].size != 0) & (right.cells[row].size != 0));
+    cells[row] = (lm_cell){.number = a.counts[row] & present, .size = (a.scale + 1) & present};
+  }
+  return true;
+}
+
+/* A slot's decimals, spelled; or NULL. */
+static const lm_cell *spelled(lm_batch *batch, size_t slot) {
+  lm_column column = batch->columns[slot];
+  if (column.type != LM_UNSPELLED)
+    return column.cells;
+  lm_cell *cells = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *cells);
+  return cells && !lm_units_spell(lm_batch_arena(batch), column.cells, batch->rows, cells) ? cells : NULL;
+}
+
+static const char *operate_on_each(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
+  const lm_cell *left = spelled(batch, self->left), *right = spelled(batch, self->right);
+  const char *reason = left && right ? NULL : lm_out_of_memory;
   for (size_t row = 0; row < batch->rows && !reason; row++) {
     cells[row] = LM_NULL;
     if (left[row].size && right[row].size)
       reason = self->operate(lm_batch_arena(batch), left[row], right[row], &cells[row]);
   }
+  return reason;
+}
+
+lm_status lm_arithmetic_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_arithmetic *self = (const lm_arithmetic *)step;
+  lm_cell *cells = lm_batch_add(batch, LM_NUMERIC);
+  const char *reason = NULL;
+  if (!cells)
+    reason = lm_out_of_memory;
+  else if (!operate_on_all(self, batch, cells))
+    reason = operate_on_each(self, batch, cells);
+  else if (self->unspelled)
+    batch->columns[batch->width - 1].type = LM_UNSPELLED;
+  else
+    reason = lm_units_spell(lm_batch_arena(batch), cells, batch->rows, cells);
   if (reason == lm_out_of_memory)
     return lm_no_memory(err);
   return reason ? lm_fail(err, LM_EINPUT, "sql: a result %s", reason) : LM_OK;

@@ -4,12 +4,15 @@
 
 #include "table/step.h"
 #include "value/arithmetic.h"
+#include "value/units.h"
 
 /* Adds a column of decimals, computed from two others. It is null where either is. */
 typedef struct {
   lm_step step;
   size_t left, right;
   lm_decimal_operator *operate;
+  lm_units_operator *operate_on_all; /* The same, or NULL. */
+  bool unspelled; /* Whether the column may be, as the two others always may (units.h). */
 } lm_arithmetic;
 lm_step_run lm_arithmetic_run;
 

@@ -1,7 +1,7 @@
 #include "table/filter.h"
 
-#include "value/decimal.h"
 #include "value/list.h"
+#include "value/order.h"
 
 static inline bool value_meets(const lm_condition *condition, lm_type type, lm_cell cell) {
   lm_cell value = condition->value;
@@ -22,13 +22,6 @@ static inline bool meets(const lm_condition *condition, lm_type type, lm_cell ce
     if (value_meets(condition, lm_item_type(type), item))
       return true;
   return false;
-}
-
-/* The first bytes of a decimal with no sign, behind the count of its whole digits. Two of these
- * order as the decimals do, unless they are equal. */
-static inline uint64_t rank_of(lm_cell decimal) {
-  uint64_t start = __builtin_bswap64(lm_load_up_to(decimal.text, decimal.size));
-  return (uint64_t)lm_whole_digits(decimal) << 48 | start >> 16;
 }
 
 #define SIFT(verdict)                                                                              \
@@ -53,10 +46,10 @@ static size_t sift(lm_condition condition, const lm_batch *batch, bool wanted, u
          accepted >> ((cell.number >= value.number) + (cell.number > value.number)))
   } else if (column.type < LM_LIST && accepted == LM_EQUAL) {
     SIFT(lm_same_text(lm_text(lm_readable(cell), cell.size), value))
-  } else if (column.type == LM_NUMERIC && value.text[0] != '-') {
-    uint64_t bound = rank_of(value), rank;
-    SIFT(cell.size && cell.text[0] != '-' && (rank = rank_of(cell)) != bound
-             ? accepted >> 2 * (rank > bound) & 1
+  } else if (column.type == LM_NUMERIC) {
+    uint64_t bound = lm_rough_order(LM_NUMERIC, value), own;
+    SIFT((own = lm_rough_order(LM_NUMERIC, cell)) != bound
+             ? (cell.size != 0) & accepted >> 2 * (own > bound)
              : meets(&condition, column.type, cell))
   } else {
     SIFT(meets(&condition, column.type, cell))

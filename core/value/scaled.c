@@ -69,8 +69,6 @@ bool lm_scaled_add(lm_scaled *a, lm_scaled b) {
   return true;
 }
 
-typedef uint64_t two_words __attribute__((vector_size(16)));
-
 /* The eight digits of a number below 10^8, one a byte, the first lowest. */
 static inline uint64_t spread_digits(uint64_t number) {
   uint64_t fours = number / 10000 | number % 10000 << 32;
@@ -80,36 +78,52 @@ static inline uint64_t spread_digits(uint64_t number) {
   return high | (twos - high * 10) << 8;
 }
 
-/* Spells up to sixteen digits, at least one of them whole, with no branch on how many there are. */
-static const char *spell_short(lm_arena *arena, int64_t units, int scale, lm_cell *out) {
-  enum { DIGITS = 16, MOST = DIGITS + 2 };
-  char *start = lm_reserve(arena, MOST);
-  if (!start)
-    return lm_out_of_memory;
-  /* Room that does not depend on the digits lets the next number start before this one ends. */
-  lm_commit(arena, start + MOST);
-  uint64_t size = (uint64_t)(units < 0 ? -units : units), zeros = UINT64_C(0x3030303030303030);
-  two_words halves = {spread_digits(size / 100000000) | zeros,
-                      spread_digits(size % 100000000) | zeros};
-  int point = DIGITS - scale;
-  uint32_t shown = lm_vector_bits((lm_vector)halves != '0') | 1U << (point - 1);
-  int first = __builtin_ctz(shown), places = 32 - __builtin_clz(shown) - point;
-  lm_wide digits = (lm_wide)halves[1] << 64 | halves[0];
-  lm_wide whole = digits >> 8 * first, fraction = digits >> 8 * (point % DIGITS);
-  *start = '-';
-  char *to = start + (units < 0);
-  memcpy(to, &whole, DIGITS);
-  to += point - first;
-  *to = '.';
-  memcpy(to + 1, &fraction, DIGITS);
-  *out = lm_text_until(start, to + places + (places != 0));
-  return NULL;
+/* Writes the last `count` of the eight digits in `spread`. */
+static inline char *put_last(char *to, uint64_t spread, unsigned count) {
+  lm_store64(to, (spread | UINT64_C(0x3030303030303030)) >> (32 - 4 * count) >> (32 - 4 * count));
+  return to + count;
+}
+
+static inline char *put_whole(char *to, uint64_t number) {
+  uint64_t spread = spread_digits(number);
+  return put_last(to, spread, 8 - (unsigned)__builtin_ctzll(spread | UINT64_C(1) << 56) / 8);
+}
+
+/* The two sides of the point are spelled apart, so that no digit has to be moved. Most have up to
+ * eight digits, and take no branch on how many. */
+static lm_cell spell_short(char *room, int64_t units, int scale) {
+  enum { EIGHT = 100000000 };
+  uint64_t size = (uint64_t)(units < 0 ? -units : units);
+  uint64_t whole = size / (uint64_t)lm_powers[scale], part = size % (uint64_t)lm_powers[scale];
+  *room = '-';
+  char *to = room + (units < 0);
+  to = whole < EIGHT ? put_whole(to, whole)
+                     : put_last(put_whole(to, whole / EIGHT), spread_digits(whole % EIGHT), 8);
+  *to++ = '.';
+  uint64_t last = part * (uint64_t)lm_powers[scale > 8 ? 16 - scale : 8 - scale];
+  if (scale > 8 && last % EIGHT) {
+    to = put_last(to, spread_digits(last / EIGHT), 8);
+    last %= EIGHT;
+  } else if (scale > 8) {
+    last /= EIGHT;
+  }
+  uint64_t spread = spread_digits(last);
+  put_last(to, spread, 8);
+  return lm_text_until(room, to + 8 - __builtin_clzll(spread | 1) / 8 - (ptrdiff_t)2 * !spread);
 }
 
 const char *lm_scaled_spell(lm_arena *arena, lm_scaled number, lm_cell *out) {
-  if (number.units < lm_powers[16] && number.units > -lm_powers[16] && number.scale >= 0 &&
-      number.scale < 16)
-    return spell_short(arena, (int64_t)number.units, number.scale, out);
+  enum { ROOM = LM_SHORT_DECIMAL + 2 };
+  int64_t limit = lm_powers[LM_SHORT_DECIMAL];
+  if (number.units < limit && number.units > -limit && (unsigned)number.scale < LM_SHORT_DECIMAL) {
+    char *room = lm_reserve(arena, ROOM);
+    if (!room)
+      return lm_out_of_memory;
+    /* Room that does not depend on the digits lets the next number start before this one ends. */
+    lm_commit(arena, room + ROOM);
+    *out = spell_short(room, (int64_t)number.units, number.scale);
+    return NULL;
+  }
   char digits[3 * LM_WORD_DIGITS], *end = digits + sizeof digits, *at = end;
   lm_wide rest = number.units < 0 ? -number.units : number.units;
   for (; rest >= WORD; rest /= WORD) {

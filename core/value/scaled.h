@@ -35,11 +35,12 @@ static inline int64_t lm_digits_value(const char *text, size_t size) {
 /* The slow path of lm_scaled_read. */
 bool lm_scaled_read_long(lm_cell decimal, lm_scaled *out);
 
-/* False when the decimal is too long. A short one takes no branch on where its point is. */
-static inline __attribute__((always_inline)) bool lm_scaled_read(lm_cell decimal, lm_scaled *out) {
-  if (decimal.size > sizeof(lm_vector))
-    return lm_scaled_read_long(decimal, out);
-  bool negative = decimal.text[0] == '-';
+/* A short decimal has up to this many bytes, or when it is spelled, digits. */
+enum { LM_SHORT_DECIMAL = sizeof(lm_vector) };
+
+/* The units of a short decimal, with no branch on where its point is. Empty text gives 0. */
+LM_ALWAYS_INLINE int64_t lm_short_read(lm_cell decimal, int *scale) {
+  size_t negative = decimal.text[0] == '-';
   uint32_t points = lm_vector_bits(lm_load_vector(decimal.text) == '.') | 1U << decimal.size;
   size_t past_point = decimal.size - (size_t)__builtin_ctz(points), size = decimal.size - negative;
   size_t low = lm_min(size, 8);
@@ -47,7 +48,15 @@ static inline __attribute__((always_inline)) bool lm_scaled_read(lm_cell decimal
   if (size > 8)
     units +=
         lm_digits_value(decimal.text + negative, size - 8) * lm_powers[8 - (past_point - 1 < 8)];
-  *out = (lm_scaled){negative ? -units : units, (int)(past_point - (past_point != 0))};
+  *scale = (int)(past_point - (past_point != 0));
+  return (units ^ -(int64_t)negative) + (int64_t)negative;
+}
+
+/* False when the decimal is too long. */
+LM_ALWAYS_INLINE bool lm_scaled_read(lm_cell decimal, lm_scaled *out) {
+  if (decimal.size > LM_SHORT_DECIMAL)
+    return lm_scaled_read_long(decimal, out);
+  out->units = lm_short_read(decimal, &out->scale);
   return true;
 }
 

@@ -21,7 +21,7 @@ local HELD_BYTES = 64
 ---@param width integer
 ---@return integer
 local function held(rows, width)
-  local fewest, paying = FEWEST_CHUNKS * settings.chunk_rows, math.min(rows // 16, MOST_CHUNKS * settings.chunk_rows)
+  local fewest, paying = FEWEST_CHUNKS * settings.chunk_rows, math.min(rows // 4, MOST_CHUNKS * settings.chunk_rows)
   if paying <= fewest then
     return fewest
   end

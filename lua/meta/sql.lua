@@ -50,8 +50,9 @@ function sql.formula(text, inputs, type, place) end
 ---@param operator "+"|"-"|"*"
 ---@param left integer
 ---@param right integer
+---@param unspelled? boolean Only a sum, or more arithmetic, will read the result.
 ---@return lm.Step
-function sql.arithmetic(operator, left, right) end
+function sql.arithmetic(operator, left, right, unspelled) end
 
 ---@alias lm.ScalarFunction
 ---| "tile" # A row's number, of how many rows, and into how many tiles they go.

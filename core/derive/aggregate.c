@@ -1,0 +1,172 @@
+#include "derive/aggregate.h"
+
+#include "value/list.h"
+#include "value/order.h"
+#include "value/text.h"
+#include "value/units.h"
+
+const char *lm_keep(lm_keeper *keeper, lm_type type, lm_cell cell, lm_cell *kept) {
+  if (keeper->copies && !lm_is_fixed(type)) {
+    char *to = lm_reserve(keeper->arena, cell.size);
+    if (!to)
+      return lm_out_of_memory;
+    lm_commit(keeper->arena, lm_copy(to, cell.text, cell.size));
+    keeper->bytes += cell.size;
+    cell.text = to;
+  }
+  *kept = cell;
+  return NULL;
+}
+
+/* Some rows of one column, on their way into one aggregate. */
+typedef struct {
+  lm_partial *const *groups;
+  size_t place;
+  lm_type type;
+  const lm_cell *cells;
+  size_t rows;
+  lm_keeper *keeper;
+} intake;
+
+static lm_sum *rest_of(lm_partial *sum, lm_keeper *keeper) {
+  if (!sum->rest) {
+    sum->rest = lm_alloc_zeros(keeper->arena, 1, sizeof *sum->rest);
+    keeper->bytes += sizeof *sum->rest;
+  }
+  return sum->rest;
+}
+
+/* For a number with another scale than the sum's, or one that overflows it. */
+static const char *add_slowly(lm_partial *sum, lm_scaled number, lm_keeper *keeper) {
+  lm_scaled total = {sum->units, sum->scale};
+  if (lm_scaled_add(&total, number) && total.units == (int64_t)total.units) {
+    sum->units = (int64_t)total.units;
+    sum->scale = total.scale;
+    return NULL;
+  }
+  lm_scaled before = {sum->units, sum->scale};
+  sum->units = (int64_t)number.units;
+  sum->scale = number.scale;
+  return rest_of(sum, keeper) ? lm_sum_add_scaled(sum->rest, keeper->arena, before)
+                              : lm_out_of_memory;
+}
+
+static const char *take_units(intake in, lm_units units) {
+  const char *reason = NULL;
+  for (size_t row = 0; row < in.rows && !reason; row++) {
+    lm_partial *sum = in.groups[row] + in.place;
+    int64_t total, count = units.counts[row];
+    sum->summed |= in.cells[row].size != 0;
+    if (__builtin_expect(__builtin_add_overflow(sum->units, count, &total) |
+                             ((sum->scale != units.scale) & (sum->units != 0)),
+                         0)) {
+      reason = add_slowly(sum, (lm_scaled){count, units.scale}, in.keeper);
+    } else {
+      sum->units = total;
+      sum->scale = units.scale;
+    }
+  }
+  return reason;
+}
+
+static const char *take_long_decimals(intake in) {
+  const char *reason = NULL;
+  for (size_t row = 0; row < in.rows && !reason; row++) {
+    lm_partial *sum = in.groups[row] + in.place;
+    if (!in.cells[row].size)
+      continue;
+    sum->summed = true;
+    reason = rest_of(sum, in.keeper)
+                 ? lm_sum_add(sum->rest, in.keeper->arena, LM_NUMERIC, in.cells[row])
+                 : lm_out_of_memory;
+  }
+  return reason;
+}
+
+static const char *take_counts(intake in) {
+  for (size_t row = 0; row < in.rows; row++) {
+    lm_cell *count = &in.groups[row][in.place].cell;
+    *count = lm_number(count->number + (in.cells[row].number & -(int64_t)(in.cells[row].size != 0)));
+  }
+  return NULL;
+}
+
+static const char *contend(intake in, lm_partial *best, lm_cell cell, uint64_t lead, bool largest) {
+  if (!cell.size || (best->cell.size && lead == best->lead &&
+                     (lm_same(in.type, cell, best->cell) ||
+                      (lm_compare(in.type, cell, best->cell) > 0) != largest)))
+    return NULL;
+  best->lead = lead;
+  return lm_keep(in.keeper, in.type, cell, &best->cell);
+}
+
+static inline const char *take_extremes_of(intake in, lm_type type, bool largest) {
+  const char *reason = NULL;
+  uint64_t flip = largest ? 0 : UINT64_MAX;
+  for (size_t row = 0; row < in.rows && !reason; row++) {
+    lm_partial *best = in.groups[row] + in.place;
+    lm_cell cell = in.cells[row];
+    uint64_t lead = (lm_rough_order(type, cell) ^ flip) & -(uint64_t)(cell.size != 0);
+    if (lead >= best->lead)
+      reason = contend(in, best, cell, lead, largest);
+  }
+  return reason;
+}
+
+static const char *take_extremes(intake in, bool largest) {
+  if (lm_is_fixed(in.type))
+    return take_extremes_of(in, LM_BIGINT, largest);
+  return in.type == LM_NUMERIC ? take_extremes_of(in, LM_NUMERIC, largest)
+                               : take_extremes_of(in, LM_BYTES, largest);
+}
+
+static const char *take_lists(intake in) {
+  lm_arena *arena = in.keeper->arena;
+  bool fixed = lm_is_fixed(in.type);
+  for (size_t row = 0, end = 0; row < in.rows; row = end) {
+    size_t most = 0;
+    for (; end < in.rows && in.groups[end] == in.groups[row]; end++)
+      most += LM_VARINT_MAX + in.cells[end].size;
+    char *start = lm_reserve(arena, most), *to = start;
+    if (!start)
+      return lm_out_of_memory;
+    for (size_t item = row; item < end; item++)
+      to = in.cells[item].size ? lm_put_item(to, fixed, in.cells[item]) : to;
+    if (to - start > LM_MAX_CELL)
+      return "is longer than 64 MiB; group by more columns";
+    lm_commit(arena, to);
+    in.groups[row][in.place].cell = lm_text_until(start, to);
+  }
+  return NULL;
+}
+
+const char *lm_partials_take(lm_aggregation aggregation, lm_partial *const *groups, size_t place,
+                             lm_batch *batch, size_t slot, lm_keeper *keeper) {
+  lm_column column = batch->columns[slot];
+  intake in = {groups, place, column.type, column.cells, batch->rows, keeper};
+  lm_units units;
+  switch (aggregation) {
+  case LM_AGGREGATE_SUM:
+    if (lm_units_read(lm_batch_arena(batch), in.type, in.cells, in.rows, &units))
+      return take_units(in, units);
+    return in.type == LM_UNSPELLED ? lm_out_of_memory : take_long_decimals(in);
+  case LM_AGGREGATE_COUNT:
+    return take_counts(in);
+  case LM_AGGREGATE_LIST:
+    return take_lists(in);
+  default:
+    return take_extremes(in, aggregation == LM_AGGREGATE_MAX);
+  }
+}
+
+const char *lm_partial_result(lm_aggregation aggregation, const lm_partial *partial,
+                              lm_arena *arena, lm_cell *out) {
+  *out = aggregation == LM_AGGREGATE_SUM ? LM_NULL : partial->cell;
+  if (aggregation != LM_AGGREGATE_SUM || !partial->summed)
+    return NULL;
+  lm_scaled small = {partial->units, partial->scale};
+  if (!partial->rest)
+    return lm_scaled_spell(arena, small, out);
+  const char *reason = lm_sum_add_scaled(partial->rest, arena, small);
+  return reason ? reason : lm_sum_total(partial->rest, arena, out);
+}

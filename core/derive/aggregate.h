@@ -1,0 +1,50 @@
+/* What one aggregate of one group has so far, and how rows add to it.
+ * An aggregate has the type of the column it is made from, and ignores nulls. So results can be
+ * taken again as rows, in any order; only lists are made in one go.
+ * Functions return NULL or a reason (text.h). */
+#ifndef LM_DERIVE_AGGREGATE_H
+#define LM_DERIVE_AGGREGATE_H
+
+#include "table/batch.h"
+#include "value/sum.h"
+
+typedef enum {
+  LM_AGGREGATE_SUM,   /* Of decimals, which may be unspelled (units.h). */
+  LM_AGGREGATE_COUNT, /* Adds up bigints that count rows. Never null. */
+  LM_AGGREGATE_MIN,
+  LM_AGGREGATE_MAX,
+  LM_AGGREGATE_LIST, /* A list of the values. The rows must come in one batch, in key order. */
+} lm_aggregation;
+
+/* All zeros has had no rows. */
+typedef union {
+  struct {
+    lm_cell cell;
+    uint64_t lead; /* Of an extreme: higher for a better cell, or equal. */
+  };
+  struct {
+    int64_t units;
+    int scale;
+    bool summed;
+    lm_sum *rest; /* What `units` had no room for, or NULL. */
+  };
+} lm_partial;
+
+/* Where partials keep what they need. */
+typedef struct {
+  lm_arena *arena;
+  bool copies;  /* Whether they outlast the batches that they take. */
+  size_t bytes; /* Of the text that was copied. */
+} lm_keeper;
+
+/* Sets `*kept` to a cell that lasts as long as the keeper needs it. */
+const char *lm_keep(lm_keeper *keeper, lm_type type, lm_cell cell, lm_cell *kept);
+
+/* Adds each row of a column to the partial at place `place` of its own in `groups`. */
+const char *lm_partials_take(lm_aggregation aggregation, lm_partial *const *groups, size_t place,
+                             lm_batch *batch, size_t slot, lm_keeper *keeper);
+
+const char *lm_partial_result(lm_aggregation aggregation, const lm_partial *partial,
+                              lm_arena *arena, lm_cell *out);
+
+#endif
