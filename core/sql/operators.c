@@ -13,17 +13,15 @@ static bool operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cell *
       !lm_units_read(arena, right.type, right.cells, rows, &b) ||
       !self->operate_on_all(&a, &b, rows))
     return false;
-  for (size_t row = 0; row < rows; row++) {
-    int64_t present = -(int64_t)((left.cells[row].size != 0) & (right.cells[row].size != 0));
-    cells[row] = (lm_cell){.number = a.counts[row] & present, .size = (a.scale + 1) & present};
-  }
+  for (size_t row = 0; row < rows; row++)
+    cells[row] = lm_unspelled(a.counts[row], a.scale, (left.cells[row].size != 0) & (right.cells[row].size != 0));
   return true;
 }
 
 /* A slot's decimals, spelled; or NULL. */
 static const lm_cell *spelled(lm_batch *batch, size_t slot) {
   lm_column column = batch->columns[slot];
-  if (column.type != LM_UNSPELLED)
+  if (column.type != LM_BIGINT)
     return column.cells;
   lm_cell *cells = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *cells);
   return cells && !lm_units_spell(lm_batch_arena(batch), column.cells, batch->rows, cells) ? cells : NULL;
@@ -49,7 +47,7 @@ lm_status lm_arithmetic_run(lm_step *step, lm_batch *batch, lm_error *err) {
   else if (!operate_on_all(self, batch, cells))
     reason = operate_on_each(self, batch, cells);
   else if (self->unspelled)
-    batch->columns[batch->width - 1].type = LM_UNSPELLED;
+    batch->columns[batch->width - 1].type = LM_BIGINT;
   else
     reason = lm_units_spell(lm_batch_arena(batch), cells, batch->rows, cells);
   if (reason == lm_out_of_memory)

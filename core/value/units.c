@@ -61,13 +61,13 @@ bool lm_units_read(lm_arena *arena, lm_type type, const lm_cell *decimals, size_
   int64_t *counts = lm_alloc(arena, rows, sizeof *counts + 1);
   if (!counts)
     return false;
-  if (type == LM_UNSPELLED) {
-    size_t size = 1;
+  if (type == LM_BIGINT) {
+    size_t size = sizeof *counts;
     for (size_t row = 0; row < rows; row++) {
-      counts[row] = decimals[row].number;
+      counts[row] = decimals[row].number & -(int64_t)(decimals[row].size != 0);
       size = lm_max(size, decimals[row].size);
     }
-    *out = (lm_units){counts, (int)size - 1};
+    *out = (lm_units){counts, (int)(size - sizeof *counts)};
     return true;
   }
   uint8_t *scales = (uint8_t *)(counts + rows);
@@ -125,7 +125,7 @@ bool lm_units_multiply(lm_units *a, lm_units *b, size_t rows) {
 const char *lm_units_spell(lm_arena *arena, const lm_cell *from, size_t rows, lm_cell *to) {
   const char *reason = NULL;
   for (size_t row = 0; row < rows && !reason; row++) {
-    lm_scaled number = {from[row].number, (int)from[row].size - 1};
+    lm_scaled number = {from[row].number, (int)from[row].size - (int)sizeof(int64_t)};
     to[row] = LM_NULL;
     if (number.scale >= 0)
       reason = lm_scaled_spell(arena, number, &to[row]);

@@ -9,12 +9,13 @@ typedef struct {
   int scale;       /* The unit is 10 to the power of minus this, at most LM_WORD_DIGITS. */
 } lm_units;
 
-/* The type of a column of decimals on their way from arithmetic to more of it, or to a sum. A
- * cell's number is its count, and its size is one more than the column's scale. Nothing else can
- * read one. */
-#define LM_UNSPELLED LM_TYPE_COUNT
+/* A decimal on its way from arithmetic to more of it, or to a sum, need not be spelled. It then has
+ * the type LM_BIGINT, and its size exceeds a bigint's by the scale, which is one for the column. */
+static inline lm_cell lm_unspelled(int64_t count, int scale, bool present) {
+  return (lm_cell){.number = count, .size = (sizeof count + (size_t)scale) & -(size_t)present};
+}
 
-/* Reads LM_NUMERIC or LM_UNSPELLED. False when some decimal is too long, or without memory. */
+/* Reads decimals, spelled or not. False when some decimal is too long, or without memory. */
 bool lm_units_read(lm_arena *arena, lm_type type, const lm_cell *decimals, size_t rows,
                    lm_units *out);
 
@@ -22,7 +23,7 @@ bool lm_units_read(lm_arena *arena, lm_type type, const lm_cell *decimals, size_
 typedef bool lm_units_operator(lm_units *a, lm_units *b, size_t rows);
 lm_units_operator lm_units_add, lm_units_subtract, lm_units_multiply;
 
-/* Makes LM_NUMERIC of LM_UNSPELLED, in place or not. Returns NULL or a reason (text.h). */
+/* Spells unspelled decimals, in place or not. Returns NULL or a reason (text.h). */
 const char *lm_units_spell(lm_arena *arena, const lm_cell *from, size_t rows, lm_cell *to);
 
 #endif

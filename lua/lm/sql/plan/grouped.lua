@@ -56,7 +56,8 @@ end
 ---@return lm.TypedAggregate
 ---@return lm.TypedAggregate? divisor
 local function aggregates_for(stage, call, list)
-  local held = stage:operand(Inputs.argument(call))
+  local argument, adds = Inputs.argument(call), call.name == "sum" or call.name == "avg"
+  local held = adds and { slot = stage:summand(argument), type = "numeric" } or stage:operand(argument)
   local function want(aggregation)
     local name, counts = aggregation .. held.slot, aggregation == "count"
     if not list[name] then

@@ -149,6 +149,31 @@ function Stage:choose(conditions, results, type)
 end
 
 ---@param value lm.Typed
+---@param unspelled? boolean
+---@return integer slot
+---@private
+function Stage:arithmetic(value, unspelled)
+  local name, first, second = table.unpack(value.operation)
+  self.plan.may_fail = true
+  return self.flow:add(core.arithmetic(name, self:summand(first), self:summand(second), unspelled))
+end
+
+--- A slot with a decimal that only a sum or arithmetic will read, and so need not be spelled.
+---@param value lm.Typed
+---@return integer slot
+function Stage:summand(value)
+  local key, name, first = Stage.key(value), table.unpack(value.operation or {})
+  if self.held[key] or self.plan.inputs.named[key] then
+    return self:operand(value).slot
+  elseif name == "numeric" and first.type == "bigint" then
+    return self:operand(first).slot
+  elseif name == "same" then
+    return self:summand(first)
+  end
+  return ARITHMETIC[name] and self:arithmetic(value, true) or self:operand(value).slot
+end
+
+---@param value lm.Typed
 ---@param type lm.Type
 ---@return integer slot
 ---@private
@@ -162,8 +187,7 @@ function Stage:compute(value, type)
   elseif name == "numeric" then
     return self.flow:add(steps.cast(self:operand(first).slot, type))
   elseif ARITHMETIC[name] then
-    self.plan.may_fail = true
-    return self.flow:add(core.arithmetic(name, self:operand(first).slot, self:operand(second).slot))
+    return self:arithmetic(value)
   elseif name == "CASE" and self:is_quick(value) then
     return self:choose(first, second, type)
   elseif value.literal and value.literal ~= "" then
