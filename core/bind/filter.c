@@ -1,16 +1,21 @@
 /* lm.core.filter: the steps that drop rows for lm.filter and lm.top. */
 #include "bind/cell.h"
 
+#include "table/comparison.h"
 #include "table/filter.h"
 #include "table/leaders.h"
 
-static void check_condition(lua_State *L, int at, lm_step *step, lm_condition *condition) {
+static unsigned check_operator(lua_State *L, int at) {
   static const char *const operators[] = {"<", "=", "<=", ">", "!=", ">=", "~", NULL};
   static const unsigned accepted[] = {
       LM_BELOW,   LM_EQUAL, LM_BELOW | LM_EQUAL, LM_ABOVE, LM_BELOW | LM_ABOVE, LM_ABOVE | LM_EQUAL,
       LM_CONTAINS};
+  return accepted[luaL_checkoption(L, at, NULL, operators)];
+}
+
+static void check_condition(lua_State *L, int at, lm_step *step, lm_condition *condition) {
   condition->slot = lm_check_slot(L, lm_field(L, at, "slot"), step);
-  condition->accepted = accepted[luaL_checkoption(L, lm_field(L, at, "operator"), NULL, operators)];
+  condition->accepted = check_operator(L, lm_field(L, at, "operator"));
   lm_type type = lm_check_type(L, lm_field(L, at, "type"));
   const char *reason = lm_to_typed_cell(L, lm_field(L, at, "value"), &step->shared.arena, NULL,
                                         type, &condition->value);
@@ -68,12 +73,20 @@ static int new_absent(lua_State *L) {
   return 1;
 }
 
+/* comparison(left, operator, right) -> step */
+static int new_comparison(lua_State *L) {
+  lm_comparison *comparison = lm_push_step(L, sizeof *comparison, lm_comparison_run);
+  comparison->left = lm_check_slot(L, 1, &comparison->step);
+  comparison->accepted = check_operator(L, 2);
+  comparison->right = lm_check_slot(L, 3, &comparison->step);
+  luaL_argcheck(L, comparison->accepted != LM_CONTAINS, 2, "not an order");
+  return 1;
+}
+
 int luaopen_lm_core_filter(lua_State *L) {
-  static const luaL_Reg functions[] = {{"new", new_filter},
-                                       {"screen", new_screen},
-                                       {"leaders", new_leaders},
-                                       {"absent", new_absent},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"new", new_filter},    {"screen", new_screen},         {"leaders", new_leaders},
+      {"absent", new_absent}, {"comparison", new_comparison}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

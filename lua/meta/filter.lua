@@ -25,4 +25,11 @@ function filters.leaders(screen, key) end
 ---@return lm.Step
 function filters.absent(slot) end
 
+--- Adds a column of booleans that compares two slots of one type, and is null where either is.
+---@param left integer
+---@param operator "<"|"<="|"="|"!="|">="|">"
+---@param right integer
+---@return lm.Step
+function filters.comparison(left, operator, right) end
+
 return filters
