@@ -4,6 +4,7 @@
 #include "join/gather.h"
 #include "join/growth.h"
 #include "join/lookup.h"
+#include "join/sieve.h"
 
 /* Pushes a step that uses the index at argument 1. */
 static void *push_indexed(lua_State *L, size_t size, lm_step_run *run) {
@@ -86,6 +87,29 @@ static int new_single(lua_State *L) {
   return 1;
 }
 
+/* sieve(matches, slots, chain) -> step */
+static int new_sieve(lua_State *L) {
+  luaL_checktype(L, 3, LUA_TTABLE);
+  size_t count = lua_rawlen(L, 3);
+  lm_sieve *sieve = lm_push_step(L, sizeof *sieve, lm_sieve_run);
+  sieve->matches = lm_check_slot(L, 1, &sieve->step);
+  sieve->slots = lm_check_slots(L, 2, &sieve->step);
+  sieve->chain = lm_step_alloc(L, &sieve->step, count, sizeof(lm_step *));
+  sieve->step.close = lm_sieve_close;
+  for (; sieve->count < count; sieve->count++, lua_pop(L, 1)) {
+    lua_rawgeti(L, 3, (lua_Integer)sieve->count + 1);
+    sieve->chain[sieve->count] = lm_retain(lm_check_object(L, -1, "lm.step"));
+  }
+  return 1;
+}
+
+/* count(matches) -> step */
+static int new_count(lua_State *L) {
+  lm_count_matches *count = lm_push_step(L, sizeof *count, lm_count_matches_run);
+  count->matches = lm_check_slot(L, 1, &count->step);
+  return 1;
+}
+
 /* ids(left, right?) -> step */
 static int new_ids(lua_State *L) {
   lua_settop(L, 2);
@@ -133,17 +157,11 @@ static int largest(lua_State *L) {
 }
 
 int luaopen_lm_core_join(lua_State *L) {
-  static const luaL_Reg functions[] = {{"rest", rest},
-                                       {"spread", spread},
-                                       {"gather", new_gather},
-                                       {"unmet", unmet},
-                                       {"lists", new_lists},
-                                       {"single", new_single},
-                                       {"ids", new_ids},
-                                       {"lookup", new_lookup},
-                                       {"growth", new_growth},
-                                       {"largest", largest},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"rest", rest},       {"spread", spread},     {"gather", new_gather}, {"unmet", unmet},
+      {"lists", new_lists}, {"single", new_single}, {"sieve", new_sieve},   {"count", new_count},
+      {"ids", new_ids},     {"lookup", new_lookup}, {"growth", new_growth}, {"largest", largest},
+      {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -49,6 +49,19 @@ function joins.lists(index, matches, count) end
 ---@return lm.Step
 function joins.single(matches, subject, several, none) end
 
+--- Adds the matches again, without those that some steps drop. These see a row for each match: a slot that
+--- is not theirs, then `slots`, then that one match. They may add slots and drop rows.
+---@param matches integer
+---@param slots integer[]
+---@param chain lm.Step[]
+---@return lm.Step
+function joins.sieve(matches, slots, chain) end
+
+--- Adds a column with the number of each row's matches.
+---@param matches integer
+---@return lm.Step
+function joins.count(matches) end
+
 --- Adds the ids of joined rows.
 ---@param left integer
 ---@param right? integer

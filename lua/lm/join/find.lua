@@ -59,6 +59,8 @@ end
 ---@class lm.Sought
 ---@field key integer
 ---@field values integer[] One for each range.
+---@field sifts? boolean `refine` reads every match.
+---@field refine? fun(matches: integer): integer Adds steps before rows are repeated. Matches must stay the last slot.
 
 ---@param flow lm.Flow
 ---@param index lm.HashIndex
@@ -69,7 +71,7 @@ end
 return function(flow, index, sought, reads)
   local _, most, widest = index:size()
   local fitting, rows = math.max(1, SLACK * settings.chunk_bytes // math.max(1, widest)), 2 * settings.chunk_rows
-  local many = most > 1 and (reads == "all" or #sought.values > 0)
+  local many = most > 1 and (reads == "all" or #sought.values > 0 or sought.sifts)
   local budget = (many or fitting < rows) and math.min(fitting, SLACK * rows) or nil
   local spreads = most > 1 and reads == "each"
 
@@ -80,10 +82,15 @@ return function(flow, index, sought, reads)
       counts.matched, counts.unmatched = step:counts()
     end,
   }
-  if budget or spreads then
-    local pull = flow:pull()
-    pull = budget and in_pieces(pull, resuming(step)) or pull
-    flow:continue(spreads and in_pieces(pull, spreading(math.min(fitting, rows))) or pull)
+  local pull = budget and in_pieces(flow:pull(), resuming(step))
+  if pull then
+    flow:continue(pull)
+  end
+  if sought.refine then
+    matches, pull = sought.refine(matches), nil
+  end
+  if spreads then
+    flow:continue(in_pieces(pull or flow:pull(), spreading(math.min(fitting, rows))))
   end
   return matches, counts
 end
