@@ -85,11 +85,11 @@ describe("SQL's scans", function()
     } do
       for _, query in ipairs {
         "select count(b.n) n from t a left join t b on %s",
-        "select count(b.n) n from t a left join t b on %s union all select 0",
-        "select count(b.n) n from t a left join (select * from t) b on %s union all select 0",
+        "select count(b.n) n from t a left join t b on %s limit -1",
+        "select count(b.n) n from t a left join (select * from t) b on %s limit -1",
         "with b as (select n + 0 n, lower(text) text, decimal * 1 decimal from t) "
           .. "select count(*) n from (select n + 0 n, text || '' text, decimal from t) a, b "
-          .. "where %s union all select 0",
+          .. "where %s limit -1",
         "with b as (select n + 0 n, lower(text) text, decimal * 1 decimal from t) "
           .. "select count(*) n from t a where exists (select 1 from b where %s)",
       } do

@@ -62,6 +62,9 @@ local function read_source(tokens, scope)
   tokens:take("NOT", "INDEXED")
   local source = scope:add(sql, alias, columns, place)
   source.select = select
+  if select then
+    select.uses = (select.uses or 0) + 1
+  end
   return source
 end
 
@@ -99,6 +102,7 @@ local function merge(scope, join, first, last, names)
         type = one.type,
         zone = one.zone,
         stored = one.stored,
+        operation = one.operation,
         name = a.name,
       }
     end

@@ -6,7 +6,10 @@ local Inputs = require "lm.sql.plan.inputs"
 local Scope = require "lm.sql.scope"
 local Stage = require "lm.sql.plan.stage"
 local Tokens = require "lm.sql.tokens"
+local all_of = require "lm.sql.plan.all_of"
+local compound = require "lm.sql.plan.compound"
 local errors = require "lm.errors"
+local joins = require "lm.sql.plan.joins"
 local query = require "lm.query"
 local sources = require "lm.sql.plan.sources"
 local tests = require "lm.sql.plan.tests"
@@ -17,13 +20,25 @@ local tests = require "lm.sql.plan.tests"
 ---@field timed_by? lm.Engine Has the time limit, if there is one.
 ---@field limit? integer No more rows are wanted, whatever the query says.
 ---@field inputs lm.PlanInputs
----@field rows fun(plan: lm.Plan, select: lm.Select): lm.PlanStage, lm.Typed[]
+---@field recalled table<lm.Select, { index: lm.PlanIndex, values: lm.Typed[] }|false> The subqueries that it holds.
 ---@field resources { close: function }[] All that it has made.
 ---@field most_rows integer Of the tables that it has read so far.
 ---@field may_fail? boolean A step may fail on a row that SQLite would have passed over.
+local Plan = {}
+Plan.__index = Plan
+
+---@class lm.PlanWish
+---@field most? integer No more rows are wanted.
+---@field unordered? boolean Their order does not matter.
 
 --- These make a value depend on more than its row, or compare by more than its type.
 local UNPLANNED = Tokens.set "COLLATE RANDOM RANDOMBLOB ROWID _ROWID_ OID"
+
+--- These do not depend on the order of their rows.
+local ORDERLESS = Tokens.set "count sum avg min max"
+
+--- Grouping is guessed to leave one in so many rows.
+local GROUP_ROWS = 8
 
 --- A limit and an offset below this have a sum.
 local MOST_ROWS = 1 << 62
@@ -38,16 +53,6 @@ local function check_words(tokens)
     Stage.need(token.kind == "string" or not UNPLANNED[(token.value or ""):upper()])
     check_words(token)
   end
-end
-
----@param ... lm.Typed[]
----@return lm.Typed[]
-local function all_of(...)
-  local all = {}
-  for _, list in ipairs { ... } do
-    table.move(list, 1, #list, #all + 1, all)
-  end
-  return all
 end
 
 --- A term of GROUP BY or ORDER BY that names no result. SQLite would take any whole number for a place.
@@ -120,7 +125,7 @@ local function first_ids(plan, arm, order, deciding, wanted)
   if not (stored and order[1] and query.is_fetched(stored, wanted, spared)) then
     return nil
   end
-  local stage = sources.read(plan, arm, deciding, { hidden = { "id" } })
+  local stage = joins(plan, arm, deciding, { hidden = { "id" } })
   stage:sort(order, { sources.ID }, wanted)
   return query.ids_in(stage.flow, stage.held[sources.ID.sql].slot, wanted --[[@as integer]])
 end
@@ -129,15 +134,28 @@ end
 ---@param stage lm.PlanStage
 ---@param results lm.Typed[]
 ---@param order lm.OrderTerm[]
-local function drop_repeats(stage, results, order)
+---@param unordered? boolean
+local function drop_repeats(stage, results, order, unordered)
   local firsts = {}
-  if not order[1] then
+  if not (order[1] or unordered) then
     stage.held[NUMBER.sql] = { slot = stage.flow:add(require("lm.core.key").number_rows(0)), type = "bytes" }
     local least = { name = "min", arguments = { NUMBER }, before = "", after = "" }
     firsts[1] = stage.plan.inputs:add { sql = "", type = "bytes", aggregate = least }
     order[1] = { value = firsts[1], direction = "LAST" }
   end
   require "lm.sql.plan.grouped"(stage, results, firsts)
+  stage.rows = stage.rows // GROUP_ROWS
+end
+
+---@param aggregates lm.PlanInput[]
+---@return boolean
+local function are_orderless(aggregates)
+  for _, input in ipairs(aggregates) do
+    if not ORDERLESS[input.aggregate.name] then
+      return false
+    end
+  end
+  return true
 end
 
 --- The rows of one arm, grouped if it asks for that, with its windows.
@@ -145,8 +163,9 @@ end
 ---@param arm lm.Arm
 ---@param order lm.OrderTerm[] If it is empty, it may get the order in which SQLite gives such rows.
 ---@param wanted? integer
+---@param unordered? boolean
 ---@return lm.PlanStage
-local function arm_rows(plan, arm, order, wanted)
+local function arm_rows(plan, arm, order, wanted, unordered)
   local deciding, groups = {}, {}
   for i, term in ipairs(arm.groups or {}) do
     groups[i] = named_by(term, arm)
@@ -161,12 +180,15 @@ local function arm_rows(plan, arm, order, wanted)
   -- SQLite stops at the limit, before it has read all of a second table.
   Stage.need((is_grouped or not arm.having) and (reads_all or order[1] or not (wanted and arm.scope.sources[2])))
   local ids = not reads_all and first_ids(plan, arm, order, deciding, wanted) or nil
+  unordered = unordered and not windows[1]
+  local selection = { ids = ids, unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered }
   local function read()
     local stage = counted(plan, arm, aggregates)
     if not stage then
-      stage = sources.read(plan, arm, values, { ids = ids })
+      stage = joins(plan, arm, values, selection)
       if is_grouped then
         require "lm.sql.plan.grouped"(stage, groups, aggregates)
+        stage.rows = groups[1] and stage.rows // GROUP_ROWS or 1
       end
     end
     tests.apply(stage, tests.split(arm.having, "AND", {}))
@@ -177,65 +199,84 @@ local function arm_rows(plan, arm, order, wanted)
     require "lm.sql.plan.windows"(stage, windows, values, read)
   end
   if arm.distinct then
-    drop_repeats(stage, arm.results, order)
+    drop_repeats(stage, arm.results, order, unordered)
   end
-  for i, group in ipairs(order[1] and {} or groups) do
+  for i, group in ipairs((order[1] or unordered) and {} or groups) do
     order[i] = { value = group, direction = "" }
   end
   return stage
 end
 
---- The rows of arms that have UNION ALL between them.
----@param plan lm.Plan
+--- Completes the order of a compound as SQLite does. That may order decimals and times by their spellings, so a
+--- limit must not depend on those.
 ---@param select lm.Select
----@param results lm.Typed[] What to call their columns.
----@return lm.PlanStage
-local function union_rows(plan, select, results)
-  local first
-  for _, arm in ipairs(select.arms) do
-    Stage.need(arm.operator == (first and "UNION ALL " or ""))
-    local stage, columns = plan.rows(plan, { sql = "", columns = {}, arms = { arm } }), {}
-    for place, value in ipairs(arm.results) do
-      local held = stage:operand(value)
-      Stage.need(held.type == results[place].type)
-      columns[place] = { name = results[place].sql, type = held.type, slot = held.slot }
-    end
-    stage.flow.columns, stage.held = columns, {}
-    stage.flow:narrow()
-    for place, column in ipairs(columns) do
-      stage.held[column.name] = { slot = place, type = column.type }
-    end
-    first = first and first.flow:follow(stage.flow) and first or stage
+---@param results lm.Typed[]
+---@param order lm.OrderTerm[]
+---@param is_cut boolean
+local function order_by_all(select, results, order, is_cut)
+  local has = {}
+  for _, term in ipairs(order) do
+    has[term.value] = true
   end
-  return first
+  for place, result in ipairs(results) do
+    local is_spelled = (result.type == "numeric" or result.type == "timestamp")
+      and not select.arms[1].results[place].stored
+    Stage.need(has[result] or not (is_cut and is_spelled))
+    order[#order + 1] = not has[result] and { value = result, direction = "" } or nil
+  end
 end
 
 --- The rows of a SELECT, with all that its results need.
----@param plan lm.Plan
 ---@param select lm.Select
----@param most? integer
+---@param wish lm.PlanWish
 ---@return lm.PlanStage
 ---@return lm.Typed[] results
-local function rows(plan, select, most)
-  local arm, order = select.arms[1], {}
+function Plan:rows(select, wish)
+  local arm, order, most = select.arms[1], {}, wish.most
   local results = select.arms[2] and {} or arm.results
   for place, column in ipairs(select.arms[2] and select.columns or {}) do
-    results[place] = plan.inputs:add { sql = "", type = column.type, zone = column.zone }
+    results[place] = self.inputs:add { sql = "", type = column.type, zone = column.zone }
   end
   for i, term in ipairs(select.order or {}) do
     order[i] = { value = results[term.value.place] or computed(term.value), direction = term.direction }
   end
   local limit, offset = count_of(select.limit), count_of(select.offset) or 0
   limit = most and math.min(most, limit or MOST_ROWS) or limit
-  local wanted = limit and limit + offset
-  local stage = select.arms[2] and union_rows(plan, select, results) or arm_rows(plan, arm, order, wanted)
+  local wanted, unordered = limit and limit + offset, wish.unordered and not limit
+  if compound.is_sorted(select) and not unordered then
+    order_by_all(select, results, order, limit ~= nil)
+  end
+  local stage = select.arms[2] and compound.rows(self, select, results, unordered)
+    or arm_rows(self, arm, order, wanted, unordered)
   if order[1] then
     stage:sort(order, results, wanted)
   end
   if limit then
     query.cut(stage.flow, offset, limit)
+    stage.rows = math.min(stage.rows, limit)
   end
   return stage, results
+end
+
+--- Has a flow end at the time limit, if there is one.
+---@param flow lm.Flow
+function Plan:watch(flow)
+  if self.timed_by then
+    flow:each(function()
+      self.timed_by:check_time()
+    end)
+  end
+end
+
+---@param inputs lm.PlanInputs
+---@return boolean
+local function reads_table(inputs)
+  for _, input in pairs(inputs.named) do
+    if input.source and input.source.place then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param plan lm.Plan
@@ -245,7 +286,9 @@ end
 ---@return lm.Flow
 local function run(plan, translation, tokens, columns)
   check_words(tokens)
-  local stage, values = rows(plan, Scope.new(translation):select(tokens), plan.limit)
+  local select = Scope.new(translation):select(tokens)
+  Stage.need(reads_table(plan.inputs))
+  local stage, values = plan:rows(select, { most = plan.limit })
   local results = {}
   for place, value in ipairs(values) do
     local held, type = stage.held[Stage.key(value)], columns[place].type
@@ -268,8 +311,8 @@ end
 ---@param columns { name: string, type: lm.Type }[]
 ---@return lm.Flow?
 return function(given, translation, tokens, columns)
-  local plan = given --[[@as lm.Plan]]
-  plan.inputs, plan.resources, plan.rows, plan.most_rows = Inputs.new(), {}, rows, 0
+  local plan = setmetatable(given, Plan) --[[@as lm.Plan]]
+  plan.inputs, plan.resources, plan.recalled, plan.most_rows = Inputs.new(), {}, {}, 0
   translation.inputs = plan.inputs
   ---@type boolean, any
   local done, result = xpcall(run, errors.traced, plan, translation, tokens, columns)

@@ -114,7 +114,9 @@ function Scope:use(column, written)
   end
   table.insert(self.translation.reads, column.source or {})
   local sql = column.source and not self.translation.inputs and written or column.sql
-  return { sql = sql, type = column.type, zone = column.zone, name = column.name, stored = column.stored }
+  local value = { sql = sql, type = column.type, zone = column.zone, name = column.name, stored = column.stored }
+  value.operation = column.operation
+  return value
 end
 
 --- The columns that `*` or `owner.*` stands for.

@@ -12,6 +12,7 @@ local typed = require "lm.sql.typed"
 ---@field order? lm.OrderTerm[]
 ---@field limit? lm.Typed
 ---@field offset? lm.Typed
+---@field uses? integer How many sources it is.
 
 --- One SELECT of a compound, or one row of a VALUES.
 ---@class lm.Arm

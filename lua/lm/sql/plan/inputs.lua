@@ -12,6 +12,7 @@ local typed = require "lm.sql.typed"
 ---@field window? lm.SqlCall
 ---@field compute? fun(stage: lm.PlanStage): integer Adds its slot.
 ---@field is_constant? boolean
+---@field if_true? lm.PlanInput Is true where it is, and else may be false though it is null.
 
 ---@class lm.PlanInputs
 ---@field named table<string, lm.PlanInput>

@@ -17,6 +17,7 @@ local tests = require "lm.sql.plan.tests"
 ---@field plan lm.Plan
 ---@field flow lm.Flow
 ---@field held table<string, lm.PlanSlot> By `Stage.key`.
+---@field rows integer A guess at how many it has.
 local Stage = {}
 Stage.__index = Stage
 
@@ -59,7 +60,7 @@ end
 ---@param flow lm.Flow
 ---@return lm.PlanStage
 function Stage.new(plan, flow)
-  local self = setmetatable({ plan = plan, held = {} }, Stage)
+  local self = setmetatable({ plan = plan, held = {}, rows = 1 }, Stage)
   self:continue(flow)
   return self
 end

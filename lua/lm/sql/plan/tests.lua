@@ -1,4 +1,5 @@
---- A plan's conditions. Those that compare a slot with constants are the filter's, and others are formulas.
+--- A plan's conditions. Those that compare a slot with constants or with another are the filter's, and others
+--- are formulas.
 local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
 local steps = require "lm.core.step"
@@ -25,6 +26,36 @@ function tests.split(condition, operator, list)
   return list
 end
 
+--- The condition that all of some others are met, or any.
+---@param list lm.Typed[]
+---@param operator "AND"|"OR"
+---@return lm.Typed?
+function tests.joined(list, operator)
+  local texts = {}
+  for i, test in ipairs(list) do
+    texts[i] = "(" .. test.sql .. ")"
+  end
+  local sql = table.concat(texts, " " .. operator .. " ")
+  return list[1] and { sql = sql, type = "boolean", operation = { operator, table.unpack(list) } }
+end
+
+--- The parts of a test that compares two values of one type, if it does.
+---@param test lm.Typed
+---@param mirrored? boolean It is read from right to left.
+---@return lm.Typed? left
+---@return string operator As the filter spells it.
+---@return lm.Typed right
+function tests.comparison(test, mirrored)
+  local name, left, right = table.unpack(test.operation or {})
+  local operator = OPERATORS[name] or MIRRORED[name] and name
+  if not operator or name:find "^IS" or not left.type or left.type == "null" or left.type ~= right.type then
+    return nil, name, right
+  elseif mirrored then
+    return right, MIRRORED[name] or operator, left
+  end
+  return left, operator, right
+end
+
 --- Makes a condition of the filter, once it is known that all its alternatives can be made.
 ---@alias lm.Comparer fun(): { slot: integer, operator: string, type: lm.Type, value: any, or_next: boolean? }
 
@@ -46,13 +77,36 @@ end
 ---@param stage lm.PlanStage
 ---@param test lm.Typed
 ---@return lm.Comparer?
+local function compare_slots(stage, test)
+  local left, operator, right = tests.comparison(test)
+  if left and stage:is_quick(left) and stage:is_quick(right) then
+    return function()
+      local step = filters.comparison(stage:operand(left).slot, operator, stage:operand(right).slot)
+      return { slot = stage.flow:add(step), operator = "=", type = "boolean", value = true }
+    end
+  end
+end
+
+--- What is true wherever a value is, and may be cheaper for being false where that is null.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return lm.Typed
+local function if_true(stage, value)
+  local key = stage.key(value)
+  return not stage.held[key] and (stage.plan.inputs.named[key] or {}).if_true or value
+end
+
+---@param stage lm.PlanStage
+---@param test lm.Typed
+---@return lm.Comparer?
 local function comparer(stage, test)
   local name, value, other = table.unpack(test.operation or {})
   local operator = OPERATORS[name] or MIRRORED[name] and name
   local asked = name == "NOT" and value or test
   if asked.type == "boolean" and stage:is_quick(asked) then
     return function()
-      return { slot = stage:operand(asked).slot, operator = "=", type = "boolean", value = asked == test }
+      local slot = stage:operand(asked == test and if_true(stage, test) or asked).slot
+      return { slot = slot, operator = "=", type = "boolean", value = asked == test }
     end
   elseif name == "LIKE" or name == "NOT LIKE" then
     return liken(stage, name ~= "LIKE", value, other)
@@ -71,6 +125,7 @@ local function comparer(stage, test)
       return { slot = slot, operator = operator, type = constant and other.type or "text", value = constant }
     end
   end
+  return compare_slots(stage, test)
 end
 
 ---@param stage lm.PlanStage

@@ -1,0 +1,204 @@
+--- The rows of a stage in a hash index, in which those of another find the ones that they match.
+local Flow = require "lm.flow"
+local Stage = require "lm.sql.plan.stage"
+local all_of = require "lm.sql.plan.all_of"
+local core = require "lm.core.sql"
+local filters = require "lm.core.filter"
+local find = require "lm.join.find"
+local joins = require "lm.core.join"
+local match = require "lm.match"
+local settings = require "lm.settings"
+local steps = require "lm.core.step"
+local tests = require "lm.sql.plan.tests"
+
+---@class lm.PlanIndex
+---@field rows integer
+---@field most integer No row has more matches.
+---@field private matching lm.PlanMatching
+---@field private index lm.HashIndex
+---@field private width integer
+---@field private held table<string, lm.PlanSlot> By `Stage.key`. A slot is a place in the index.
+local Index = {}
+Index.__index = Index
+
+--- Rows with no key are all tried, where SQLite might find a way to look them up. That is done for this many...
+local FEW_ROWS = 16
+--- ...and for this many if their conditions only compare.
+local MOST_TRIED = 4096
+
+local FEW_MATCHES = 64
+
+--- Rows of which only the keys matter are thinned out, if they fill this many chunks.
+local WORTH_THINNING = 64
+
+--- Adds a slot of keys, which is null unless the rows meet some conditions. Text and decimals are their own keys.
+---@param stage lm.PlanStage
+---@param values lm.Typed[]
+---@param conditions lm.Typed[]
+---@return integer slot
+local function key_of(stage, values, conditions)
+  local flow, only = stage.flow, #values == 1 and stage:operand(values[1])
+  local is_spelled = only and (only.type == "text" or only.type == "numeric")
+  local key = only and is_spelled and only.slot or stage:fold(values, "exact")
+  local condition = tests.joined(conditions, "AND")
+  return condition
+      and flow:add(core.choice(tests.mark(stage, condition), key, flow:add((steps.constant "bytes")), "bytes"))
+    or key
+end
+
+--- Drops most repeats of the keys in a slot, and all else.
+---@param stage lm.PlanStage
+---@param key integer
+---@return integer slot
+local function thin_out(stage, key)
+  local flow = stage.flow
+  flow:step(filters.new { { slot = key, operator = "!=", type = "text" } })
+  require("lm.group").thin_out(flow, flow:add(core.choice(key, key, key, "bytes")), {}, stage.rows)
+  return flow.hidden.key
+end
+
+--- Reads the stage now. Its rows that do not meet the matching's own conditions are held, but match nothing.
+---@param stage lm.PlanStage
+---@param matching lm.PlanMatching
+---@param values? lm.Typed[] What `gather` can bring. With nil, it only tells whether a row has any match.
+---@return lm.PlanIndex
+function Index.new(stage, matching, values)
+  local self = setmetatable({ matching = matching, held = {} }, Index)
+  local key, columns, bounds = key_of(stage, matching.keys, matching.own), {}, {}
+  for _, value in ipairs(all_of(values or {}, matching:inputs_of("own", matching.mixed))) do
+    local name, held = Stage.key(value), stage:operand(value)
+    columns[#columns + 1] = not self.held[name] and held or nil
+    self.held[name] = self.held[name] or { slot = #columns, type = held.type, declared_in = held.declared_in }
+  end
+  for i, range in ipairs(matching.ranges) do
+    local low, high = stage:operand(range.low), stage:operand(range.high)
+    bounds[i] = { type = low.type, low = low.slot, high = high.slot, below = range.below }
+  end
+  if not (values or columns[1]) and stage.rows >= WORTH_THINNING * settings.chunk_rows then
+    key = thin_out(stage, key)
+  end
+  self.index, self.width = match.index(stage.flow, key, columns, bounds)
+  table.insert(stage.plan.resources, self.index)
+  self.rows, self.most = self.index:size()
+  return self
+end
+
+--- Whether trying each of a row's matches is as good a way as any that SQLite has.
+---@return boolean
+function Index:is_apt()
+  local matching, most = self.matching, MOST_TRIED
+  for _, test in ipairs(matching.mixed) do
+    most = (tests.comparison(test) or (test.operation or {})[1] == "LIKE") and most or FEW_ROWS
+  end
+  return (matching.keys[1] or matching.ranges[1]) ~= nil or self.rows <= most
+end
+
+--- Whether trying all of a row's matches costs little more than stopping at the first that passes, as SQLite does.
+---@return boolean
+function Index:has_few_to_try()
+  return not self.matching.mixed[1] or self.matching.ranges[1] ~= nil or self.most <= FEW_MATCHES
+end
+
+--- Where a value is in rows whose slots from `first` on are the index's.
+---@param value lm.Typed
+---@param first integer
+---@return lm.PlanSlot
+function Index:slot_of(value, first)
+  local held = self.held[Stage.key(value)]
+  return { slot = first + held.slot - 1, type = held.type, declared_in = held.declared_in }
+end
+
+--- Adds the index's slots, from each row's first match.
+---@param stage lm.PlanStage
+---@param matches integer
+---@param inputs lm.PlanInput[] The stage gets to hold these.
+---@param noting? boolean For `unmet`.
+---@return integer first
+---@return lm.Step
+function Index:gather(stage, matches, inputs, noting)
+  local step = stage.flow:own(joins.gather(self.index, matches, noting))
+  local first = stage.flow:step(step, self.width)
+  for _, input in ipairs(inputs) do
+    stage.held[input.sql] = self:slot_of(input, first)
+  end
+  return first, step
+end
+
+--- The rows that a step of `gather` has not met by the time that they are read, or else all rows.
+---@param gather? lm.Step
+---@return lm.Flow
+function Index:unmet(gather)
+  local widest, done, batch = select(3, self.index:size()), 0, nil
+  local rows = math.max(1, math.min(settings.chunk_rows, settings.chunk_bytes // math.max(1, widest)))
+  local step = gather or joins.gather(self.index, 1, true)
+  local flow = Flow.new("sql", {}, function()
+    batch, done = joins.unmet(step, done, rows)
+    return batch:size() > 0 and batch or batch:close()
+  end)
+  flow.width = self.width
+  flow:own(step)
+  return flow
+end
+
+--- A flow that only lists its steps, for a sieve to run.
+---@param width integer
+---@param chain lm.Step[]
+---@return lm.Flow
+local function listing(width, chain)
+  local flow = Flow.of_rows("sql", {}, {})
+  flow.width = width
+  function flow.step(_, step, added)
+    chain[#chain + 1] = step
+    return Flow.step(flow, step, added)
+  end
+  function flow.pull()
+    return Stage.need(nil)
+  end
+  return flow
+end
+
+--- Adds a slot with the matches that meet the mixed conditions.
+---@param stage lm.PlanStage
+---@param matches integer
+---@return integer slot
+---@private
+function Index:sift(stage, matches)
+  local matching, slots, held, chain = self.matching, {}, {}, {}
+  for i, input in ipairs(matching:inputs_of("other", matching.mixed)) do
+    local own = stage:operand(input)
+    slots[i], held[input.sql] = own.slot, { slot = 1 + i, type = own.type, declared_in = own.declared_in }
+  end
+  local paired = Stage.new(stage.plan, listing(#slots + 2, chain))
+  paired.held = held
+  self:gather(paired, #slots + 2, matching:inputs_of("own", matching.mixed))
+  tests.apply(paired, matching.mixed)
+  return stage.flow:add(stage.flow:own(joins.sieve(matches, slots, chain)))
+end
+
+---@class lm.PlanSearch
+---@field each? fun(matches: integer): integer Has a row come once for each match. It is `refine` of lm.Sought.
+---@field unsifted? boolean The caller will test the mixed conditions.
+
+--- Adds a slot of each row's matches. One that does not meet the matching's other conditions has none.
+---@param stage lm.PlanStage
+---@param search? lm.PlanSearch
+---@return integer slot
+function Index:find(stage, search)
+  local matching, each = self.matching, search and search.each
+  local sought = { key = key_of(stage, matching.sought, matching.others), values = {} }
+  for i, range in ipairs(matching.ranges) do
+    sought.values[i] = stage:operand(range.value).slot
+  end
+  sought.sifts = matching.mixed[1] ~= nil and not (search and search.unsifted)
+  function sought.refine(matches)
+    matches = sought.sifts and self:sift(stage, matches) or matches
+    return each and each(matches) or matches
+  end
+  local matches = find(stage.flow, self.index, sought, each and "each" or "one")
+  if each or sought.sifts then
+    stage.plan:watch(stage.flow)
+  end
+  return matches
+end
+
+return Index

@@ -1,0 +1,135 @@
+--- Sorts the conditions between two sides, those of a join or of a subquery and its query, by what they read.
+--- One side is to be indexed, and is called the own one.
+local Stage = require "lm.sql.plan.stage"
+local tests = require "lm.sql.plan.tests"
+
+--- It says that `own operator other`, each being a value of one side.
+---@class lm.PlanComparison
+---@field own lm.Typed
+---@field operator string
+---@field other lm.Typed
+
+--- The other side's `value` lies between two of the own side.
+---@class lm.PlanRange
+---@field value lm.Typed
+---@field low lm.Typed
+---@field high lm.Typed
+---@field below boolean
+
+---@class lm.PlanMatching
+---@field keys lm.Typed[] The own sides of equalities...
+---@field sought lm.Typed[] ...and the other ones.
+---@field own lm.Typed[] The conditions that read only the own side, or neither...
+---@field others lm.Typed[] ...those that read only the other...
+---@field mixed lm.Typed[] ...and the rest.
+---@field ranges lm.PlanRange[] They follow from `mixed`.
+---@field private inputs lm.PlanInputs
+---@field private is_own fun(column: lm.PlanInput): boolean
+local Matching = {}
+Matching.__index = Matching
+
+--- Which sides a value reads.
+---@param value lm.Typed
+---@return "own"|"other"|"both"|nil
+function Matching:side_of(value)
+  local side
+  for column in pairs(self.inputs:columns { value }) do
+    local its = self.is_own(column) and "own" or "other"
+    side = (side or its) == its and its or "both"
+  end
+  return side
+end
+
+--- A test as a comparison of one side with the other, if it is one.
+---@param test lm.Typed
+---@return lm.PlanComparison?
+function Matching:comparison(test)
+  for _, mirrored in ipairs { false, true } do
+    local own, operator, other = tests.comparison(test, mirrored)
+    if own and self:side_of(own) == "own" and self:side_of(other) == "other" then
+      return { own = own, operator = operator, other = other }
+    end
+  end
+end
+
+--- The inputs of one side from which some values can be computed, given those of the other.
+---@param side "own"|"other"
+---@param values lm.Typed[]
+---@param found? lm.PlanInput[]
+---@return lm.PlanInput[]
+function Matching:inputs_of(side, values, found)
+  found = found or {}
+  for _, value in ipairs(values) do
+    for _, input in ipairs(self.inputs:of(value)) do
+      local its = self:side_of(input)
+      found[#found + 1] = its == side and input or nil
+      self:inputs_of(side, its == "both" and input.reads or {}, found)
+    end
+  end
+  return found
+end
+
+---@param test lm.Typed
+---@private
+function Matching:add(test)
+  for i, key in ipairs(test.sides or {}) do
+    local sought = test.sides[3 - i]
+    if key.type == sought.type and self:side_of(key) == "own" and self:side_of(sought) == "other" then
+      table.insert(self.keys, key)
+      return table.insert(self.sought, sought)
+    end
+  end
+  local side = self:side_of(test)
+  table.insert(side == "both" and self.mixed or side == "other" and self.others or self.own, test)
+end
+
+---@private
+function Matching:find_ranges()
+  local by_value = {}
+  for _, test in ipairs(self.mixed) do
+    local found = self:comparison(test)
+    local bound = found and (found.operator:find "<" and "low" or found.operator:find ">" and "high")
+    if found and bound then
+      local key = Stage.key(found.other)
+      local range = by_value[key] or { value = found.other }
+      by_value[key], range[bound], range.below =
+        range, found.own, bound == "low" and range.below or found.operator == ">"
+      if range.low and range.high then
+        self.ranges[#self.ranges + 1], by_value[key] = range, nil
+      end
+    end
+  end
+end
+
+---@param inputs lm.PlanInputs
+---@param conditions lm.Typed[] All must be met.
+---@param is_own fun(column: lm.PlanInput): boolean
+---@return lm.PlanMatching
+function Matching.new(inputs, conditions, is_own)
+  local lists = { keys = {}, sought = {}, own = {}, others = {}, mixed = {}, ranges = {} }
+  local self = setmetatable(lists, Matching)
+  self.inputs, self.is_own = inputs, is_own
+  for _, test in ipairs(conditions) do
+    self:add(test)
+  end
+  self:find_ranges()
+  return self
+end
+
+--- One with no conditions, by which every row matches every other.
+---@param inputs lm.PlanInputs
+---@return lm.PlanMatching
+function Matching.none(inputs)
+  return Matching.new(inputs, {}, function()
+    return true
+  end)
+end
+
+--- The same but for some of its lists.
+---@param changes table<string, table>
+---@return lm.PlanMatching
+function Matching:with(changes)
+  return setmetatable(changes, { __index = self })
+end
+
+return Matching

@@ -1,0 +1,139 @@
+--- `(SELECT ...)` in an expression, as an input of a plan.
+local Inner = require "lm.sql.plan.inner"
+local Stage = require "lm.sql.plan.stage"
+local all_of = require "lm.sql.plan.all_of"
+local compare = require "lm.sql.compare"
+local core = require "lm.core.sql"
+local joins = require "lm.core.join"
+local steps = require "lm.core.step"
+
+--- The aggregates whose value for no rows is known: a count is 0, and the others are null.
+local EMPTY = { count = 0, sum = false, avg = false, min = false, max = false }
+
+---@alias lm.PlanCompute fun(stage: lm.PlanStage): integer Adds a slot.
+
+---@param select lm.Select It reads nothing from outside.
+---@return lm.PlanCompute
+local function constant(select)
+  local spelled
+  return function(stage)
+    if not spelled then
+      local own, values = stage.plan:rows(select, { most = select.arms[2] and 1 })
+      spelled = { own:first(values[1]) }
+    end
+    return stage.flow:add((steps.constant(select.columns[1].type, spelled[1])))
+  end
+end
+
+--- Whether SQLite meets the rows in their table's order. It takes the values of an IN or an OR one by one, and
+--- orders the rows of a subquery as it likes.
+---@param inner lm.PlanInner
+---@return boolean
+local function is_in_order(inner)
+  local arm = inner.arm
+  local sources, where = arm.scope.sources, arm.where.sql:gsub("'[^']*'", "")
+  local has_alternatives = (where:find " IN " or where:find " OR ") ~= nil
+  for _, input in ipairs(inner.inputs:of(arm.where)) do
+    has_alternatives = has_alternatives or input.if_true ~= nil
+  end
+  return sources[1].place ~= nil and not (sources[2] or arm.groups or has_alternatives)
+end
+
+--- A value of the first row that matches. If it is open which that is, the plan fails on a row with several.
+---@param inner lm.PlanInner
+---@param value lm.Typed
+---@param order? lm.OrderTerm[]
+---@return lm.PlanCompute
+local function first(inner, value, order)
+  local index
+  return function(stage)
+    local flow, is_ordered = stage.flow, order ~= nil or is_in_order(inner)
+    index = index or inner:index(stage.plan, { values = { value }, order = order, is_ordered = is_ordered })
+    Stage.need(order or index:has_few_to_try())
+    local matches = index:find(stage)
+    if not is_ordered and index.most > 1 then
+      stage.plan.may_fail = true
+      flow:add(joins.single(matches, flow:add((steps.constant("bigint", 0))), "has several rows"))
+    end
+    return index:slot_of(value, (index:gather(stage, matches, {}))).slot
+  end
+end
+
+--- One aggregate of rows that each outer row must test: their count, or the first of them in some order.
+---@param inner lm.PlanInner
+---@param call lm.SqlCall
+---@return lm.PlanCompute
+local function sifted(inner, call)
+  local value, index = call.arguments[1], nil
+  Stage.need(not call.filter and call.before ~= "DISTINCT ")
+  if value then
+    local known = compare.binary(
+      "IS NOT ",
+      { sql = "(" .. value.sql .. ")", type = value.type },
+      { sql = "NULL", type = "null" }
+    )
+    inner = inner:with { own = all_of(inner.matching.own, { known }) }
+  end
+  if call.name ~= "count" then
+    Stage.need(value.type and (call.name == "min" or call.name == "max"))
+    return first(inner, value, { { value = value, direction = call.name == "max" and "DESC LAST" or "LAST" } })
+  end
+  return function(stage)
+    index = index or inner:index(stage.plan, { values = {} })
+    return stage.flow:add(joins.count(index:find(stage)))
+  end
+end
+
+--- A function that has a stage hold the subquery's aggregates.
+---@param inner lm.PlanInner
+---@return fun(stage: lm.PlanStage)
+local function aggregated(inner)
+  local aggregates = inner.aggregates
+  for _, input in ipairs(aggregates) do
+    Stage.need(EMPTY[input.aggregate.name] ~= nil and inner.matching:side_of(input) ~= "other")
+  end
+  if inner.matching.mixed[1] then
+    Stage.need(not aggregates[2])
+    local input = aggregates[1]
+    local compute = sifted(inner, input.aggregate --[[@as lm.SqlCall]])
+    return function(stage)
+      stage.held[input.sql] = { slot = compute(stage), type = input.type }
+    end
+  end
+  local add_totals = inner:totals(aggregates)
+  return function(stage)
+    local flow, matches = stage.flow, add_totals(stage)
+    for _, input in ipairs(aggregates) do
+      local held, empty = stage.held[input.sql], EMPTY[input.aggregate.name]
+      if empty then
+        held.slot = flow:add(core.choice(matches, held.slot, flow:add((steps.constant(held.type, empty))), held.type))
+      end
+    end
+  end
+end
+
+---@param select lm.Select
+---@return lm.PlanInput
+return function(select)
+  local column, inner, result = select.columns[1], Inner.of(select), select.arms[1].results[1]
+  Stage.need(not select.columns[2] and column.type and column.type ~= "null")
+  local input = { sql = "", type = column.type, zone = column.zone }
+  if not inner then
+    input.reads, input.compute, input.is_constant = {}, constant(select), true
+    return input
+  end
+  Stage.need(not select.limit or select.limit.type == "bigint" and (select.limit.literal or ""):find "^[1-9]")
+  if not inner.aggregates[1] then
+    Stage.need(not (select.order and inner.arm.distinct))
+    input.reads, input.compute = inner:reads {}, first(inner, result, select.order)
+    return input
+  end
+  Stage.need(not select.order)
+  local add_aggregates = aggregated(inner)
+  input.reads = inner:reads(inner.matching:inputs_of("other", { result }))
+  function input.compute(stage)
+    add_aggregates(stage)
+    return stage:operand(result).slot
+  end
+  return input
+end
