@@ -58,9 +58,15 @@ static void mark(sqlite3_context *context, int count, sqlite3_value **values) {
   sqlite3_result_int(context, *marked);
 }
 
+static void drop_statement(lm_engine *engine) {
+  sqlite3_finalize(engine->statement);
+  engine->statement = NULL;
+  lm_recall_forget(&engine->recall);
+}
+
 static void close_engine(void *object) {
   lm_engine *engine = object;
-  sqlite3_finalize(engine->statement);
+  drop_statement(engine);
   lm_release(engine->connection);
   lm_release(engine->source);
 }
@@ -76,6 +82,7 @@ lm_status lm_engine_open(lm_database *store, double seconds, lm_engine **out, lm
   sqlite3 *handle = engine->connection->handle;
   sqlite3_progress_handler(handle, LM_STEPS_BETWEEN_CHECKS, on_progress, engine);
   if (sqlite3_set_authorizer(handle, authorize, engine) ||
+      lm_recall_add_functions(handle, &engine->recall) ||
       sqlite3_create_function(handle, "lm_mark", -1, SQLITE_UTF8, engine->source, mark, NULL, NULL))
     return failure(engine, err);
   return LM_OK;
@@ -89,11 +96,6 @@ lm_status lm_engine_mount(lm_engine *engine, const char *place, const char *alia
   bool failed = lm_sql_mount(handle, table, place, "main") ||
                 (alias && lm_sql_mount(handle, table, alias, NULL));
   return failed ? failure(engine, err) : LM_OK;
-}
-
-static void drop_statement(lm_engine *engine) {
-  sqlite3_finalize(engine->statement);
-  engine->statement = NULL;
 }
 
 lm_status lm_engine_prepare(lm_engine *engine, const char *sql, lm_error *err) {

@@ -4,6 +4,7 @@
 #define LM_ENGINE_H
 
 #include "sql/limit.h"
+#include "sql/recall.h"
 #include "sql/source.h"
 
 typedef struct {
@@ -11,6 +12,7 @@ typedef struct {
   lm_database *connection;
   lm_source *source;
   sqlite3_stmt *statement; /* NULL once it has given its last row. */
+  lm_recall recall;        /* Of the statement. */
   lm_time_limit limit;
   bool (*interrupted)(void *context); /* Asked during long work. May be NULL. */
   void *context;

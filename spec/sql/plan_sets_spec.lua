@@ -16,7 +16,7 @@ local KEYS = list_of [[@.s = #.s; @.s = #.s; #.n = @.n; @.d = #.d; @.at = #.at; 
 local MIXED =
   list_of [[@.d < #.d; @.k >= #.k; @.s <> #.s; @.at > #.at; @.day <= #.day; @.n != #.n; @.b < #.b; @.d > #.n;
   @.at < #.day; @.n + #.n > 3; (@.b or #.b); @.s like #.s; @.n is #.n; @.d * 2 > #.d + 1; @.n in (#.n, #.k);
-  @.at between #.at and #.at; coalesce(@.s, #.s) = 'a'; @.n - #.n in (select n from other)]]
+  abs(@.d) between #.d and 9; coalesce(@.s, #.s) = 'a'; @.n - #.n in (select n from other)]]
 local TESTS = list_of [[@.n > 0; @.s is null; @.k is not null; @.s like 'a%'; @.b; coalesce(@.n, 1) = 1; @.d < 2; 1; 0;
   @.s in ('ab', 'a', '9'); (@.n = 2 or @.s = 'a'); @.n in (select n from other where b); @.k < 30]]
 local VALUES = list_of [[@.k; @.s; @.n; @.d; @.at; @.day; @.b; coalesce(@.s, 'x'); @.d * 2; coalesce(@.n, 0); 1; 'c']]
@@ -216,6 +216,38 @@ describe("a plan of several tables", function()
       select n from e union select n from other union all select k from e limit 5]],
       false
     )
+  end)
+
+  it("is not needed for an aggregate of the outer row's group to take far less than quadratic time", function()
+    local own <close>, rows = hubs.open(), {}
+    for n = 1, 60000 do
+      rows[n] = { n = n, s = n % 3 > 0 and tostring(n % 3) or nil }
+    end
+    own:build(hubs.feed("t", { "n", "s" }, rows))
+    local query = "select count(*) n from t o where n > (select avg(n) from t where s is o.s) limit -1"
+    assert.same({ { n = 30000 } }, own:sql(query, { timeout = 20 }))
+  end)
+
+  it("is matched by SQLite where that remembers the results of a subquery", function()
+    for _, query in
+      ipairs(list_of [[select k, (select count(*) from other where s is e.s and n < e.n) from e;
+      select k, (select max(substr(s, 3)) from other where n = e.n), (select min(at) from other where b = e.b) from e;
+      select k, json_array((select max(json_array(k)) from other where b = e.b)) from e;
+      select k, (select count(*) from other where b = e.b and k < e.rowid) from e;
+      select k, (select count(*) + e.k from other where b = e.b) from e;
+      select k % 9 m from e where (select count(*) from other where b = e.b and k < m) > 1;
+      select k > 9 m from e where (select count(*) from other where b = e.b and n > m) > 5;
+      select b, s, (select count(*) from other where b = e.b and k < max(e.k)) from e group by b, s;
+      select k, (with w as (select * from other where k < e.k) select (select count(*) from w where b = e.b)) from e;
+      select k, (select sum((select count(*) from e x where x.b = o.b and x.k < e.k)) from other o) from e]])
+    do
+      local unremembered = query:gsub("(from [%a ]- where )", "%1random() is not null and ")
+      local function rows_of(text)
+        local lines, done = plans.answer(hub, text, true, false)
+        return assert(done, lines) and lines:match "\n.*"
+      end
+      assert.equal(rows_of(unremembered), rows_of(query), query)
+    end
   end)
 
   it("stops at the time limit among matches that all fail", function()

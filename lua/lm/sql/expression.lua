@@ -4,6 +4,7 @@ local compare = require "lm.sql.compare"
 local errors = require "lm.errors"
 local functions = require "lm.sql.functions"
 local lookup = require "lm.sql.lookup"
+local recall = require "lm.sql.recall"
 local typed = require "lm.sql.typed"
 local values = require "lm.core.value"
 
@@ -187,7 +188,7 @@ local function read_group(group, scope)
     local first, inputs = select.columns[1], scope.translation.inputs
     return inputs and inputs:subquery("scalar", select)
       or select.columns[2] and compare.row_of(select)
-      or { sql = "(" .. select.sql .. ")", type = first.type, zone = first.zone }
+      or { sql = recall(select), type = first.type, zone = first.zone }
   end
   local items = expression.list(group, scope)
   local value = items[2] and { items = items } or items[1]

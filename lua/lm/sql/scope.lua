@@ -11,6 +11,7 @@ local values = require "lm.core.value"
 ---@field used? table<string, table<string, true>> Asks for the rows used to be marked; gets the columns, by place.
 ---@field inputs? lm.PlanInputs It is for a plan, which has its own names for columns and aggregates.
 ---@field collates? boolean The query has named a collation so far.
+---@field recalls? integer How many subqueries remember their results so far.
 ---@field reads lm.Named[] The source of each column that has been read so far. An empty one is not known.
 
 --- Something in a FROM.
@@ -28,12 +29,16 @@ local values = require "lm.core.value"
 ---@class lm.SourceColumn: lm.Typed
 ---@field source? lm.Named Absent if USING has made it of two, so that its name alone would be ambiguous.
 
+--- The columns from outside a scope that are read in it. If it is open, it may read more than these.
+---@alias lm.OuterReads { [integer]: lm.Typed, is_open: boolean? }
+
 ---@class lm.Scope
 ---@field translation lm.Translation
 ---@field parent? lm.Scope
 ---@field sources lm.Named[]
 ---@field columns lm.SourceColumn[] Those that `*` stands for.
 ---@field nested? boolean Some of its sources are joined between parentheses.
+---@field outer lm.OuterReads
 ---@field results table<string, lm.Typed> By their aliases.
 ---@field windows? table<string, lm.Token[]> Those that its SELECT names.
 ---@field common table<string, fun(): lm.Typed[], lm.Select?> Reads each table of its WITH.
@@ -47,6 +52,7 @@ local IMPLIED = { ["true"] = "boolean", ["false"] = "boolean", rowid = "bigint",
 ---@return lm.Scope
 function Scope.new(translation, parent)
   local scope = { translation = translation, parent = parent, sources = {}, columns = {}, results = {}, common = {} }
+  scope.outer = {}
   return setmetatable(scope, Scope)
 end
 
@@ -61,6 +67,13 @@ function Scope:select(tokens)
   return self.translation.select(tokens, self)
 end
 
+--- Whether a table of a WITH here could read the row of a query around it.
+---@return boolean
+---@private
+function Scope:sees_row()
+  return self.sources[1] ~= nil or self.parent ~= nil and self.parent:sees_row()
+end
+
 ---@param name string
 ---@return lm.Typed[] columns
 ---@return string? place
@@ -70,10 +83,15 @@ function Scope:table(name)
   if common then
     local columns, select = common()
     return columns, nil, select
-  elseif self.parent then
-    return self.parent:table(name)
+  elseif not self.parent then
+    return self.translation.table(name)
   end
-  return self.translation.table(name)
+  local owner = self.parent
+  while owner and not owner.common[name:lower()] do
+    owner = owner.parent
+  end
+  self.outer.is_open = self.outer.is_open or owner and owner:sees_row()
+  return self.parent:table(name)
 end
 
 ---@param sql string
@@ -137,15 +155,19 @@ end
 ---@param owner? string
 ---@param nested? boolean It is written in a subquery, where other names hold.
 ---@return lm.Typed
+---@return boolean? is_column It is known to be a column of a source.
 function Scope:column(sql, name, owner, nested)
   for _, column in ipairs(self:columns_of(owner)) do
     if column.name:lower() == name:lower() then
-      return self:use(column, sql)
+      return self:use(column, sql), true
     end
   end
   local result = not owner and self.results[name:lower()]
   if self.parent and not result then
-    return self.parent:column(sql, name, owner, true)
+    local value, is_column = self.parent:column(sql, name, owner, true)
+    self.outer[#self.outer + 1] = is_column and { sql = value.sql } or nil
+    self.outer.is_open = self.outer.is_open or not is_column and IMPLIED[name:lower()] ~= "boolean"
+    return value, is_column
   end
   table.insert(self.translation.reads, {})
   if not result then

@@ -12,6 +12,7 @@ local typed = require "lm.sql.typed"
 ---@field order? lm.OrderTerm[]
 ---@field limit? lm.Typed
 ---@field offset? lm.Typed
+---@field outer lm.OuterReads
 ---@field uses? integer How many sources it is.
 
 --- One SELECT of a compound, or one row of a VALUES.
@@ -25,6 +26,7 @@ local typed = require "lm.sql.typed"
 ---@field unnamed? boolean
 ---@field distinct? boolean
 ---@field where? lm.Typed
+---@field outer_in_where? integer How many of its reads from outside are in that.
 ---@field groups? lm.Typed[]
 ---@field having? lm.Typed
 
@@ -97,7 +99,9 @@ local function read_conditions(tokens, arm)
   local scope = arm.scope
   local where, tests = clause(tokens, "WHERE"), scope.translation.used and from.marks(scope) or {}
   if where then
+    local before = #scope.outer
     arm.where = expression.list(where.list, scope)[1]
+    arm.outer_in_where = #scope.outer - before
     table.insert(tests, 1, lookup.condition(arm.where))
   end
   local groups, having = clause(tokens, "GROUP"), clause(tokens, "HAVING")
@@ -271,6 +275,7 @@ function read_select(list, outer, on_first)
   local columns, sql = unify(arms)
   local order, limit = clause(tokens, "ORDER"), clause(tokens, "LIMIT")
   local select = { columns = columns, arms = arms, order = order and read_order(order, arms, columns) }
+  select.outer = scope.outer
   if limit then
     local counts = limit:commas(expression.read, scope)
     select.limit = counts[#counts]
