@@ -31,19 +31,26 @@ local FEW_MATCHES = 64
 --- Rows of which only the keys matter are thinned out, if they fill this many chunks.
 local WORTH_THINNING = 64
 
---- Adds a slot of keys, which is null unless the rows meet some conditions. Text and decimals are their own keys.
+--- Adds a slot of keys, which is null where a part is, or the row fails a condition. Text or a decimal is its own key.
 ---@param stage lm.PlanStage
 ---@param values lm.Typed[]
 ---@param conditions lm.Typed[]
+---@param known integer[] More slots that must not be null.
 ---@return integer slot
-local function key_of(stage, values, conditions)
+local function key_of(stage, values, conditions, known)
   local flow, only = stage.flow, #values == 1 and stage:operand(values[1])
   local is_spelled = only and (only.type == "text" or only.type == "numeric")
-  local key = only and is_spelled and only.slot or stage:fold(values, "exact")
-  local condition = tests.joined(conditions, "AND")
-  return condition
-      and flow:add(core.choice(tests.mark(stage, condition), key, flow:add((steps.constant "bytes")), "bytes"))
-    or key
+  local key, condition =
+    only and is_spelled and only.slot or stage:fold(values, "rising"), tests.joined(conditions, "AND")
+  for _, value in ipairs(is_spelled and {} or values) do
+    known[#known + 1] = stage:operand(value).slot
+  end
+  known[#known + 1] = condition and tests.mark(stage, condition)
+  local null = known[1] and flow:add((steps.constant "bytes"))
+  for _, slot in ipairs(known) do
+    key = flow:add(core.choice(slot, key, null, "bytes"))
+  end
+  return key
 end
 
 --- Drops most repeats of the keys in a slot, and all else.
@@ -64,8 +71,8 @@ end
 ---@return lm.PlanIndex
 function Index.new(stage, matching, values)
   local self = setmetatable({ matching = matching, held = {} }, Index)
-  local key, columns, bounds = key_of(stage, matching.keys, matching.own), {}, {}
-  for _, value in ipairs(all_of(values or {}, matching:inputs_of("own", matching.mixed))) do
+  local columns, bounds, known = {}, {}, {}
+  for _, value in ipairs(all_of(values or {}, matching:operands "own")) do
     local name, held = Stage.key(value), stage:operand(value)
     columns[#columns + 1] = not self.held[name] and held or nil
     self.held[name] = self.held[name] or { slot = #columns, type = held.type, declared_in = held.declared_in }
@@ -73,8 +80,11 @@ function Index.new(stage, matching, values)
   for i, range in ipairs(matching.ranges) do
     local low, high = stage:operand(range.low), stage:operand(range.high)
     bounds[i] = { type = low.type, low = low.slot, high = high.slot, below = range.below }
+    -- To the index, a null bound is an open one.
+    known[2 * i - 1], known[2 * i] = low.slot, high.slot
   end
-  if not (values or columns[1]) and stage.rows >= WORTH_THINNING * settings.chunk_rows then
+  local key = key_of(stage, matching.keys, matching.own, known)
+  if not (values or matching.mixed[1]) and stage.rows >= WORTH_THINNING * settings.chunk_rows then
     key = thin_out(stage, key)
   end
   self.index, self.width = match.index(stage.flow, key, columns, bounds)
@@ -111,15 +121,15 @@ end
 --- Adds the index's slots, from each row's first match.
 ---@param stage lm.PlanStage
 ---@param matches integer
----@param inputs lm.PlanInput[] The stage gets to hold these.
+---@param values lm.Typed[] The stage gets to hold these.
 ---@param noting? boolean For `unmet`.
 ---@return integer first
 ---@return lm.Step
-function Index:gather(stage, matches, inputs, noting)
+function Index:gather(stage, matches, values, noting)
   local step = stage.flow:own(joins.gather(self.index, matches, noting))
   local first = stage.flow:step(step, self.width)
-  for _, input in ipairs(inputs) do
-    stage.held[input.sql] = self:slot_of(input, first)
+  for _, value in ipairs(values) do
+    stage.held[Stage.key(value)] = self:slot_of(value, first)
   end
   return first, step
 end
@@ -157,27 +167,27 @@ local function listing(width, chain)
   return flow
 end
 
---- Adds a slot with the matches that meet the mixed conditions.
+--- Adds a slot with the matches that meet the unsettled conditions.
 ---@param stage lm.PlanStage
 ---@param matches integer
 ---@return integer slot
 ---@private
 function Index:sift(stage, matches)
   local matching, slots, held, chain = self.matching, {}, {}, {}
-  for i, input in ipairs(matching:inputs_of("other", matching.mixed)) do
-    local own = stage:operand(input)
-    slots[i], held[input.sql] = own.slot, { slot = 1 + i, type = own.type, declared_in = own.declared_in }
+  for i, value in ipairs(matching:operands "other") do
+    local own = stage:operand(value)
+    slots[i], held[Stage.key(value)] = own.slot, { slot = 1 + i, type = own.type, declared_in = own.declared_in }
   end
   local paired = Stage.new(stage.plan, listing(#slots + 2, chain))
   paired.held = held
-  self:gather(paired, #slots + 2, matching:inputs_of("own", matching.mixed))
-  tests.apply(paired, matching.mixed)
+  self:gather(paired, #slots + 2, matching:operands "own")
+  tests.apply(paired, matching.unsettled)
   return stage.flow:add(stage.flow:own(joins.sieve(matches, slots, chain)))
 end
 
 ---@class lm.PlanSearch
 ---@field each? fun(matches: integer): integer Has a row come once for each match. It is `refine` of lm.Sought.
----@field unsifted? boolean The caller will test the mixed conditions.
+---@field unsifted? boolean The caller will test the unsettled conditions.
 
 --- Adds a slot of each row's matches. One that does not meet the matching's other conditions has none.
 ---@param stage lm.PlanStage
@@ -185,17 +195,17 @@ end
 ---@return integer slot
 function Index:find(stage, search)
   local matching, each = self.matching, search and search.each
-  local sought = { key = key_of(stage, matching.sought, matching.others), values = {} }
+  local sought = { key = key_of(stage, matching.sought, matching.others, {}), values = {} }
   for i, range in ipairs(matching.ranges) do
     sought.values[i] = stage:operand(range.value).slot
   end
-  sought.sifts = matching.mixed[1] ~= nil and not (search and search.unsifted)
+  sought.sifts = matching.unsettled[1] ~= nil and not (search and search.unsifted)
   function sought.refine(matches)
     matches = sought.sifts and self:sift(stage, matches) or matches
     return each and each(matches) or matches
   end
   local matches = find(stage.flow, self.index, sought, each and "each" or "one")
-  if each or sought.sifts then
+  if each or matching.mixed[1] then
     stage.plan:watch(stage.flow)
   end
   return matches

@@ -2,6 +2,7 @@
 local Index = require "lm.sql.plan.index"
 local Matching = require "lm.sql.plan.matching"
 local Stage = require "lm.sql.plan.stage"
+local all_of = require "lm.sql.plan.all_of"
 local filters = require "lm.core.filter"
 local names = require "lm.names"
 local settings = require "lm.settings"
@@ -105,7 +106,7 @@ return function(left, right, conditions, later)
   local index = Index.new(indexed.stage, matching, brought)
   Stage.need(index:is_apt())
   -- With one match at most, the rows of an inner join are just what a sieve would test.
-  local after = index.most <= 1 and not (left.is_kept or right.is_kept) and matching.mixed or {}
+  local after = index.most <= 1 and not (left.is_kept or right.is_kept) and matching.unsettled or {}
   local own = columns_in(stage, stage.plan.inputs:columns(after, later))
   for _, column in ipairs(indexed.is_kept and own or {}) do
     -- Else the _conflicts of no row would read as those of a row that has none.
@@ -119,9 +120,11 @@ return function(left, right, conditions, later)
     return matches
   end
   local matches = index:find(stage, { each = each, unsifted = after[1] ~= nil })
-  local _, gather = index:gather(stage, matches, matching:inputs_of("own", after, brought), indexed.is_kept)
+  brought = all_of(brought, after[1] and matching:operands "own" or {})
   if indexed.is_kept then
-    append(stage.flow, index:unmet(gather))
+    append(stage.flow, index:unmet(select(2, index:gather(stage, matches, brought, true))))
+  elseif brought[1] then
+    index:gather(stage, matches, brought)
   end
   tests.apply(stage, after)
   stage.rows = math.max(stage.rows, index.rows)

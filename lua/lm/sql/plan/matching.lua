@@ -22,7 +22,8 @@ local tests = require "lm.sql.plan.tests"
 ---@field own lm.Typed[] The conditions that read only the own side, or neither...
 ---@field others lm.Typed[] ...those that read only the other...
 ---@field mixed lm.Typed[] ...and the rest.
----@field ranges lm.PlanRange[] They follow from `mixed`.
+---@field ranges lm.PlanRange[] They follow from `mixed`...
+---@field unsettled lm.Typed[] ...and these of that do not follow from them.
 ---@field private inputs lm.PlanInputs
 ---@field private is_own fun(column: lm.PlanInput): boolean
 local Matching = {}
@@ -69,6 +70,19 @@ function Matching:inputs_of(side, values, found)
   return found
 end
 
+--- What one side gives to the unsettled tests. A side of a comparison is computed for each row, not for each pair.
+---@param side "own"|"other"
+---@return lm.Typed[]
+function Matching:operands(side)
+  local found = {}
+  for _, test in ipairs(self.unsettled) do
+    local comparison = self:comparison(test)
+    found[#found + 1] = comparison and comparison[side]
+    self:inputs_of(side, comparison and {} or { test }, found)
+  end
+  return found
+end
+
 ---@param test lm.Typed
 ---@private
 function Matching:add(test)
@@ -83,21 +97,29 @@ function Matching:add(test)
   table.insert(side == "both" and self.mixed or side == "other" and self.others or self.own, test)
 end
 
+--- A range holds its low bound, so a test that leaves that out is not settled by it.
 ---@private
 function Matching:find_ranges()
-  local by_value = {}
+  local by_value, is_settled = {}, {}
   for _, test in ipairs(self.mixed) do
     local found = self:comparison(test)
-    local bound = found and (found.operator:find "<" and "low" or found.operator:find ">" and "high")
-    if found and bound then
+    if found and found.operator:find "[<>]" then
       local key = Stage.key(found.other)
-      local range = by_value[key] or { value = found.other }
-      by_value[key], range[bound], range.below =
-        range, found.own, bound == "low" and range.below or found.operator == ">"
-      if range.low and range.high then
-        self.ranges[#self.ranges + 1], by_value[key] = range, nil
+      local bounds = by_value[key] or {}
+      by_value[key], bounds[found.operator:sub(1, 1)] =
+        bounds, { test = test, value = found.own, operator = found.operator }
+      local low, high = bounds["<"], bounds[">"]
+      if low and high then
+        table.insert(
+          self.ranges,
+          { value = found.other, low = low.value, high = high.value, below = high.operator == ">" }
+        )
+        by_value[key], is_settled[low.test], is_settled[high.test] = nil, low.operator == "<=", true
       end
     end
+  end
+  for _, test in ipairs(self.mixed) do
+    self.unsettled[#self.unsettled + 1] = not is_settled[test] and test or nil
   end
 end
 
@@ -106,7 +128,7 @@ end
 ---@param is_own fun(column: lm.PlanInput): boolean
 ---@return lm.PlanMatching
 function Matching.new(inputs, conditions, is_own)
-  local lists = { keys = {}, sought = {}, own = {}, others = {}, mixed = {}, ranges = {} }
+  local lists = { keys = {}, sought = {}, own = {}, others = {}, mixed = {}, ranges = {}, unsettled = {} }
   local self = setmetatable(lists, Matching)
   self.inputs, self.is_own = inputs, is_own
   for _, test in ipairs(conditions) do

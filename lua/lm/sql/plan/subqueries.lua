@@ -154,7 +154,7 @@ local function by_extremes(inner)
     extremes[i] = inner:aggregate(name, found.own)
     alternatives[i] = compare.binary(found.operator, extremes[i], found.other)
   end
-  local add_totals = inner:with({ mixed = {} }):totals(extremes)
+  local add_totals = inner:with({ mixed = {}, unsettled = {} }):totals(extremes)
   return function(stage)
     add_totals(stage)
     local met = tests.mark(stage, assert(tests.joined(alternatives, "OR")))

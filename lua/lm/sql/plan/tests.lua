@@ -79,7 +79,10 @@ end
 ---@return lm.Comparer?
 local function compare_slots(stage, test)
   local left, operator, right = tests.comparison(test)
-  if left and stage:is_quick(left) and stage:is_quick(right) then
+  local function is_at_hand(value)
+    return stage.held[stage.key(value)] or stage:is_quick(value)
+  end
+  if left and is_at_hand(left) and is_at_hand(right) then
     return function()
       local step = filters.comparison(stage:operand(left).slot, operator, stage:operand(right).slot)
       return { slot = stage.flow:add(step), operator = "=", type = "boolean", value = true }
@@ -114,7 +117,7 @@ local function comparer(stage, test)
     operator, value, other = MIRRORED[name] or operator, other, value
   end
   if not (operator and value.type and stage:is_quick(value)) then
-    return nil
+    return compare_slots(stage, test)
   end
   local asks_null, by_day = name:find "^IS" ~= nil, value.type == "timestamp" and other.type == "date"
   local constant = not asks_null and (by_day or value.type == other.type) and stage:constant(other) or nil
