@@ -110,6 +110,12 @@ static int new_count(lua_State *L) {
   return 1;
 }
 
+/* sum(list) -> step */
+static int new_sum(lua_State *L) {
+  lm_push_map(L, sizeof(lm_map), LM_NUMERIC, lm_sum_of_list);
+  return 1;
+}
+
 /* ids(left, right?) -> step */
 static int new_ids(lua_State *L) {
   lua_settop(L, 2);
@@ -157,11 +163,13 @@ static int largest(lua_State *L) {
 }
 
 int luaopen_lm_core_join(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"rest", rest},       {"spread", spread},     {"gather", new_gather}, {"unmet", unmet},
-      {"lists", new_lists}, {"single", new_single}, {"sieve", new_sieve},   {"count", new_count},
-      {"ids", new_ids},     {"lookup", new_lookup}, {"growth", new_growth}, {"largest", largest},
-      {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"rest", rest},         {"spread", spread},
+                                       {"gather", new_gather}, {"unmet", unmet},
+                                       {"lists", new_lists},   {"single", new_single},
+                                       {"sieve", new_sieve},   {"count", new_count},
+                                       {"sum", new_sum},       {"ids", new_ids},
+                                       {"lookup", new_lookup}, {"growth", new_growth},
+                                       {"largest", largest},   {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

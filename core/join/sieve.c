@@ -1,5 +1,8 @@
 #include "join/sieve.h"
 
+#include "value/arithmetic.h"
+#include "value/list.h"
+
 /* How many matches the chain sees at once. */
 enum { PIECE_ROWS = 1024 };
 
@@ -84,4 +87,18 @@ lm_status lm_count_matches_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (size_t row = 0, rows = batch->rows; row < rows; row++)
     counts[row] = lm_number((int64_t)lm_cell_matches(matches[row]).count);
   return LM_OK;
+}
+
+const char *lm_sum_of_list(const lm_map *map, lm_arena *arena, lm_type from, lm_cell list,
+                           lm_cell *out) {
+  (void)map, (void)from;
+  const char *reason = NULL;
+  lm_cell sum = LM_NULL;
+  for (lm_cell item; !reason && lm_list_next(&list, LM_NUMERIC, &item);)
+    if (sum.size)
+      reason = lm_decimal_add(arena, sum, item, &sum);
+    else
+      sum = item;
+  *out = sum;
+  return reason;
 }

@@ -1,4 +1,5 @@
-/* Steps that test and count the matches which lm_find has found, without repeating their rows. */
+/* Steps that test, count and add up the matches which lm_find has found, without repeating their
+ * rows. */
 #ifndef LM_SIEVE_H
 #define LM_SIEVE_H
 
@@ -25,5 +26,8 @@ typedef struct {
   size_t matches;
 } lm_count_matches;
 lm_step_run lm_count_matches_run;
+
+/* For an lm_map: the sum of a list of decimals, none of them null. */
+lm_map_cell lm_sum_of_list;
 
 #endif

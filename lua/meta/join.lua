@@ -62,6 +62,11 @@ function joins.sieve(matches, slots, chain) end
 ---@return lm.Step
 function joins.count(matches) end
 
+--- Adds a column with the sum of each list of decimals in a slot. No item may be null.
+---@param list integer
+---@return lm.Step
+function joins.sum(list) end
+
 --- Adds the ids of joined rows.
 ---@param left integer
 ---@param right? integer

@@ -10,7 +10,8 @@ local TABLES =
   (select k, s, n, d, at, day, b from e where k < 9 union select k, s, n, d, at, day, b from other);
   (select k, coalesce(s, 'none') s, 1 n, d * 2 d, at, day, n > 1 b from other)]]
 local KEYS = list_of [[@.s = #.s; @.s = #.s; #.n = @.n; @.d = #.d; @.at = #.at; @.day = #.day and @.b = #.b; @.k = #.n;
-  @.k = #.k; @.k = #.k + 1; lower(@.s) = lower(#.s); @.d = #.n; date(@.at) = #.day; @.n = #.s;
+  @.k = #.k; @.s is #.s; @.n is not distinct from #.d;
+  @.k = #.k + 1; lower(@.s) = lower(#.s); @.d = #.n; date(@.at) = #.day; @.n = #.s;
   coalesce(@.n, 0) = coalesce(#.n, 1); @.d between #.n and #.d; @.k >= #.n and @.k < #.k;
   @.s > #.s and @.s <= upper(#.s)]]
 local MIXED =
@@ -52,7 +53,7 @@ local function joined()
     local on = " on " .. conditions(alias, aliases)
     on = aliases[2] and on or pick { on, on, on, on, " using (s)", " using (n, b)", " using (d)" }
     local kind = pick { "join", "join", "left join", "right join", "full join" }
-    from = ("%s %s %s %s%s"):format(from, kind, pick(TABLES), alias, on)
+    from = pick({ "%s", "%s", "(%s)" }):format(table.concat({ from, kind, pick(TABLES), alias, on }, " "))
     aliases[#aliases + 1], results[#results + 1] = alias, of(VALUES, alias)
   end
   local where = maybe(2, " where " .. of(pick { TESTS, TESTS, MIXED }, pick(aliases), pick(aliases)))
@@ -142,11 +143,12 @@ describe("a plan of several tables", function()
   --- Checks that each query has a plan or has none, and that its rows are SQLite's.
   local function check(queries, is_planned, is_ordered)
     for _, query in ipairs(list_of(queries)) do
-      local expected, done = plans.answer(hub, WITH .. query, is_ordered, false)
+      query = query:find "^with" and query or WITH .. query
+      local expected, done = plans.answer(hub, query, is_ordered, false)
       assert.is_true(done, expected)
       for _, chunk_rows in ipairs { 2, 1024 } do
         local _ <close> = hubs.tuned { chunk_rows = chunk_rows }
-        local found, _, planned = plans.answer(hub, WITH .. query, is_ordered, true)
+        local found, _, planned = plans.answer(hub, query, is_ordered, true)
         assert.equal(expected, found, query)
         assert.equal(is_planned, planned, query)
       end
@@ -164,6 +166,11 @@ describe("a plan of several tables", function()
       select column1, count(*) from many join (values (0, 1), (1, 9.5), (null, 3)) on d >= column1 and d < column2
         group by 1;
       select m.k, e.k from e join many m on m.k between e.k and e.n; select k, d / t from e, (select sum(n) t from e);
+      select count(*) from e join many m on e.s is m.s and e.at is not distinct from m.at;
+      select count(*) from ((e left join other o using (s)) join other p on p.n = o.n) right join e f on f.k = p.k;
+      select e.k from e left join many m on m.n = e.k where m.k is null and e.b limit 5 offset 2;
+      with recursive r(day) as (select date('2026-07-01') union all select date(day, '+1 day') from r limit 5)
+        select r.day, count(k) from r left join many on date(at) = r.day group by 1;
       select count(*) from grouped a join grouped b on a.n = b.n where a.d > (select avg(n) from grouped)]],
       true
     )
@@ -177,7 +184,7 @@ describe("a plan of several tables", function()
       select k, (select s from many where n = e.n), (select d from grouped where s = e.s) from e;
       select k, (select k from many where s = e.s order by at desc, d, k limit 1) from e;
       select k, (select max(at) from other where s = e.s and at < e.at) from e;
-      select k, (select count(d) from other where k <= e.k) from e;
+      select k, (select count(d) + sum(d) from other where k <= e.k), (select avg(n) from other where d < e.d) from e;
       select s, count(*), (select count(*) from other where s = e.s) from e group by s;
       select k, n in (select n from other where s = e.s), n not in (select d from many where day = e.day and b) from e;
       select k from e where (s, d) in (select s, max(n) from many group by s);
@@ -212,7 +219,13 @@ describe("a plan of several tables", function()
       select k, exists (select max(n) from other where s = e.s) from e;
       select k from e where exists (select 1 from many where s = e.s and n + e.n > 9);
       select k from e where (s, n) not in (select s, n from other);
-      select d * 1 from e union select d * 2 from other limit 5; select count(*) from e join many on e.n is many.n;
+      select d * 1 from e union select d * 2 from other limit 5;
+      select count(*) from e join many on e.n in (many.n, many.k); select e.k from e join many using (n) limit 3;
+      select count(*) from e left join (other a join other b using (s)) on a.k = e.k;
+      with recursive r(i) as (select 1 union all select i + 1 from r) select i, i in (select n from e) from r limit 3;
+      with recursive r(i) as (select 1 union all select i + 1 from r where i < 9) select group_concat(i) from r, e;
+      with recursive r(s) as (select '' union all select s || 'a' from r where s < 'aa')
+        select k from r join e using (s);
       select n from e union select n from other union all select k from e limit 5]],
       false
     )

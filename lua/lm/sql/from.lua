@@ -29,9 +29,10 @@ end
 ---@param scope lm.Scope
 ---@return lm.FromPart[]
 local function read_nested(group, alias, scope)
+  local is_first = not scope.sources[1]
   local inner = alias and scope.parent:inner() or scope
   local parts = from.read(Tokens.of(group), inner)
-  scope.nested = true
+  scope.nested = scope.nested or alias ~= nil or not is_first
   if not alias then
     return { "(", parts, ")" }
   end
@@ -44,7 +45,7 @@ end
 ---@return lm.FromPart
 local function read_source(tokens, scope)
   local token = tokens:next()
-  local sql, columns, place, select
+  local sql, columns, place, select, query
   if token.kind == "group" and not Tokens.is_select(token) then
     return read_nested(token, read_alias(tokens), scope)
   elseif token.kind == "group" then
@@ -53,7 +54,7 @@ local function read_source(tokens, scope)
   else
     local first = tokens.at - 1
     token = tokens:take "." and tokens:next() or token
-    sql, columns, place, select = tokens:since(first), scope:table(token.value)
+    sql, columns, place, select, query = tokens:since(first), scope:table(token.value)
     if tokens:peek().kind == "group" then
       sql = ("%s(%s)"):format(sql, typed.joined(expression.list(tokens:next(), scope)))
     end
@@ -61,7 +62,7 @@ local function read_source(tokens, scope)
   local alias = read_alias(tokens) or token.value or "lm source " .. #scope.sources
   tokens:take("NOT", "INDEXED")
   local source = scope:add(sql, alias, columns, place)
-  source.select = select
+  source.select, source.query = select, query
   if select then
     select.uses = (select.uses or 0) + 1
   end
@@ -120,11 +121,15 @@ function from.read(tokens, scope)
     local first, lefts = #scope.columns + 1, #scope.sources
     local part = read_source(tokens, scope)
     local last, tests = scope.sources[#scope.sources], {}
-    last.join, last.on = join, tokens:take "ON" and { expression.read(tokens, scope) } or {}
+    local on = tokens:take "ON" and { expression.read(tokens, scope) } or {}
     if natural > 0 or tokens:take "USING" then
-      last.on = merge(scope, join, first, before, natural == 0 and tokens:next() or nil)
+      on = merge(scope, join, first, before, natural == 0 and tokens:next() or nil)
     end
-    for i, test in ipairs(last.on) do
+    -- Parentheses around the first joins change nothing.
+    if lefts > 0 then
+      last.join, last.on = join, on
+    end
+    for i, test in ipairs(on) do
       tests[i] = lookup.condition(test)
     end
     for place, source in ipairs(scope.sources) do

@@ -14,11 +14,14 @@ local query = require "lm.query"
 local sources = require "lm.sql.plan.sources"
 local tests = require "lm.sql.plan.tests"
 
----@class lm.Plan
+---@class lm.PlanGiven
 ---@field session lm.Session
 ---@field tables table<string, lm.StoredTable> By place.
 ---@field timed_by? lm.Engine Has the time limit, if there is one.
 ---@field limit? integer No more rows are wanted, whatever the query says.
+---@field run fun(text: string): lm.Flow Has SQLite run another statement.
+
+---@class lm.Plan: lm.PlanGiven
 ---@field inputs lm.PlanInputs
 ---@field recalled table<lm.Select, { index: lm.PlanIndex, values: lm.Typed[] }|false> The subqueries that it holds.
 ---@field resources { close: function }[] All that it has made.
@@ -177,11 +180,11 @@ local function arm_rows(plan, arm, order, wanted, unordered)
   local aggregates, windows = plan.inputs:all("aggregate", values), plan.inputs:all("window", values)
   local is_grouped = groups[1] or aggregates[1]
   local reads_all = is_grouped or windows[1] or arm.distinct
-  -- SQLite stops at the limit, before it has read all of a second table.
-  Stage.need((is_grouped or not arm.having) and (reads_all or order[1] or not (wanted and arm.scope.sources[2])))
+  Stage.need(is_grouped or not arm.having)
   local ids = not reads_all and first_ids(plan, arm, order, deciding, wanted) or nil
   unordered = unordered and not windows[1]
   local selection = { ids = ids, unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered }
+  selection.is_cut = wanted ~= nil and not (reads_all or order[1])
   local function read()
     local stage = counted(plan, arm, aggregates)
     if not stage then
@@ -305,7 +308,7 @@ local function run(plan, translation, tokens, columns)
 end
 
 --- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run.
----@param given { session: lm.Session, tables: table<string, lm.StoredTable>, timed_by: lm.Engine?, limit: integer? }
+---@param given lm.PlanGiven
 ---@param translation lm.Translation Not used yet.
 ---@param tokens lm.Token[]
 ---@param columns { name: string, type: lm.Type }[]

@@ -204,7 +204,13 @@ function Sql:run_quickly(text, limit)
   local flow, tokens = self:run(text)
   local given = { session = self.session, tables = self.tables, limit = limit }
   given.timed_by = self.is_timed and self.engine or nil
+  local is_ended = false
+  function given.run(other)
+    is_ended = true
+    return (self:run(other))
+  end
   local planned = require "lm.sql.plan"(given, self:translation(), tokens, flow.columns)
+  flow = is_ended and not planned and self:run(text) or flow
   if limit and not planned then
     require("lm.query").cut(flow, 0, limit)
   end

@@ -21,6 +21,7 @@ local values = require "lm.core.value"
 ---@field columns lm.SourceColumn[]
 ---@field place? string
 ---@field select? lm.Select
+---@field query? string It is a table of the statement's own WITH, and this statement gives its rows.
 ---@field join string The words before it, in capitals.
 ---@field on lm.Typed[] Its conditions.
 ---@field keys { sql: string }[] More results for its SELECT, by which it is looked up.
@@ -37,10 +38,11 @@ local values = require "lm.core.value"
 ---@field parent? lm.Scope
 ---@field sources lm.Named[]
 ---@field columns lm.SourceColumn[] Those that `*` stands for.
----@field nested? boolean Some of its sources are joined between parentheses.
+---@field nested? boolean Some of its sources are joined between parentheses, other than the first.
 ---@field outer lm.OuterReads
 ---@field results table<string, lm.Typed> By their aliases.
 ---@field windows? table<string, lm.Token[]> Those that its SELECT names.
+---@field with? string Its WITH as it was written, if it is the whole statement's.
 ---@field common table<string, fun(): lm.Typed[], lm.Select?> Reads each table of its WITH.
 local Scope = {}
 Scope.__index = Scope
@@ -78,11 +80,12 @@ end
 ---@return lm.Typed[] columns
 ---@return string? place
 ---@return lm.Select? select
+---@return string? query
 function Scope:table(name)
   local common = self.common[name:lower()]
   if common then
     local columns, select = common()
-    return columns, nil, select
+    return columns, nil, select, self.with and ("%s SELECT * FROM %s"):format(self.with, typed.name(name))
   elseif not self.parent then
     return self.translation.table(name)
   end

@@ -261,8 +261,9 @@ end
 function read_select(list, outer, on_first)
   local tokens, scope, arms = Tokens.of(list), outer:inner(), {}
   local with = tokens:take("WITH", "RECURSIVE") or tokens:take "WITH"
-  local common = {}
-  for i, spell in ipairs(with and tokens:commas(read_common, scope) or {}) do
+  local common, spellers = {}, with and tokens:commas(read_common, scope) or {}
+  scope.with = with and not outer.parent and tokens:since(1, true) or nil
+  for i, spell in ipairs(spellers) do
     common[i] = spell()
   end
   read_arms(tokens, scope, arms, "")

@@ -92,6 +92,15 @@ return {
     "SELECT max(s) AS s FROM (SELECT sum(amount) OVER (PARTITION BY city ORDER BY order_no) AS s FROM v_order)"
   ),
   sql(
+    "sql-correlated",
+    "SELECT count(*) AS n FROM v_order o WHERE amount > (SELECT avg(amount) FROM v_order i WHERE i.city = o.city)"
+  ),
+  sql(
+    "sql-full-join",
+    "SELECT count(*) AS n, count(name) AS named FROM v_order FULL JOIN t_products ON id = product_id"
+  ),
+  sql("sql-except", "SELECT count(*) AS n FROM (SELECT product_id FROM v_order EXCEPT SELECT id FROM t_products)"),
+  sql(
     "get-top",
     "SELECT * FROM v_order WHERE status = 'SHIPPED' ORDER BY amount DESC, order_no LIMIT 10",
     "get Order --filter status=SHIPPED --sort=-amount --limit 10"

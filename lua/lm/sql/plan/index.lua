@@ -31,19 +31,19 @@ local FEW_MATCHES = 64
 --- Rows of which only the keys matter are thinned out, if they fill this many chunks.
 local WORTH_THINNING = 64
 
---- Adds a slot of keys, which is null where a part is, or the row fails a condition. Text or a decimal is its own key.
+--- Adds a slot of keys, which is null where a row can match nothing. One text or decimal is its own key.
 ---@param stage lm.PlanStage
----@param values lm.Typed[]
+---@param values lm.PlanKey[]
 ---@param conditions lm.Typed[]
 ---@param known integer[] More slots that must not be null.
 ---@return integer slot
 local function key_of(stage, values, conditions, known)
-  local flow, only = stage.flow, #values == 1 and stage:operand(values[1])
+  local flow, only = stage.flow, #values == 1 and not values[1].meets_null and stage:operand(values[1])
   local is_spelled = only and (only.type == "text" or only.type == "numeric")
   local key, condition =
     only and is_spelled and only.slot or stage:fold(values, "rising"), tests.joined(conditions, "AND")
   for _, value in ipairs(is_spelled and {} or values) do
-    known[#known + 1] = stage:operand(value).slot
+    known[#known + 1] = not value.meets_null and stage:operand(value).slot or nil
   end
   known[#known + 1] = condition and tests.mark(stage, condition)
   local null = known[1] and flow:add((steps.constant "bytes"))
@@ -132,6 +132,15 @@ function Index:gather(stage, matches, values, noting)
     stage.held[Stage.key(value)] = self:slot_of(value, first)
   end
   return first, step
+end
+
+--- Adds a slot with the sum over each row's matches of the first value that it holds, a decimal that is never null.
+---@param stage lm.PlanStage
+---@param matches integer
+---@return integer slot
+function Index:sum(stage, matches)
+  stage.plan.may_fail = true
+  return stage.flow:add(joins.sum(stage.flow:add(stage.flow:own(joins.lists(self.index, matches, 1)))))
 end
 
 --- The rows that a step of `gather` has not met by the time that they are read, or else all rows.

@@ -15,6 +15,7 @@ local FEW_CHUNKS = 4
 ---@class lm.PlanSide
 ---@field stage lm.PlanStage
 ---@field is_kept? boolean Its rows stay even if they match nothing.
+---@field keeps_order? boolean It is the left one, and must not be indexed.
 
 ---@param side lm.PlanSide The own one.
 ---@param conditions lm.Typed[]
@@ -92,7 +93,7 @@ end
 ---@return lm.PlanStage
 return function(left, right, conditions, later)
   local seeking, indexed = left, right
-  if indexes_left(left, right, conditions) then
+  if not left.keeps_order and indexes_left(left, right, conditions) then
     seeking, indexed = right, left
   end
   local stage, matching = seeking.stage, matching_for(indexed, conditions)

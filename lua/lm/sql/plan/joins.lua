@@ -143,6 +143,23 @@ local function needed_by(plan, values, parts, pending)
   return needed
 end
 
+--- Whether joins only look for the rows of a table that match nothing in others. SQLite keeps the table's order
+--- for that, and must read all of the others. For other joins it stops sooner, and has an order of its own.
+---@param parts lm.PlanJoined[]
+---@param pending lm.PlanPending[]
+---@return boolean
+local function seeks_unmatched(parts, pending)
+  local does = pending[1] ~= nil
+  for place, part in ipairs(parts) do
+    does = does and part.stored ~= nil and not part.is_kept and part.keeps_left == (place > 1)
+  end
+  for _, one in ipairs(pending) do
+    local name, _, other = table.unpack(one.test.operation or {})
+    does = does and name == "IS " and other.type == "null"
+  end
+  return does
+end
+
 --- The rows that a SELECT goes on to group or to sort.
 ---@param plan lm.Plan
 ---@param arm lm.Arm
@@ -157,6 +174,7 @@ return function(plan, arm, values, selection)
     return stage
   end
   local parts, pending = parts_of(plan, arm)
+  Stage.need(not (selection.is_cut and parts[2]) or seeks_unmatched(parts, pending))
   local wanted, movable = needed_by(plan, values, parts, pending), 0
   for _, part in ipairs(parts) do
     Stage.need(not sources.is_sought(plan, part))
@@ -171,7 +189,7 @@ return function(plan, arm, values, selection)
     local ready, rest = ready_with(pending, joined, part)
     local after = is_outer(part) and ready or {}
     local later = plan.inputs:columns(after, needed_by(plan, values, parts, rest))
-    local left = { stage = stage, is_kept = part.keeps_left }
+    local left = { stage = stage, is_kept = part.keeps_left, keeps_order = selection.is_cut }
     stage = stage and join(left, part, is_outer(part) and part.on or ready, later) or part.stage
     tests.apply(stage, after)
     joined[part], pending = true, rest

@@ -16,9 +16,12 @@ local tests = require "lm.sql.plan.tests"
 ---@field high lm.Typed
 ---@field below boolean
 
+---@class lm.PlanKey: lm.Typed
+---@field meets_null? boolean
+
 ---@class lm.PlanMatching
----@field keys lm.Typed[] The own sides of equalities...
----@field sought lm.Typed[] ...and the other ones.
+---@field keys lm.PlanKey[] The own sides of equalities...
+---@field sought lm.PlanKey[] ...and the other ones.
 ---@field own lm.Typed[] The conditions that read only the own side, or neither...
 ---@field others lm.Typed[] ...those that read only the other...
 ---@field mixed lm.Typed[] ...and the rest.
@@ -83,11 +86,26 @@ function Matching:operands(side)
   return found
 end
 
+--- The sides of an IS, which as keys meet nulls too. Against a boolean, IS may ask for truth instead.
+---@param test lm.Typed
+---@return lm.PlanKey[]
+local function sides_of_is(test)
+  local name, left, right = table.unpack(test.operation or {})
+  if name ~= "IS " and name ~= "IS NOT DISTINCT FROM " or not right.type or right.type == "boolean" then
+    return {}
+  end
+  return {
+    setmetatable({ meets_null = true }, { __index = left }),
+    setmetatable({ meets_null = true }, { __index = right }),
+  }
+end
+
 ---@param test lm.Typed
 ---@private
 function Matching:add(test)
-  for i, key in ipairs(test.sides or {}) do
-    local sought = test.sides[3 - i]
+  local sides = test.sides or sides_of_is(test)
+  for i, key in ipairs(sides) do
+    local sought = sides[3 - i]
     if key.type == sought.type and self:side_of(key) == "own" and self:side_of(sought) == "other" then
       table.insert(self.keys, key)
       return table.insert(self.sought, sought)

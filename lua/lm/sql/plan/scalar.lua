@@ -1,9 +1,10 @@
 --- `(SELECT ...)` in an expression, as an input of a plan.
 local Inner = require "lm.sql.plan.inner"
+local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
 local all_of = require "lm.sql.plan.all_of"
-local compare = require "lm.sql.compare"
 local core = require "lm.core.sql"
+local derive = require "lm.core.derive"
 local joins = require "lm.core.join"
 local steps = require "lm.core.step"
 
@@ -59,28 +60,25 @@ local function first(inner, value, order)
   end
 end
 
---- One aggregate of rows that each outer row must test: their count, or the first of them in some order.
+--- An aggregate of rows that each outer row must test. The least is the first in order, and so is the greatest.
 ---@param inner lm.PlanInner
 ---@param call lm.SqlCall
 ---@return lm.PlanCompute
 local function sifted(inner, call)
-  local value, index = call.arguments[1], nil
-  Stage.need(not call.filter and call.before ~= "DISTINCT ")
-  if value then
-    local known = compare.binary(
-      "IS NOT ",
-      { sql = "(" .. value.sql .. ")", type = value.type },
-      { sql = "NULL", type = "null" }
-    )
-    inner = inner:with { own = all_of(inner.matching.own, { known }) }
-  end
-  if call.name ~= "count" then
-    Stage.need(value.type and (call.name == "min" or call.name == "max"))
-    return first(inner, value, { { value = value, direction = call.name == "max" and "DESC LAST" or "LAST" } })
+  local name, value, index = call.name, Inputs.argument(call), nil
+  Stage.need(call.before ~= "DISTINCT " and value.type)
+  local known =
+    { sql = ("(%s) IS NOT NULL"):format(value.sql), operation = { "IS NOT ", value, { type = "null", sql = "" } } }
+  inner = inner:with { own = all_of(inner.matching.own, { not value.literal and known or nil }) }
+  if name == "min" or name == "max" then
+    return first(inner, value, { { value = value, direction = name == "max" and "DESC LAST" or "LAST" } })
   end
   return function(stage)
-    index = index or inner:index(stage.plan, { values = {} })
-    return stage.flow:add(joins.count(index:find(stage)))
+    index = index or inner:index(stage.plan, { values = { name ~= "count" and value or nil } })
+    local flow, matches = stage.flow, index:find(stage)
+    local sum = name ~= "count" and index:sum(stage, matches)
+    local count = name ~= "sum" and flow:add(joins.count(matches))
+    return sum and count and flow:add(derive.average(sum, count, "sql")) or assert(sum or count)
   end
 end
 
@@ -93,11 +91,14 @@ local function aggregated(inner)
     Stage.need(EMPTY[input.aggregate.name] ~= nil and inner.matching:side_of(input) ~= "other")
   end
   if inner.matching.mixed[1] then
-    Stage.need(not aggregates[2])
-    local input = aggregates[1]
-    local compute = sifted(inner, input.aggregate --[[@as lm.SqlCall]])
+    local computes = {}
+    for i, input in ipairs(aggregates) do
+      computes[i] = sifted(inner, input.aggregate --[[@as lm.SqlCall]])
+    end
     return function(stage)
-      stage.held[input.sql] = { slot = compute(stage), type = input.type }
+      for i, input in ipairs(aggregates) do
+        stage.held[input.sql] = { slot = computes[i](stage), type = input.type }
+      end
     end
   end
   local add_totals = inner:totals(aggregates)

@@ -16,6 +16,9 @@ sources.ID = { sql = "id", type = "bytes" }
 --- Finding a row by its key takes SQLite about as long as a plan takes to index this many.
 local ROWS_PER_SEEK = 256
 
+--- The most rows that a recursive table may have.
+local MOST_RECURRED = 1 << 16
+
 --- A condition is guessed to keep one in so many rows.
 local SELECTIVITY = 2
 
@@ -25,8 +28,9 @@ local SELECTIVITY = 2
 ---@field stored? lm.StoredTable
 ---@field own lm.Typed[]
 
---- `ids` and `hidden` are for the only table of a FROM, as in lm.Selection.
----@alias lm.PlanSelection { ids: string[]?, hidden: string[]?, unordered: boolean? }
+--- `ids` and `hidden` are for the only table of a FROM, as in lm.Selection. With `is_cut`, only the first rows
+--- are wanted, in the order that SQLite has for them.
+---@alias lm.PlanSelection { ids: string[]?, hidden: string[]?, unordered: boolean?, is_cut: boolean? }
 
 --- The inputs among `wanted` that are a source's columns, and the columns of its table.
 ---@param plan lm.Plan
@@ -134,15 +138,35 @@ local function compute(plan, source, wanted, unordered)
   return stage, held
 end
 
---- The same, holding the source's columns. One that is grouped and used again is computed once.
+--- The rows of a recursive table, from SQLite. It may have no end, and may hold text that no cell does.
+---@param plan lm.Plan
+---@param source lm.Named
+---@return lm.PlanStage
+---@return lm.PlanSlot[] results
+local function ask_sqlite(plan, source)
+  for _, column in ipairs(source.columns) do
+    Stage.need(column.type and column.type ~= "text" and column.type ~= "null")
+  end
+  local stage = Stage.new(plan, plan.run(("%s LIMIT %d"):format(Stage.need(source.query), MOST_RECURRED + 1)))
+  stage.rows = 0
+  stage.flow:survey(function(batch)
+    stage.rows = stage.rows + batch:size()
+  end)
+  Stage.need(stage.rows <= MOST_RECURRED)
+  return stage, stage.flow.columns
+end
+
+--- The rows of a source that is no stored table. One that is grouped and used again is computed once.
 ---@param plan lm.Plan
 ---@param source lm.Named
 ---@param wanted table<lm.PlanInput, true>
 ---@param unordered? boolean
 ---@return lm.PlanStage
 local function read_select(plan, source, wanted, unordered)
-  local select, stage, results = Stage.need(source.select), nil, nil
-  if unordered and select.uses > 1 and (select.arms[1].groups or select.arms[1].distinct) then
+  local select, stage, results = source.select, nil, nil
+  if not select then
+    stage, results = ask_sqlite(plan, source)
+  elseif unordered and select.uses > 1 and (select.arms[1].groups or select.arms[1].distinct) then
     stage, results = recall(plan, select)
   end
   if not (stage and results) then
