@@ -231,6 +231,22 @@ describe("a plan of several tables", function()
     )
   end)
 
+  it("groups a table of a WITH once for all its uses, unless its rows exceed the memory budget", function()
+    local group = require "lm.group"
+    local query =
+      "with g as (select k, max(d) d from many group by k) select count(*) from g where d > (select avg(d) from g)"
+    local expected, groupings = plans.answer(hub, query, true, false), {}
+    for i, memory in ipairs { 1 << 30, 1 << 16 } do
+      local by_key = spy.on(group, "by_key")
+      local _tuned <close> = hubs.tuned { memory = memory }
+      local found, _, planned = plans.answer(hub, query, true, true)
+      by_key:revert()
+      assert.same({ expected, true }, { found, planned })
+      groupings[i] = #by_key.calls
+    end
+    assert.same({ 3, 5 }, groupings)
+  end)
+
   it("is not needed for an aggregate of the outer row's group to take far less than quadratic time", function()
     local own <close>, rows = hubs.open(), {}
     for n = 1, 60000 do

@@ -31,7 +31,7 @@ end
 ---@return string
 return function(select)
   local arm = select.arms[1]
-  local outer, translation, result = select.outer, arm.scope.translation, arm.results[1].sql
+  local outer, translation, result = assert(select.outer), arm.scope.translation, arm.results[1].sql
   local is_closed = outer[1] and not outer.is_open and #outer == arm.outer_in_where and #outer <= MOST_VALUES
   if
     not (is_closed and has_aggregate(result))

@@ -12,7 +12,7 @@ local typed = require "lm.sql.typed"
 ---@field order? lm.OrderTerm[]
 ---@field limit? lm.Typed
 ---@field offset? lm.Typed
----@field outer lm.OuterReads
+---@field outer? lm.OuterReads Absent in one that a plan has put together.
 ---@field uses? integer How many sources it is.
 
 --- One SELECT of a compound, or one row of a VALUES.

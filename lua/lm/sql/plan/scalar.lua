@@ -76,9 +76,11 @@ local function sifted(inner, call)
   return function(stage)
     index = index or inner:index(stage.plan, { values = { name ~= "count" and value or nil } })
     local flow, matches = stage.flow, index:find(stage)
-    local sum = name ~= "count" and index:sum(stage, matches)
-    local count = name ~= "sum" and flow:add(joins.count(matches))
-    return sum and count and flow:add(derive.average(sum, count, "sql")) or assert(sum or count)
+    if name == "count" then
+      return flow:add(joins.count(matches))
+    end
+    local sum = index:sum(stage, matches)
+    return name == "sum" and sum or flow:add(derive.average(sum, flow:add(joins.count(matches)), "sql"))
   end
 end
 
