@@ -3,6 +3,7 @@
 
 #include "sql/engine.h"
 #include "sql/formula.h"
+#include "sql/functions.h"
 #include "sql/operators.h"
 #include "sql/scalars.h"
 
@@ -124,10 +125,12 @@ static int new_formula(lua_State *L) {
 
 /* arithmetic(operator, left, right, unspelled?) -> step */
 static int new_arithmetic(lua_State *L) {
-  static const char *const names[] = {"+", "-", "*", NULL};
-  static lm_decimal_operator *const operators[] = {lm_decimal_add, lm_decimal_subtract,
-                                                   lm_decimal_multiply};
-  static lm_units_operator *const on_all[] = {lm_units_add, lm_units_subtract, lm_units_multiply};
+  static const char *const names[] = {"+", "-", "*", "/", "%", "abs", NULL};
+  static lm_decimal_operator *const operators[] = {lm_decimal_add,      lm_decimal_subtract,
+                                                   lm_decimal_multiply, lm_sql_divide,
+                                                   lm_sql_remainder,    lm_left_size};
+  static lm_units_operator *const on_all[] = {
+      lm_units_add, lm_units_subtract, lm_units_multiply, NULL, NULL, lm_left_sizes};
   bool unspelled = lua_toboolean(L, 4);
   lm_arithmetic *arithmetic = lm_push_step(L, sizeof *arithmetic, lm_arithmetic_run);
   arithmetic->unspelled = unspelled;
@@ -139,10 +142,30 @@ static int new_arithmetic(lua_State *L) {
   return 1;
 }
 
-/* scalar(name, slots) -> step */
+/* rounded_quotient(rounding, left, right, unspelled, places) -> step */
+static int new_rounded_quotient(lua_State *L) {
+  static const char *const names[] = {"round", "floor", "ceiling", "trunc", NULL};
+  static const lm_rounding roundings[] = {LM_HALF_UP, LM_FLOOR, LM_CEILING, LM_DOWN};
+  lua_Integer places = luaL_checkinteger(L, 5);
+  luaL_argcheck(L, places >= -LM_MAX_DIGITS && places <= LM_MAX_DIGITS, 5, "too many places");
+  lm_arithmetic *arithmetic = lm_push_step(L, sizeof *arithmetic, lm_arithmetic_run);
+  arithmetic->operate = lm_sql_divide;
+  arithmetic->rounds = true;
+  arithmetic->rounding = roundings[luaL_checkoption(L, 1, NULL, names)];
+  arithmetic->left = lm_check_slot(L, 2, &arithmetic->step);
+  arithmetic->right = lm_check_slot(L, 3, &arithmetic->step);
+  arithmetic->unspelled = lua_toboolean(L, 4);
+  arithmetic->places = (int)places;
+  return 1;
+}
+
+/* scalar(name, slots, emptiness?) -> step */
 static int new_scalar(lua_State *L) {
+  static const char *const emptinesses[] = {"fails", "null", "marked", NULL};
   const char *name = luaL_checkstring(L, 1);
+  lm_emptiness emptiness = (lm_emptiness)luaL_checkoption(L, 3, "fails", emptinesses);
   lm_scalar *scalar = lm_push_step(L, sizeof *scalar, lm_scalar_run);
+  scalar->emptiness = emptiness;
   scalar->slots = lm_check_slots(L, 2, &scalar->step);
   const lm_scalar_function *function = lm_scalar_functions;
   while (function->name && strcmp(function->name, name) != 0)
@@ -175,10 +198,14 @@ static int new_like(lua_State *L) {
 }
 
 int luaopen_lm_core_sql(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"open", open_engine}, {"formula", new_formula}, {"arithmetic", new_arithmetic},
-      {"like", new_like},    {"choice", new_choice},   {"scalar", new_scalar},
-      {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open", open_engine},
+                                       {"formula", new_formula},
+                                       {"arithmetic", new_arithmetic},
+                                       {"like", new_like},
+                                       {"choice", new_choice},
+                                       {"scalar", new_scalar},
+                                       {"rounded_quotient", new_rounded_quotient},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

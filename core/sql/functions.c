@@ -2,7 +2,6 @@
 
 #include "sql/plain.h"
 #include "sql/value.h"
-#include "value/arithmetic.h"
 #include "value/convert.h"
 #include "value/print.h"
 #include "value/sum.h"
@@ -39,13 +38,13 @@ static bool is_zero(lm_cell decimal) {
   return decimal.size == 1 && decimal.text[0] == '0';
 }
 
-static const char *divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
-  *out = LM_NULL;
-  return is_zero(b) ? NULL : lm_decimal_divide(arena, a, b, out);
+const char *lm_sql_divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  bool is_one = b.size == 1 && b.text[0] == '1';
+  *out = is_one ? a : LM_NULL;
+  return is_one || is_zero(b) ? NULL : lm_decimal_divide(arena, a, b, out);
 }
 
-/* In SQL a remainder has the sign of `a`. */
-static const char *remainder_of(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+const char *lm_sql_remainder(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
   char negated[1 + LM_MAX_DECIMAL + LM_SLACK] = "-";
   *out = LM_NULL;
   if (is_zero(b))
@@ -279,8 +278,8 @@ int lm_sql_add_functions(sqlite3 *connection) {
       {"lm_add", -1, .call = operate, .operate = lm_decimal_add},
       {"lm_subtract", -1, .call = operate, .operate = lm_decimal_subtract},
       {"lm_multiply", -1, .call = operate, .operate = lm_decimal_multiply},
-      {"lm_divide", -1, .call = operate, .operate = divide},
-      {"lm_remainder", -1, .call = operate, .operate = remainder_of},
+      {"lm_divide", -1, .call = operate, .operate = lm_sql_divide},
+      {"lm_remainder", -1, .call = operate, .operate = lm_sql_remainder},
       {"lm_compare", 2, .call = compare},
       {"lm_round", 1, .call = round_decimal, .rounding = LM_HALF_UP},
       {"lm_round", 2, .call = round_decimal, .rounding = LM_HALF_UP},

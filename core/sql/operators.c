@@ -9,12 +9,17 @@ static bool operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cell *
   lm_arena *arena = lm_batch_arena(batch);
   size_t rows = batch->rows;
   lm_units a, b;
-  if (!self->operate_on_all || !lm_units_read(arena, left.type, left.cells, rows, &a) ||
+  if (!(self->operate_on_all || self->rounds) ||
+      !lm_units_read(arena, left.type, left.cells, rows, &a) ||
       !lm_units_read(arena, right.type, right.cells, rows, &b) ||
-      !self->operate_on_all(&a, &b, rows))
+      !(self->rounds ? lm_units_divide(&a, &b, rows, self->places, self->rounding)
+                     : self->operate_on_all(&a, &b, rows)))
     return false;
-  for (size_t row = 0; row < rows; row++)
-    cells[row] = lm_unspelled(a.counts[row], a.scale, (left.cells[row].size != 0) & (right.cells[row].size != 0));
+  bool divides = self->rounds;
+  for (size_t row = 0; row < rows; row++) {
+    bool has_right = divides ? b.counts[row] != 0 : right.cells[row].size != 0;
+    cells[row] = lm_unspelled(a.counts[row], a.scale, (left.cells[row].size != 0) & has_right);
+  }
   return true;
 }
 
@@ -24,7 +29,8 @@ static const lm_cell *spelled(lm_batch *batch, size_t slot) {
   if (column.type != LM_BIGINT)
     return column.cells;
   lm_cell *cells = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *cells);
-  return cells && !lm_units_spell(lm_batch_arena(batch), column.cells, batch->rows, cells) ? cells : NULL;
+  return cells && !lm_units_spell(lm_batch_arena(batch), column.cells, batch->rows, cells) ? cells
+                                                                                           : NULL;
 }
 
 static const char *operate_on_each(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
@@ -34,6 +40,9 @@ static const char *operate_on_each(const lm_arithmetic *self, lm_batch *batch, l
     cells[row] = LM_NULL;
     if (left[row].size && right[row].size)
       reason = self->operate(lm_batch_arena(batch), left[row], right[row], &cells[row]);
+    if (self->rounds && cells[row].size && !reason)
+      reason = lm_decimal_round(lm_batch_arena(batch), cells[row], self->places, self->rounding,
+                                &cells[row]);
   }
   return reason;
 }
@@ -53,6 +62,20 @@ lm_status lm_arithmetic_run(lm_step *step, lm_batch *batch, lm_error *err) {
   if (reason == lm_out_of_memory)
     return lm_no_memory(err);
   return reason ? lm_fail(err, LM_EINPUT, "sql: a result %s", reason) : LM_OK;
+}
+
+const char *lm_left_size(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  (void)arena, (void)b;
+  *out = lm_decimal_abs(a);
+  return NULL;
+}
+
+bool lm_left_sizes(lm_units *a, lm_units *b, size_t rows) {
+  (void)b;
+  bool overflows = false;
+  for (int64_t *count = a->counts, *end = count + rows; count < end; count++)
+    overflows |= __builtin_mul_overflow(*count, *count >> 63 | 1, count);
+  return !overflows;
 }
 
 lm_status lm_choice_run(lm_step *step, lm_batch *batch, lm_error *err) {

@@ -13,8 +13,15 @@ typedef struct {
   lm_decimal_operator *operate;
   lm_units_operator *operate_on_all; /* The same, or NULL. */
   bool unspelled; /* Whether the column may be, as the two others always may (units.h). */
+  bool rounds;    /* Only a division can, and it then needs no `operate_on_all`. */
+  int places;
+  lm_rounding rounding;
 } lm_arithmetic;
 lm_step_run lm_arithmetic_run;
+
+/* These give the left operand without its sign. */
+lm_decimal_operator lm_left_size;
+lm_units_operator lm_left_sizes;
 
 /* Adds a column of `type` with the cells of one slot where `test` is not null, and else another's.
  */

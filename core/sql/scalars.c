@@ -1,31 +1,131 @@
 #include "sql/scalars.h"
 
+#include "sql/strings.h"
+#include "sql/value.h"
 #include "value/text.h"
 
+enum { MOST_ARGUMENTS = 3, MOST_ADDED_BYTES = 4 << 20 };
+
+static const char too_large[] = "is too large for a bigint";
+
+#define SCALAR(name)                                                                               \
+  static const char *name(__attribute__((unused)) lm_arena *arena, const lm_cell *arguments,       \
+                          lm_cell *out)
+
+SCALAR(read_decimal) {
+  if ((*out = lm_plain_number(arguments[0])).size && out->size <= LM_MAX_DIGITS)
+    return NULL;
+  lm_decimal_room room;
+  const char *reason = lm_sql_read_decimal(arguments[0], &room, out);
+  return reason || (out->text = lm_arena_copy(arena, out->text, out->size)) ? reason
+                                                                            : lm_out_of_memory;
+}
+
+SCALAR(add_whole) {
+  *out = lm_number(0);
+  bool over = __builtin_add_overflow(arguments[0].number, arguments[1].number, &out->number);
+  return over ? too_large : NULL;
+}
+
+SCALAR(subtract_whole) {
+  *out = lm_number(0);
+  bool over = __builtin_sub_overflow(arguments[0].number, arguments[1].number, &out->number);
+  return over ? too_large : NULL;
+}
+
+SCALAR(multiply_whole) {
+  *out = lm_number(0);
+  bool over = __builtin_mul_overflow(arguments[0].number, arguments[1].number, &out->number);
+  return over ? too_large : NULL;
+}
+
+SCALAR(divide_whole) {
+  int64_t a = arguments[0].number, b = arguments[1].number;
+  if (a == INT64_MIN && b == -1)
+    return too_large;
+  *out = b ? lm_number(a / b) : LM_NULL;
+  return NULL;
+}
+
+SCALAR(whole_remainder) {
+  int64_t a = arguments[0].number, b = arguments[1].number;
+  *out = b ? lm_number(b == -1 ? 0 : a % b) : LM_NULL;
+  return NULL;
+}
+
+SCALAR(whole_magnitude) {
+  int64_t number = arguments[0].number;
+  if (number == INT64_MIN)
+    return too_large;
+  *out = lm_number(number < 0 ? -number : number);
+  return NULL;
+}
+
 /* The first tiles have one row more than the others. */
-static const char *tile(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
-  (void)arena;
+SCALAR(tile) {
   int64_t row = arguments[0].number - 1, rows = arguments[1].number, tiles = arguments[2].number;
   int64_t size = rows / tiles, larger = rows % tiles;
   *out = lm_number(1 + (row < larger * (size + 1) ? row / (size + 1) : (row - larger) / size));
   return NULL;
 }
 
-const lm_scalar_function lm_scalar_functions[] = {{"tile", 3, LM_BIGINT, tile}, {0}};
+SCALAR(as_text) {
+  *out = arguments[0];
+  return NULL;
+}
+
+const lm_scalar_function lm_scalar_functions[] = {{"decimal", 1, LM_NUMERIC, read_decimal},
+                                                  {"whole +", 2, LM_BIGINT, add_whole},
+                                                  {"whole -", 2, LM_BIGINT, subtract_whole},
+                                                  {"whole *", 2, LM_BIGINT, multiply_whole},
+                                                  {"whole /", 2, LM_BIGINT, divide_whole},
+                                                  {"whole %", 2, LM_BIGINT, whole_remainder},
+                                                  {"whole abs", 1, LM_BIGINT, whole_magnitude},
+                                                  {"tile", 3, LM_BIGINT, tile},
+                                                  {"text", 1, LM_TEXT, as_text},
+                                                  {"||", 2, LM_TEXT, lm_sql_concat},
+                                                  {"length", 1, LM_BIGINT, lm_sql_length},
+                                                  {"instr", 2, LM_BIGINT, lm_sql_instr},
+                                                  {"substr", 3, LM_TEXT, lm_sql_substr},
+                                                  {"replace", 3, LM_TEXT, lm_sql_replace},
+                                                  {"ltrim", 1, LM_TEXT, lm_sql_ltrim},
+                                                  {"rtrim", 1, LM_TEXT, lm_sql_rtrim},
+                                                  {"trim", 1, LM_TEXT, lm_sql_trim},
+                                                  {"upper", 1, LM_TEXT, lm_sql_upper},
+                                                  {"lower", 1, LM_TEXT, lm_sql_lower},
+                                                  {0}};
+
+/* A number's size is 8, so its bytes are never read here. */
+static inline lm_cell unmarked(lm_cell cell) {
+  cell.size -= cell.size == 1 && (uint8_t)cell.text[0] == LM_EMPTY_MARK;
+  return cell;
+}
+
+static const char *settle_empty(lm_emptiness emptiness, lm_cell *cell) {
+  static const char mark[1 + LM_SLACK] = {(char)LM_EMPTY_MARK};
+  *cell = emptiness == LM_EMPTY_IS_MARKED ? lm_text(mark, 1) : LM_NULL;
+  return emptiness == LM_EMPTY_FAILS ? "is empty text" : NULL;
+}
 
 lm_status lm_scalar_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_scalar *self = (const lm_scalar *)step;
   lm_scalar_cell *apply = self->function->apply;
-  const lm_cell *columns[LM_MOST_ARGUMENTS];
-  for (size_t i = 0; i < LM_MOST_ARGUMENTS; i++)
+  const lm_cell *columns[MOST_ARGUMENTS];
+  for (size_t i = 0; i < MOST_ARGUMENTS; i++)
     columns[i] = batch->columns[self->slots.at[lm_min(i, self->slots.count - 1)]].cells;
   lm_cell *cells = lm_batch_add(batch, self->function->type);
   const char *reason = cells ? NULL : lm_out_of_memory;
+  size_t bytes = 0, allowed = MOST_ADDED_BYTES;
   for (size_t row = 0, rows = batch->rows; row < rows && !reason; row++) {
-    lm_cell arguments[] = {columns[0][row], columns[1][row], columns[2][row]};
-    cells[row] = LM_NULL;
-    if (arguments[0].size && arguments[1].size && arguments[2].size)
-      reason = apply(lm_batch_arena(batch), arguments, &cells[row]);
+    lm_cell a = columns[0][row], b = columns[1][row], c = columns[2][row], *out = &cells[row];
+    *out = LM_NULL;
+    if (!a.size || !b.size || !c.size)
+      continue;
+    reason = apply(lm_batch_arena(batch), (lm_cell[]){unmarked(a), unmarked(b), unmarked(c)}, out);
+    if (!out->size && out->text && !reason)
+      reason = settle_empty(self->emptiness, out);
+    if ((bytes += out->size) > (allowed += a.size))
+      reason = "is too long for its batch";
   }
   if (reason == lm_out_of_memory)
     return lm_no_memory(err);

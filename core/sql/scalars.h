@@ -1,18 +1,17 @@
 /* A step for those of SQL's functions that are too common to leave to a formula (formula.h). Each
- * gives what SQLite would, or fails, as it does for a value that no cell holds. */
+ * gives what SQLite would, or fails. */
 #ifndef LM_SQL_SCALARS_H
 #define LM_SQL_SCALARS_H
 
 #include "table/step.h"
 
-enum { LM_MOST_ARGUMENTS = 3 };
-
-/* No argument is null. Returns NULL or a reason (text.h). */
+/* No argument is null, so text of no size is empty. *out is null at first; a function that gives
+ * empty text points it somewhere. Returns NULL or a reason (text.h). */
 typedef const char *lm_scalar_cell(lm_arena *arena, const lm_cell *arguments, lm_cell *out);
 
 typedef struct {
   const char *name;
-  size_t count; /* Of its arguments. */
+  size_t count; /* Of its arguments: one to three. */
   lm_type type;
   lm_scalar_cell *apply;
 } lm_scalar_function;
@@ -20,11 +19,22 @@ typedef struct {
 /* lua/meta/sql.lua says what each takes. The last has no name. */
 extern const lm_scalar_function lm_scalar_functions[];
 
-/* Adds a column of a function's results. It is null where any argument is. */
+/* What becomes of empty text, which SQL has and cells do not. */
+typedef enum {
+  LM_EMPTY_FAILS,
+  LM_EMPTY_IS_NULL,
+  LM_EMPTY_IS_MARKED, /* As the one byte LM_EMPTY_MARK, which only such a step may read. */
+} lm_emptiness;
+
+enum { LM_EMPTY_MARK = 0xFF };
+
+/* Adds a column of a function's results. It is null where any argument is. It fails on a batch to
+ * whose text it would add megabytes. */
 typedef struct {
   lm_step step;
   const lm_scalar_function *function;
   lm_slots slots;
+  lm_emptiness emptiness;
 } lm_scalar;
 lm_step_run lm_scalar_run;
 

@@ -36,7 +36,7 @@ static const char *read_loosely(const char *at, const char *end, lm_decimal_room
   return lm_decimal_spell(lm_decimal_arena(room), negative, lm_text(digits, count), scale, out);
 }
 
-static const char *read_decimal(lm_cell text, lm_decimal_room *room, lm_cell *out) {
+const char *lm_sql_read_decimal(lm_cell text, lm_decimal_room *room, lm_cell *out) {
   if (text.size > LM_MAX_DECIMAL)
     return lm_too_many_digits;
   char *end = mempcpy(room->bytes, text.text, text.size);
@@ -53,10 +53,10 @@ const char *lm_sql_decimal(sqlite3_value *value, lm_decimal_room *room, lm_cell 
                          lm_print_fixed(room->bytes, LM_BIGINT, sqlite3_value_int64(value)));
     return NULL;
   case SQLITE_FLOAT:
-    return read_decimal(
+    return lm_sql_read_decimal(
         lm_text_until(spelled, lm_print_float(spelled, sqlite3_value_double(value), 0)), room, out);
   default:
-    return read_decimal(lm_sql_text(value), room, out);
+    return lm_sql_read_decimal(lm_sql_text(value), room, out);
   }
 }
 
@@ -154,7 +154,7 @@ static int compare_decimals(void *unused, int a_size, const void *a_text, int b_
   size_t a_whole = whole_digits(a), b_whole = whole_digits(b);
   if (a_whole && b_whole)
     return a_whole == b_whole ? compare_text(a, b) : a_whole < b_whole ? -1 : 1;
-  bool a_other = read_decimal(a, &a_room, &x), b_other = read_decimal(b, &b_room, &y);
+  bool a_other = lm_sql_read_decimal(a, &a_room, &x), b_other = lm_sql_read_decimal(b, &b_room, &y);
   if (a_other || b_other)
     return a_other == b_other ? compare_text(a, b) : a_other - b_other;
   return lm_decimal_compare(x, y);

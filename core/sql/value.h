@@ -17,6 +17,9 @@ static inline lm_cell lm_sql_text(sqlite3_value *value) {
   return text ? lm_text(text, (size_t)sqlite3_value_bytes(value)) : lm_text("", 0);
 }
 
+/* Reads text, which needs no slack, as a decimal in `room`. Returns NULL or a reason (text.h). */
+const char *lm_sql_read_decimal(lm_cell text, lm_decimal_room *room, lm_cell *out);
+
 /* Reads a value that is not null as a decimal in `room`. A float stands for its shortest spelling.
  * Returns NULL or a reason (text.h). */
 const char *lm_sql_decimal(sqlite3_value *value, lm_decimal_room *room, lm_cell *out);

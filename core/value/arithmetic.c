@@ -1,6 +1,6 @@
 #include "value/arithmetic.h"
 
-#include "value/scaled.h"
+#include "value/text.h"
 
 #include <gmp.h>
 
@@ -179,8 +179,93 @@ const char *lm_decimal_multiply(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *
   return apply(arena, big_multiply, a, b, out);
 }
 
+__extension__ typedef unsigned __int128 two_limbs;
+
+/* The size of a number that is not 0, shifted to have all of LM_WORD_DIGITS. Its scale follows. */
+static uint64_t shift_left(lm_scaled *number) {
+  int64_t size = (int64_t)(number->units < 0 ? -number->units : number->units);
+  int digits = (64 - __builtin_clzll((uint64_t)size)) * 1233 >> 12; /* Or one more. */
+  int more = LM_WORD_DIGITS - digits - (size >= lm_powers[digits]);
+  number->scale += more;
+  return (uint64_t)(size * lm_powers[more]);
+}
+
+/* The next LIMB_DIGITS of a quotient, from what is left of the dividend. */
+static uint64_t next_limb(uint64_t *rest, uint64_t divisor) {
+  two_limbs dividend = (two_limbs)*rest * limb_power;
+  uint64_t limb = (uint64_t)(dividend / divisor);
+  *rest = (uint64_t)dividend - limb * divisor;
+  return limb;
+}
+
+/* Writes LIMB_DIGITS that end at `end`, and spoils the five bytes before them. */
+static void put_limb(char *end, uint64_t limb) {
+  const uint64_t eight = 100000000, zeros = UINT64_C(0x3030303030303030);
+  lm_store64(end - 24, lm_spread_digits(limb / (eight * eight)) | zeros);
+  lm_store64(end - 16, lm_spread_digits(limb / eight % eight) | zeros);
+  lm_store64(end - 8, lm_spread_digits(limb % eight) | zeros);
+}
+
+/* As big_divide, for numbers of at most LM_WORD_DIGITS, neither of them 0. */
+static const char *divide_short(lm_arena *arena, lm_scaled a, lm_scaled b, lm_cell *out) {
+  _Static_assert(LM_QUOTIENT_DIGITS == 2 * LIMB_DIGITS, "a quotient is two limbs");
+  uint64_t rest = shift_left(&a), divisor = shift_left(&b);
+  bool is_larger = rest >= divisor;
+  divisor *= is_larger ? 10 : 1;
+  uint64_t high = next_limb(&rest, divisor), low = next_limb(&rest, divisor);
+  /* The divisor is below a limb, so `low` cannot be all nines, and nothing carries out of it. */
+  low += rest > divisor - rest || (rest == divisor - rest && low & 1);
+  char room[8 + LM_QUOTIENT_DIGITS], *digits = room + 8;
+  put_limb(digits + LM_QUOTIENT_DIGITS, low);
+  put_limb(digits + LIMB_DIGITS, high);
+  int count = low ? LM_QUOTIENT_DIGITS : LIMB_DIGITS;
+  return lm_decimal_spell(arena, (a.units < 0) != (b.units < 0), lm_text(digits, (size_t)count),
+                          count + a.scale - b.scale - is_larger, out);
+}
+
 const char *lm_decimal_divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
-  return is_zero(b) ? by_zero : apply(arena, big_divide, a, b, out);
+  lm_scaled left, right;
+  if (is_zero(b))
+    return by_zero;
+  if (lm_max(a.size, b.size) <= LM_WORD_DIGITS && lm_scaled_read(a, &left) &&
+      lm_scaled_read(b, &right))
+    return left.units ? divide_short(arena, left, right, out) : lm_scaled_spell(arena, left, out);
+  return apply(arena, big_divide, a, b, out);
+}
+
+static inline uint64_t size_of(int64_t number) {
+  return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
+/* A quotient of 64-bit numbers is a multiple of one half, or further from any than rounding it to
+ * LM_QUOTIENT_DIGITS would move it. So it may as well be rounded once. */
+LM_ALWAYS_INLINE bool divide_units(lm_units *a, const lm_units *b, size_t rows, int exponent,
+                                   lm_rounding rounding) {
+  int64_t up = lm_powers[exponent > 0 ? exponent : 0],
+          down = lm_powers[exponent < 0 ? -exponent : 0];
+  bool overflows = false;
+  for (size_t row = 0; row < rows; row++) {
+    int64_t dividend, divisor;
+    overflows |= __builtin_mul_overflow(a->counts[row], up, &dividend);
+    overflows |= __builtin_mul_overflow(b->counts[row], down, &divisor);
+    overflows |= dividend == INT64_MIN;
+    bool negative = (dividend < 0) != (divisor < 0);
+    uint64_t top = size_of(dividend), bottom = size_of(divisor) + !divisor;
+    uint64_t kept = top / bottom, cut = top % bottom, rest = bottom - cut;
+    kept += (cut != 0) & rounds_away(rounding, (cut > rest) - (cut < rest), kept & 1, negative);
+    a->counts[row] = (int64_t)(negative ? -kept : kept);
+  }
+  return !overflows;
+}
+
+bool lm_units_divide(lm_units *a, const lm_units *b, size_t rows, int places,
+                     lm_rounding rounding) {
+  int exponent = places + b->scale - a->scale;
+  a->scale = places;
+  if (places < 0 || places > LM_WORD_DIGITS || exponent > LM_WORD_DIGITS)
+    return false;
+  return rounding == LM_HALF_UP ? divide_units(a, b, rows, exponent, LM_HALF_UP)
+                                : divide_units(a, b, rows, exponent, rounding);
 }
 
 const char *lm_decimal_floor_divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
@@ -191,24 +276,59 @@ const char *lm_decimal_modulo(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *ou
   return is_zero(b) ? by_zero : apply(arena, big_modulo, a, b, out);
 }
 
-static lm_scaled round_scaled(lm_scaled number, int places, lm_rounding rounding) {
-  if (places >= number.scale)
-    return number;
-  bool negative = number.units < 0;
-  lm_wide unit = lm_wide_power(number.scale - places),
-          size = negative ? -number.units : number.units;
-  lm_wide kept = size / unit, cut = 2 * (size - kept * unit);
-  kept += cut && rounds_away(rounding, (cut > unit) - (cut < unit), kept & 1, negative);
-  return (lm_scaled){negative ? -kept : kept, places};
+/* Adds one to the last digit before `end`, and returns where the digits then start. */
+static char *carry(char *first, char *end) {
+  while (end-- > first) {
+    if (*end != '9' && *end != '.') {
+      ++*end;
+      return first;
+    }
+    *end = *end == '.' ? '.' : '0';
+  }
+  *end = '1';
+  return end;
+}
+
+/* Rounds after the point, which needs no arithmetic. */
+static const char *round_spelling(lm_arena *arena, lm_cell decimal, size_t places,
+                                  lm_rounding rounding, lm_cell *out) {
+  bool negative = decimal.text[0] == '-';
+  size_t point = negative + lm_whole_digits(decimal), cut = point + 1 + places;
+  char *room = lm_reserve(arena, decimal.size);
+  if (!room)
+    return lm_out_of_memory;
+  if (cut >= decimal.size) {
+    lm_commit(arena, lm_copy(room, decimal.text, decimal.size));
+    *out = lm_text(room, decimal.size);
+    return NULL;
+  }
+  size_t kept = places ? cut : point;
+  int half = 2 * (decimal.text[cut] - '5') + (cut + 1 < decimal.size);
+  int last = (uint8_t)decimal.text[kept - 1];
+  last += rounds_away(rounding, half, last & 1, negative);
+  char *first = room + 1 + negative, *end = lm_copy(room + 1, decimal.text, kept);
+  lm_commit(arena, end);
+  if (last > '9')
+    first = carry(first, end);
+  else
+    end[-1] = (char)last;
+  if (places) {
+    while (end[-1] == '0')
+      end--;
+    end -= end[-1] == '.';
+  }
+  if (negative && (end - first > 1 || *first != '0'))
+    *--first = '-';
+  *out = lm_text_until(first, end);
+  return NULL;
 }
 
 const char *lm_decimal_round(lm_arena *arena, lm_cell decimal, int places, lm_rounding rounding,
                              lm_cell *out) {
-  lm_scaled small;
-  if (lm_scaled_read(decimal, &small) && small.scale - places <= LM_WIDE_DIGITS)
-    return lm_scaled_spell(arena, round_scaled(small, places, rounding), out);
-  if (lm_decimal_digits(decimal) > LM_MAX_DIGITS)
+  if (decimal.size > LM_MAX_DIGITS && lm_decimal_digits(decimal) > LM_MAX_DIGITS)
     return lm_too_many_digits;
+  if (places >= 0)
+    return round_spelling(arena, decimal, (size_t)places, rounding, out);
   big number, one;
   big_read(decimal, &number);
   big_read(lm_text("1", 1), &one);

@@ -3,7 +3,7 @@
 #ifndef LM_ARITHMETIC_H
 #define LM_ARITHMETIC_H
 
-#include "value/decimal.h"
+#include "value/units.h"
 
 /* A quotient that does not end has this many significant digits, or as many as an operand. */
 enum { LM_QUOTIENT_DIGITS = 38 };
@@ -24,6 +24,10 @@ lm_decimal_operator lm_decimal_floor_divide, lm_decimal_modulo;
 /* `places` is at most LM_MAX_DIGITS either way; -2 rounds to hundreds. */
 const char *lm_decimal_round(lm_arena *arena, lm_cell decimal, int places, lm_rounding rounding,
                              lm_cell *out);
+
+/* As an lm_units_operator: what lm_decimal_round makes of lm_decimal_divide, at a scale of
+ * `places`. A row that is divided by zero gets any count. */
+bool lm_units_divide(lm_units *a, const lm_units *b, size_t rows, int places, lm_rounding rounding);
 
 static inline lm_cell lm_decimal_abs(lm_cell decimal) {
   return lm_text_until(decimal.text + (decimal.text[0] == '-'), decimal.text + decimal.size);

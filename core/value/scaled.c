@@ -69,15 +69,6 @@ bool lm_scaled_add(lm_scaled *a, lm_scaled b) {
   return true;
 }
 
-/* The eight digits of a number below 10^8, one a byte, the first lowest. */
-static inline uint64_t spread_digits(uint64_t number) {
-  uint64_t fours = number / 10000 | number % 10000 << 32;
-  uint64_t high = fours * 10486 >> 20 & UINT64_C(0x0000007F0000007F);
-  uint64_t twos = high | (fours - high * 100) << 16;
-  high = twos * 103 >> 10 & UINT64_C(0x000F000F000F000F);
-  return high | (twos - high * 10) << 8;
-}
-
 /* Writes the last `count` of the eight digits in `spread`. */
 static inline char *put_last(char *to, uint64_t spread, unsigned count) {
   lm_store64(to, (spread | UINT64_C(0x3030303030303030)) >> (32 - 4 * count) >> (32 - 4 * count));
@@ -85,7 +76,7 @@ static inline char *put_last(char *to, uint64_t spread, unsigned count) {
 }
 
 static inline char *put_whole(char *to, uint64_t number) {
-  uint64_t spread = spread_digits(number);
+  uint64_t spread = lm_spread_digits(number);
   return put_last(to, spread, 8 - (unsigned)__builtin_ctzll(spread | UINT64_C(1) << 56) / 8);
 }
 
@@ -98,16 +89,16 @@ static lm_cell spell_short(char *room, int64_t units, int scale) {
   *room = '-';
   char *to = room + (units < 0);
   to = whole < EIGHT ? put_whole(to, whole)
-                     : put_last(put_whole(to, whole / EIGHT), spread_digits(whole % EIGHT), 8);
+                     : put_last(put_whole(to, whole / EIGHT), lm_spread_digits(whole % EIGHT), 8);
   *to++ = '.';
   uint64_t last = part * (uint64_t)lm_powers[scale > 8 ? 16 - scale : 8 - scale];
   if (scale > 8 && last % EIGHT) {
-    to = put_last(to, spread_digits(last / EIGHT), 8);
+    to = put_last(to, lm_spread_digits(last / EIGHT), 8);
     last %= EIGHT;
   } else if (scale > 8) {
     last /= EIGHT;
   }
-  uint64_t spread = spread_digits(last);
+  uint64_t spread = lm_spread_digits(last);
   put_last(to, spread, 8);
   return lm_text_until(room, to + 8 - __builtin_clzll(spread | 1) / 8 - (ptrdiff_t)2 * !spread);
 }

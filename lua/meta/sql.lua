@@ -47,21 +47,35 @@ function sql.open(store, seconds) end
 function sql.formula(text, inputs, type, place) end
 
 --- Adds a column of decimals, computed from two others.
----@param operator "+"|"-"|"*"
+---@param operator "+"|"-"|"*"|"/"|"%"|"abs" The last overlooks the value of `right`.
 ---@param left integer
 ---@param right integer
 ---@param unspelled? boolean Only a sum, or more arithmetic, will read the result.
 ---@return lm.Step
 function sql.arithmetic(operator, left, right, unspelled) end
 
----@alias lm.ScalarFunction
----| "tile" # A row's number, of how many rows, and into how many tiles they go.
+--- The same for a quotient that is then rounded.
+---@param rounding "round"|"floor"|"ceiling"|"trunc"
+---@param left integer
+---@param right integer
+---@param unspelled boolean?
+---@param places integer At most 1000 either way.
+---@return lm.Step
+function sql.rounded_quotient(rounding, left, right, unspelled, places) end
+
+--- One of SQL's, with all its arguments; lm.sql.plan.scalars has their types. Those on bigints start with
+--- "whole ". "decimal" and "text" are casts. "tile" takes a row's number, and counts of rows and tiles.
+---@alias lm.ScalarFunction string
+
+--- What becomes of empty text. Marked, it is the byte 255, which only another such step may read.
+---@alias lm.Emptiness "fails"|"null"|"marked"
 
 --- Adds a column of a function's results, which is null where any argument is.
 ---@param name lm.ScalarFunction
 ---@param slots integer[]
+---@param emptiness? lm.Emptiness Default: it fails.
 ---@return lm.Step
-function sql.scalar(name, slots) end
+function sql.scalar(name, slots, emptiness) end
 
 --- Adds a column with the cells of `slot` where `test` is not null, and else those of `otherwise`.
 ---@param test integer

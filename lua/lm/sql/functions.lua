@@ -23,6 +23,8 @@ for name in pairs(Tokens.set "avg round floor ceiling trunc") do
   EXACT[name] = "lm_" .. name
 end
 
+local NUMBERS = Tokens.set "bigint numeric"
+
 local INSTANT = typed.constant "%Y-%m-%dT%H:%M:%SZ"
 
 ---@param call lm.SqlCall
@@ -110,7 +112,14 @@ end
 
 function SPECIAL.nullif(call)
   compare.align(call.arguments)
-  return spell(call, call.arguments[1])
+  local value, other = table.unpack(call.arguments)
+  local result = spell(call, value)
+  if other.literal and other.type == value.type and (value.type == "text" or NUMBERS[value.type]) then
+    local test =
+      typed.made_by({ sql = ("(%s) = %s"):format(value.sql, other.sql), type = "boolean" }, "=", value, other)
+    result.operation = { "CASE", { test }, { { type = "null" }, value } }
+  end
+  return result
 end
 
 --- lm_sum multiplies by itself, which spares the spelling of each product.
@@ -125,8 +134,8 @@ end
 
 function SPECIAL.abs(call)
   local value = call.arguments[1]
-  return value.type == "bigint" and spell(call, value)
-    or typed.call("ltrim", "numeric", typed.as(value, "numeric"), typed.constant "-")
+  return value.type == "bigint" and typed.made_by(spell(call, value), "whole abs", value)
+    or typed.made_by(typed.call("ltrim", "numeric", typed.as(value, "numeric"), typed.constant "-"), "abs", value)
 end
 
 function SPECIAL.sign(call)
@@ -149,7 +158,8 @@ function functions.call(call)
     return spell(call, call.arguments[1])
   end
   local is_exact = EXACT[name] or name:find "^lm_" and name ~= "lm_clock"
-  return spell(call, { type = BIGINT[name] and "bigint" or is_exact and "numeric" or "text" }, EXACT[name])
+  local result = spell(call, { type = BIGINT[name] and "bigint" or is_exact and "numeric" or "text" }, EXACT[name])
+  return typed.made_by(result, name, table.unpack(call.arguments))
 end
 
 ---@param name string
@@ -165,19 +175,22 @@ end
 ---@return lm.Typed
 function functions.cast(value, name)
   if name:find "INT" then
-    return value.type == "bigint" and value or typed.call("lm_bigint", "bigint", typed.call("lm_trunc", nil, value))
+    return value.type == "bigint" and value
+      or typed.made_by(typed.call("lm_bigint", "bigint", typed.call("lm_trunc", nil, value)), "bigint", value)
   elseif name:find "TEXT" or name:find "CHAR" or name:find "CLOB" or name:find "BLOB" then
-    return { sql = ("CAST(%s AS %s)"):format(typed.as(value, "text").sql, name), type = "text" }
+    local text = { sql = ("CAST(%s AS %s)"):format(typed.as(value, "text").sql, name), type = "text" }
+    return name:find "BLOB" and text or typed.made_by(text, "text", value)
   elseif name:find "TIMESTAMP" or name == "DATETIME" then
     return value.type == "timestamp" and value or functions.plain("datetime", value)
   elseif name == "DATE" or name == "TIME" then
     return functions.plain(name:lower(), value)
   elseif name:find "^BOOL" then
-    local is_number = value.type == "bigint" or value.type == "numeric"
-    return is_number and { sql = ("(NOT NOT %s)"):format(value.sql), type = "boolean" } or typed.as(value, "boolean")
+    return NUMBERS[value.type] and { sql = ("(NOT NOT %s)"):format(value.sql), type = "boolean" }
+      or typed.as(value, "boolean")
   end
   local places = name:match ", *(%d+)"
-  return places and typed.call("lm_round", "numeric", value, { sql = places }) or typed.as(value, "numeric")
+  return places and functions.plain("round", value, { sql = places, type = "bigint", literal = places })
+    or typed.as(value, "numeric")
 end
 
 return functions

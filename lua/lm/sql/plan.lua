@@ -294,9 +294,8 @@ local function run(plan, translation, tokens, columns)
   local stage, values = plan:rows(select, { most = plan.limit })
   local results = {}
   for place, value in ipairs(values) do
-    local held, type = stage.held[Stage.key(value)], columns[place].type
-    local slot = held and held.type == type and held.slot or stage:formula(value, type, place)
-    results[place] = { name = columns[place].name, type = type, slot = slot }
+    local column = columns[place]
+    results[place] = { name = column.name, type = column.type, slot = stage:result(value, column.type, place) }
   end
   local flow = stage.flow
   flow.name, flow.columns, flow.zone = "sql", results, nil

@@ -83,6 +83,16 @@ function typed.results(results, named)
   return table.concat(texts, ", ")
 end
 
+--- Says of a value how a plan may compute it.
+---@param value lm.Typed
+---@param operator string
+---@param ... lm.Typed
+---@return lm.Typed value
+function typed.made_by(value, operator, ...)
+  value.operation = { operator, ... }
+  return value
+end
+
 ---@param name string
 ---@param type? lm.Type
 ---@param ... lm.Typed
@@ -139,7 +149,8 @@ function typed.as(value, type)
     return value
   elseif type == "numeric" then
     local decimal = value.literal and typed.reread(value, type) or typed.call("lm_decimal", type, value)
-    decimal.operation = value.type == "bigint" and not decimal.literal and { "numeric", value } or nil
+    local reading = value.type == "bigint" and "numeric" or value.type == "text" and "decimal"
+    decimal.operation = reading and not decimal.literal and { reading, value } or nil
     return decimal
   elseif type == "boolean" then
     return typed.read(value, type)
@@ -150,7 +161,7 @@ function typed.as(value, type)
   elseif value.type == "boolean" then
     return { sql = ("CASE %s WHEN 0 THEN 'false' WHEN 1 THEN 'true' END"):format(value.sql), type = type }
   elseif value.type == "bigint" or not value.type then
-    return { sql = ("CAST(%s AS TEXT)"):format(value.sql), type = type }
+    return { sql = ("CAST(%s AS TEXT)"):format(value.sql), type = type, operation = { "text", value } }
   end
   return typed.bytewise(value.sql)
 end
@@ -262,7 +273,8 @@ function typed.arithmetic(operator, left, right)
     type = whole and "bigint" or "numeric",
     chain = chain,
     factors = factors,
-    operation = not whole and { operator, typed.as(left, "numeric"), typed.as(right, "numeric") } or nil,
+    operation = whole and { "whole " .. operator, left, right }
+      or { operator, typed.as(left, "numeric"), typed.as(right, "numeric") },
   }
 end
 

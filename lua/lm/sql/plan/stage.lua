@@ -5,6 +5,7 @@ local Tokens = require "lm.sql.tokens"
 local core = require "lm.core.sql"
 local errors = require "lm.errors"
 local keys = require "lm.core.key"
+local scalars = require "lm.sql.plan.scalars"
 local steps = require "lm.core.step"
 local tests = require "lm.sql.plan.tests"
 
@@ -114,6 +115,13 @@ function Stage:constant(value)
   return Stage.new(self.plan, Flow.of_rows("sql", {}, { {} })):first(value)
 end
 
+---@param value lm.Typed
+---@return boolean
+function Stage:holds(value)
+  local held = self.held[Stage.key(value)]
+  return held ~= nil and held.type == value.type
+end
+
 --- Whether `operand` has something better than a formula for a value.
 ---@param value lm.Typed
 ---@return boolean
@@ -130,7 +138,8 @@ function Stage:is_quick(value)
     end
     return is_quick
   end
-  return (self.held[key] or self.plan.inputs.named[key] or name == "numeric" or ARITHMETIC[name]) ~= nil
+  local is_known = self.held[key] or self.plan.inputs.named[key] or name == "numeric" or ARITHMETIC[name]
+  return is_known ~= nil or scalars.is_safe(self, value)
 end
 
 --- Adds a slot with the first result whose condition holds, or with no conditions that is not null; else the last.
@@ -170,6 +179,8 @@ function Stage:summand(value)
     return self:operand(first).slot
   elseif name == "same" then
     return self:summand(first)
+  elseif scalars.has_steps(self, value) then
+    return scalars.add(self, value, "fails", true)
   end
   return ARITHMETIC[name] and self:arithmetic(value, true) or self:operand(value).slot
 end
@@ -191,6 +202,8 @@ function Stage:compute(value, type)
     return self:arithmetic(value)
   elseif name == "CASE" and self:is_quick(value) then
     return self:choose(first, second, type)
+  elseif scalars.has_steps(self, value) then
+    return scalars.add(self, value, "fails")
   elseif value.literal and value.literal ~= "" then
     return self.flow:add((steps.constant(type, value.literal)))
   end
@@ -208,6 +221,21 @@ function Stage:operand(value)
     self.held[key] = { slot = self:compute(value, type), type = type, declared_in = held and held.declared_in }
   end
   return self.held[key]
+end
+
+--- The slot of one of the query's results, which no step reads.
+---@param value lm.Typed
+---@param type lm.Type
+---@param place integer
+---@return integer slot
+function Stage:result(value, type, place)
+  local held = self.held[Stage.key(value)]
+  if held and held.type == type then
+    return held.slot
+  elseif value.type == type and scalars.has_steps(self, value) then
+    return scalars.add(self, value, "null")
+  end
+  return value.type == type and self:is_quick(value) and self:operand(value).slot or self:formula(value, type, place)
 end
 
 --- Makes the flow's columns the slots that some values need, and forgets the others.

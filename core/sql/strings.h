@@ -1,0 +1,16 @@
+/* SQLite's functions on text, for lm_scalar_run. They count in code points, and fail rather than
+ * give text that is not in NFC. */
+#ifndef LM_SQL_STRINGS_H
+#define LM_SQL_STRINGS_H
+
+#include "sql/scalars.h"
+
+/* As in SQLite, these two see nothing past a NUL. */
+lm_scalar_cell lm_sql_length, lm_sql_substr;
+
+lm_scalar_cell lm_sql_concat, lm_sql_instr, lm_sql_replace, lm_sql_upper, lm_sql_lower;
+
+/* These take off only U+0020. */
+lm_scalar_cell lm_sql_ltrim, lm_sql_rtrim, lm_sql_trim;
+
+#endif

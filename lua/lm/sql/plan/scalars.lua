@@ -1,0 +1,206 @@
+--- The operators and functions that a plan has steps for, where all their operands have steps too.
+local core = require "lm.core.sql"
+local steps = require "lm.core.step"
+local typed = require "lm.sql.typed"
+
+local scalars = {}
+
+--- Each step keeps its text for as long as the batch lasts, where a formula keeps only the last.
+local LONGEST_SQL = 1000
+
+--- How the core's steps spell empty text to one another.
+local EMPTY = "\255"
+
+--- The types that each function takes.
+---@type table<string, lm.Type[]>
+local TAKES = {}
+for types, list in pairs {
+  numeric = "floor,ceiling,trunc,abs,bigint",
+  ["numeric numeric"] = "/,%",
+  ["numeric bigint"] = "round",
+  bigint = "whole abs",
+  ["bigint bigint"] = "whole +,whole -,whole *,whole /,whole %",
+  text = "decimal,text,length,ltrim,rtrim,trim,upper,lower",
+  ["text text"] = "||,instr",
+  ["text bigint bigint"] = "substr",
+  ["text text text"] = "replace",
+} do
+  for name in list:gmatch "[^,]+" do
+    TAKES[name] = {}
+    for type in types:gmatch "%S+" do
+      table.insert(TAKES[name], type)
+    end
+  end
+end
+
+local ROUNDINGS = { round = "round", floor = "floor", ceiling = "ceiling", trunc = "trunc", bigint = "trunc" }
+local ONE = typed.constant(1)
+
+local ALIASES = { ceil = "ceiling", mod = "%", substring = "substr" }
+local LAST_BY_DEFAULT = { round = typed.constant(0), substr = typed.constant(1 << 30) }
+
+--- The types that can stand where another is taken.
+local STAND_FOR = {
+  bigint = { bigint = true },
+  numeric = { numeric = true, bigint = true, text = true },
+  text = { text = true, numeric = true, bigint = true, date = true },
+}
+
+--- The function that gives a value, and its arguments.
+---@param value lm.Typed
+---@return lm.ScalarFunction?
+---@return lm.Typed[]
+local function call_of(value)
+  local operation = value.operation or {}
+  local name, arguments = ALIASES[operation[1]] or operation[1], { table.unpack(operation, 2) }
+  if not (TAKES[name] and arguments[1]) then
+    return nil, {}
+  elseif #arguments == #TAKES[name] - 1 then
+    arguments[#arguments + 1] = LAST_BY_DEFAULT[name]
+  end
+  for i, type in ipairs(TAKES[name]) do
+    if #arguments ~= #TAKES[name] or not STAND_FOR[type][arguments[i].type] then
+      return nil, {}
+    end
+  end
+  local second = arguments[2] and arguments[2].literal or ""
+  -- With an empty pattern, SQLite's replace() gives its text even for a null replacement.
+  if name == "replace" and second == "" or name == "round" and not second:find "^%-?%d%d?$" then
+    return nil, {}
+  end
+  return name, arguments
+end
+
+--- The choices of a coalesce whose last is '', without that.
+---@param value lm.Typed
+---@return lm.Typed?
+local function before_empty(value)
+  local name, conditions, results = table.unpack(value.operation or {})
+  return name == "CASE" and not conditions[1] and #results == 2 and results[2].literal == "" and results[1] or nil
+end
+
+--- Whether steps can compute a value, though they may fail on it.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return boolean
+function scalars.has_steps(stage, value)
+  local name, arguments = call_of(value)
+  if not name or #value.sql > LONGEST_SQL then
+    return false
+  end
+  for _, argument in ipairs(arguments) do
+    local own = before_empty(argument) or argument
+    local has_steps = call_of(own) and not stage:holds(own) and scalars.has_steps or stage.is_quick
+    if not (own.literal or has_steps(stage, own)) then
+      return false
+    end
+  end
+  return true
+end
+
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return boolean
+local function may_be_empty(stage, value)
+  local name, arguments = call_of(value)
+  if value.type ~= "text" or not name or stage:holds(value) then
+    return value.literal == "" or before_empty(value) ~= nil
+  elseif name == "||" then
+    return may_be_empty(stage, arguments[1]) and may_be_empty(stage, arguments[2])
+  elseif name == "substr" then
+    local place, count = tonumber(arguments[2].literal or ""), tonumber(arguments[3].literal or "")
+    local takes_some = place and count and (place == 1 and count > 0 or place < 0 and count >= -place)
+    return not takes_some or may_be_empty(stage, arguments[1])
+  end
+  return not (name == "upper" or name == "lower" or name == "text") or may_be_empty(stage, arguments[1])
+end
+
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return boolean
+local function reads_numbers(stage, value)
+  local name, arguments = call_of(value)
+  for i, argument in ipairs(stage:holds(value) and {} or arguments) do
+    if
+      name == "decimal"
+      or TAKES[name][i] == "numeric" and argument.type == "text"
+      or reads_numbers(stage, argument)
+    then
+      return true
+    end
+  end
+  return false
+end
+
+--- Whether they also get through everyday rows, such as those that a CASE or a WHERE was to spare them.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return boolean
+function scalars.is_safe(stage, value)
+  return scalars.has_steps(stage, value) and not may_be_empty(stage, value) and not reads_numbers(stage, value)
+end
+
+--- A slot that may hold the mark of empty text.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return integer slot
+local function marked(stage, value)
+  local flow, first = stage.flow, before_empty(value)
+  if not may_be_empty(stage, value) then
+    return stage:operand(value).slot
+  elseif not (first or value.literal) then
+    return scalars.add(stage, value, "marked")
+  end
+  local empty, slot = flow:add((steps.constant("bytes", EMPTY))), first and marked(stage, first)
+  return slot and flow:add(core.choice(slot, slot, empty, "bytes")) or empty
+end
+
+--- Adds a function of decimals. What is rounded is always a quotient, which then need not be worked out in full.
+---@param stage lm.PlanStage
+---@param name string
+---@param arguments lm.Typed[]
+---@param unspelled? boolean
+---@return integer slot
+local function add_arithmetic(stage, name, arguments, unspelled)
+  local flow, left, right = stage.flow, arguments[1], arguments[2] or ONE
+  local function summand(value)
+    return stage:summand(typed.as(value, "numeric"))
+  end
+  if not ROUNDINGS[name] then
+    return flow:add(core.arithmetic(name, summand(left), summand(right), unspelled))
+  end
+  local places, inner, dividend, divisor =
+    name == "round" and tonumber(right.literal) or 0, table.unpack(left.operation or {})
+  if inner ~= "/" or stage:holds(left) then
+    dividend, divisor = left, ONE
+  end
+  local is_cast = name == "bigint"
+  local slot =
+    flow:add(core.rounded_quotient(ROUNDINGS[name], summand(dividend), summand(divisor), unspelled or is_cast, places))
+  -- An unspelled decimal with no places is a bigint already.
+  return is_cast and flow:add(steps.cast(slot, "bigint")) or slot
+end
+
+--- Adds a value that has steps.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@param emptiness lm.Emptiness
+---@param unspelled? boolean As for Stage:summand.
+---@return integer slot
+function scalars.add(stage, value, emptiness, unspelled)
+  local name, arguments = call_of(value)
+  ---@cast name lm.ScalarFunction
+  stage.plan.may_fail = true
+  if TAKES[name][1] == "numeric" then
+    return add_arithmetic(stage, name, arguments, unspelled)
+  end
+  local slots = {}
+  for i, argument in ipairs(arguments) do
+    local is_printed = TAKES[name][i] == "text" and (argument.type == "bigint" or argument.type == "date")
+    slots[i] = marked(stage, argument)
+    slots[i] = is_printed and stage.flow:add(steps.cast(slots[i], "text")) or slots[i]
+  end
+  return stage.flow:add(core.scalar(name, slots, emptiness))
+end
+
+return scalars

@@ -1,0 +1,138 @@
+local lm = require "lm"
+local plans = require "spec.support.plans"
+
+local pick, list_of = plans.pick, plans.list_of
+
+--- In these, # stands for a decimal, @ for a bigint and $ for text.
+local FORMS = {
+  ["#"] = list_of [[(# / #); (# / @); (# % #); mod(#, @); round(#); round(#, @); round(#, 2); round(# / #, 1); abs(#);
+    round(#, -1); floor(# / @); floor(#); ceil(#); trunc(@); (# * #); (# - @); (-(#)); cast(# as decimal(9, 1));
+    nullif(#, 0); coalesce(#, @); cast(@ as numeric)]],
+  ["@"] = list_of [[(@ + @); (@ - @ * @); (@ / @); (@ % @); abs(@); (-(@)); length($); length(#); instr($, $);
+    nullif(@, 1); cast(# as integer); cast(cast(@ as text) as integer); iif(@ > 1, @, @); instr(#, '.')]],
+  ["$"] = list_of [[($ || $); ($ || @); (# || $); (day || $); substr($, @); substr($, @, @); substr($, 1, 2);
+    substr($, -2); upper($); lower($); trim($); ltrim($); rtrim($); replace($, $, $); replace($, 'a', $);
+    replace($, 'ng ', ''); coalesce($, ''); cast(@ as text); nullif($, 'a'); substr(#, 2); ($ || at); ($ || b);
+    case when $ like 'a%' then $ else $ end]],
+}
+local LEAVES = {
+  ["#"] = list_of "d;d;d;0.5;3.0;-7.25;0.0",
+  ["@"] = list_of "n;n;k;0;1;2;(-1);(-3)",
+  ["$"] = list_of "s;s;s;s;'';'a';' ';' é b ';'g l';'ß'",
+}
+
+local function made_up(kind, depth)
+  return (
+    pick((depth > 0 and FORMS or LEAVES)[kind]):gsub("[#@$]", function(part)
+      return made_up(part, math.random(depth) - 1)
+    end)
+  )
+end
+
+describe("a plan's steps for functions", function()
+  local hub
+  lazy_setup(function()
+    hub = plans.open()
+  end)
+  lazy_teardown(function()
+    hub:close()
+  end)
+
+  it("give what SQLite gives", function()
+    local count, total = 0, 500
+    for seed = 1, total do
+      math.randomseed(seed)
+      local kind = pick { "#", "@", "$" }
+      local value = made_up(kind, 3)
+      local form = pick {
+        "select k, %s v from e",
+        "select k, %s v from e",
+        "select count(distinct %s) v from e",
+        kind == "$" and "select max(%s) v from e" or "select sum(%s) v from e",
+        "select k from e where %s " .. (kind == "$" and pick { "= 'a'", "< 'a'", "like '%%a%%'", "is null" } or "> 1"),
+      }
+      local query = form:format(value)
+      local expected, done = plans.answer(hub, query, true, false)
+      local found, _, planned = plans.answer(hub, query, true, true)
+      if done or not planned then
+        assert.equal(expected, found, query)
+        count = count + (planned and 1 or 0)
+      end
+    end
+    assert.is_true(count > total * 0.8, count .. " were planned")
+  end)
+
+  it("need no formula for everyday expressions, even where text is empty", function()
+    local core = require "lm.core.sql"
+    local formula = stub(core, "formula").invokes(error)
+    finally(function()
+      formula:revert()
+    end)
+    for _, query in
+      ipairs(list_of [[select sum(round(d / 3, 2)), max(length(s)), min(abs(d)), sum(n * n % 7) from many;
+      select sum(d / nullif(n, 0)) from many;
+      select coalesce(s, '') || ' ' || k, substr(s, 3), length(trim(substr(s, 2))), replace(s, 'a', '') from e;
+      select upper(substr(s, 1, 1)), count(*) from many where length(s) > 1 and lower(s) like '%b' group by 1;
+      select cast(floor(d / 2) as integer) * 2, cast(n as text) from e where abs(d) < 100]])
+    do
+      plans.check(hub, query, true)
+    end
+  end)
+
+  it("spare the rows that a condition guards", function()
+    for _, query in
+      ipairs(list_of [[select sum(case when s glob '[0-9]*' then cast(s as integer) end) from many;
+      select count(*) from many where s glob '[0-9]*' and s / 2 > 4;
+      select count(*) from many where substr(s, 2) = 'b']])
+    do
+      plans.check(hub, query, true)
+    end
+  end)
+
+  it("leave to SQLite what no cell holds", function()
+    for _, value in ipairs {
+      "length('e' || substr('x\u{301}', n))",
+      "replace(s, 'b', '\u{301}')",
+      "substr(s, 4294967297)",
+    } do
+      plans.check(hub, ("select %s from e"):format(value), false)
+    end
+    for _, value in ipairs { "n * 9223372036854775807", "abs(-9223372036854775807 - n / n)", "cast(d as integer)" } do
+      local query = ("select sum(%s) from e"):format(value)
+      local refusal, done = plans.answer(hub, query, true, false)
+      assert.is_false(done, query)
+      assert.equal(refusal, (plans.answer(hub, query, true, true)), query)
+    end
+  end)
+
+  it("round a quotient once where SQLite rounds it twice", function()
+    for _, form in ipairs { "round(%s)", "round(%s, 3)", "round(%s, 17)", "floor(%s)", "ceil(%s)", "trunc(%s)" } do
+      for _, quotient in ipairs(list_of "(k - 300) * 0.125 / n; k * 999999999999.7 / (d - 0.0000001); d / (k - 9)") do
+        plans.check(hub, ("select %s from many where k < 900 and abs(d) < 99"):format(form:format(quotient)), true)
+      end
+    end
+  end)
+
+  it("divide and round short decimals as they do long ones", function()
+    local function digits(most)
+      local text = ""
+      for _ = 1, math.random(most) do
+        text = text .. pick { 0, 9, 9, 5, math.random(0, 9) }
+      end
+      return text
+    end
+    local function decimal()
+      return lm.decimal(pick { "", "-" } .. tonumber(digits(pick { 1, 8, 18 })) .. pick { "", "." .. digits(9) })
+    end
+    local long = lm.decimal("1" .. ("0"):rep(20))
+    math.randomseed(1)
+    for _ = 1, 20000 do
+      local a, b, places = decimal(), decimal(), math.random(0, 9)
+      local way = pick { "half_up", "half_even", "up", "down", "ceiling", "floor" }
+      if tostring(b) ~= "0" then
+        assert.equal(tostring(a / long / (b / long)), tostring(a / b))
+      end
+      assert.equal(tostring((a * long):round(places - 20, way) / long), tostring(a:round(places, way)))
+    end
+  end)
+end)
