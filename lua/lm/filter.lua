@@ -11,10 +11,14 @@ local filter = {}
 ---@field column string
 ---@field operator "="|"!="|"<"|"<="|">"|">="|"~"
 ---@field value any "" asks about null.
+---@field foreign? string It may as well start with this operator of another language.
 
 ---@alias lm.Conditions string|table<string|integer, any>
 
 local OPERATORS = { "!=", "<=", ">=", "=", "<", ">", "~" }
+
+--- Other languages' operators that read here as one of ours and the start of a value.
+local FOREIGN = { ["=="] = "=", ["~="] = "!=", ["<>"] = "!=" }
 
 --- Splits at the first operator that follows a column's name, since a name may hold one too.
 ---@param text any
@@ -31,6 +35,7 @@ local function parse(text, columns, where)
           name, value = name:match "^(.-) *$", value:match "^ *(.*)$"
         end
         local condition = { column = name, operator = operator, value = value }
+        condition.foreign = FOREIGN[text:sub(at, at + 1)] and text:sub(at, at + 1)
         if names.find(columns, name) then
           return condition
         end
@@ -108,19 +113,44 @@ local function compile(flow, condition, where)
   return { slot = slot, operator = operator, type = type, value = value }
 end
 
+--- Raises if a condition seems to have another language's operator.
+---@param condition lm.Condition
+---@param where string
+function filter.refuse_foreign(condition, where)
+  local name, foreign = condition.column, condition.foreign
+  if foreign then
+    local message = "%s: %s is no operator; write %s%sVALUE, or for a value that starts with %s, %s %s %sVALUE"
+    local mark = foreign:sub(2)
+    errors.raise(400, message, where, foreign, name, FOREIGN[foreign], mark, name, condition.operator, mark)
+  end
+end
+
 --- Keeps the rows of `flow` that meet every condition.
 ---@param flow lm.Flow
----@param given lm.Conditions
+---@param conditions lm.Condition[]
 ---@param where string What asked for it, for messages.
 ---@return lm.Step step It counts the rows it removes.
-function filter.apply(flow, given, where)
+function filter.keep(flow, conditions, where)
   local compiled = {}
-  for i, condition in ipairs(filter.parse(given, flow.columns, where)) do
+  for i, condition in ipairs(conditions) do
     compiled[i] = compile(flow, condition, where)
   end
   local step = filters.new(compiled)
   flow:step(step)
   return step
+end
+
+--- The same, for conditions as a manifest gives them.
+---@param flow lm.Flow
+---@param given lm.Conditions
+---@param where string
+---@return lm.Step
+function filter.apply(flow, given, where)
+  local conditions = filter.parse(given, flow.columns, where)
+  for _, condition in ipairs(conditions) do
+    filter.refuse_foreign(condition, where)
+  end
+  return filter.keep(flow, conditions, where)
 end
 
 return filter

@@ -181,6 +181,24 @@ end
 ---@class lm.Found: lm.Flow
 ---@field total? integer If the rows are sorted, how many meet the filter.
 
+--- `note==1` asks for the text "=1" if some row has that. Otherwise it is taken for a slip.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param condition lm.Condition
+local function check_foreign(session, stored, condition)
+  local columns = columns_named(stored, { { "filter", { condition.column } } })
+  if condition.operator ~= "<" and columns[1].type:find "^text" then
+    local flow <close> = tables.read(session, stored, { columns = columns })
+    filter.keep(flow, { condition }, "filter")
+    for batch in flow:batches() do
+      if batch:size() > 0 then
+        return
+      end
+    end
+  end
+  filter.refuse_foreign(condition, "filter")
+end
+
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param asked lm.Query
@@ -190,6 +208,9 @@ local function reading_of(session, stored, asked, shown)
   local conditions, filtered = filter.parse(asked.filter, stored.columns, "filter"), {}
   for i, condition in ipairs(conditions) do
     filtered[i] = condition.column
+    if condition.foreign then
+      check_foreign(session, stored, condition)
+    end
   end
   local lists = { { "columns", shown }, { "filter", filtered }, { "sort", asked.sort or {} } }
   return setmetatable({
@@ -210,7 +231,7 @@ end
 local function meeting(reading, selection)
   local flow = tables.read(reading.session, reading.stored, selection)
   if reading.conditions[1] then
-    filter.apply(flow, reading.filter, "filter")
+    filter.keep(flow, reading.conditions, "filter")
   end
   return flow
 end

@@ -53,6 +53,19 @@ describe("reading a table", function()
     assert.equal("1.50 a b", ids { filter = "at!=" })
   end)
 
+  it("refuses another language's operator, unless a value starts so", function()
+    assert.equal(
+      "Error 400: filter: == is no operator; write city=VALUE, or for a value that starts with =, city = =VALUE",
+      hubs.refusal(ids, { filter = "city==lyon" })
+    )
+    assert.matches("<> is no operator; write n!=VALUE", hubs.refusal(ids, { filter = "n<>1" }))
+    assert.matches("~= is no operator; write city!=VALUE", hubs.refusal(ids, { filter = "city ~= lyon" }))
+    assert.equal("", ids { filter = "city = =lyon" })
+    local other <close> = hubs.open()
+    other:build(hubs.feed("sums", { "cell" }, { { cell = "=1+1" }, { cell = "1+1" } }))
+    assert.same({ { cell = "=1+1" } }, other:get("sums", { filter = "cell==1+1" }))
+  end)
+
   it("finds a row by its key, as written", function()
     assert.equal("1.50", ids { filter = { id = "1.50" } })
     assert.equal("", ids { filter = { id = "1.5" } })
