@@ -23,7 +23,7 @@ describe("decimals in a plan", function()
       return table.concat(list)
     end
     local function decimal()
-      local spelled = ("%s0%s.%s0"):format(draw:pick { "", "-" }, digits(whole), digits(places))
+      local spelled = ("%s%s.%s0"):format(draw:pick { "", "-" }, digits(whole):match "[1-9].*" or 0, digits(places))
       return draw:integer(1, 8) > 1 and lm.decimal(spelled) or nil
     end
     local rows = {}
