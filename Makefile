@@ -8,7 +8,7 @@ OPT ?= -O2 -g
 # Debian's packages. Those that are missing are installed before anything is built.
 PACKAGES = gcc g++ lua5.4 liblua5.4-dev lua-filesystem lua-argparse lua-readline tzdata \
   ca-certificates libcsv-dev libsqlite3-dev libcctz-dev libutf8proc-dev libpcre2-dev libxxhash-dev \
-  libgmp-dev zlib1g-dev libcurl4-openssl-dev libpq-dev libzip-dev libexpat1-dev libyajl-dev \
+  libgmp-dev libisal-dev libcurl4-openssl-dev libpq-dev libzip-dev libexpat1-dev libyajl-dev \
   libmicrohttpd-dev nettle-dev libxlsxwriter-dev
 TEST_PACKAGES = sqlite3 python3 time lua-busted lua-socket lua-sec openssl curl zip unzip postgresql chromium chromium-driver \
   zsh mandoc
@@ -19,7 +19,7 @@ COMMON = $(OPT) $(WARNINGS) -fPIC -fno-semantic-interposition -pthread -MMD -MP
 CPPFLAGS += -Icore -D_GNU_SOURCE -isystem $(LUA_INCDIR) -isystem /usr/include/postgresql
 # Pool threads outlive a Lua state, so the library is never unloaded.
 LINK = $(OPT) -shared -pthread -Wl,-Bsymbolic,-z,nodelete,--as-needed
-LIBS = -lsqlite3 -lcsv -lcctz -lutf8proc -lxxhash -lgmp -lpcre2-8 -lz -lstdc++ -lm
+LIBS = -lsqlite3 -lcsv -lcctz -lutf8proc -lxxhash -lgmp -lpcre2-8 -lisal -lstdc++ -lm
 
 # A module over a heavy library is a file of its own, loaded on first use. Each is declared in a
 # core/*/NAME.mk that adds NAME to MODULES and sets NAME_SOURCES and NAME_LIBS.

@@ -64,12 +64,14 @@ static int found(lua_State *L) {
   return 2;
 }
 
-/* typing(columns, zone?) -> step */
+/* typing(columns, zone?, is_normal?) -> step */
 static int new_typing(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
+  lua_settop(L, 3);
   const lm_zone *zone = lm_check_zone(L, 2);
   lm_typing *typing = lm_push_step(L, sizeof *typing, lm_typing_run);
   typing->zone = zone;
+  typing->is_normal = lua_toboolean(L, 3);
   typing->count = typing->step.width = lua_rawlen(L, 1);
   typing->types = lm_step_alloc(L, &typing->step, typing->count, sizeof *typing->types);
   for (size_t i = 0; i < typing->count; i++, lua_pop(L, 2)) {

@@ -286,7 +286,8 @@ static lm_status read_record(reader *self, const lm_members *members, lm_error *
   long long line = self->loose->lines[self->row].number;
   lm_cell normal;
   self->record = self->loose->raws[self->row];
-  if (lm_text_normalize(self->arena, self->record, &normal) == lm_not_utf8)
+  const char *flaw = lm_text_normalize(self->arena, self->record, &normal);
+  if (flaw == lm_not_utf8)
     return lm_fail(err, LM_EINPUT,
                    "%s:%lld: this is not UTF-8; name its encoding, " LM_ENCODING_ADVICE
                    "\"windows-1252\"",
@@ -304,12 +305,17 @@ static lm_status read_record(reader *self, const lm_members *members, lm_error *
   if (self->reason)
     return lm_batch_fault(self->loose->batch, self->row, LM_NO_SLOT, self->reason, err);
   const uint16_t *present = (const uint16_t *)(void *)self->present.bytes;
+  bool is_normal = !flaw && normal.text == self->record.text && !self->escapes;
   for (size_t i = 0; i < self->present.size / sizeof *present; i++) {
     const member *found = member_at(self, present[i]);
     lm_loose_column *column = lm_loose_at(self->loose, present[i]);
+    lm_cell *cell = &column->cells[self->row];
     column->name = found->name;
-    if (found->type != LM_UNTYPED)
-      lm_loose_meet(column, found->type, column->cells[self->row]);
+    if (found->type == LM_UNTYPED)
+      continue;
+    if (!is_normal && lm_text_normalize(self->arena, *cell, cell))
+      return lm_no_memory(err);
+    lm_loose_meet(column, found->type, *cell);
   }
   return LM_OK;
 }

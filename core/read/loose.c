@@ -66,6 +66,8 @@ static lm_status type_column(const lm_typing *typing, lm_batch *batch, size_t sl
   for (size_t i = 0; i < known; i++)
     if (faults[i].slot == slot || faults[i].slot == LM_NO_SLOT)
       cells[faults[i].row] = LM_NULL;
+  if (out->type == LM_TEXT && typing->is_normal)
+    return LM_OK;
   for (size_t row = 0; row < batch->rows; row++) {
     const char *reason =
         cells[row].size ? type_cell(arena, typing->zone, cells[row], out->type, &cells[row]) : NULL;

@@ -57,6 +57,7 @@ typedef struct {
   size_t count;
   lm_type *types;
   const lm_zone *zone;
+  bool is_normal; /* The text has been checked after all, and is in NFC. */
 } lm_typing;
 lm_step_run lm_typing_run;
 

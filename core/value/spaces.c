@@ -22,12 +22,11 @@ lm_cell lm_trim(lm_cell text) {
   return lm_text_until(start, end);
 }
 
-/* Whether all bytes are printable ASCII, and with `single` no two spaces are neighbours. */
-static bool is_plain(lm_cell text, bool single) {
+/* Whether all bytes are printable ASCII, and no two spaces are neighbours. */
+static bool is_plain(lm_cell text) {
   for (size_t at = 0; at < text.size; at += sizeof(lm_vector)) {
     lm_vector bytes = lm_load_vector(text.text + at), odd = (bytes < ' ') | (bytes == 127);
-    if (single)
-      odd |= (bytes == ' ') & (lm_load_vector(text.text + at + 1) == ' ');
+    odd |= (bytes == ' ') & (lm_load_vector(text.text + at + 1) == ' ');
     if (lm_vector_bits(odd) & lm_vector_mask(text.size - at))
       return false;
   }
@@ -36,7 +35,7 @@ static bool is_plain(lm_cell text, bool single) {
 
 const char *lm_collapse_spaces(lm_arena *arena, lm_cell text, lm_cell *out) {
   *out = text = lm_trim(text);
-  if (is_plain(text, true))
+  if (is_plain(text))
     return NULL;
   char *start = lm_reserve(arena, text.size), *to = start;
   if (!start)
@@ -71,24 +70,41 @@ static bool is_invisible(int32_t before, int32_t code, int32_t after) {
          !shapes(before, code, after);
 }
 
+/* The next character that may be a space or invisible, or `end`. Past ASCII, all of those start
+ * with C2, D8, E1 to E3, or EF and on. */
+static const char *next_suspect(const char *at, const char *end) {
+  for (; at < end; at += sizeof(lm_vector)) {
+    lm_vector bytes = lm_load_vector(at), low = bytes & 0x7F;
+    lm_vector starts = (low == 0x42) | (low == 0x58) | ((low > 0x60) & (low < 0x64)) | (low > 0x6E);
+    lm_vector suspects = (starts & bytes) | (((low < ' ') | (low == 127)) & ~bytes);
+    uint32_t found = lm_vector_bits(suspects) & lm_vector_mask((size_t)(end - at));
+    if (found)
+      return at + __builtin_ctz(found);
+  }
+  return end;
+}
+
 const char *lm_strip_invisible(lm_arena *arena, lm_cell text, lm_cell *out) {
   *out = text;
-  if (is_plain(text, false))
-    return NULL;
   char *start = lm_reserve(arena, text.size), *to = start;
   if (!start)
     return lm_out_of_memory;
-  int32_t last = 0;
-  for (const char *at = text.text, *end = at + text.size; at < end;) {
-    int32_t code = lm_next_code(&at);
-    if (is_space(code))
-      last = code == '\t' || code == '\n' || code == '\r' ? code : ' ';
-    else if (is_invisible(last, code, code < 0xA0 ? 0 : lm_code_at(at, end)))
+  const char *copied = text.text, *end = copied + text.size;
+  for (const char *at = copied, *suspect; (at = suspect = next_suspect(at, end)) < end;) {
+    int32_t code = lm_next_code(&at), before = 0;
+    if (suspect > copied || to > start)
+      before = suspect > copied ? lm_code_at(lm_previous_code(suspect), end)
+                                : lm_code_at(lm_previous_code(to), to);
+    bool space = is_space(code);
+    if (space ? code == '\t' || code == '\n' || code == '\r'
+              : !is_invisible(before, code, lm_code_at(at, end)))
       continue;
-    else
-      last = code;
-    to = lm_put_code(to, last);
+    to = lm_copy(to, copied, (size_t)(suspect - copied));
+    *to = ' ';
+    to += space;
+    copied = at;
   }
-  return lm_same_text(text, lm_text_until(start, to)) ? NULL
-                                                      : lm_commit_text(arena, start, to, out);
+  if (copied == text.text)
+    return NULL;
+  return lm_commit_text(arena, start, lm_copy(to, copied, (size_t)(end - copied)), out);
 }

@@ -29,7 +29,8 @@ function loose.found(batch) end
 --- Gives the first slots, which hold unchecked text, the types of these columns.
 ---@param columns { type: lm.Type }[]
 ---@param zone? string
+---@param is_normal? boolean The text is known to be in NFC.
 ---@return lm.Step
-function loose.typing(columns, zone) end
+function loose.typing(columns, zone, is_normal) end
 
 return loose

@@ -121,6 +121,7 @@ describe("the text hook", function()
       { "a\u{A0}b\tc\n", "a b\tc\n" },
       { "e\u{200B}\u{301}", "é" },
       { "\u{200B}", false },
+      { "ب\u{61C}\u{115F}\u{180E}\u{2060}\u{3164}\u{FFA0}\u{1D173}\u{E0001}\u{1680}東\u{3000}\u{85}x", "ب 東  x" },
       { "👩\u{200D}🔬 ❤\u{FE0F} می\u{200C}شود" },
     })
   end)

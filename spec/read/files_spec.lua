@@ -105,6 +105,27 @@ describe("gzip", function()
     assert.same({ 50000, "a.csv.gz:2 é", "a.csv.gz:50001 50000" }, { #found, found[1], found[#found] })
   end)
 
+  it("is unpacked wherever a read cuts a header or a checksum", function()
+    local dir <close> = scratch()
+    dir:ok "echo 1 > r.csv1 && gzip r.csv1"
+    local inputs, member = require "lm.core.input", dir:read "r.csv1.gz"
+    assert.equal(1, #member % 2) -- So each of its bytes comes last in some block.
+    local function digest(path)
+      return inputs.digest(inputs.hashed(inputs.gunzip(inputs.file(path, "a"), "a")))
+    end
+    assert.same(digest(dir:write("a.csv", ("1\n"):rep(1 << 16))), digest(dir:write("a.gz", member:rep(1 << 16))))
+  end)
+
+  it("fails when a byte has changed", function()
+    local dir <close> = scratch()
+    local packed = dir:ok "seq 1000 | gzip > a.gz" and dir:read "a.gz"
+    dir:write("a.gz", packed:sub(1, -7) .. string.char(packed:byte(-6) ~ 1) .. packed:sub(-5))
+    assert.equal(
+      "Error 400: a.gz is a damaged gzip file (its data fails a check); get it again",
+      refusal(rows, dir:path "a.gz")
+    )
+  end)
+
   it("fails when cut short", function()
     local dir <close> = scratch()
     dir:ok "seq 1000 | gzip | head -c -4 > a.gz"
