@@ -1,19 +1,17 @@
---- A plan's VALUES, UNION, EXCEPT and INTERSECT. The rows of both sides are grouped, noting which side has each.
+--- A plan's VALUES, UNION, EXCEPT and INTERSECT. The last two look rows up in an index, and grouping drops repeats.
 local Flow = require "lm.flow"
+local Index = require "lm.sql.plan.index"
+local Matching = require "lm.sql.plan.matching"
 local Stage = require "lm.sql.plan.stage"
+local budget = require "lm.spill.budget"
 local filters = require "lm.core.filter"
 local steps = require "lm.core.step"
 local values = require "lm.core.value"
 
 local compound = {}
 
---- Which side a row is from.
----@type lm.Typed
-local SIDE = { sql = "side", type = "bigint" }
-local LEFT, RIGHT = 1, 2
-
---- The least and the greatest side that a group must have.
-local SIDES = { ["UNION "] = {}, ["EXCEPT "] = { max = LEFT }, ["INTERSECT "] = { min = LEFT, max = RIGHT } }
+--- The operators that drop repeats.
+local DISTINCT = { ["UNION "] = true, ["EXCEPT "] = true, ["INTERSECT "] = true }
 
 --- Has a stage hold just some results, in its first slots.
 ---@param stage lm.PlanStage
@@ -56,29 +54,33 @@ local function listed(plan, arms, results)
   return stage
 end
 
---- Leaves one row for each set of equal ones, if it has the right sides.
+--- The rows of one stage that another has too, or those that it lacks. Past the memory budget, SQLite must do it.
 ---@param stage lm.PlanStage
+---@param other lm.PlanStage
 ---@param results lm.Typed[]
----@param sides { min: integer?, max: integer? }
-local function keep_groups(stage, results, sides)
-  local aggregates = {}
-  for name in pairs(sides) do
-    local call = { name = name, arguments = { SIDE }, before = "", after = "" }
-    aggregates[#aggregates + 1] = stage.plan.inputs:add { sql = "", type = SIDE.type, aggregate = call }
+---@param is_shared boolean
+---@return lm.PlanStage
+local function sifted(stage, other, results, is_shared)
+  if is_shared and other.rows > stage.rows then
+    stage, other = other, stage
   end
-  require "lm.sql.plan.grouped"(stage, results, aggregates)
-  for _, input in ipairs(aggregates) do
-    local slot, side = stage.held[input.sql].slot, sides[input.aggregate.name]
-    stage.flow:step(filters.new { { slot = slot, operator = "=", type = SIDE.type, value = side } })
+  local keys = {}
+  for place, result in ipairs(results) do
+    keys[place] = Matching.meeting_null(result)
   end
+  other.flow.bounded = true
+  local matching = Matching.none(stage.plan.inputs):with { keys = keys, sought = keys }
+  local matches = Stage.need(budget.within(Index.new, other, matching)):find(stage)
+  stage.flow:step(filters.new { { slot = matches, operator = is_shared and "!=" or "=", type = "text" } })
   arrange(stage, results, results)
+  return stage
 end
 
 --- Whether SQLite gives a compound's rows in the order of all their values, as it does to find the repeats.
 ---@param select lm.Select
 ---@return boolean
 function compound.is_sorted(select)
-  return SIDES[select.arms[#select.arms].operator] ~= nil
+  return DISTINCT[select.arms[#select.arms].operator] == true
 end
 
 --- The rows of a SELECT that has several arms.
@@ -94,24 +96,20 @@ function compound.rows(plan, select, results, unordered)
   end
   unordered = unordered or compound.is_sorted(select)
   for i, arm in ipairs(arms) do
-    local sides, following = SIDES[Stage.need(arm.operator)], arms[i + 1] and SIDES[arms[i + 1].operator]
+    local operator = Stage.need(arm.operator)
     local own = plan:rows({ sql = "", columns = {}, arms = { arm } }, { unordered = unordered })
     arrange(own, results, arm.results)
-    if stage and sides and sides.max then
-      stage.held[SIDE.sql] = { slot = stage.flow:add((steps.constant(SIDE.type, LEFT))), type = SIDE.type }
-      own.flow:add((steps.constant(SIDE.type, RIGHT)))
-    end
-    if stage then
+    if stage and operator:find "^UNION" then
       stage.flow:follow(own.flow)
       stage.rows = stage.rows + own.rows
+    else
+      stage = stage and sifted(stage, own, results, operator == "INTERSECT ") or own
     end
-    stage = stage or own
-    -- A UNION leaves its repeats to the operator after it, if that drops them too.
-    if sides and (sides.max or not following) then
-      keep_groups(stage, results, sides)
-    end
-    if sides and not (following or unordered) then
-      Stage.need(not select.limit)
+    -- Repeats are left to the next operator, if that drops them too.
+    if DISTINCT[operator] and not DISTINCT[(arms[i + 1] or {}).operator] then
+      Stage.need(unordered or not select.limit)
+      require "lm.sql.plan.grouped"(stage, results, {})
+      arrange(stage, results, results)
     end
   end
   return stage

@@ -86,7 +86,14 @@ function Matching:operands(side)
   return found
 end
 
---- The sides of an IS, which as keys meet nulls too. Against a boolean, IS may ask for truth instead.
+--- A value as a key by which a null matches a null.
+---@param value lm.Typed
+---@return lm.PlanKey
+function Matching.meeting_null(value)
+  return setmetatable({ meets_null = true }, { __index = value }) --[[@as lm.PlanKey]]
+end
+
+--- The sides of an IS. Against a boolean, IS may ask for truth instead.
 ---@param test lm.Typed
 ---@return lm.PlanKey[]
 local function sides_of_is(test)
@@ -94,10 +101,7 @@ local function sides_of_is(test)
   if name ~= "IS " and name ~= "IS NOT DISTINCT FROM " or not right.type or right.type == "boolean" then
     return {}
   end
-  return {
-    setmetatable({ meets_null = true }, { __index = left }),
-    setmetatable({ meets_null = true }, { __index = right }),
-  }
+  return { Matching.meeting_null(left), Matching.meeting_null(right) }
 end
 
 ---@param test lm.Typed
