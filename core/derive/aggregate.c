@@ -86,7 +86,8 @@ static const char *take_long_decimals(intake in) {
 static const char *take_counts(intake in) {
   for (size_t row = 0; row < in.rows; row++) {
     lm_cell *count = &in.groups[row][in.place].cell;
-    *count = lm_number(count->number + (in.cells[row].number & -(int64_t)(in.cells[row].size != 0)));
+    *count =
+        lm_number(count->number + (in.cells[row].number & -(int64_t)(in.cells[row].size != 0)));
   }
   return NULL;
 }
@@ -140,6 +141,24 @@ static const char *take_lists(intake in) {
   return NULL;
 }
 
+static const char *take_joins(intake in) {
+  for (size_t row = 0; row < in.rows; row++)
+    in.groups[row][in.place].lead += in.cells[row].size;
+  for (size_t row = 0; row < in.rows; row++) {
+    lm_partial *joined = in.groups[row] + in.place;
+    lm_cell cell = in.cells[row];
+    if (joined->lead > LM_MAX_CELL)
+      return "is longer than 64 MiB";
+    if (!cell.size)
+      continue;
+    if (!joined->cell.size && !(joined->cell.text = lm_alloc(in.keeper->arena, joined->lead, 1)))
+      return lm_out_of_memory;
+    memcpy((char *)joined->cell.text + joined->cell.size, cell.text, cell.size);
+    joined->cell.size += cell.size;
+  }
+  return NULL;
+}
+
 const char *lm_partials_take(lm_aggregation aggregation, lm_partial *const *groups, size_t place,
                              lm_batch *batch, size_t slot, lm_keeper *keeper) {
   lm_column column = batch->columns[slot];
@@ -154,6 +173,8 @@ const char *lm_partials_take(lm_aggregation aggregation, lm_partial *const *grou
     return take_counts(in);
   case LM_AGGREGATE_LIST:
     return take_lists(in);
+  case LM_AGGREGATE_JOIN:
+    return take_joins(in);
   default:
     return take_extremes(in, aggregation == LM_AGGREGATE_MAX);
   }

@@ -1,6 +1,6 @@
 /* What one aggregate of one group has so far, and how rows add to it.
  * An aggregate has the type of the column it is made from, and ignores nulls. So results can be
- * taken again as rows, in any order; only lists are made in one go.
+ * taken again as rows, in any order; only lists and joins are made in one go.
  * Functions return NULL or a reason (text.h). */
 #ifndef LM_DERIVE_AGGREGATE_H
 #define LM_DERIVE_AGGREGATE_H
@@ -14,13 +14,14 @@ typedef enum {
   LM_AGGREGATE_MIN,
   LM_AGGREGATE_MAX,
   LM_AGGREGATE_LIST, /* A list of the values. The rows must come in one batch, in key order. */
+  LM_AGGREGATE_JOIN, /* The bytes of the values, in order. The rows must come in one batch. */
 } lm_aggregation;
 
 /* All zeros has had no rows. */
 typedef union {
   struct {
     lm_cell cell;
-    uint64_t lead; /* Of an extreme: higher for a better cell, or equal. */
+    uint64_t lead; /* Of an extreme: higher for a better cell, or equal. Of a join: its size. */
   };
   struct {
     int64_t units;

@@ -83,6 +83,7 @@ const lm_scalar_function lm_scalar_functions[] = {{"decimal", 1, LM_NUMERIC, rea
                                                   {"whole abs", 1, LM_BIGINT, whole_magnitude},
                                                   {"tile", 3, LM_BIGINT, tile},
                                                   {"text", 1, LM_TEXT, as_text},
+                                                  {"joined", 2, LM_TEXT, lm_sql_joined},
                                                   {"||", 2, LM_TEXT, lm_sql_concat},
                                                   {"length", 1, LM_BIGINT, lm_sql_length},
                                                   {"instr", 2, LM_BIGINT, lm_sql_instr},

@@ -86,6 +86,12 @@ const char *lm_sql_concat(lm_arena *arena, const lm_cell *arguments, lm_cell *ou
   return b.size && (uint8_t)b.text[0] >= FIRST_JOINING ? check_normal(arena, *out) : NULL;
 }
 
+const char *lm_sql_joined(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
+  size_t skipped = lm_min((size_t)arguments[1].number, arguments[0].size);
+  *out = lm_text(arguments[0].text + skipped, arguments[0].size - skipped);
+  return check_normal(arena, *out);
+}
+
 const char *lm_sql_replace(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
   lm_cell text = arguments[0], old = arguments[1], new = arguments[2];
   const char *end = text.text + text.size, *at = text.text, *found;

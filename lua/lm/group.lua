@@ -48,6 +48,18 @@ function group.show(flow, aggregates)
   end
 end
 
+--- Whether some aggregate depends on the order of its rows, which groups that are held back would lose.
+---@param aggregates lm.TypedAggregate[]
+---@return boolean
+function group.is_ordered(aggregates)
+  for _, aggregate in ipairs(aggregates) do
+    if aggregate.aggregation == "join" then
+      return true
+    end
+  end
+  return false
+end
+
 --- Replaces the rows by partial groups: the hidden `key` in the first slot, and then the aggregates.
 ---@param flow lm.Flow
 ---@param key integer
@@ -55,7 +67,8 @@ end
 ---@param rows integer About how many there may be.
 ---@param always? string The key of all rows, which has its group even with none.
 function group.thin_out(flow, key, aggregates, rows, always)
-  local step = flow:own(core.group(key, aggregates, always and 0 or held(rows, 1 + #aggregates)))
+  local limit = (always or group.is_ordered(aggregates)) and 0 or held(rows, 1 + #aggregates)
+  local step = flow:own(core.group(key, aggregates, limit))
   flow:step(step)
   local pull = flow:pull()
   move(aggregates, 2)

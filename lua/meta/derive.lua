@@ -1,8 +1,9 @@
 ---@meta lm.core.derive
 
----@alias lm.Aggregation "sum"|"count"|"min"|"max"|"list"
+---@alias lm.Aggregation "sum"|"count"|"min"|"max"|"list"|"join"
 
---- `sum` takes decimals, and `count` adds up bigints. `list` needs rows in key order.
+--- `sum` takes decimals, and `count` adds up bigints. `list` needs rows in key order. `join` strings
+--- bytes together, and takes no limit.
 ---@class lm.Aggregate
 ---@field slot integer
 ---@field aggregation lm.Aggregation

@@ -182,6 +182,7 @@ local function arm_rows(plan, arm, order, wanted, unordered)
   local reads_all = is_grouped or windows[1] or arm.distinct
   Stage.need(is_grouped or not arm.having)
   local ids = not reads_all and first_ids(plan, arm, order, deciding, wanted) or nil
+  Stage.need(are_orderless(aggregates) or require("lm.sql.plan.order").is_sqlites(plan, arm))
   unordered = unordered and not windows[1]
   local selection = { ids = ids, unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered }
   selection.is_cut = wanted ~= nil and not (reads_all or order[1])

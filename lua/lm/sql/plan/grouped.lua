@@ -1,22 +1,26 @@
 --- A plan's GROUP BY and DISTINCT.
 local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
+local aggregates = require "lm.sql.plan.aggregates"
 local core = require "lm.core.sql"
-local derive = require "lm.core.derive"
 local filters = require "lm.core.filter"
 local group = require "lm.group"
 local keys = require "lm.core.key"
+local sort = require "lm.sort"
 local steps = require "lm.core.step"
+local typed = require "lm.sql.typed"
 
 --- The key of all rows where there is no other, and of a null. It is no text.
 local NO_KEY = "\255"
 
----@param aggregation lm.Aggregation
----@param slot integer
----@param type lm.Type
----@return lm.TypedAggregate
-local function aggregate_of(aggregation, slot, type)
-  return { aggregation = aggregation, slot = slot, type = type, label = "sql" }
+---@param ... lm.TypedAggregate[]
+---@return lm.TypedAggregate[]
+local function all_of(...)
+  local all = {}
+  for _, list in ipairs { ... } do
+    table.move(list, 1, #list, #all + 1, all)
+  end
+  return all
 end
 
 --- As `regroup`, for one slot of text or decimals, which can be its own key.
@@ -40,76 +44,136 @@ local function regroup(stage, by, others)
   if #by == 1 and (by[1].type == "text" or by[1].type == "numeric") then
     return regroup_by_spelling(stage, by[1], others)
   end
-  local parts, all = {}, {}
+  local parts, all = {}, all_of(by, others)
   for i, one in ipairs(by) do
-    parts[i], all[i] = { slot = one.slot, folding = "rising" }, one
+    parts[i] = { slot = one.slot, folding = "rising" }
   end
-  table.move(others, 1, #others, #all + 1, all)
   local key = stage.flow:add(by[1] and keys.step { parts = parts } or steps.constant("bytes", NO_KEY))
   stage:continue(group.by_key(stage.flow, key, all, stage.plan.most_rows, not by[1] and NO_KEY or nil))
 end
 
---- The aggregates from which one of SQL's is made.
----@param stage lm.PlanStage
----@param call lm.SqlCall
----@param list lm.TypedAggregate[]|table<string, lm.TypedAggregate> Gets those that it lacks.
----@return lm.TypedAggregate
----@return lm.TypedAggregate? divisor
-local function aggregates_for(stage, call, list)
-  local argument, adds = Inputs.argument(call), call.name == "sum" or call.name == "avg"
-  local held = adds and { slot = stage:summand(argument), type = "numeric" } or stage:operand(argument)
-  local function want(aggregation)
-    local name, counts = aggregation .. held.slot, aggregation == "count"
-    if not list[name] then
-      local slot = counts and call.arguments[1] and stage.flow:add(derive.ones(held.slot)) or held.slot
-      list[name] = aggregate_of(aggregation, slot, counts and "bigint" or held.type)
-      list[#list + 1] = list[name]
+--- Gives each row once for each of some lists of aggregates, with nulls for those of the other lists.
+---@param flow lm.Flow
+---@param shared lm.TypedAggregate[] Every copy has these.
+---@param lists lm.TypedAggregate[][]
+local function spread(flow, shared, lists)
+  local all, nulls, selects = all_of(shared, table.unpack(lists)), {}, {}
+  for _, one in ipairs(all) do
+    nulls[one.type] = nulls[one.type] or flow:add((steps.constant(one.type)))
+  end
+  for i, list in ipairs(lists) do
+    local slots, is_kept = {}, {}
+    for _, one in ipairs(all_of(shared, list)) do
+      is_kept[one] = true
     end
-    return list[name]
+    for place, one in ipairs(all) do
+      slots[place] = is_kept[one] and one.slot or nulls[one.type]
+    end
+    selects[i] = flow:own(steps.select(slots))
   end
-  if call.name == "avg" then
-    return want "sum", want "count"
+  local pull, copies = flow:pull(), {}
+  flow:continue(function()
+    local batch <close> = not copies[1] and pull() or nil
+    for i, select in ipairs(batch and selects or {}) do
+      copies[i] = assert(batch):copy():run(select)
+    end
+    return table.remove(copies)
+  end)
+  for place, one in ipairs(all) do
+    one.slot = place
   end
-  return want(call.name)
+  flow.width = #all
 end
 
---- Leaves one row for each group, in which the stage holds only `values` and `inputs`. Rows are first grouped
---- by the one argument of count(DISTINCT) too, if there is any.
+--- Leaves one row for each group and each value of some arguments of DISTINCT.
+---@param stage lm.PlanStage
+---@param by lm.TypedAggregate[]
+---@param distinct lm.TypedAggregate[]
+---@param others lm.TypedAggregate[]
+---@param in_order boolean The rows come in the order in which their values were first met.
+local function drop_repeats(stage, by, distinct, others, in_order)
+  local first = { in_order and aggregates.of("min", stage.flow:add(keys.number_rows(0)), "bytes") or nil }
+  local lists = {}
+  for i, one in ipairs(distinct) do
+    lists[i] = { one }
+  end
+  -- Text is joined in the order of all a group's rows, so it cannot be split by their values first.
+  if group.is_ordered(others) then
+    lists[#lists + 1] = others
+  else
+    lists[1] = all_of(lists[1], others)
+  end
+  if lists[2] then
+    spread(stage.flow, all_of(by, first), lists)
+  end
+  regroup(stage, all_of(distinct, by), all_of(others, first))
+  if in_order then
+    local all = all_of(distinct, by, others)
+    group.show(stage.flow, all)
+    stage:continue(sort.by_key(stage.flow, first[1].slot))
+    for i, one in ipairs(all) do
+      one.slot = stage.flow.columns[i].slot
+    end
+  end
+end
+
+--- Appends the aggregates of calls with DISTINCT to `others`, once the rows have been thinned out for them.
+---@param stage lm.PlanStage
+---@param by lm.TypedAggregate[]
+---@param inputs lm.PlanInput[]
+---@param others lm.TypedAggregate[]
+---@param finishes table<lm.PlanInput, lm.PlanFinish> Gets theirs.
+local function want_distinct(stage, by, inputs, others, finishes)
+  local distinct, by_slot, read, in_order = {}, {}, {}, false
+  for i, input in ipairs(inputs) do
+    local call = input.aggregate --[[@as lm.SqlCall]]
+    local value = call.filter and typed.only_where(call.filter, call.arguments[1]) or call.arguments[1]
+    local held = stage:operand(value)
+    if not by_slot[held.slot] then
+      by_slot[held.slot] = aggregates.of("min", held.slot, held.type)
+      distinct[#distinct + 1] = by_slot[held.slot]
+    end
+    read[i], in_order = by_slot[held.slot], in_order or Inputs.concatenates(call)
+  end
+  drop_repeats(stage, by, distinct, others, in_order)
+  local list = {}
+  stage.held = {}
+  for i, input in ipairs(inputs) do
+    local value = stage.plan.inputs:add { sql = "", type = read[i].type, reads = {} }
+    stage.held[value.sql] = { slot = read[i].slot, type = read[i].type }
+    local call = { name = input.aggregate.name, arguments = { value }, before = "", after = "" }
+    finishes[input] = aggregates.want(stage, call, list)
+  end
+  table.move(list, 1, #list, #others + 1, others)
+end
+
+--- Leaves one row for each group, in which the stage holds only `values` and `inputs`.
 ---@param stage lm.PlanStage
 ---@param values lm.Typed[] What the rows are grouped by.
 ---@param inputs lm.PlanInput[] Aggregates.
 return function(stage, values, inputs)
-  local by, others, made, counted, distinct = {}, {}, {}, nil, nil
+  local by, declared, others, distinct, finishes = {}, {}, {}, {}, {}
   for i, value in ipairs(values) do
     local held = stage:operand(value)
-    by[i] = aggregate_of("min", held.slot, held.type)
+    by[i], declared[i] = aggregates.of("min", held.slot, held.type), held.declared_in
   end
   for _, input in ipairs(inputs) do
     local call = input.aggregate --[[@as lm.SqlCall]]
-    if call.before == "DISTINCT " then
-      local held = stage:operand(Inputs.argument(call))
-      distinct = distinct or aggregate_of("min", held.slot, held.type)
-      Stage.need(call.name == "count" and distinct.slot == held.slot)
-      counted = counted or aggregate_of("count", 0, "bigint")
-      made[input] = { counted }
+    if call.before == "DISTINCT " and call.name ~= "min" and call.name ~= "max" then
+      distinct[#distinct + 1] = input
     else
-      made[input] = { aggregates_for(stage, call, others) }
+      finishes[input] = aggregates.want(stage, call, others)
     end
   end
-  if distinct and counted then
-    regroup(stage, { distinct, table.unpack(by) }, others)
-    counted.slot, others[#others + 1] = stage.flow:add(derive.ones(distinct.slot)), counted
+  if distinct[1] then
+    want_distinct(stage, by, distinct, others, finishes)
   end
   regroup(stage, by, others)
-  local held = {}
+  stage.held = {}
   for i, value in ipairs(values) do
-    local key = Stage.key(value)
-    held[key] = { slot = by[i].slot, type = by[i].type, declared_in = stage.held[key].declared_in }
+    stage.held[Stage.key(value)] = { slot = by[i].slot, type = by[i].type, declared_in = declared[i] }
   end
   for _, input in ipairs(inputs) do
-    local result, divisor = table.unpack(made[input])
-    local slot = divisor and stage.flow:add(derive.average(result.slot, divisor.slot, "sql")) or result.slot
-    held[input.sql] = { slot = slot, type = result.type }
+    stage.held[input.sql] = finishes[input](stage.flow)
   end
-  stage.held = held
 end

@@ -51,11 +51,17 @@ function Inputs:standing_for(value, scope, input)
   return { sql = known[value.sql].sql, type = value.type, zone = value.zone }
 end
 
+---@param call lm.SqlCall
+---@return boolean
+function Inputs.concatenates(call)
+  return call.name == "group_concat" or call.name == "string_agg"
+end
+
 --- Whether a plan can compute a call for each group.
 ---@param call lm.SqlCall
 ---@return boolean
 function Inputs.is_aggregate(call)
-  return AGGREGATES[call.name] == true and #call.arguments <= 1
+  return AGGREGATES[call.name] == true and #call.arguments <= 1 or Inputs.concatenates(call)
 end
 
 --- What an aggregate takes from each row: null where its FILTER leaves that out.

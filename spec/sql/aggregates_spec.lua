@@ -1,0 +1,66 @@
+local hubs = require "spec.support.hubs"
+local plans = require "spec.support.plans"
+
+local pick, list_of = plans.pick, plans.list_of
+
+local NUMBERS = list_of "n; d; d * 2; d / 3; k % 7; length(s); round(d * n, 1)"
+local VALUES = list_of "s; s; n; d; at; day; b; k; lower(s); d * n; date(at)"
+local SOURCES = list_of [[e; e; other; e where n > 0 and s not in ('a', 'ab'); e where k > 99; many where k < 300;
+  many where s = 'a' and k between 100 and 400; (select * from e order by d desc) where b;
+  (select * from other order by s limit 20); (select distinct s, n, d, at, day, b, n k from e)]]
+
+local function aggregate()
+  local distinct = pick { "", "distinct " }
+  return pick {
+    ("%s(%s%s)"):format(pick { "count", "min", "max" }, distinct, pick(VALUES)),
+    ("%s(%s%s)"):format(pick { "sum", "avg" }, distinct, pick(NUMBERS)),
+    ("group_concat(%s%s)"):format(distinct, pick(VALUES)),
+    ("group_concat(%s, %s)"):format(pick(VALUES), pick { "''", "', '", "'—'" }),
+    "count(*)",
+  } .. pick { "", "", "", " filter (where b)" }
+end
+
+describe("a plan's aggregates", function()
+  local hub
+  lazy_setup(function()
+    hub = plans.open()
+  end)
+  lazy_teardown(function()
+    hub:close()
+  end)
+
+  it("give what SQLite gives, with DISTINCT and in the order of the rows", function()
+    for seed = 1, 250 do
+      math.randomseed(seed)
+      local _ <close> = hubs.tuned { chunk_rows = pick { 2, 7, 1024 }, threads = pick { 1, 3 } }
+      local results, groups = {}, pick { "", pick(VALUES), "b, " .. pick(VALUES) }
+      for i = 1, math.random(4) do
+        results[i] = aggregate()
+      end
+      local tail = groups == "" and "" or (" group by %s order by %s"):format(groups, groups)
+      plans.check(hub, ("select %s from %s%s"):format(table.concat(results, ", "), pick(SOURCES), tail), true)
+    end
+  end)
+
+  it("read conflicts as text", function()
+    plans.check(hub, "select group_concat(_conflicts), group_concat(distinct _conflicts) from e", true)
+  end)
+
+  it("add up the different spellings of a number, as SQLite does", function()
+    plans.check(hub, "select sum(distinct s), avg(distinct s) from many where s glob '[0-9]*'", true)
+  end)
+
+  it("leave to SQLite text whose order or spelling they cannot be sure of", function()
+    for _, query in
+      ipairs(list_of [[select group_concat(e.s) from e join other using (k); select group_concat(s, s) from e;
+      select group_concat(k) from e where s in ('ab', 'a'); select group_concat(k) from e where n = 9 or s = 'a';
+      select group_concat(k) from e where s in (select s from other); select group_concat(s, null) from e;
+      select group_concat(d) from (select d * 2 d from e group by 1); select group_concat(substr(s, 2)) from e;
+      select group_concat(k) from (select k, rank() over (order by s) r from e) where r > 1;
+      select group_concat(s) over () from e; select (select group_concat(s) from other where n = e.n) from e]])
+    do
+      plans.check(hub, query, false)
+    end
+    plans.check(hub, "select length(group_concat(s, '\u{301}')) from e", false)
+  end)
+end)
