@@ -1,6 +1,8 @@
 #include "derive/group.h"
 
-enum { MAX_BYTES = 8 << 20, PAUSE_BATCHES = 1024 };
+#include "value/units.h"
+
+enum { MAX_BYTES = 8 << 20, PAUSE_BATCHES = 1024, PASSED_BATCHES = 31 };
 
 static void close_group(lm_step *step) {
   lm_idle_close(&((lm_group *)step)->idle);
@@ -11,8 +13,8 @@ void lm_group_open(lm_group *group) {
   group->step.close = close_group;
 }
 
-static bool is_paused(lm_group *group) {
-  return atomic_load(&group->pause) > 0 && atomic_fetch_sub(&group->pause, 1) > 0;
+static bool count_down(atomic_int *batches) {
+  return atomic_load(batches) > 0 && atomic_fetch_sub(batches, 1) > 0;
 }
 
 /* `full` is the tally that this one follows, if any. Unless that halved its rows, there are too
@@ -51,10 +53,40 @@ static lm_status gather_batch(lm_group *group, lm_batch *batch, lm_error *err) {
   return status;
 }
 
+/* Makes each row a group of its own. */
+static lm_status pass_batch(const lm_grouping *grouping, lm_batch *batch, lm_error *err) {
+  const lm_column *columns = lm_batch_restart(batch, batch->rows);
+  LM_TRY(lm_batch_share(batch, columns[grouping->key], err));
+  for (size_t i = 0; i < grouping->count; i++) {
+    lm_aggregate one = grouping->aggregates[i];
+    lm_column column = columns[one.slot];
+    if (one.aggregation == LM_AGGREGATE_SUM && column.type == LM_BIGINT) {
+      lm_cell *cells = lm_batch_add(batch, LM_NUMERIC);
+      if (!cells || lm_units_spell(lm_batch_arena(batch), column.cells, batch->rows, cells))
+        return lm_no_memory(err);
+    } else {
+      LM_TRY(lm_batch_share(batch, column, err));
+    }
+  }
+  return LM_OK;
+}
+
+/* Even one batch is worth grouping only if some keys are common. */
+static lm_status thin_batch(lm_group *group, lm_batch *batch, lm_error *err) {
+  if (count_down(&group->passes))
+    return pass_batch(&group->grouping, batch, err);
+  size_t rows = batch->rows;
+  LM_TRY(group_batch(group, batch, err));
+  if (batch->rows >= rows - rows / 64)
+    atomic_store(&group->passes, PASSED_BATCHES);
+  return LM_OK;
+}
+
 lm_status lm_group_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_group *group = (lm_group *)step;
-  return !group->limit || is_paused(group) ? group_batch(group, batch, err)
-                                           : gather_batch(group, batch, err);
+  if (!group->limit)
+    return group_batch(group, batch, err);
+  return (count_down(&group->pause) ? thin_batch : gather_batch)(group, batch, err);
 }
 
 lm_status lm_group_rest(lm_group *group, lm_batch *batch, lm_error *err) {

@@ -103,18 +103,18 @@ static lm_cell spell_short(char *room, int64_t units, int scale) {
   return lm_text_until(room, to + 8 - __builtin_clzll(spread | 1) / 8 - (ptrdiff_t)2 * !spread);
 }
 
-const char *lm_scaled_spell(lm_arena *arena, lm_scaled number, lm_cell *out) {
+const char *lm_short_spell(lm_arena *arena, int64_t units, int scale, lm_cell *out) {
   enum { ROOM = LM_SHORT_DECIMAL + 2 };
-  int64_t limit = lm_powers[LM_SHORT_DECIMAL];
-  if (number.units < limit && number.units > -limit && (unsigned)number.scale < LM_SHORT_DECIMAL) {
-    char *room = lm_reserve(arena, ROOM);
-    if (!room)
-      return lm_out_of_memory;
-    /* Room that does not depend on the digits lets the next number start before this one ends. */
-    lm_commit(arena, room + ROOM);
-    *out = spell_short(room, (int64_t)number.units, number.scale);
-    return NULL;
-  }
+  char *room = lm_reserve(arena, ROOM);
+  if (!room)
+    return lm_out_of_memory;
+  /* Room that does not depend on the digits lets the next number start before this one ends. */
+  lm_commit(arena, room + ROOM);
+  *out = spell_short(room, units, scale);
+  return NULL;
+}
+
+const char *lm_scaled_spell_long(lm_arena *arena, lm_scaled number, lm_cell *out) {
   char digits[3 * LM_WORD_DIGITS], *end = digits + sizeof digits, *at = end;
   lm_wide rest = number.units < 0 ? -number.units : number.units;
   for (; rest >= WORD; rest /= WORD) {

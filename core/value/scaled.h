@@ -72,6 +72,15 @@ LM_ALWAYS_INLINE bool lm_scaled_read(lm_cell decimal, lm_scaled *out) {
 /* Adds `b` to `a`. False, with `a` as it was, when the sum might not fit. */
 bool lm_scaled_add(lm_scaled *a, lm_scaled b);
 
-const char *lm_scaled_spell(lm_arena *arena, lm_scaled number, lm_cell *out);
+/* The two paths of lm_scaled_spell. */
+const char *lm_short_spell(lm_arena *arena, int64_t units, int scale, lm_cell *out);
+const char *lm_scaled_spell_long(lm_arena *arena, lm_scaled number, lm_cell *out);
+
+static inline const char *lm_scaled_spell(lm_arena *arena, lm_scaled number, lm_cell *out) {
+  const int64_t limit = INT64_C(10000000000000000);
+  if (number.units < limit && number.units > -limit && (unsigned)number.scale < LM_SHORT_DECIMAL)
+    return lm_short_spell(arena, (int64_t)number.units, number.scale, out);
+  return lm_scaled_spell_long(arena, number, out);
+}
 
 #endif

@@ -123,7 +123,7 @@ return function(plan, flow)
     group.show(flow, aggregates)
     flow.hidden = { key = key }
   else
-    group.thin_out(flow, key, aggregates, 0)
+    group.thin_out(flow, key, aggregates, plan.inputs[1].rows // 4)
   end
   if order[1] then
     order[#order + 1] = { slot = flow:add(keys.number_rows(0)), folding = "rising" }
