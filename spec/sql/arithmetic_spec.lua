@@ -10,6 +10,7 @@ local QUERIES = {
   "select g, sum(a), sum(a * b), sum(n), sum(n * a - b), avg(a + 1), min(a), max(a), min(n) from t_t group by 1",
   "select sum(a * a * a), sum(b), count(b), max(b), min(g), max(g) from t_t",
   "select a, count(*), sum(b) from t_t group by 1 order by 1",
+  "select k, sum(a * b), sum(n), count(b), min(a) from t_t group by 1",
   "select k from t_t where a > -5.5 and b <= 100000.25 order by k",
 }
 
