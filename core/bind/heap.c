@@ -109,8 +109,9 @@ static int sorted_block(lua_State *L) {
 
 /* new(types, sources) -> heap */
 static int new_heap(lua_State *L) {
-  static const luaL_Reg methods[] = {{"pack", heap_pack}, {"add", heap_add},   {"size", heap_size},
-                                     {"sort", heap_sort}, {"like", heap_like}, {"adopt", heap_adopt}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"pack", heap_pack}, {"add", heap_add},     {"size", heap_size}, {"sort", heap_sort},
+      {"like", heap_like}, {"adopt", heap_adopt}, {NULL, NULL}};
   lua_settop(L, 2);
   void **owner = lm_push_owner(L, LM_HEAP_CLASS, methods);
   lm_heap *heap = *owner = lm_check_memory(L, lm_heap_new());

@@ -161,11 +161,15 @@ static int database_gather_log(lua_State *L) {
 
 /* open(path, name, mode) -> database */
 static int open_database(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"run", database_run},         {"batch", database_batch},
-      {"execute", database_execute}, {"in_transaction", database_in_transaction},
-      {"chunk", database_chunk},     {"add_chunk", database_add_chunk},
-      {"damaged", database_damaged}, {"gather_log", database_gather_log}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"run", database_run},
+                                     {"batch", database_batch},
+                                     {"execute", database_execute},
+                                     {"in_transaction", database_in_transaction},
+                                     {"chunk", database_chunk},
+                                     {"add_chunk", database_add_chunk},
+                                     {"damaged", database_damaged},
+                                     {"gather_log", database_gather_log},
+                                     {NULL, NULL}};
   static const char *const modes[] = {"read", "write", "create", "uri", NULL};
   static const int flags[] = {SQLITE_OPEN_READONLY, SQLITE_OPEN_READWRITE,
                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,

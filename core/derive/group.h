@@ -12,8 +12,8 @@ typedef struct {
   lm_step step;
   lm_grouping grouping;
   size_t limit;
-  lm_idle idle;     /* The tallies that no thread is filling. */
-  atomic_int pause; /* For this many more batches, gathering is not worth trying... */
+  lm_idle idle;      /* The tallies that no thread is filling. */
+  atomic_int pause;  /* For this many more batches, gathering is not worth trying... */
   atomic_int passes; /* ...nor, for this many, is any grouping. */
 } lm_group;
 lm_step_run lm_group_run;

@@ -150,7 +150,8 @@ static bool find_groups(lm_group_tally *tally, lm_batch *batch, lm_partial **gro
   const lm_cell *cells = batch->columns[tally->grouping->key].cells;
   size_t rows = lm_is_constant(cells, batch->rows) ? 1 : batch->rows;
   key *keys = lm_alloc(lm_batch_arena(batch), rows, sizeof *keys);
-  uint32_t *hashes = lm_alloc_zeros(lm_batch_arena(batch), rows + (size_t)2 * AHEAD, sizeof *hashes);
+  uint32_t *hashes =
+      lm_alloc_zeros(lm_batch_arena(batch), rows + (size_t)2 * AHEAD, sizeof *hashes);
   if (!keys || !hashes || !make_room(tally, rows))
     return false;
   for (size_t row = 0; row < rows; row++)
@@ -180,7 +181,8 @@ lm_status lm_group_tally_take(lm_group_tally *tally, lm_batch *batch, lm_error *
   tally->rows += batch->rows;
   for (size_t i = 0; i < tally->grouping->count; i++) {
     lm_aggregate one = tally->grouping->aggregates[i];
-    tally->types[i] = one.aggregation == LM_AGGREGATE_SUM ? LM_NUMERIC : batch->columns[one.slot].type;
+    tally->types[i] =
+        one.aggregation == LM_AGGREGATE_SUM ? LM_NUMERIC : batch->columns[one.slot].type;
     tally->types[i] += one.aggregation == LM_AGGREGATE_LIST ? LM_LIST : 0;
     const char *reason =
         lm_partials_take(one.aggregation, groups, i, batch, one.slot, &tally->keeper);

@@ -1,6 +1,6 @@
 /* Reads the records of a loose batch (records.h) into columns. A member of a nested object is named
- * by its path, with dots; an array is kept as JSON text. Text is in NFC. A record that is no sound object is a
- * fault, and adds no column and no type. */
+ * by its path, with dots; an array is kept as JSON text. Text is in NFC. A record that is no sound
+ * object is a fault, and adds no column and no type. */
 #ifndef LM_MEMBERS_H
 #define LM_MEMBERS_H
 

@@ -76,7 +76,8 @@ lm_status lm_sorter_new(lm_heap *heap, size_t rows, size_t bytes, lm_sorter **ou
   sorter->heap = lm_retain(heap);
   size_t unpacked = heap->bytes + heap->count * heap->width * sizeof(lm_cell);
   size_t cached = heap->bytes / lm_max(CACHED_BYTES, heap->width * COLUMN_BYTES);
-  size_t wanted = lm_min(heap->count, 1 + lm_max(lm_max(heap->count / rows, cached), unpacked / bytes));
+  size_t wanted =
+      lm_min(heap->count, 1 + lm_max(lm_max(heap->count / rows, cached), unpacked / bytes));
   if (!(sorter->starts = lm_alloc_zeros(&sorter->shared.arena, wanted + 1, sizeof(size_t))))
     return lm_no_memory(err);
   sorter->range_count = wanted;

@@ -85,7 +85,7 @@ LM_ALWAYS_INLINE void list_bits(uint64_t bits, uint32_t base, uint32_t *to) {
 
 /* Takes a row on one line whose quotes all stand where RFC 4180 puts them; hands over any other. */
 LM_ALWAYS_INLINE void split_quickly(marks mark(const char *, char), const char *text, size_t size,
-                                 char separator, uint32_t *ends, size_t capacity, lm_row *row) {
+                                    char separator, uint32_t *ends, size_t capacity, lm_row *row) {
   uint64_t inside = 0, closed = 0, stopped = 1, escapes = 0; /* Carried between blocks. */
   uint32_t cells = 0;
   for (uint32_t at = 0;; at += 64) {
@@ -151,7 +151,7 @@ LM_AVX2 LM_ALWAYS_INLINE marks mark_avx2(const char *text, char separator) {
 }
 
 LM_AVX2 static void split_avx2(const char *text, size_t size, char separator, uint32_t *ends,
-                            size_t capacity, lm_row *row) {
+                               size_t capacity, lm_row *row) {
   split_quickly(mark_avx2, text, size, separator, ends, capacity, row);
 }
 #endif

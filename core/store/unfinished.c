@@ -84,7 +84,8 @@ lm_status lm_unfinished_place(lm_unfinished *store, const char *target, lm_error
   lm_release(store->tail);
   store->tail = NULL;
   struct stat written; /* Cutting it to its own size gives back the room that was claimed ahead. */
-  if (fstat(store->file, &written) || ftruncate(store->file, written.st_size) || fsync(store->file) || rename(store->path, target))
+  if (fstat(store->file, &written) || ftruncate(store->file, written.st_size) ||
+      fsync(store->file) || rename(store->path, target))
     return cannot_write(store, err);
   store->held = false;
   return fsync(store->folder) ? cannot_write(store, err) : LM_OK;

@@ -57,9 +57,9 @@ lm_status lm_too_many_bytes(size_t rows, lm_error *err);
 /* Sets a batch's bytes to the block of some records, one for each of its rows. */
 LM_MUST_CHECK lm_status lm_records_block(const lm_record *records, lm_batch *batch, lm_error *err);
 
-/* Keeps a copy of the records of a block made for this heap or one like it. Of a block in key order it can
- * keep only those from key `low` to before key `high`; null is no bound. Not to be called once the
- * heap is being read. */
+/* Keeps a copy of the records of a block made for this heap or one like it. Of a block in key order
+ * it can keep only those from key `low` to before key `high`; null is no bound. Not to be called
+ * once the heap is being read. */
 LM_MUST_CHECK lm_status lm_heap_add(lm_heap *heap, const char *block, lm_cell low, lm_cell high,
                                     lm_error *err);
 

@@ -74,14 +74,16 @@ typedef struct {
 } kinds;
 
 /* Adds the kinds of a vector of any size, from bit `part` on. `bits` gives its lanes' top bits. */
-#define ADD_KINDS(found, bytes, bits, part) \
-  do { \
-    __typeof__(bytes) low = (bytes) & 0x7F; \
-    (found).high |= (uint64_t)bits(bytes) << (part); \
-    (found).starts |= (uint64_t)bits(low > 0x3F) << (part); \
-    (found).three |= (uint64_t)bits(low > 0x5F) << (part); \
-    (found).four |= (uint64_t)bits(low > 0x6F) << (part); \
-    (found).plain |= (uint64_t)bits(((low > 0x41) ^ (low > 0x4B)) | ((low | 1) == 0x51) | ((low > 0x64) ^ (low > 0x69))) << (part); \
+#define ADD_KINDS(found, bytes, bits, part)                                                        \
+  do {                                                                                             \
+    __typeof__(bytes) low = (bytes)&0x7F;                                                          \
+    (found).high |= (uint64_t)bits(bytes) << (part);                                               \
+    (found).starts |= (uint64_t)bits(low > 0x3F) << (part);                                        \
+    (found).three |= (uint64_t)bits(low > 0x5F) << (part);                                         \
+    (found).four |= (uint64_t)bits(low > 0x6F) << (part);                                          \
+    (found).plain |= (uint64_t)bits(((low > 0x41) ^ (low > 0x4B)) | ((low | 1) == 0x51) |          \
+                                    ((low > 0x64) ^ (low > 0x69)))                                 \
+                     << (part);                                                                    \
   } while (0)
 
 LM_ALWAYS_INLINE kinds kinds_portably(const char *at) {

@@ -34,10 +34,13 @@ static char *piece_at(const lm_disk *disk, size_t number) {
 /* Called with the lock held. Writes the sent pieces that lie in a row, unless a write has failed.
  */
 static void write_sent(lm_disk *disk) {
-  size_t first = disk->written, count = lm_min(disk->sent - first, (size_t)(disk->ring + RING - piece_at(disk, first)) / PIECE);
+  size_t first = disk->written,
+         count = lm_min(disk->sent - first,
+                        (size_t)(disk->ring + RING - piece_at(disk, first)) / PIECE);
   int failure = disk->failure;
   pthread_mutex_unlock(&disk->lock);
-  failure = failure ? failure : lm_write_at(disk->file, piece_at(disk, first), count * PIECE, LM_HERE);
+  failure =
+      failure ? failure : lm_write_at(disk->file, piece_at(disk, first), count * PIECE, LM_HERE);
   pthread_mutex_lock(&disk->lock);
   disk->failure = failure;
   disk->written += count;
