@@ -86,6 +86,41 @@ describe("a plan's windows", function()
     end
   end)
 
+  it("sort no table that is in order, but one that is out of it anywhere", function()
+    local _ <close> = hubs.tuned { chunk_rows = 4 }
+    local own <close> = hubs.open()
+    local Stage, rows = require "lm.sql.plan.stage", {}
+    for k = 1, 40 do
+      local early, absent = k == 37 and 35 or k, k < 40 and k or nil
+      rows[k] = { k = k, tens = k // 10, back = -k, early = early, absent = absent, s = tostring(k) }
+    end
+    own:build { hubs.feed("log", { "k", "tens", "back", "early", "absent", "s" }, rows) }
+    local sort = spy.on(Stage, "sort")
+    finally(function()
+      sort:revert()
+    end)
+    for window, sorts in pairs {
+      ["order by k"] = 0,
+      ["order by tens"] = 0,
+      ["order by k, k"] = 0,
+      ["partition by tens order by back desc"] = 0,
+      ["partition by tens order by back"] = 1,
+      ["order by k desc"] = 1,
+      ["order by early"] = 1,
+      ["order by absent"] = 1,
+      ["order by s"] = 1,
+      ["order by -back"] = 1,
+    } do
+      sort:clear()
+      plans.check(
+        own,
+        ("select k, lag(k) over w, ntile(3) over w from log where k > 2 window w as (%s)"):format(window),
+        true
+      )
+      assert.equal(sorts, #sort.calls, window)
+    end
+  end)
+
   it("heed the FILTER of a minimum whose frame slides", function()
     local query = "select min(k) filter (where k > 1) over (order by k rows 1 preceding) m from other where k < 4"
     for _, may_plan in ipairs { true, false } do

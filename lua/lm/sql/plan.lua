@@ -200,7 +200,7 @@ local function arm_rows(plan, arm, order, wanted, unordered)
   end
   local stage = read()
   if windows[1] then
-    require "lm.sql.plan.windows"(stage, windows, values, read)
+    require "lm.sql.plan.windows"(stage, windows, values, read, not is_grouped and only_table(plan, arm) or nil)
   end
   if arm.distinct then
     drop_repeats(stage, arm.results, order, unordered)

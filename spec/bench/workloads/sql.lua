@@ -92,6 +92,20 @@ return {
     "SELECT max(s) AS s FROM (SELECT sum(amount) OVER (PARTITION BY city ORDER BY order_no) AS s FROM v_order)"
   ),
   sql(
+    "sql-moving",
+    "SELECT max(s) AS s, count(next) AS n FROM (SELECT sum(amount) OVER (w ROWS 6 PRECEDING) AS s, "
+      .. "lead(amount) OVER w AS next FROM v_order WINDOW w AS (PARTITION BY city ORDER BY order_no))"
+  ),
+  sql(
+    "sql-concat",
+    "SELECT city, length(group_concat(order_no)) AS n FROM v_order WHERE city IS NOT NULL GROUP BY 1 ORDER BY 1"
+  ),
+  sql(
+    "sql-functions",
+    "SELECT substr(order_no, 1, 5) AS p, max(length(city || status)) AS n, sum(floor(amount / 7)) AS s "
+      .. "FROM v_order GROUP BY 1 ORDER BY 1"
+  ),
+  sql(
     "sql-correlated",
     "SELECT count(*) AS n FROM v_order o WHERE amount > (SELECT avg(amount) FROM v_order i WHERE i.city = o.city)"
   ),

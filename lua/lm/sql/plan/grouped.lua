@@ -2,6 +2,7 @@
 local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
 local aggregates = require "lm.sql.plan.aggregates"
+local all_of = require "lm.sql.plan.all_of"
 local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
 local group = require "lm.group"
@@ -12,16 +13,6 @@ local typed = require "lm.sql.typed"
 
 --- The key of all rows where there is no other, and of a null. It is no text.
 local NO_KEY = "\255"
-
----@param ... lm.TypedAggregate[]
----@return lm.TypedAggregate[]
-local function all_of(...)
-  local all = {}
-  for _, list in ipairs { ... } do
-    table.move(list, 1, #list, #all + 1, all)
-  end
-  return all
-end
 
 --- As `regroup`, for one slot of text or decimals, which can be its own key.
 ---@param stage lm.PlanStage

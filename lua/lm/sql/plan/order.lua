@@ -1,4 +1,10 @@
---- Whether a plan reads the rows of a SELECT in the order in which SQLite does.
+--- What is known of the order in which a plan reads the rows of a SELECT.
+local Stage = require "lm.sql.plan.stage"
+local filters = require "lm.core.filter"
+local keys = require "lm.core.key"
+local relative = require "lm.derive.relative"
+local tables = require "lm.store.tables"
+
 local order = {}
 
 --- SQLite may look up the values of an IN or an OR one after the other.
@@ -15,6 +21,7 @@ local function keeps_order(plan, where)
   return not (words:find " OR " or words:gsub("NOT IN", ""):find " IN ")
 end
 
+--- Whether SQLite reads them in the same.
 ---@param plan lm.Plan
 ---@param arm lm.Arm
 ---@return boolean
@@ -32,6 +39,39 @@ function order.is_sqlites(plan, arm)
   end
   local is_plain = not (select.arms[2] or inner.groups or inner.distinct and select.order)
   return is_plain and not plan.inputs:all("window", values)[1] and order.is_sqlites(plan, inner)
+end
+
+--- Whether a table has no nulls in some terms, and is in their order. It is read up to the first row that is not.
+---@param plan lm.Plan
+---@param stored lm.StoredTable
+---@param terms lm.OrderTerm[]
+---@return boolean
+function order.is_stored(plan, stored, terms)
+  local columns, parts, faults = {}, {}, {}
+  for i, term in ipairs(terms) do
+    local value = term.value
+    local input = plan.inputs.named[Stage.key(value)]
+    columns[i] = input and input.source and plan.tables[input.source.place] == stored and stored.columns[input.place]
+    if not columns[i] or columns[i].type ~= value.type then
+      return false
+    end
+  end
+  local flow <close> = tables.read(plan.session, stored, { columns = columns })
+  for i, column in ipairs(flow.columns) do
+    parts[i] = { slot = column.slot, folding = terms[i].direction:find "DESC" and "falling" or "rising" }
+    faults[i] = { slot = column.slot, operator = "=", type = "text", or_next = true }
+  end
+  local key, starts = flow:add(keys.step { parts = parts }), relative.starts(flow, {}, {})
+  local before = relative.summary(flow, { summary = "last", starts = starts, slot = key, to = -1, label = "sql" })
+  faults[#faults + 1] =
+    { slot = flow:add(filters.comparison(before, ">", key)), operator = "=", type = "boolean", value = true }
+  flow:step(filters.new(faults))
+  for batch in flow:batches() do
+    if batch:size() > 0 then
+      return false
+    end
+  end
+  return true
 end
 
 return order

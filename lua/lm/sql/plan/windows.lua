@@ -4,13 +4,16 @@ local Stage = require "lm.sql.plan.stage"
 local core = require "lm.core.sql"
 local derive = require "lm.core.derive"
 local frames = require "lm.sql.plan.frames"
+local order = require "lm.sql.plan.order"
 local relative = require "lm.derive.relative"
+local steps = require "lm.core.step"
 local typed = require "lm.sql.typed"
 
 --- Rows in the order of a window.
 ---@class lm.PlanWindow
 ---@field stage lm.PlanStage
 ---@field starts integer
+---@field rows? integer How many there are, if they are all one partition and have been counted.
 local Window = {}
 Window.__index = Window
 
@@ -32,28 +35,25 @@ function Window:summary(summary, value, bounds)
   return relative.summary(self.stage.flow, frame)
 end
 
---- A name by which a formula reads a slot of bigints.
----@param slot integer
----@return string
-function Window:name(slot)
-  local name = self.stage.plan.inputs:add({ sql = "", type = "bigint", reads = {} }).sql
-  self.stage.held[name] = { slot = slot, type = "bigint" }
-  return name
-end
-
---- The name of how many rows the partition has, up to its end or to the last of the peers.
+--- Adds how many rows the partition has, up to its end or to the last of the peers.
 ---@param to "peers"|"partition"
----@return string
+---@return integer slot
 function Window:count(to)
-  return self:name(self:summary("count", ONE, { to = to }))
+  local known = to == "partition" and self.rows
+  return known and self.stage:operand(typed.constant(known)).slot or self:summary("count", ONE, { to = to })
 end
 
---- A float, as the decimal that stands for it.
----@param format string
----@param ... string
+--- Adds a float, as the decimal that stands for it.
+---@param format string Its formula, with a %s for each slot.
+---@param ... integer Slots of bigints.
 ---@return integer slot
 function Window:fraction(format, ...)
-  return self.stage:operand(typed.call("lm_decimal", "numeric", { sql = format:format(...) })).slot
+  local stage, names = self.stage, {}
+  for i, slot in ipairs { ... } do
+    names[i] = stage.plan.inputs:add({ sql = "", type = "bigint", reads = {} }).sql
+    stage.held[names[i]] = { slot = slot, type = "bigint" }
+  end
+  return stage:operand(typed.call("lm_decimal", "numeric", { sql = format:format(table.unpack(names)) })).slot
 end
 
 --- Each adds a slot.
@@ -66,7 +66,7 @@ end
 FUNCTIONS.row_number, FUNCTIONS.dense_rank = FUNCTIONS.rank, FUNCTIONS.rank
 
 function FUNCTIONS.percent_rank(window)
-  return window:fraction("(%s - 1.0) / max(%s - 1, 1)", window:name(window:rank "rank"), window:count "partition")
+  return window:fraction("(%s - 1.0) / max(%s - 1, 1)", window:rank "rank", window:count "partition")
 end
 
 function FUNCTIONS.cume_dist(window)
@@ -76,8 +76,7 @@ end
 function FUNCTIONS.ntile(window, call)
   local stage, tiles = window.stage, call.arguments[1]
   Stage.need(tiles.type == "bigint" and frames.distance(tiles.literal) > 0)
-  local slots = { window:rank "row_number", window:summary("count", ONE, { to = "partition" }) }
-  slots[3] = stage:operand(tiles).slot
+  local slots = { window:rank "row_number", window:count "partition", stage:operand(tiles).slot }
   return stage.flow:add(core.scalar("tile", slots))
 end
 
@@ -122,20 +121,25 @@ end
 ---@param stage lm.PlanStage
 ---@param window lm.SqlWindow
 ---@param kept lm.Typed[]
+---@param stored? lm.StoredTable The rows are in the order of this.
 ---@return lm.PlanWindow
-local function sorted(stage, window, kept)
-  local order, values = table.move(window.order, 1, #window.order, #window.partition + 1, {}), {}
+local function sorted(stage, window, kept, stored)
+  local terms, rows = table.move(window.order, 1, #window.order, #window.partition + 1, {}), nil
   for i, value in ipairs(window.partition) do
-    order[i] = { value = value, direction = "LAST" }
+    terms[i] = { value = value, direction = "LAST" }
   end
-  if order[1] then
-    stage:sort(order, kept)
+  if terms[1] and not (stored and order.is_stored(stage.plan, stored, terms)) then
+    local counter = steps.count()
+    stage.flow:step(counter)
+    stage:sort(terms, kept)
+    rows = not window.partition[1] and counter:counts() or nil
   end
-  local partition = {}
-  for i, term in ipairs(order) do
-    table.insert(i <= #window.partition and partition or values, stage:operand(term.value).slot)
+  local partition, ordering = {}, {}
+  for i, term in ipairs(terms) do
+    table.insert(i <= #window.partition and partition or ordering, stage:operand(term.value).slot)
   end
-  return setmetatable({ stage = stage, starts = relative.starts(stage.flow, partition, values) }, Window)
+  local starts = relative.starts(stage.flow, partition, ordering)
+  return setmetatable({ stage = stage, starts = starts, rows = rows }, Window)
 end
 
 --- Appends an input to the list of that name, which is itself appended if it is new.
@@ -155,7 +159,8 @@ end
 ---@param inputs lm.PlanInput[]
 ---@param kept lm.Typed[] All that will be computed from it.
 ---@param again fun(): lm.PlanStage Gives its rows once more.
-return function(stage, inputs, kept, again)
+---@param stored? lm.StoredTable Its rows are some of this table's, in the same order.
+return function(stage, inputs, kept, again, stored)
   local sorts, totals, bounds = {}, {}, {}
   for _, input in ipairs(inputs) do
     local call = input.window --[[@as lm.SqlCall]]
@@ -171,7 +176,7 @@ return function(stage, inputs, kept, again)
   end
   -- SQLite sorts for the first window last, and rows that tie stay as the sort before has left them.
   for i = #sorts, 1, -1 do
-    local window = sorted(stage, sorts[i][1].window.window, kept)
+    local window = sorted(stage, sorts[i][1].window.window, kept, i == #sorts and stored or nil)
     for _, input in ipairs(sorts[i]) do
       local slot = FUNCTIONS[input.window.name](window, input.window, bounds[input])
       stage.held[input.sql] = { slot = slot, type = input.type }
