@@ -45,7 +45,10 @@ const char *lm_pad_zeros(const lm_kernel *kernel, lm_arena *arena, lm_cell text,
 
 /* Two such code points are two characters. */
 static inline bool stands_alone(int32_t code) {
-  return code < 0x300 || utf8proc_get_property(code)->boundclass == UTF8PROC_BOUNDCLASS_OTHER;
+  enum { GREEK = 0x370, CYRILLIC_MARKS = 0x483, HAN = 0x3400, HAN_END = 0xA000 };
+  bool is_common = (code < 0x300) | ((code >= GREEK) & (code < CYRILLIC_MARKS)) |
+                   ((code >= HAN) & (code < HAN_END));
+  return is_common || utf8proc_get_property(code)->boundclass == UTF8PROC_BOUNDCLASS_OTHER;
 }
 
 /* The size of the first `*count` characters. If there are fewer, `*count` becomes how many. */

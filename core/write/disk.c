@@ -7,36 +7,42 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Direct writes need aligned memory, offsets and sizes. From huge pages the disk takes them at
- * twice the speed, but a small file would pay more for one than it gains, so the first piece lies
- * before the ring. */
-enum { PIECE = 1 << 20, PIECES = 4, RING = PIECES * PIECE, HUGE_PAGE = 2 << 20 };
+/* Direct writes need aligned memory, offsets and sizes. */
+enum { PIECE = 15 << 16, PIECES = 4, HUGE_PAGE = 2 << 20 };
+
+/* From huge pages the disk takes them at twice the speed, but a small file would pay more for those
+ * than it gains. So this many pieces go through a smaller ring, which lies before the other. */
+enum { EARLY = 24, EARLY_PIECES = 2 };
 
 int lm_disk_open(lm_disk *disk, int file, lm_arena *arena) {
-  char *memory = lm_alloc(arena, PIECE + HUGE_PAGE + RING, 1);
+  char *memory = lm_alloc(arena, EARLY_PIECES * PIECE + 3 * HUGE_PAGE, 1);
   if (!memory)
     return ENOMEM;
-  memory += PIECE;
+  memory += (size_t)EARLY_PIECES * PIECE;
   *disk = (lm_disk){.file = file,
                     .ring = memory + -(uintptr_t)memory % HUGE_PAGE,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .moved = PTHREAD_COND_INITIALIZER};
-  (void)madvise(disk->ring, RING, MADV_HUGEPAGE);
+  (void)madvise(disk->ring, (size_t)2 * HUGE_PAGE, MADV_HUGEPAGE);
   /* A file system that refuses this is written through the cache. */
   (void)fcntl(file, F_SETFL, O_DIRECT);
   return 0;
 }
 
+static size_t ring_size(size_t number) {
+  return number < EARLY ? EARLY_PIECES : PIECES;
+}
+
 static char *piece_at(const lm_disk *disk, size_t number) {
-  return number ? disk->ring + (number - 1) % PIECES * PIECE : disk->ring - PIECE;
+  char *ring = disk->ring - (number < EARLY ? EARLY_PIECES * PIECE : 0);
+  return ring + number % ring_size(number) * PIECE;
 }
 
 /* Called with the lock held. Writes the sent pieces that lie in a row, unless a write has failed.
  */
 static void write_sent(lm_disk *disk) {
-  size_t first = disk->written,
-         count = lm_min(disk->sent - first,
-                        (size_t)(disk->ring + RING - piece_at(disk, first)) / PIECE);
+  size_t first = disk->written;
+  size_t count = lm_min(disk->sent - first, ring_size(first) - first % ring_size(first));
   int failure = disk->failure;
   pthread_mutex_unlock(&disk->lock);
   failure =
@@ -80,7 +86,7 @@ static int send_piece(lm_disk *disk) {
   pthread_cond_signal(&disk->moved);
   if (!disk->running)
     write_sent(disk);
-  while (disk->sent - disk->written == PIECES)
+  while (disk->sent - disk->written == ring_size(disk->sent))
     pthread_cond_wait(&disk->moved, &disk->lock);
   int failure = disk->failure;
   pthread_mutex_unlock(&disk->lock);
