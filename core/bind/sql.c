@@ -6,6 +6,7 @@
 #include "sql/functions.h"
 #include "sql/operators.h"
 #include "sql/scalars.h"
+#include "table/shape.h"
 
 #define ENGINE_CLASS "lm.engine"
 
@@ -186,6 +187,13 @@ static int new_choice(lua_State *L) {
   return 1;
 }
 
+/* hour(slot, zone?) -> step */
+static int new_hour(lua_State *L) {
+  const lm_zone *zone = lm_check_zone(L, 2);
+  ((lm_cast *)lm_push_map(L, sizeof(lm_cast), LM_TEXT, lm_hour_cell))->zone = zone;
+  return 1;
+}
+
 /* like(slot, text, at_start, at_end) -> step */
 static int new_like(lua_State *L) {
   lua_settop(L, 4);
@@ -204,6 +212,7 @@ int luaopen_lm_core_sql(lua_State *L) {
                                        {"like", new_like},
                                        {"choice", new_choice},
                                        {"scalar", new_scalar},
+                                       {"hour", new_hour},
                                        {"rounded_quotient", new_rounded_quotient},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

@@ -1,5 +1,7 @@
 #include "sql/operators.h"
 
+#include "table/shape.h"
+#include "value/calendar.h"
 #include "value/text.h"
 
 #include <sqlite3.h>
@@ -89,6 +91,16 @@ lm_status lm_choice_run(lm_step *step, lm_batch *batch, lm_error *err) {
   for (size_t row = 0, rows = batch->rows; row < rows; row++)
     cells[row] = choices[!tests[row].size][row];
   return LM_OK;
+}
+
+const char *lm_hour_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
+                         lm_cell *out) {
+  (void)arena, (void)from;
+  static const char hours[48 + LM_SLACK] = "000102030405060708091011121314151617181920212223";
+  int64_t clock = lm_zone_clock(((const lm_cast *)map)->zone, cell.number);
+  *out = lm_text(hours + (clock - lm_floor_divide(clock, LM_DAY) * LM_DAY) / (3600 * LM_SECOND) * 2,
+                 2);
+  return lm_time_in_range(clock) ? NULL : "is out of range";
 }
 
 static bool starts_with(const char *text, lm_cell start) {

@@ -32,6 +32,9 @@ typedef struct {
 } lm_choice;
 lm_step_run lm_choice_run;
 
+/* Gives the two digits of the hour at a time, by the clocks of an lm_cast's zone. */
+lm_map_cell lm_hour_cell;
+
 /* LIKE, for a pattern that has no wildcard but a % at either end. */
 typedef struct {
   lm_map map;

@@ -21,6 +21,12 @@ SCALAR(read_decimal) {
                                                                             : lm_out_of_memory;
 }
 
+SCALAR(sign) {
+  lm_cell number = arguments[0];
+  *out = lm_number(1 - 2 * (number.text[0] == '-') - (number.size == 1 && number.text[0] == '0'));
+  return NULL;
+}
+
 SCALAR(add_whole) {
   *out = lm_number(0);
   bool over = __builtin_add_overflow(arguments[0].number, arguments[1].number, &out->number);
@@ -75,6 +81,7 @@ SCALAR(as_text) {
 }
 
 const lm_scalar_function lm_scalar_functions[] = {{"decimal", 1, LM_NUMERIC, read_decimal},
+                                                  {"sign", 1, LM_BIGINT, sign},
                                                   {"whole +", 2, LM_BIGINT, add_whole},
                                                   {"whole -", 2, LM_BIGINT, subtract_whole},
                                                   {"whole *", 2, LM_BIGINT, multiply_whole},

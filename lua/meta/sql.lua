@@ -86,6 +86,12 @@ function sql.scalar(name, slots, emptiness) end
 ---@return lm.Step
 function sql.choice(test, slot, otherwise, type) end
 
+--- Adds a column with the hours of times, as strftime('%H') gives them.
+---@param slot integer
+---@param zone? string
+---@return lm.Step
+function sql.hour(slot, zone) end
+
 --- Adds a column that says whether a slot holds `text`, whatever the case of its ASCII letters.
 ---@param slot integer
 ---@param text string In lower case.

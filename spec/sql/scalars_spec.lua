@@ -7,13 +7,15 @@ local pick, list_of = plans.pick, plans.list_of
 local FORMS = {
   ["#"] = list_of [[(# / #); (# / @); (# % #); mod(#, @); round(#); round(#, @); round(#, 2); round(# / #, 1); abs(#);
     round(#, -1); floor(# / @); floor(#); ceil(#); trunc(@); (# * #); (# - @); (-(#)); cast(# as decimal(9, 1));
-    nullif(#, 0); coalesce(#, @); cast(@ as numeric)]],
+    nullif(#, 0); coalesce(#, @); cast(@ as numeric); case s when 'a' then # when '9' then @ end; ((# > #) * #);
+    case d when 0.50 then # when 2 then 1 else # end; (($ = $) + #); (($ is null) - #); cast(@ <= @ as numeric)]],
   ["@"] = list_of [[(@ + @); (@ - @ * @); (@ / @); (@ % @); abs(@); (-(@)); length($); length(#); instr($, $);
-    nullif(@, 1); cast(# as integer); cast(cast(@ as text) as integer); iif(@ > 1, @, @); instr(#, '.')]],
+    nullif(@, 1); cast(# as integer); cast(cast(@ as text) as integer); iif(@ > 1, @, @); instr(#, '.');
+    sign(#); sign(@); case n when 1 then @ when null then 2 else @ end; case n when 2.0 then @ else 0 end]],
   ["$"] = list_of [[($ || $); ($ || @); (# || $); (day || $); substr($, @); substr($, @, @); substr($, 1, 2);
     substr($, -2); upper($); lower($); trim($); ltrim($); rtrim($); replace($, $, $); replace($, 'a', $);
     replace($, 'ng ', ''); coalesce($, ''); cast(@ as text); nullif($, 'a'); substr(#, 2); ($ || at); ($ || b);
-    case when $ like 'a%' then $ else $ end]],
+    case when $ like 'a%' then $ else $ end; strftime('%H', at)]],
 }
 local LEAVES = {
   ["#"] = list_of "d;d;d;0.5;3.0;-7.25;0.0",
@@ -70,13 +72,22 @@ describe("a plan's steps for functions", function()
     end)
     for _, query in
       ipairs(list_of [[select sum(round(d / 3, 2)), max(length(s)), min(abs(d)), sum(n * n % 7) from many;
-      select sum(d / nullif(n, 0)) from many;
+      select sum(d / nullif(n, 0)), sum(s = 'a'), sum(case s when 'a' then d else -abs(d) end) from many;
+      select strftime('%H', at), sign(d), d > 1, s is null, at is not null, count(*) from e group by 1, 2, 3, 4, 5;
       select coalesce(s, '') || ' ' || k, substr(s, 3), length(trim(substr(s, 2))), replace(s, 'a', '') from e;
       select upper(substr(s, 1, 1)), count(*) from many where length(s) > 1 and lower(s) like '%b' group by 1;
       select cast(floor(d / 2) as integer) * 2, cast(n as text) from e where abs(d) < 100]])
     do
       plans.check(hub, query, true)
     end
+  end)
+
+  it("group and order by text that is empty in place of null", function()
+    for _, order in ipairs(list_of "1; 1 desc; 1 nulls last; 1 desc nulls first; 2, 1") do
+      plans.check(hub, "select coalesce(s, ''), count(*) from many group by 1 order by " .. order, true)
+      plans.check(hub, "select distinct ifnull(lower(s), '') v, b from e order by " .. order .. ", 2", true)
+    end
+    plans.check(hub, "select k, rank() over (partition by coalesce(s, '') order by n) from other order by k", true)
   end)
 
   it("spare the rows that a condition guards", function()

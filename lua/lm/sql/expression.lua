@@ -30,6 +30,8 @@ for level, keys in ipairs {
   end
 end
 
+local MOST_CASES = 12
+
 local COMPARISONS = Tokens.set "= == != <> < <= > >="
 local DIRECTIONS = Tokens.set "ASC DESC NULLS FIRST LAST"
 local WINDOW_WORDS = Tokens.set "PARTITION ORDER ROWS RANGE GROUPS"
@@ -155,6 +157,22 @@ local function read_call(name, tokens, scope)
   return inputs and inputs:call(call, scope) or functions.call(call)
 end
 
+--- The conditions of a CASE on a column, if they are few. One that gives only constants has none, since a formula
+--- remembers its result for each value.
+---@param tests lm.Typed[] The column, and then what it is compared with.
+---@param results lm.Typed[]
+---@return lm.Typed[]?
+local function equalities(tests, results)
+  local conditions, varies = {}, false
+  for i = 2, tests[1].name and #tests <= MOST_CASES and #tests or 0 do
+    conditions[#conditions + 1] = typed.equals_constant(tests[1], tests[i])
+  end
+  for _, result in ipairs(results) do
+    varies = varies or not (result.literal or result.type == "null")
+  end
+  return varies and #conditions == #tests - 1 and conditions or nil
+end
+
 ---@param tokens lm.Tokens After CASE.
 ---@param scope lm.Scope
 ---@return lm.Typed
@@ -171,7 +189,8 @@ local function read_case(tokens, scope)
     compare.align(tests)
   end
   local case, arms = typed.unify(results), {}
-  case.operation = tests[1].sql == "" and { "CASE", { table.unpack(tests, 2) }, results } or nil
+  local conditions = tests[1].sql == "" and { table.unpack(tests, 2) } or equalities(tests, results)
+  case.operation = conditions and { "CASE", conditions, results }
   for i = 2, #tests do
     arms[i - 1] = ("WHEN %s THEN %s"):format(tests[i].sql, results[i - 1].sql)
   end
@@ -216,7 +235,8 @@ local function read_prefixed(token, tokens, scope)
   end
   local value = expression.read(tokens, scope, token.key == "NOT" and LEVELS.AND or LEVELS.COLLATE)
   if token.key == "-" then
-    return typed.arithmetic("-", typed.constant(0), { sql = "(" .. value.sql .. ")", type = value.type })
+    local operand = { sql = "(" .. value.sql .. ")", type = value.type, operation = value.operation }
+    return typed.arithmetic("-", typed.constant(0), operand)
   elseif token.key == "+" and value.spelled and value.type == "bigint" then
     -- In ORDER BY and GROUP BY it still names a result.
     return value

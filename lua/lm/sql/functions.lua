@@ -112,14 +112,9 @@ end
 
 function SPECIAL.nullif(call)
   compare.align(call.arguments)
-  local value, other = table.unpack(call.arguments)
-  local result = spell(call, value)
-  if other.literal and other.type == value.type and (value.type == "text" or NUMBERS[value.type]) then
-    local test =
-      typed.made_by({ sql = ("(%s) = %s"):format(value.sql, other.sql), type = "boolean" }, "=", value, other)
-    result.operation = { "CASE", { test }, { { type = "null" }, value } }
-  end
-  return result
+  local value = call.arguments[1]
+  local result, test = spell(call, value), typed.equals_constant(value, call.arguments[2])
+  return test and typed.made_by(result, "CASE", { test }, { { type = "null" }, value }) or result
 end
 
 --- lm_sum multiplies by itself, which spares the spelling of each product.
@@ -139,7 +134,9 @@ function SPECIAL.abs(call)
 end
 
 function SPECIAL.sign(call)
-  return typed.call("lm_compare", "bigint", call.arguments[1], typed.constant(0))
+  local value = call.arguments[1]
+  local sign = typed.call("lm_compare", "bigint", value, typed.constant(0))
+  return NUMBERS[value.type] and typed.made_by(sign, "sign", value) or sign
 end
 
 function SPECIAL.json_extract(call)

@@ -149,6 +149,9 @@ function typed.as(value, type)
     return value
   elseif type == "numeric" then
     local decimal = value.literal and typed.reread(value, type) or typed.call("lm_decimal", type, value)
+    if value.type == "boolean" then
+      value = typed.made_by({ sql = ("+(%s)"):format(value.sql), type = "bigint" }, "ones", value)
+    end
     local reading = value.type == "bigint" and "numeric" or value.type == "text" and "decimal"
     decimal.operation = reading and not decimal.literal and { reading, value } or nil
     return decimal
@@ -228,6 +231,17 @@ function typed.ordered(value, like)
   end
   local sql = ("(%s) COLLATE %s"):format(value.sql, collation)
   return { sql = sql, type = value.type, zone = value.zone, operation = { "same", value } }
+end
+
+--- The test that text or a number equals a constant of its type, if these are such.
+---@param value lm.Typed
+---@param constant lm.Typed
+---@return lm.Typed?
+function typed.equals_constant(value, constant)
+  local is_plain = value.type == "text" or value.type == "numeric" or value.type == "bigint"
+  local test = { sql = ("(%s) = %s"):format(value.sql, constant.sql), type = "boolean" }
+  return is_plain and constant.literal and constant.type == value.type and typed.made_by(test, "=", value, constant)
+    or nil
 end
 
 --- A value where a condition holds, and else null.

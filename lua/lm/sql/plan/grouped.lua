@@ -144,8 +144,10 @@ end
 ---@param inputs lm.PlanInput[] Aggregates.
 return function(stage, values, inputs)
   local by, declared, others, distinct, finishes = {}, {}, {}, {}, {}
+  values = all_of(values)
   for i, value in ipairs(values) do
-    local held = stage:operand(value)
+    values[i] = stage:with_null_for_empty(value)
+    local held = stage:operand(values[i])
     by[i], declared[i] = aggregates.of("min", held.slot, held.type), held.declared_in
   end
   for _, input in ipairs(inputs) do

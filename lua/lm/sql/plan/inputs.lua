@@ -85,7 +85,7 @@ local function reads_of(call)
   return table.move(window.partition, 1, #window.partition, #reads + 1, reads)
 end
 
---- As functions.call. A format that shows only the day is given that, which has far fewer values.
+--- As functions.call. A format that shows only the day is given that, which has far fewer values. The hour has a step.
 ---@param call lm.SqlCall
 ---@param scope lm.Scope
 ---@return lm.Typed
@@ -108,6 +108,12 @@ function Inputs:call(call, scope)
     local day = self:standing_for(functions.plain("date", last), scope, { reads = { last }, compute = compute })
     call.arguments[#call.arguments] = day
     return is_day and day or functions.call(call)
+  elseif format == "%H" then
+    local function compute_hour(stage)
+      stage.plan.may_fail = true
+      return stage.flow:add(require("lm.core.sql").hour(stage:operand(last).slot, last.zone))
+    end
+    return self:standing_for(functions.call(call), scope, { reads = { last }, compute = compute_hour })
   end
   return functions.call(call)
 end

@@ -11,7 +11,7 @@ local LONGEST_SQL = 1000
 --- How the core's steps spell empty text to one another.
 local EMPTY = "\255"
 
---- The types that each function takes.
+--- The types that each function takes. "sign" reads a number's spelling.
 ---@type table<string, lm.Type[]>
 local TAKES = {}
 for types, list in pairs {
@@ -20,7 +20,7 @@ for types, list in pairs {
   ["numeric bigint"] = "round",
   bigint = "whole abs",
   ["bigint bigint"] = "whole +,whole -,whole *,whole /,whole %",
-  text = "decimal,text,length,ltrim,rtrim,trim,upper,lower",
+  text = "sign,decimal,text,length,ltrim,rtrim,trim,upper,lower",
   ["text text"] = "||,instr",
   ["text bigint bigint"] = "substr",
   ["text text text"] = "replace",
@@ -71,10 +71,10 @@ local function call_of(value)
   return name, arguments
 end
 
---- The choices of a coalesce whose last is '', without that.
+--- The `x` of a value that is coalesce(x, '').
 ---@param value lm.Typed
 ---@return lm.Typed?
-local function before_empty(value)
+function scalars.before_empty(value)
   local name, conditions, results = table.unpack(value.operation or {})
   return name == "CASE" and not conditions[1] and #results == 2 and results[2].literal == "" and results[1] or nil
 end
@@ -89,7 +89,7 @@ function scalars.has_steps(stage, value)
     return false
   end
   for _, argument in ipairs(arguments) do
-    local own = before_empty(argument) or argument
+    local own = scalars.before_empty(argument) or argument
     local has_steps = call_of(own) and not stage:holds(own) and scalars.has_steps or stage.is_quick
     if not (own.literal or has_steps(stage, own)) then
       return false
@@ -104,7 +104,7 @@ end
 local function may_be_empty(stage, value)
   local name, arguments = call_of(value)
   if value.type ~= "text" or not name or stage:holds(value) then
-    return value.literal == "" or before_empty(value) ~= nil
+    return value.literal == "" or scalars.before_empty(value) ~= nil
   elseif name == "||" then
     return may_be_empty(stage, arguments[1]) and may_be_empty(stage, arguments[2])
   elseif name == "substr" then
@@ -145,7 +145,7 @@ end
 ---@param value lm.Typed
 ---@return integer slot
 local function marked(stage, value)
-  local flow, first = stage.flow, before_empty(value)
+  local flow, first = stage.flow, scalars.before_empty(value)
   if not may_be_empty(stage, value) then
     return stage:operand(value).slot
   elseif not (first or value.literal) then

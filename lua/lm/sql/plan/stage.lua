@@ -4,10 +4,12 @@ local Flow = require "lm.flow"
 local Tokens = require "lm.sql.tokens"
 local core = require "lm.core.sql"
 local errors = require "lm.errors"
+local filters = require "lm.core.filter"
 local keys = require "lm.core.key"
 local scalars = require "lm.sql.plan.scalars"
 local steps = require "lm.core.step"
 local tests = require "lm.sql.plan.tests"
+local typed = require "lm.sql.typed"
 
 ---@class lm.PlanSlot
 ---@field slot integer
@@ -122,6 +124,14 @@ function Stage:holds(value)
   return held ~= nil and held.type == value.type
 end
 
+--- The `x` of coalesce(x, ''), and else the value itself. No cell holds empty text, but a null in its place makes
+--- the same groups and results, and the same order if it counts as the least.
+---@param value lm.Typed
+---@return lm.Typed
+function Stage:with_null_for_empty(value)
+  return not self:holds(value) and scalars.before_empty(value) or value
+end
+
 --- Whether `operand` has something better than a formula for a value.
 ---@param value lm.Typed
 ---@return boolean
@@ -156,6 +166,24 @@ function Stage:choose(conditions, results, type)
     chosen = chosen and self.flow:add(core.choice(test, slot, chosen, type)) or slot
   end
   return chosen
+end
+
+--- Adds a comparison or a test for null, if its operands are at hand.
+---@param value lm.Typed
+---@return integer? slot
+---@private
+function Stage:truth(value)
+  local function is_at_hand(operand)
+    return (operand.literal or "") ~= "" or self:is_quick(operand)
+  end
+  local name, left, right = table.unpack(value.operation or {})
+  local compared, operator = tests.comparison(value)
+  if compared and is_at_hand(left) and is_at_hand(right) then
+    return self.flow:add(filters.comparison(self:operand(left).slot, operator, self:operand(right).slot))
+  elseif (name == "IS " or name == "IS NOT ") and right.type == "null" and self:is_quick(left) then
+    local if_any, if_null = self:operand(typed.constant(name ~= "IS ")), self:operand(typed.constant(name == "IS "))
+    return self.flow:add(core.choice(self:operand(left).slot, if_any.slot, if_null.slot, "boolean"))
+  end
 end
 
 ---@param value lm.Typed
@@ -198,6 +226,8 @@ function Stage:compute(value, type)
     return self:operand(first).slot
   elseif name == "numeric" then
     return self.flow:add(steps.cast(self:operand(first).slot, type))
+  elseif name == "ones" then
+    return self.flow:add(require("lm.core.derive").ones(self:operand(first).slot, true))
   elseif ARITHMETIC[name] then
     return self:arithmetic(value)
   elseif name == "CASE" and self:is_quick(value) then
@@ -207,7 +237,7 @@ function Stage:compute(value, type)
   elseif value.literal and value.literal ~= "" then
     return self.flow:add((steps.constant(type, value.literal)))
   end
-  return self:formula(value, type)
+  return self:truth(value) or self:formula(value, type)
 end
 
 --- The slot that holds a value exactly.
@@ -229,13 +259,15 @@ end
 ---@param place integer
 ---@return integer slot
 function Stage:result(value, type, place)
+  value = self:with_null_for_empty(value)
   local held = self.held[Stage.key(value)]
   if held and held.type == type then
     return held.slot
   elseif value.type == type and scalars.has_steps(self, value) then
     return scalars.add(self, value, "null")
   end
-  return value.type == type and self:is_quick(value) and self:operand(value).slot or self:formula(value, type, place)
+  local slot = value.type == type and (self:is_quick(value) and self:operand(value).slot or self:truth(value))
+  return slot or self:formula(value, type, place)
 end
 
 --- Makes the flow's columns the slots that some values need, and forgets the others.
@@ -244,6 +276,7 @@ end
 function Stage:keep(values)
   local kept, list, columns = {}, {}, {}
   local function keep(value)
+    value = self:with_null_for_empty(value)
     local key = Stage.key(value)
     local held, input = self.held[key], self.plan.inputs.named[key]
     if held and not kept[key] then
@@ -282,8 +315,10 @@ function Stage:sort(order, kept, wanted)
   local parts = {}
   for i, term in ipairs(order) do
     local falling = term.direction:find "DESC" ~= nil
-    parts[i] = { slot = self:operand(term.value).slot, folding = falling and "falling" or "rising" }
-    parts[i].nulls_first = term.direction:find "FIRST" ~= nil or not falling and not term.direction:find "LAST"
+    local value = self:with_null_for_empty(term.value)
+    parts[i] = { slot = self:operand(value).slot, folding = falling and "falling" or "rising" }
+    local nulls = value == term.value and (term.direction:match "FIRST" or term.direction:match "LAST")
+    parts[i].nulls_first = nulls == "FIRST" or not (nulls or falling)
   end
   local held = self:keep(kept)
   self:continue(require "lm.top"(self.flow, parts, wanted))

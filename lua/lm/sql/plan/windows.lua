@@ -136,7 +136,10 @@ local function sorted(stage, window, kept, stored)
   end
   local partition, ordering = {}, {}
   for i, term in ipairs(terms) do
-    table.insert(i <= #window.partition and partition or ordering, stage:operand(term.value).slot)
+    table.insert(
+      i <= #window.partition and partition or ordering,
+      stage:operand(stage:with_null_for_empty(term.value)).slot
+    )
   end
   local starts = relative.starts(stage.flow, partition, ordering)
   return setmetatable({ stage = stage, starts = starts, rows = rows }, Window)
