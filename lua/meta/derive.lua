@@ -38,7 +38,7 @@ function derive.starts(slots, partitioning) end
 ---@return lm.Step
 function derive.ranks(starts, ranking) end
 
----@alias lm.Summary "sum"|"count"|"min"|"max"|"first"|"last"
+---@alias lm.FrameSummary "sum"|"count"|"min"|"max"|"first"|"last"
 
 --- Some rows of each row's partition.
 ---@class lm.FrameBounds
@@ -46,7 +46,7 @@ function derive.ranks(starts, ranking) end
 ---@field to integer|"peers"|"partition" How many rows after it they end, or with the last of what.
 
 ---@class lm.Frame: lm.FrameBounds
----@field summary lm.Summary
+---@field summary lm.FrameSummary
 ---@field starts integer
 ---@field slot integer
 ---@field label string

@@ -16,8 +16,11 @@ local ordered = {}
 ---@param label string
 ---@return integer slot
 local function add_relative(flow, relation, slot, label)
-  local summary, to = table.unpack(relation == "running" and { "sum", 0 } or { "last", -1 })
-  return relative.summary(flow, { summary = summary, starts = flow.hidden.starts, slot = slot, label = label, to = to })
+  local frame = { summary = "last", starts = flow.hidden.starts, slot = slot, label = label, to = -1 }
+  if relation == "running" then
+    frame.summary, frame.to = "sum", 0
+  end
+  return relative.summary(flow, frame)
 end
 
 --- Reads `flow` now. The result has the hidden `partition` and `tie`, keys which start each row's `id`,

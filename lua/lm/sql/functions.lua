@@ -114,7 +114,8 @@ function SPECIAL.nullif(call)
   compare.align(call.arguments)
   local value = call.arguments[1]
   local result, test = spell(call, value), typed.equals_constant(value, call.arguments[2])
-  return test and typed.made_by(result, "CASE", { test }, { { type = "null" }, value }) or result
+  result.operation = test and { "CASE", { test }, { { type = "null" }, value } }
+  return result
 end
 
 --- lm_sum multiplies by itself, which spares the spelling of each product.

@@ -25,7 +25,7 @@ function Window:rank(ranking)
   return relative.rank(self.stage.flow, self.starts, ranking)
 end
 
----@param summary lm.Summary
+---@param summary lm.FrameSummary
 ---@param value lm.Typed
 ---@param bounds lm.FrameBounds
 ---@return integer slot
@@ -107,7 +107,7 @@ function FUNCTIONS.last_value(window, call, bounds)
 end
 
 function FUNCTIONS.sum(window, call, bounds)
-  return window:summary(call.name --[[@as lm.Summary]], Inputs.argument(call), bounds)
+  return window:summary(call.name --[[@as lm.FrameSummary]], Inputs.argument(call), bounds)
 end
 FUNCTIONS.count, FUNCTIONS.min, FUNCTIONS.max = FUNCTIONS.sum, FUNCTIONS.sum, FUNCTIONS.sum
 
