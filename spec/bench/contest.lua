@@ -73,6 +73,20 @@ local function run_in(folder, command)
   return system.clock() - start, tonumber(read(folder .. "/.peak")) / 1024
 end
 
+local made = {}
+
+--- The folder in which a command has run once, for all contenders that only read what it makes.
+local function made_by(command, workload, data)
+  local key = ("%s %s %s"):format(data, workload.folder, command)
+  if not made[key] then
+    local folder = ("%s/bench/made/%s"):format(BUILD, system.hash(key))
+    prepare(folder, workload, data)
+    run_in(folder, command)
+    made[key] = folder
+  end
+  return made[key]
+end
+
 local function median(values)
   table.sort(values)
   return (values[(#values + 1) // 2] + values[#values // 2 + 1]) / 2
@@ -99,6 +113,9 @@ return function(workload, rows, runs)
   for turn = 1, runs do
     for i, contender in ipairs(workload) do
       prepare(place .. i, workload, data)
+      if contender.reads then
+        shell("cp -nsL %s/* %s", made_by(contender.reads, workload, data), place .. i)
+      end
       run_in(place .. i, contender.setup or ":")
       seconds[i][turn], megabytes[i][turn] = run_in(place .. i, contender.command)
     end

@@ -16,6 +16,14 @@ describe("a benchmark contest", function()
     assert.is_true(megabytes(hungry, ":") < 64)
   end)
 
+  it("makes what contenders only read once", function()
+    local tally = os.tmpname()
+    local reads = ("echo >> %s; cp products.csv kept.csv"):format(tally)
+    contest(against { name = "other", reads = reads, command = "cp kept.csv out.csv" }, 10, 3)
+    assert.equal(1, require("lfs").attributes(tally, "size"))
+    os.remove(tally)
+  end)
+
   it("refuses a contender that writes another result", function()
     local workload = against { name = "other", command = "cp erp.csv out.csv" }
     assert.error_matches(function()

@@ -9,6 +9,7 @@
 ---   [1]        The contender that is measured. [2], [3] and so on are its baselines.
 --- A contender runs in a new folder each time, with `lm`, `duckdb` and `polars` (a Python) on PATH:
 ---   name       What the table calls it.
+---   reads      A shell command that makes files which it will not change. It runs once for all workloads.
 ---   setup      A shell command that is not timed.
 ---   command    The shell command that is.
 ---   result     A shell command whose output must be the same for all. Default: "cat out.csv".
@@ -75,9 +76,11 @@ local function main(only, rows, runs)
     print(ok and line(workload, figures) or ("| %s | failed: %s |"):format(workload.name, figures))
     sound = sound and ok
   end
+  os.execute 'rm -rf "${LM_BUILD:-build}/bench/made"'
   return sound
 end
 
+collectgarbage("incremental", 400) -- The generators keep all that they make.
 io.stdout:setvbuf "line"
 local ok, outcome = pcall(main, ...)
 if not ok then

@@ -18,7 +18,7 @@ local function pages(name, times, route)
   for i, page in ipairs { "last", "first" } do
     workload[i] = {
       name = page .. " page",
-      setup = "lm build job.lua",
+      reads = "lm build job.lua",
       command = ("bash ask.sh %d '%s' %s"):format(times, route, page),
       result = "cat total.json; grep -o '\"_conflicts\":' pages.json | wc -l",
     }

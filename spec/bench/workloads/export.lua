@@ -14,8 +14,8 @@ local function workload(name, lm, where)
     name = name,
     data = "orders",
     folder = "orders",
-    { name = "lm", setup = FIRST .. BUILD, command = CHOSEN .. "exec " .. lm },
-    { name = "DuckDB", setup = FIRST .. LOAD, command = CHOSEN .. copy:format(where) },
+    { name = "lm", reads = FIRST .. BUILD, command = CHOSEN .. "exec " .. lm },
+    { name = "DuckDB", reads = FIRST .. LOAD, command = CHOSEN .. copy:format(where) },
   }
 end
 
@@ -39,7 +39,7 @@ local PARQUET = LOAD .. [[; duckdb orders.duckdb "COPY orders TO 't.parquet'"]]
 local function export(format)
   local how, out = FORMATS[format], "out." .. format
   local back = 'return require("lm").connector { name = "back", from = require("lm").%s }'
-  local result = "lm build back.lua >&2; lm get back --columns order_no,city,_conflicts -o csv"
+  local result = "LM_STORE=back.db; lm build back.lua >&2; lm get back --columns order_no,city,_conflicts -o csv"
   return {
     name = "export-" .. format,
     data = "orders",
@@ -50,14 +50,14 @@ local function export(format)
     },
     {
       name = "lm",
-      setup = BUILD,
+      reads = BUILD,
       command = ("lm export Order --to %s %s"):format(out, how.options or ""),
       result = result,
     },
-    { name = "Polars", setup = PARQUET, command = "polars export.py", result = result },
+    { name = "Polars", reads = PARQUET, command = "polars export.py", result = result },
     how.duckdb and {
       name = "DuckDB",
-      setup = LOAD,
+      reads = LOAD,
       command = ([[duckdb -readonly orders.duckdb "COPY orders TO '%s' %s"]]):format(out, how.duckdb),
       result = result,
     },

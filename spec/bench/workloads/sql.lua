@@ -31,13 +31,13 @@ local function sql(name, query, command)
     },
     {
       name = "lm",
-      setup = BUILD,
+      reads = BUILD,
       command = ("exec lm %s -o csv < query.sql > out.csv"):format(command or "sql -"),
       result = RESULT,
     },
     {
       name = "DuckDB",
-      setup = BUILD .. " && duckdb orders.duckdb -f own.sql",
+      reads = BUILD .. " && duckdb orders.duckdb -f own.sql",
       command = "exec duckdb -readonly orders.duckdb -f copy.sql",
       result = RESULT,
     },
@@ -48,7 +48,7 @@ local function scan(name, query)
   local workload = sql(name, query)
   workload[3] = {
     name = "SQLite",
-    setup = BUILD .. " && sqlite3 plain.db < plain.sql",
+    reads = BUILD .. " && sqlite3 plain.db < plain.sql",
     command = "exec sqlite3 -csv -header plain.db < query.sql > out.csv",
     result = RESULT,
   }
