@@ -2,7 +2,7 @@
 #include "bind/cell.h"
 
 #include "store/chunk.h"
-#include "store/tail.h"
+#include "store/database.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -151,25 +151,13 @@ static int database_add_chunk(lua_State *L) {
   return 2;
 }
 
-/* database:gather_log() -> tail */
-static int database_gather_log(lua_State *L) {
-  lm_database *database = check_database(L);
-  lm_error err;
-  lm_check(L, lm_tail_of_log(database, (lm_tail **)lm_push_owner(L, "lm.tail", NULL), &err), &err);
-  return 1;
-}
-
 /* open(path, name, mode) -> database */
 static int open_database(lua_State *L) {
-  static const luaL_Reg methods[] = {{"run", database_run},
-                                     {"batch", database_batch},
-                                     {"execute", database_execute},
-                                     {"in_transaction", database_in_transaction},
-                                     {"chunk", database_chunk},
-                                     {"add_chunk", database_add_chunk},
-                                     {"damaged", database_damaged},
-                                     {"gather_log", database_gather_log},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"run", database_run},         {"batch", database_batch},
+      {"execute", database_execute}, {"in_transaction", database_in_transaction},
+      {"chunk", database_chunk},     {"add_chunk", database_add_chunk},
+      {"damaged", database_damaged}, {NULL, NULL}};
   static const char *const modes[] = {"read", "write", "create", "uri", NULL};
   static const int flags[] = {SQLITE_OPEN_READONLY, SQLITE_OPEN_READWRITE,
                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,

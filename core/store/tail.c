@@ -29,8 +29,6 @@ struct lm_tail {
   sqlite3_file *file;
   size_t start, end; /* The file is written or sent up to `start`, and these bytes follow. */
   int failure;       /* The first. It stays, since the bytes are lost. */
-  bool unplaced;     /* The tail starts where the first write does. */
-  int own_file;      /* The descriptor, if it is the tail's to close; or -1. */
   window windows[WINDOWS];
 };
 
@@ -110,19 +108,14 @@ static int flush(lm_tail *tail) {
 static int write_page(sqlite3_file *file, const void *bytes, int size, sqlite3_int64 offset) {
   lm_tail *tail = tail_of(file);
   size_t start = (size_t)offset, end = start + (size_t)size;
-  if (tail->unplaced)
-    tail->start = tail->end = start;
-  tail->unplaced = false;
-  if (start < tail->start || size > WINDOW) {
+  if (start < tail->start || within_window(start, end) < end) {
     int failure = settle(tail, start, end);
     tail->start = lm_max(tail->start, end);
     tail->end = lm_max(tail->end, end);
     return failure ? failure : tail->plain->xWrite(file, bytes, size, offset);
   }
   extend(tail, start, end);
-  for (size_t at = start; at < end; at = within_window(at, end))
-    memcpy(window_at(tail, at)->bytes + at % WINDOW, (const char *)bytes + (at - start),
-           within_window(at, end) - at);
+  memcpy(window_at(tail, start)->bytes + start % WINDOW, bytes, (size_t)size);
   return verdict(tail);
 }
 
@@ -146,13 +139,7 @@ static int cut(sqlite3_file *file, sqlite3_int64 size) {
   return failure;
 }
 
-static int make_durable(sqlite3_file *file, int flags) {
-  lm_tail *tail = tail_of(file);
-  int failure = flush(tail);
-  return failure ? failure : tail->plain->xSync(file, flags);
-}
-
-/* SQLITE_FCNTL_SYNC comes with every commit that has no log, even one that does not sync. */
+/* SQLITE_FCNTL_SYNC comes with every commit, even one that does not sync. */
 static int control(sqlite3_file *file, int operation, void *argument) {
   lm_tail *tail = tail_of(file);
   int failure = operation == SQLITE_FCNTL_SYNC ? flush(tail) : SQLITE_OK;
@@ -163,61 +150,31 @@ static void close_tail(void *object) {
   lm_tail *tail = object;
   for (size_t i = 0; i < WINDOWS; i++)
     await(tail, &tail->windows[i]);
-  tail->file->pMethods = tail->plain;
-  if (tail->own_file >= 0)
-    (void)close(tail->own_file);
+  if (tail->plain)
+    tail->file->pMethods = tail->plain;
   lm_release(tail->database);
 }
 
-static sqlite3_file *file_of(const lm_database *database, int which) {
-  sqlite3_file *file = NULL;
-  (void)sqlite3_file_control(database->handle, "main", which, &file);
-  return file;
-}
-
-static lm_tail *take_over(lm_database *database, sqlite3_file *file, int descriptor) {
+lm_tail *lm_tail_new(lm_database *database, int descriptor) {
   lm_tail *tail = lm_shared_new(sizeof *tail, close_tail);
-  if (!tail)
-    return NULL;
-  tail->database = lm_retain(database);
-  tail->file = file;
-  tail->own_file = -1;
-  tail->plain = file->pMethods;
-  for (size_t i = 0; i < WINDOWS; i++) {
+  bool whole = tail != NULL;
+  for (size_t i = 0; whole && i < WINDOWS; i++) {
     tail->windows[i] = (window){.job.run = write_window, .descriptor = descriptor};
-    if (!(tail->windows[i].bytes = lm_alloc(&tail->shared.arena, WINDOW, 1))) {
-      lm_release(tail);
-      return NULL;
-    }
+    whole = (tail->windows[i].bytes = lm_alloc(&tail->shared.arena, WINDOW, 1)) != NULL;
   }
+  if (!whole ||
+      sqlite3_file_control(database->handle, "main", SQLITE_FCNTL_FILE_POINTER, &tail->file)) {
+    lm_release(tail);
+    return NULL;
+  }
+  tail->database = lm_retain(database);
+  tail->plain = tail->file->pMethods;
   tail->methods = *tail->plain;
   tail->methods.xWrite = write_page;
   tail->methods.xRead = read_page;
   tail->methods.xFileSize = measure;
   tail->methods.xTruncate = cut;
-  tail->methods.xSync = make_durable;
   tail->methods.xFileControl = control;
-  file->pMethods = &tail->methods;
+  tail->file->pMethods = &tail->methods;
   return tail;
-}
-
-lm_tail *lm_tail_new(lm_database *database, int descriptor) {
-  return take_over(database, file_of(database, SQLITE_FCNTL_FILE_POINTER), descriptor);
-}
-
-/* SQLite locks nothing in the log, so closing a second descriptor of it takes no lock away. */
-lm_status lm_tail_of_log(lm_database *database, lm_tail **out, lm_error *err) {
-  *out = NULL;
-  sqlite3_file *log = file_of(database, SQLITE_FCNTL_JOURNAL_POINTER);
-  const char *path = sqlite3_filename_wal(sqlite3_db_filename(database->handle, "main"));
-  int descriptor = log->pMethods ? open(path, O_WRONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
-  if (descriptor < 0)
-    return LM_OK;
-  if (!(*out = take_over(database, log, descriptor))) {
-    (void)close(descriptor);
-    return lm_no_memory(err);
-  }
-  (*out)->own_file = descriptor;
-  (*out)->unplaced = true;
-  return LM_OK;
 }

@@ -1,5 +1,5 @@
 /* SQLite writes a page at a time, and the system takes a few large writes in half the time of many
- * small ones. So the end of a file that no other connection reads yet is gathered in memory, and
+ * small ones. So the end of a file that only one connection has open is gathered in memory, and
  * any thread writes it. */
 #ifndef LM_TAIL_H
 #define LM_TAIL_H
@@ -12,9 +12,5 @@ typedef struct lm_tail lm_tail;
 /* Takes over the connection's writing. `descriptor` is its file, which is empty, and must outlast
  * the tail. NULL without memory. */
 lm_tail *lm_tail_new(lm_database *database, int descriptor);
-
-/* The same for the write-ahead log, during one transaction whose commit syncs. *out is the caller's
- * to release, and NULL if the connection has no log. */
-LM_MUST_CHECK lm_status lm_tail_of_log(lm_database *database, lm_tail **out, lm_error *err);
 
 #endif

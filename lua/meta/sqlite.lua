@@ -23,11 +23,6 @@ function Database:execute(sql) end
 ---@return boolean
 function Database:in_transaction() end
 
---- Speeds up the writing of the transaction that has just begun, whose commit must sync. Close the result
---- before any other begins.
----@return { close: function }
-function Database:gather_log() end
-
 --- A batch whose bytes are enough of a stored chunk to decode `columns`.
 ---@param body integer
 ---@param columns integer[] Rising.

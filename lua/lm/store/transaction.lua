@@ -13,7 +13,6 @@ local transaction = {}
 ---@field commit fun(self: lm.Transaction)
 ---@field close fun(self: lm.Transaction)
 ---@field done? boolean
----@field tail? { close: function } Gathers what it writes to the log.
 local Transaction = {
   __close = function(self)
     self:close()
@@ -70,7 +69,6 @@ local function on_file(store)
     self.done = true
   end
   function self.close()
-    self.tail = self.tail and self.tail:close()
     if self.done then
       table.insert(store.idle, database)
     else
@@ -87,7 +85,6 @@ local function start_on_file(store, self)
   database:execute "PRAGMA busy_timeout = 0; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 8000000"
   format.is_store(database, store.name)
   database:execute("PRAGMA journal_mode = WAL; " .. BEGIN)
-  self.tail = database:gather_log()
   if not format.is_store(database, store.name) then
     format.create(database)
   end
