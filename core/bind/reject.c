@@ -65,8 +65,19 @@ static int take(lua_State *L) {
   return 1;
 }
 
+/* fitting(rejects, first, bytes) -> count */
+static int fitting(lua_State *L) {
+  const lm_batch *rejects = lm_check_batch(L, 1);
+  size_t first = lm_check_slot(L, 2, NULL), most = lm_check_size(L, 3), row = first;
+  for (size_t bytes = 0; row < rejects->rows && bytes <= most; row++)
+    for (size_t slot = 0; slot < rejects->width; slot++)
+      bytes += rejects->columns[slot].cells[row].size + sizeof(lm_cell);
+  lua_pushinteger(L, (lua_Integer)(row - first));
+  return 1;
+}
+
 int luaopen_lm_core_reject(lua_State *L) {
-  static const luaL_Reg functions[] = {{"take", take}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"take", take}, {"fitting", fitting}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

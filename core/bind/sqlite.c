@@ -118,6 +118,14 @@ static int database_in_transaction(lua_State *L) {
   return 1;
 }
 
+/* database:has_moved() -> boolean */
+static int database_has_moved(lua_State *L) {
+  int moved = false;
+  (void)sqlite3_file_control(check_database(L)->handle, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  lua_pushboolean(L, moved);
+  return 1;
+}
+
 /* database:damaged(detail) */
 static int database_damaged(lua_State *L) {
   lm_error err;
@@ -153,11 +161,15 @@ static int database_add_chunk(lua_State *L) {
 
 /* open(path, name, mode) -> database */
 static int open_database(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"run", database_run},         {"batch", database_batch},
-      {"execute", database_execute}, {"in_transaction", database_in_transaction},
-      {"chunk", database_chunk},     {"add_chunk", database_add_chunk},
-      {"damaged", database_damaged}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"run", database_run},
+                                     {"batch", database_batch},
+                                     {"execute", database_execute},
+                                     {"in_transaction", database_in_transaction},
+                                     {"chunk", database_chunk},
+                                     {"add_chunk", database_add_chunk},
+                                     {"damaged", database_damaged},
+                                     {"has_moved", database_has_moved},
+                                     {NULL, NULL}};
   static const char *const modes[] = {"read", "write", "create", "uri", NULL};
   static const int flags[] = {SQLITE_OPEN_READONLY, SQLITE_OPEN_READWRITE,
                               SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,

@@ -42,6 +42,11 @@ static lm_status damaged(const gunzip_input *self, const char *cause, lm_error *
 }
 
 static lm_status read_header(gunzip_input *self, lm_error *err) {
+  if (self->place == BETWEEN && !*self->stream.next_in) { /* Some programs pad with zeros. */
+    self->stream.next_in++;
+    self->stream.avail_in--;
+    return LM_OK;
+  }
   if (self->place == BETWEEN) {
     isal_inflate_reset(&self->stream);
     isal_gzip_header_init(&self->header);

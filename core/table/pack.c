@@ -22,15 +22,15 @@ typedef struct {
   lm_column *columns;
   size_t width, count;
   size_t *sizes; /* Of each row's cells. */
-} rows;
+} unpacked;
 
-static void measure(const lm_cell *cells, const rows *all) {
+static void measure(const lm_cell *cells, const unpacked *all) {
   for (size_t row = 0, count = all->count, *sizes = all->sizes; row < count; row++)
     sizes[row] += cells[row].size;
 }
 
 /* The most that a row's record takes. */
-static size_t room_for(const rows *all, size_t row) {
+static size_t room_for(const unpacked *all, size_t row) {
   return sizeof(uint32_t) + (all->width + 2) * LM_VARINT_MAX + all->sizes[row];
 }
 
@@ -45,7 +45,7 @@ static lm_idler *new_piece(size_t least) {
 }
 
 /* Packs rows from packed->count on, for as long as `memory` has room. */
-static void fill(lm_arena *memory, const rows *all, uint32_t source, lm_packed *packed) {
+static void fill(lm_arena *memory, const unpacked *all, uint32_t source, lm_packed *packed) {
   const lm_column *columns = all->columns;
   char *to = memory->next;
   size_t row = packed->count, widest = packed->widest, width = all->width;
@@ -64,7 +64,7 @@ static void fill(lm_arena *memory, const rows *all, uint32_t source, lm_packed *
   lm_commit(memory, to);
 }
 
-static lm_status pack_rows(lm_pack *pack, const rows *all, lm_packed *packed, lm_error *err) {
+static lm_status pack_rows(lm_pack *pack, const unpacked *all, lm_packed *packed, lm_error *err) {
   size_t rest = 0;
   for (size_t row = 0; row < all->count; row++)
     rest += room_for(all, row);
@@ -88,10 +88,11 @@ static lm_status pack_rows(lm_pack *pack, const rows *all, lm_packed *packed, lm
   return LM_OK;
 }
 
-static bool find_rows(const lm_pack *pack, lm_batch *batch, rows *all) {
+static bool find_rows(const lm_pack *pack, lm_batch *batch, unpacked *all) {
   const lm_heap *heap = pack->step.uses;
   lm_arena *arena = lm_batch_arena(batch);
-  *all = (rows){batch->columns[pack->key].cells, .width = pack->slots.count, .count = batch->rows};
+  *all =
+      (unpacked){batch->columns[pack->key].cells, .width = pack->slots.count, .count = batch->rows};
   all->columns = lm_alloc(arena, all->width, sizeof *all->columns);
   if (!all->columns || !(all->sizes = lm_alloc_zeros(arena, all->count, sizeof *all->sizes)))
     return false;
@@ -106,7 +107,7 @@ static bool find_rows(const lm_pack *pack, lm_batch *batch, rows *all) {
 
 lm_status lm_pack_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_pack *pack = (lm_pack *)step;
-  rows all;
+  unpacked all;
   lm_packed *packed = lm_shared_new(sizeof *packed, close_packed);
   if (!packed)
     return lm_no_memory(err);

@@ -32,7 +32,7 @@ end
 ---@param model lm.Heap
 ---@param sources lm.SortSource[]
 ---@param take fun(batch: lm.Batch)
-local function read_blocks(model, sources, take)
+local function read_packed(model, sources, take)
   for i, source in ipairs(sources) do
     source.flow:step(source.flow:own(model:pack(i, source.key, source.slots)))
     for batch in source.flow:batches() do
@@ -47,7 +47,7 @@ end
 ---@return lm.Heap
 function sort.load(types, sources)
   local heap = heap_for(types, sources)
-  read_blocks(heap, sources, function(batch)
+  read_packed(heap, sources, function(batch)
     heap:adopt(batch)
     if sources[1].flow.bounded then
       budget.check(heap)
@@ -70,7 +70,7 @@ function sort.merge(name, types, sources)
     return sorting:next()
   end, { "key", "source" })
   flow:own(sorting)
-  local read, failure = xpcall(read_blocks, errors.traced, model, sources, function(batch)
+  local read, failure = xpcall(read_packed, errors.traced, model, sources, function(batch)
     sorting:add(batch)
   end)
   if not read then

@@ -12,4 +12,11 @@ local reject = {}
 ---@return lm.Batch?
 function reject.take(batch, label, raw, line, file) end
 
+--- How many rows from `first` on it takes to pass that many bytes, or all that are left.
+---@param rejects lm.Batch
+---@param first integer
+---@param bytes integer
+---@return integer
+function reject.fitting(rejects, first, bytes) end
+
 return reject

@@ -23,6 +23,10 @@ function Database:execute(sql) end
 ---@return boolean
 function Database:in_transaction() end
 
+--- Whether its path has come to name another file, or none.
+---@return boolean
+function Database:has_moved() end
+
 --- A batch whose bytes are enough of a stored chunk to decode `columns`.
 ---@param body integer
 ---@param columns integer[] Rising.

@@ -100,7 +100,7 @@ end)
 describe("gzip", function()
   it("is unpacked, member after member, and then decoded", function()
     local dir <close> = scratch()
-    dir:ok [[(printf 'n\n\351\n' | gzip; seq 2 50000 | gzip) > a.csv.gz]]
+    dir:ok [[(printf 'n\n\351\n' | gzip; seq 2 50000 | gzip; head -c 500 /dev/zero) > a.csv.gz]]
     local found = run(lm.csv { path = dir.folder, encoding = "latin1" }).rows
     assert.same({ 50000, "a.csv.gz:2 é", "a.csv.gz:50001 50000" }, { #found, found[1], found[#found] })
   end)

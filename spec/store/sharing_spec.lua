@@ -190,3 +190,17 @@ describe("a deleted connector", function()
     assert.equal("\n", holders(dir))
   end)
 end)
+
+describe("a hub whose store is removed and built anew", function()
+  it("reads and writes the new one", function()
+    local dir <close> = scratch(FILES)
+    dir:ok "lm build a.lua"
+    local hub <close> = hubs.open(dir:path "lm.db")
+    hub:build(hubs.feed("early", { "id" }, { { id = 1 } }))
+    dir:ok "rm lm.db*; lm build b.lua"
+    hub:build(hubs.feed("late", { "id" }, { { id = 1 } }))
+    assert.equal("b late\n", dir:ok(NAMES))
+    dir:ok "rm lm.db*; lm build a.lua"
+    assert.same({ { id = "1" } }, hub:get "a")
+  end)
+end)

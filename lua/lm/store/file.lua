@@ -81,6 +81,17 @@ function Store:exists()
   return self.memory ~= nil or file and file.size > 0 or false
 end
 
+--- An idle connection, unless its file has been removed or replaced meanwhile.
+---@return lm.Database?
+function Store:take_idle()
+  local database = table.remove(self.idle)
+  while database and database:has_moved() do
+    database:close()
+    database = table.remove(self.idle)
+  end
+  return database
+end
+
 --- The store's file, wherever links lead. SQLite keeps its side files beside that.
 ---@return string
 function Store:file()
@@ -133,7 +144,7 @@ end
 ---@return lm.Session?
 ---@private
 function Store:read_file()
-  local database = table.remove(self.idle)
+  local database = self:take_idle()
   local file = not database and self:file()
   if file and not (lfs.attributes(file .. "-wal") or system.writable(file) and system.writable(paths.folder(file))) then
     return self:read_alone()

@@ -1,7 +1,8 @@
---- What runs set aside or emptied. Rejects travel as batches, and each batch is stored as one chunk.
+--- What runs set aside or emptied. Rejects travel as batches, and are stored as chunks.
 local Flow = require "lm.flow"
 local checksums = require "lm.store.checksums"
 local errors = require "lm.errors"
+local settings = require "lm.settings"
 local steps = require "lm.core.step"
 
 local rejects = {}
@@ -19,6 +20,7 @@ local COLUMNS = {}
 for slot, name in ipairs { "file", "line", "action", "column", "value", "reason", "raw" } do
   COLUMNS[slot] = { name = name, type = name == "line" and "bigint" or "bytes", slot = slot }
 end
+local FILE, LINE, ACTION = table.unpack(COLUMNS)
 
 ---@param list lm.Reject[]
 ---@return lm.Batch
@@ -49,7 +51,7 @@ end
 ---@return integer
 function rejects.emptied(batch)
   local count = 0
-  for _, action in ipairs(batch:values(3)) do
+  for _, action in ipairs(batch:values(ACTION.slot)) do
     count = count + (action == "emptied" and 1 or 0)
   end
   return count
@@ -59,7 +61,15 @@ end
 ---@param place string
 ---@param batch lm.Batch
 function rejects.add(session, place, batch)
-  session.database:run("INSERT INTO rejects VALUES (NULL, ?, ?)", place, batch:run(steps.encode()))
+  local first = 1
+  while first <= batch:size() do
+    -- Each bad cell repeats its row, so rejects can be many times as large as the rows that they came from.
+    local count = require("lm.core.reject").fitting(batch, first, settings.chunk_bytes // 4)
+    local chunk <close> = batch:copy()
+    chunk:slice(first, count)
+    session.database:run("INSERT INTO rejects VALUES (NULL, ?, ?)", place, chunk:run(steps.encode()))
+    first = first + count
+  end
 end
 
 ---@param session lm.Session
@@ -83,8 +93,8 @@ function rejects.read(session, place)
   end)
   flow:step(steps.decode())
   local order = {}
-  for slot = 1, 2 do
-    order[slot] = { slot = slot, folding = "rising", nulls_first = true }
+  for i, column in ipairs { FILE, LINE } do
+    order[i] = { slot = column.slot, folding = "rising", nulls_first = true }
   end
   return require "lm.top"(flow, order)
 end

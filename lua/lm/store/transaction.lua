@@ -58,10 +58,11 @@ end
 ---@param store lm.Store
 ---@return lm.Transaction
 local function on_file(store)
-  if not (store.idle[1] or system.writable(store.path) and system.writable(paths.folder(store:file()))) then
+  local idle = store:take_idle()
+  if not (idle or system.writable(store.path) and system.writable(paths.folder(store:file()))) then
     errors.raise(409, "%s cannot be changed, because it or its folder is read-only", store.name)
   end
-  local database = table.remove(store.idle) or sqlite.open(store.path, store.name, "write")
+  local database = idle or sqlite.open(store.path, store.name, "write")
   local self = setmetatable({ database = database }, Transaction)
   function self.commit()
     expect_alive(database)
