@@ -1,5 +1,6 @@
 #include "sql/scalars.h"
 
+#include "read/floats.h"
 #include "sql/strings.h"
 #include "sql/value.h"
 #include "value/text.h"
@@ -75,6 +76,19 @@ SCALAR(tile) {
   return NULL;
 }
 
+/* SQLite computes it in floats. */
+SCALAR(fraction) {
+  int64_t part = arguments[0].number - arguments[2].number,
+          whole = arguments[1].number - arguments[2].number;
+  char *to = lm_reserve(arena, LM_FLOAT_PRINT);
+  if (!to)
+    return lm_out_of_memory;
+  lm_cell spelled =
+      lm_text_until(to, lm_print_float(to, whole ? (double)part / (double)whole : 0, 0));
+  lm_commit(arena, to + spelled.size);
+  return read_decimal(arena, &spelled, out);
+}
+
 SCALAR(as_text) {
   *out = arguments[0];
   return NULL;
@@ -88,6 +102,7 @@ const lm_scalar_function lm_scalar_functions[] = {{"decimal", 1, LM_NUMERIC, rea
                                                   {"whole /", 2, LM_BIGINT, divide_whole},
                                                   {"whole %", 2, LM_BIGINT, whole_remainder},
                                                   {"whole abs", 1, LM_BIGINT, whole_magnitude},
+                                                  {"fraction", 3, LM_NUMERIC, fraction},
                                                   {"tile", 3, LM_BIGINT, tile},
                                                   {"text", 1, LM_TEXT, as_text},
                                                   {"joined", 2, LM_TEXT, lm_sql_joined},

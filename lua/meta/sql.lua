@@ -65,6 +65,7 @@ function sql.rounded_quotient(rounding, left, right, unspelled, places) end
 
 --- One of SQL's, with all its arguments; lm.sql.plan.scalars has their types. Those on bigints start with
 --- "whole ". "decimal" and "text" are casts. "tile" takes a row's number, and counts of rows and tiles.
+--- "fraction" divides two counts as floats, once it has taken the third from each.
 --- "joined" takes what a `join` aggregate gave, and how many of its first bytes to leave out.
 ---@alias lm.ScalarFunction string
 

@@ -79,6 +79,7 @@ describe("a plan's windows", function()
       ipairs(list_of [[sum(d) over (order by b); max(s) over (partition by b order by day desc);
       last_value(s) over (order by n rows between unbounded preceding and unbounded following);
       lead(s, 1000, 'z') over (order by d); lag(d, 1000) over (partition by b); ntile(10) over (order by at);
+      percent_rank() over (order by k desc); cume_dist() over (partition by b order by s);
       min(n || k) over (order by at rows between 30 preceding and 40 following);
       avg(d) over (order by k desc rows between 500 preceding and 200 preceding)]])
     do

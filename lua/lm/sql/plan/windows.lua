@@ -43,17 +43,13 @@ function Window:count(to)
   return known and self.stage:operand(typed.constant(known)).slot or self:summary("count", ONE, { to = to })
 end
 
---- Adds a float, as the decimal that stands for it.
----@param format string Its formula, with a %s for each slot.
----@param ... integer Slots of bigints.
+--- Adds the quotient of two counts, each less some rows.
+---@param part integer
+---@param whole integer
+---@param less integer
 ---@return integer slot
-function Window:fraction(format, ...)
-  local stage, names = self.stage, {}
-  for i, slot in ipairs { ... } do
-    names[i] = stage.plan.inputs:add({ sql = "", type = "bigint", reads = {} }).sql
-    stage.held[names[i]] = { slot = slot, type = "bigint" }
-  end
-  return stage:operand(typed.call("lm_decimal", "numeric", { sql = format:format(table.unpack(names)) })).slot
+function Window:fraction(part, whole, less)
+  return self.stage.flow:add(core.scalar("fraction", { part, whole, self.stage:operand(typed.constant(less)).slot }))
 end
 
 --- Each adds a slot.
@@ -66,11 +62,11 @@ end
 FUNCTIONS.row_number, FUNCTIONS.dense_rank = FUNCTIONS.rank, FUNCTIONS.rank
 
 function FUNCTIONS.percent_rank(window)
-  return window:fraction("(%s - 1.0) / max(%s - 1, 1)", window:rank "rank", window:count "partition")
+  return window:fraction(window:rank "rank", window:count "partition", 1)
 end
 
 function FUNCTIONS.cume_dist(window)
-  return window:fraction("1.0 * %s / %s", window:count "peers", window:count "partition")
+  return window:fraction(window:count "peers", window:count "partition", 0)
 end
 
 function FUNCTIONS.ntile(window, call)
