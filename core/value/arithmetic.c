@@ -211,10 +211,11 @@ static const char *divide_short(lm_arena *arena, lm_scaled a, lm_scaled b, lm_ce
   _Static_assert(LM_QUOTIENT_DIGITS == 2 * LIMB_DIGITS, "a quotient is two limbs");
   uint64_t rest = shift_left(&a), divisor = shift_left(&b);
   bool is_larger = rest >= divisor;
-  divisor *= is_larger ? 10 : 1;
+  divisor *= 1 + 9U * is_larger;
   uint64_t high = next_limb(&rest, divisor), low = next_limb(&rest, divisor);
-  /* The divisor is below a limb, so `low` cannot be all nines, and nothing carries out of it. */
-  low += rest > divisor - rest || (rest == divisor - rest && low & 1);
+  /* Half to even. The divisor is below a limb, so `low` cannot be all nines, and nothing carries
+   * out of it. */
+  low += rest + (low & 1) > divisor - rest;
   char room[8 + LM_QUOTIENT_DIGITS], *digits = room + 8;
   put_limb(digits + LM_QUOTIENT_DIGITS, low);
   put_limb(digits + LIMB_DIGITS, high);
