@@ -7,7 +7,8 @@
 
 /* group(key, { { slot, aggregation, label }, ... }, limit) -> step */
 static int new_group(lua_State *L) {
-  static const char *const aggregations[] = {"sum", "count", "min", "max", "list", "join", NULL};
+  static const char *const aggregations[] = {"sum", "count", "min",  "max",
+                                             "any", "list",  "join", NULL};
   lua_settop(L, 3);
   lm_group *group = lm_push_step(L, sizeof *group, lm_group_run);
   lm_grouping *grouping = &group->grouping;

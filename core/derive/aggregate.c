@@ -92,6 +92,16 @@ static const char *take_counts(intake in) {
   return NULL;
 }
 
+static const char *take_any(intake in) {
+  const char *reason = NULL;
+  for (size_t row = 0; row < in.rows && !reason; row++) {
+    lm_cell *kept = &in.groups[row][in.place].cell;
+    if (!kept->size && in.cells[row].size)
+      reason = lm_keep(in.keeper, in.type, in.cells[row], kept);
+  }
+  return reason;
+}
+
 static const char *contend(intake in, lm_partial *best, lm_cell cell, uint64_t lead, bool largest) {
   if (!cell.size || (best->cell.size && lead == best->lead &&
                      (lm_same(in.type, cell, best->cell) ||
@@ -171,6 +181,8 @@ const char *lm_partials_take(lm_aggregation aggregation, lm_partial *const *grou
     return in.type == LM_BIGINT ? lm_out_of_memory : take_long_decimals(in);
   case LM_AGGREGATE_COUNT:
     return take_counts(in);
+  case LM_AGGREGATE_ANY:
+    return take_any(in);
   case LM_AGGREGATE_LIST:
     return take_lists(in);
   case LM_AGGREGATE_JOIN:

@@ -13,6 +13,7 @@ typedef enum {
   LM_AGGREGATE_COUNT, /* Adds up bigints that count rows. Never null. */
   LM_AGGREGATE_MIN,
   LM_AGGREGATE_MAX,
+  LM_AGGREGATE_ANY,  /* For a column whose values in a group are all the same. */
   LM_AGGREGATE_LIST, /* A list of the values. The rows must come in one batch, in key order. */
   LM_AGGREGATE_JOIN, /* The bytes of the values, in order. The rows must come in one batch. */
 } lm_aggregation;

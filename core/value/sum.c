@@ -40,16 +40,46 @@ const char *lm_sum_add_scaled(lm_sum *sum, lm_arena *arena, lm_scaled number) {
   return reason ? reason : add_large(sum, arena, cell);
 }
 
+/* A long fraction is cut after COARSE places, and the FINE ones after those are added up apart.
+ * That has room for 10^10 of them. */
+enum { COARSE = 16, FINE = 28 };
+
+static lm_wide value_of(lm_wide before, const char *digits, size_t count) {
+  for (size_t part; count; digits += part, count -= part) {
+    part = lm_min(count, 8);
+    before = before * lm_powers[part] + lm_digits_value(digits, part);
+  }
+  return before;
+}
+
+static const char *add_long(lm_sum *sum, lm_arena *arena, lm_cell decimal) {
+  lm_cell size = lm_decimal_abs(decimal);
+  size_t whole = lm_whole_digits(size), cut = whole + 1 + COARSE;
+  if (whole > LM_WORD_DIGITS || size.size > cut + FINE)
+    return add_large(sum, arena, decimal);
+  int sign = size.size < decimal.size ? -1 : 1;
+  size_t rest = size.size - cut;
+  sum->fine += sign * value_of(0, size.text + cut, rest) * lm_wide_power((int)(FINE - rest));
+  lm_wide coarse = value_of(value_of(0, size.text, whole), size.text + whole + 1, COARSE);
+  return lm_sum_add_scaled(sum, arena, (lm_scaled){sign * coarse, COARSE});
+}
+
 const char *lm_sum_add(lm_sum *sum, lm_arena *arena, lm_type type, lm_cell cell) {
   lm_scaled number = {0};
   if (type == LM_BIGINT)
     number.units = cell.number;
   else if (!lm_scaled_read(cell, &number))
-    return add_large(sum, arena, cell);
+    return add_long(sum, arena, cell);
   return add_short(&sum->small, number) ? NULL : lm_sum_add_scaled(sum, arena, number);
 }
 
 const char *lm_sum_total(const lm_sum *sum, lm_arena *arena, lm_cell *out) {
   const char *reason = lm_scaled_spell(arena, sum->small, out);
+  if (sum->fine && !reason) {
+    lm_decimal_room room;
+    lm_cell fine;
+    reason = lm_scaled_spell(lm_decimal_arena(&room), (lm_scaled){sum->fine, COARSE + FINE}, &fine);
+    reason = reason ? reason : lm_decimal_add(arena, fine, *out, out);
+  }
   return reason || !sum->large ? reason : lm_decimal_add(arena, large_part(sum), *out, out);
 }

@@ -7,7 +7,8 @@
 /* All zeros is 0. It must be aligned as lm_alloc aligns, and needs no release. */
 typedef struct {
   lm_scaled small;
-  char *large; /* What outgrew `small`, as a decimal with a NUL after it; or NULL. */
+  lm_wide fine; /* The last places of long fractions, such as quotients. */
+  char *large;  /* What outgrew `small`, as a decimal with a NUL after it; or NULL. */
 } lm_sum;
 
 /* Adds a cell of LM_BIGINT or LM_NUMERIC that is not null. A sum that outgrows 128 bits takes room

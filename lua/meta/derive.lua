@@ -1,6 +1,6 @@
 ---@meta lm.core.derive
 
----@alias lm.Aggregation "sum"|"count"|"min"|"max"|"list"|"join"
+---@alias lm.Aggregation "sum"|"count"|"min"|"max"|"any"|"list"|"join"
 
 --- `sum` takes decimals, and `count` adds up bigints. `list` needs rows in key order. `join` strings
 --- bytes together, and takes no limit.

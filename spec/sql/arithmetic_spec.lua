@@ -36,7 +36,7 @@ describe("decimals in a plan", function()
   end
 
   -- Around these lengths a column stops fitting whole numbers. Batches of two take the portable reader.
-  for seed, size in ipairs { { 5, 2 }, { 9, 6 }, { 15, 0 }, { 0, 14 }, { 8, 9 }, { 20, 20 } } do
+  for seed, size in ipairs { { 5, 2 }, { 9, 6 }, { 15, 0 }, { 0, 14 }, { 8, 9 }, { 20, 20 }, { 19, 46 } } do
     for _, chunk_rows in ipairs { 2, 40 } do
       it(("of %d.%d digits, %d at a time, are SQLite's"):format(size[1], size[2], chunk_rows), function()
         local _ <close> = hubs.tuned { chunk_rows = chunk_rows }
@@ -45,6 +45,11 @@ describe("decimals in a plan", function()
         for _, query in ipairs(QUERIES) do
           plans.check(hub, query, true)
         end
+        local total = lm.decimal "0"
+        for row in hub:rows "t" do
+          total = total + (row.a or 0)
+        end
+        assert.equal(total, hub:sql("select sum(a) as s from t_t")[1].s)
       end)
     end
   end

@@ -34,7 +34,7 @@ end
 ---@return lm.Finisher
 local function want_key(plan, aggregates, column)
   local label = plan:label("one " .. column.name)
-  local least = want(aggregates, "min", column, label)
+  local least = want(aggregates, column.type == "text" and "min" or "any", column, label)
   local most = column.type == "text" and not plan.declaration.fold and want(aggregates, "max", column, label)
   return function(groups)
     if most then

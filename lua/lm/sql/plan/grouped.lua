@@ -121,7 +121,7 @@ local function want_distinct(stage, by, inputs, others, finishes)
     local value = call.filter and typed.only_where(call.filter, call.arguments[1]) or call.arguments[1]
     local held = stage:operand(value)
     if not by_slot[held.slot] then
-      by_slot[held.slot] = aggregates.of("min", held.slot, held.type)
+      by_slot[held.slot] = aggregates.of("any", held.slot, held.type)
       distinct[#distinct + 1] = by_slot[held.slot]
     end
     read[i], in_order = by_slot[held.slot], in_order or Inputs.concatenates(call)
@@ -148,7 +148,7 @@ return function(stage, values, inputs)
   for i, value in ipairs(values) do
     values[i] = stage:with_null_for_empty(value)
     local held = stage:operand(values[i])
-    by[i], declared[i] = aggregates.of("min", held.slot, held.type), held.declared_in
+    by[i], declared[i] = aggregates.of("any", held.slot, held.type), held.declared_in
   end
   for _, input in ipairs(inputs) do
     local call = input.aggregate --[[@as lm.SqlCall]]
