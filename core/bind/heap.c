@@ -107,15 +107,17 @@ static int sorted_block(lua_State *L) {
   return 1;
 }
 
-/* new(types, sources) -> heap */
+/* new(types, sources, echo?) -> heap */
 static int new_heap(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"pack", heap_pack}, {"add", heap_add},     {"size", heap_size}, {"sort", heap_sort},
       {"like", heap_like}, {"adopt", heap_adopt}, {NULL, NULL}};
+  size_t echo = lua_isnoneornil(L, 3) ? LM_NO_SLOT : lm_check_slot(L, 3, NULL);
   lua_settop(L, 2);
   void **owner = lm_push_owner(L, LM_HEAP_CLASS, methods);
   lm_heap *heap = *owner = lm_check_memory(L, lm_heap_new());
   lm_arena *arena = &heap->shared.arena;
+  heap->echo = echo;
   heap->width = (size_t)luaL_len(L, 1);
   heap->source_count = (size_t)luaL_len(L, 2);
   heap->types = lm_check_memory(L, lm_alloc(arena, heap->width, sizeof *heap->types));

@@ -21,9 +21,16 @@ static int fill(lua_State *L) {
   return 0;
 }
 
+/* unfinished:forget(forgets) */
+static int forget(lua_State *L) {
+  lm_unfinished_forget(lm_check_object(L, 1, UNFINISHED), lua_toboolean(L, 2));
+  return 0;
+}
+
 /* open(path, name) -> unfinished */
 static int open_unfinished(lua_State *L) {
-  static const luaL_Reg methods[] = {{"fill", fill}, {"place", place}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"fill", fill}, {"forget", forget}, {"place", place}, {NULL, NULL}};
   const char *path = luaL_checkstring(L, 1), *name = luaL_checkstring(L, 2);
   lm_unfinished **owner = (lm_unfinished **)lm_push_owner(L, UNFINISHED, methods);
   lm_error err;

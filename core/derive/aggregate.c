@@ -118,7 +118,9 @@ static inline const char *take_extremes_of(intake in, lm_type type, bool largest
     lm_partial *best = in.groups[row] + in.place;
     lm_cell cell = in.cells[row];
     uint64_t lead = (lm_rough_order(type, cell) ^ flip) & -(uint64_t)(cell.size != 0);
-    if (lead >= best->lead)
+    bool is_whole = type != LM_NUMERIC && cell.size <= sizeof lead;
+    bool repeats = is_whole & (lead == best->lead) & (cell.size == best->cell.size);
+    if ((lead >= best->lead) & !repeats)
       reason = contend(in, best, cell, lead, largest);
   }
   return reason;

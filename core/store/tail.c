@@ -13,6 +13,10 @@ enum { WINDOW = 256 << 10, SEND = 16 * WINDOW, CLAIM = 4 * SEND };
 /* SQLite writes some pages late, so a window is sent only when this many others have been begun. */
 enum { LAG = 3, WINDOWS = 12 };
 
+/* Tables of up to this size cost little in the cache, and are soon read again by a report or a
+ * query. */
+enum { REMEMBERED = 128 << 20 };
+
 /* Holds bytes at their offset modulo WINDOW, until a job has written them. */
 typedef struct {
   lm_job job;
@@ -29,6 +33,8 @@ struct lm_tail {
   sqlite3_file *file;
   size_t start, end; /* The file is written or sent up to `start`, and these bytes follow. */
   int failure;       /* The first. It stays, since the bytes are lost. */
+  bool forgets;
+  size_t read; /* Bytes, while it forgets. */
   window windows[WINDOWS];
 };
 
@@ -119,8 +125,24 @@ static int write_page(sqlite3_file *file, const void *bytes, int size, sqlite3_i
   return verdict(tail);
 }
 
+void lm_tail_forget(lm_tail *tail, bool forgets) {
+  tail->forgets = forgets;
+  tail->read = 0;
+}
+
+/* A table lies in one stretch of a new file, and is read from start to end. */
+static void forget_behind(lm_tail *tail, size_t offset, size_t size) {
+  tail->read += size;
+  size_t end = offset / SEND * SEND, start = end - lm_min(end, (size_t)2 * SEND);
+  if (tail->read > REMEMBERED && tail->read % SEND < size && start < end)
+    (void)posix_fadvise(tail->windows->descriptor, (off_t)start, (off_t)(end - start),
+                        POSIX_FADV_DONTNEED);
+}
+
 static int read_page(sqlite3_file *file, void *bytes, int size, sqlite3_int64 offset) {
   lm_tail *tail = tail_of(file);
+  if (tail->forgets)
+    forget_behind(tail, (size_t)offset, (size_t)size);
   int failure = settle(tail, (size_t)offset, (size_t)(offset + size));
   return failure ? failure : tail->plain->xRead(file, bytes, size, offset);
 }

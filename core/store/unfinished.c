@@ -80,6 +80,11 @@ lm_status lm_unfinished_fill(lm_unfinished *store, lm_database *database, lm_err
   return store->tail ? LM_OK : lm_no_memory(err);
 }
 
+void lm_unfinished_forget(lm_unfinished *store, bool forgets) {
+  if (store->tail)
+    lm_tail_forget(store->tail, forgets);
+}
+
 lm_status lm_unfinished_place(lm_unfinished *store, const char *target, lm_error *err) {
   lm_release(store->tail);
   store->tail = NULL;

@@ -22,4 +22,7 @@ LM_MUST_CHECK lm_status lm_unfinished_fill(lm_unfinished *store, lm_database *da
 LM_MUST_CHECK lm_status lm_unfinished_place(lm_unfinished *store, const char *target,
                                             lm_error *err);
 
+/* As lm_tail_forget, for the connection that fills it. */
+void lm_unfinished_forget(lm_unfinished *store, bool forgets);
+
 #endif

@@ -35,6 +35,7 @@ lm_heap *lm_heap_like(lm_heap *model) {
     heap->source_count = model->source_count;
     heap->types = model->types;
     heap->sources = model->sources;
+    heap->echo = model->echo;
   }
   return heap;
 }
@@ -156,10 +157,18 @@ typedef struct {
   uint32_t row, source;
 } cursor;
 
-/* Reads the records' keys, and returns their cursors by source; `ends` says where each source's
- * end. */
+static const char *read_echo(const char *at, lm_cell key, lm_cell *cell) {
+  uint32_t twice;
+  at = lm_get_varint(at, &twice);
+  size_t size = twice / 2;
+  *cell = lm_text(twice & 1 ? key.text + key.size - size : at, size);
+  return twice & 1 ? at : at + size;
+}
+
+/* Reads the records' keys and echoes, and returns their cursors by source; `ends` says where each
+ * source's end. */
 static cursor *open_records(const lm_heap *heap, const lm_record *records, lm_batch *batch,
-                            lm_cell *keys, size_t *ends) {
+                            lm_cell *keys, lm_cell *echoes, size_t *ends) {
   size_t rows = batch->rows, count = 0;
   cursor *met =
       lm_alloc(lm_batch_arena(batch), rows, (heap->source_count > 1 ? 2 : 1) * sizeof *met);
@@ -170,7 +179,7 @@ static cursor *open_records(const lm_heap *heap, const lm_record *records, lm_ba
       uint32_t source;
       key = lm_record_key(records[row]);
       const char *at = lm_get_varint(key.text + key.size, &source);
-      met[count++] = (cursor){at, row, source};
+      met[count++] = (cursor){echoes ? read_echo(at, key, &echoes[row]) : at, row, source};
       ends[source]++;
     }
     if (keys)
@@ -199,19 +208,23 @@ lm_status lm_heap_unpack(lm_heap *heap, const lm_record *records, bool keyed, lm
   lm_cell *sources = keys ? lm_batch_add(batch, LM_BIGINT) : NULL;
   lm_cell **columns = lm_alloc(lm_batch_arena(batch), heap->width, sizeof(lm_cell *));
   size_t *ends = lm_alloc_zeros(lm_batch_arena(batch), heap->source_count, sizeof *ends);
-  cursor *cursors = ends ? open_records(heap, records, batch, keys, ends) : NULL;
-  if (!columns || !cursors || (keyed && !sources))
+  if (!columns || !ends || (keyed && !sources))
     return lm_no_memory(err);
   for (size_t i = 0; i < heap->width; i++) {
     if (!(columns[i] = lm_batch_add(batch, heap->types[i])))
       return lm_no_memory(err);
     memset(columns[i], 0, batch->rows * sizeof(lm_cell));
   }
+  lm_cell *echoes = heap->echo < heap->width ? columns[heap->echo] : NULL;
+  cursor *cursors = open_records(heap, records, batch, keys, echoes, ends);
+  if (!cursors)
+    return lm_no_memory(err);
   for (size_t source = 0, start = 0; source < heap->source_count; start = ends[source++]) {
     lm_slots filled = heap->sources[source];
     for (size_t i = 0; i < filled.count; i++)
-      read_cells(cursors + start, cursors + ends[source], lm_is_fixed(heap->types[filled.at[i]]),
-                 columns[filled.at[i]]);
+      if (filled.at[i] != heap->echo)
+        read_cells(cursors + start, cursors + ends[source], lm_is_fixed(heap->types[filled.at[i]]),
+                   columns[filled.at[i]]);
     for (size_t i = start; keyed && i < ends[source]; i++)
       sources[cursors[i].row] = lm_number((int64_t)source + 1);
   }

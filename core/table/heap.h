@@ -22,6 +22,10 @@ struct lm_heap {
   size_t width, source_count;
   lm_type *types;
   lm_slots *sources; /* The columns that each source fills. */
+  /* A column of text whose cells often are the end of their keys, or LM_NO_SLOT. Every source fills
+   * it. Its cell comes first in a record: twice its size as a varint, plus one if the key has its
+   * bytes, else those. */
+  size_t echo;
 
   lm_record *records; /* In the order added. */
   size_t count, capacity;

@@ -18,7 +18,7 @@ static void close_packed(void *object) {
 
 /* A batch's rows, as the heap's columns. */
 typedef struct {
-  const lm_cell *keys;
+  const lm_cell *keys, *echoes; /* The latter, if any, are not among the columns. */
   lm_column *columns;
   size_t width, count;
   size_t *sizes; /* Of each row's cells. */
@@ -31,7 +31,7 @@ static void measure(const lm_cell *cells, const unpacked *all) {
 
 /* The most that a row's record takes. */
 static size_t room_for(const unpacked *all, size_t row) {
-  return sizeof(uint32_t) + (all->width + 2) * LM_VARINT_MAX + all->sizes[row];
+  return sizeof(uint32_t) + (all->width + 3) * LM_VARINT_MAX + all->sizes[row];
 }
 
 /* Pieces grow with the heaps, so that those which are partly filled take little beside them. */
@@ -44,6 +44,14 @@ static lm_idler *new_piece(size_t least) {
   return NULL;
 }
 
+static char *put_echo(char *to, lm_cell key, lm_cell cell) {
+  lm_cell end =
+      lm_text_until(key.text + key.size - lm_min(cell.size, key.size), key.text + key.size);
+  if (cell.size && lm_same_text(cell, end))
+    return lm_put_varint(to, (uint32_t)(2 * cell.size + 1));
+  return lm_copy(lm_put_varint(to, (uint32_t)(2 * cell.size)), lm_readable(cell), cell.size);
+}
+
 /* Packs rows from packed->count on, for as long as `memory` has room. */
 static void fill(lm_arena *memory, const unpacked *all, uint32_t source, lm_packed *packed) {
   const lm_column *columns = all->columns;
@@ -52,6 +60,8 @@ static void fill(lm_arena *memory, const unpacked *all, uint32_t source, lm_pack
   for (; row < all->count && room_for(all, row) < (size_t)(memory->end - to); row++) {
     char *start = to;
     to = lm_put_varint(lm_put_item(to + sizeof(uint32_t), false, all->keys[row]), source);
+    if (all->echoes)
+      to = put_echo(to, all->keys[row], all->echoes[row]);
     for (size_t i = 0; i < width; i++)
       to = lm_put_item(to, lm_is_fixed(columns[i].type), columns[i].cells[row]);
     lm_store32(start, (uint32_t)(to - start));
@@ -91,16 +101,19 @@ static lm_status pack_rows(lm_pack *pack, const unpacked *all, lm_packed *packed
 static bool find_rows(const lm_pack *pack, lm_batch *batch, unpacked *all) {
   const lm_heap *heap = pack->step.uses;
   lm_arena *arena = lm_batch_arena(batch);
-  *all =
-      (unpacked){batch->columns[pack->key].cells, .width = pack->slots.count, .count = batch->rows};
-  all->columns = lm_alloc(arena, all->width, sizeof *all->columns);
+  *all = (unpacked){batch->columns[pack->key].cells, .count = batch->rows};
+  all->columns = lm_alloc(arena, pack->slots.count, sizeof *all->columns);
   if (!all->columns || !(all->sizes = lm_alloc_zeros(arena, all->count, sizeof *all->sizes)))
     return false;
   measure(all->keys, all);
-  for (size_t i = 0; i < all->width; i++) {
-    all->columns[i] = (lm_column){heap->types[heap->sources[pack->source].at[i]],
-                                  batch->columns[pack->slots.at[i]].cells};
-    measure(all->columns[i].cells, all);
+  for (size_t i = 0; i < pack->slots.count; i++) {
+    size_t column = heap->sources[pack->source].at[i];
+    const lm_cell *cells = batch->columns[pack->slots.at[i]].cells;
+    measure(cells, all);
+    if (column == heap->echo)
+      all->echoes = cells;
+    else
+      all->columns[all->width++] = (lm_column){heap->types[column], cells};
   }
   return true;
 }

@@ -19,13 +19,14 @@ local sort = {}
 --- An empty heap for the sources' rows.
 ---@param types lm.Type[]
 ---@param sources lm.SortSource[]
+---@param echo? integer
 ---@return lm.Heap
-local function heap_for(types, sources)
+local function heap_for(types, sources, echo)
   local filled = {}
   for i, source in ipairs(sources) do
     filled[i] = source.columns
   end
-  return heaps.new(types, filled)
+  return heaps.new(types, filled, echo)
 end
 
 --- Reads the sources, and gives `take` each batch with its rows packed.
@@ -62,9 +63,10 @@ end
 ---@param name string
 ---@param types lm.Type[]
 ---@param sources lm.SortSource[]
+---@param echo? integer A column of text from which all sources made the end of their keys. It then takes no room.
 ---@return lm.Flow
-function sort.merge(name, types, sources)
-  local model <close> = heap_for(types, sources)
+function sort.merge(name, types, sources, echo)
+  local model <close> = heap_for(types, sources, echo)
   local sorting = Sorting.new(model, settings.chunk_rows * math.min(#sources, 2))
   local flow = Flow.new(name, {}, function()
     return sorting:next()

@@ -50,8 +50,9 @@ local heaps = {}
 
 ---@param types lm.Type[]
 ---@param sources integer[][] The columns that each source fills.
+---@param echo? integer A column of text that all fill, and whose cells often are the end of their keys.
 ---@return lm.Heap
-function heaps.new(types, sources) end
+function heaps.new(types, sources, echo) end
 
 --- Fills a sorter's batch with its rows in key order: the key, the source's number, the columns.
 ---@return lm.Step

@@ -11,6 +11,10 @@ function File:place(target) end
 ---@param database lm.Database
 function File:fill(database) end
 
+--- Whether large tables are to leave the system's cache as that connection reads them.
+---@param forgets boolean
+function File:forget(forgets) end
+
 --- Removes the file, unless it was placed.
 function File:close() end
 

@@ -26,6 +26,7 @@ return function(job)
   end
   local resolution = job.declaration.resolution and require "lm.resolve.compute"(job, plan)
   local loaded <close> = lookups.load(plan, read)
+  local _once <close> = job:read_once()
   local fused <close> = fusion.fuse(plan, read, resolution)
   local flow <close> = lookups.add(plan, fused, read, loaded)
   decided.overrule_lookups(plan, flow)

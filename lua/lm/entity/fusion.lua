@@ -99,9 +99,12 @@ end
 ---@param resolution? lm.Resolution Gives each row its key, which is the entity's first column.
 ---@return lm.Flow
 function fusion.fuse(plan, read, resolution)
-  local types, sources, source_names = { "bytes" }, {}, {}
+  local types, sources, source_names, echo = { "bytes" }, {}, {}, nil
   for i, column in ipairs(plan.columns) do
     types[1 + i] = column.type
+    if column == plan.key[#plan.key] and column.type == "text" then
+      echo = 1 + i
+    end
   end
   for i, source in ipairs(plan.sources) do
     local flow = read(source.table, { columns = map.columns(source.mapped), hidden = { "id" } })
@@ -119,7 +122,7 @@ function fusion.fuse(plan, read, resolution)
     sources[i], source_names[i] = { flow = flow, key = key, slots = slots, columns = columns }, source.table.name
   end
 
-  local flow = sort.merge(plan.declaration.name, types, sources)
+  local flow = sort.merge(plan.declaration.name, types, sources, echo)
   add_step(plan, flow, source_names)
   return flow
 end

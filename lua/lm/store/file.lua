@@ -17,6 +17,7 @@ local BRIEF_LOG_BYTES, MOST_LINKS = 1 << 20, 40
 ---@field database lm.Database
 ---@field store lm.Store
 ---@field readers table<fun(), integer> What reads each segment through this connection; see segments.touch.
+---@field unfinished? lm.Unfinished If it is the first to write the store.
 ---@field close fun(self: lm.Session)
 
 ---@class lm.Store
@@ -194,6 +195,7 @@ function Store:write(work)
     end,
   })
   self.writer = shared or session_on(self, open.database)
+  self.writer.unfinished = self.writer.unfinished or open.unfinished
   local result = work(self.writer)
   -- A user's function may have caught the error that Ctrl-C raised, and gone on.
   if signals.interrupted() then

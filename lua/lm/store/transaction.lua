@@ -13,6 +13,7 @@ local transaction = {}
 ---@field commit fun(self: lm.Transaction)
 ---@field close fun(self: lm.Transaction)
 ---@field done? boolean
+---@field unfinished? lm.Unfinished Of a store that is being made.
 local Transaction = {
   __close = function(self)
     self:close()
@@ -96,7 +97,7 @@ end
 ---@return lm.Unfinished
 local function on_new_file(store)
   local unfinished = require("lm.store.unfinished").open(store:file(), store.name)
-  local self = setmetatable({}, Transaction)
+  local self = setmetatable({ unfinished = unfinished }, Transaction)
   function self.commit()
     expect_alive(self.database)
     self.database:execute "COMMIT"

@@ -38,6 +38,17 @@ function Unfinished:fill()
   return self.database
 end
 
+--- Says that what is read from now on will not be read again soon, until the result is closed.
+---@return table
+function Unfinished:read_once()
+  self.file:forget(true)
+  return setmetatable({}, {
+    __close = function()
+      self.file:forget(false)
+    end,
+  })
+end
+
 --- Makes it the store at its path.
 function Unfinished:place()
   self.database:execute "PRAGMA journal_mode = WAL"
