@@ -2,6 +2,7 @@
 
 #include "sql/connection.h"
 #include "sql/module.h"
+#include "sql/sliding.h"
 #include "sql/value.h"
 
 enum { BATCH_BYTES = 1 << 20 };
@@ -82,7 +83,7 @@ lm_status lm_engine_open(lm_database *store, double seconds, lm_engine **out, lm
   sqlite3 *handle = engine->connection->handle;
   sqlite3_progress_handler(handle, LM_STEPS_BETWEEN_CHECKS, on_progress, engine);
   if (sqlite3_set_authorizer(handle, authorize, engine) ||
-      lm_recall_add_functions(handle, &engine->recall) ||
+      lm_recall_add_functions(handle, &engine->recall) || lm_sliding_add_functions(handle) ||
       sqlite3_create_function(handle, "lm_mark", -1, SQLITE_UTF8, engine->source, mark, NULL, NULL))
     return failure(engine, err);
   return LM_OK;

@@ -181,6 +181,32 @@ static int compare_moments(void *zone, int a_size, const void *a_text, int b_siz
   return (x > y) - (x < y);
 }
 
+static long double number_of(sqlite3_value *value) {
+  return sqlite3_value_type(value) == SQLITE_INTEGER ? (long double)sqlite3_value_int64(value)
+                                                     : sqlite3_value_double(value);
+}
+
+/* Reading a blob as text would make it text. */
+static lm_cell bytes_of(sqlite3_value *value) {
+  if (sqlite3_value_type(value) == SQLITE_TEXT)
+    return lm_sql_text(value);
+  const char *bytes = sqlite3_value_blob(value);
+  return bytes ? lm_text(bytes, (size_t)sqlite3_value_bytes(value)) : lm_text("", 0);
+}
+
+int lm_sql_compare(lm_type type, sqlite3_value *a, sqlite3_value *b) {
+  /* SQLite numbers its types in the order that their values have. */
+  int a_kind = sqlite3_value_type(a), b_kind = sqlite3_value_type(b);
+  if (a_kind < SQLITE_TEXT && b_kind < SQLITE_TEXT)
+    return (number_of(a) > number_of(b)) - (number_of(a) < number_of(b));
+  if (a_kind != b_kind)
+    return a_kind - b_kind;
+  lm_cell x = bytes_of(a), y = bytes_of(b);
+  return type == LM_NUMERIC ? compare_decimals(NULL, (int)x.size, x.text, (int)y.size, y.text)
+         : type == LM_TIME  ? compare_moments(NULL, (int)x.size, x.text, (int)y.size, y.text)
+                            : compare_text(x, y);
+}
+
 void lm_sql_declare(sqlite3_str *sql, lm_type type, const char *zone) {
   static const char *const declared[LM_TYPE_COUNT] = {
       [LM_NUMERIC] = ("DECIMAL TEXT COLLATE " LM_DECIMAL_COLLATION),

@@ -33,6 +33,9 @@ lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out);
 /* Makes a cell the result of a function or a column. */
 void lm_sql_result(sqlite3_context *context, lm_type type, lm_cell cell);
 
+/* Orders two values that are not null as SQLite does with the collation of a type. */
+int lm_sql_compare(lm_type type, sqlite3_value *a, sqlite3_value *b);
+
 /* Appends the type and the collation with which a table declares a column. "" is no zone. */
 void lm_sql_declare(sqlite3_str *sql, lm_type type, const char *zone);
 

@@ -129,6 +129,24 @@ describe("a plan's windows", function()
     end
   end)
 
+  it("agree with SQLite on the extremes of a wide frame that slides", function()
+    for _, value in ipairs(list_of "k * 7919 % 1009; k * 7919 % 1009 / 8.0 - 50; s || k; at; day; b") do
+      local query = "select min(%s) over w, max(%s) over w from many window w as (order by k rows 1500 preceding)"
+      check(query:format(value, value), true)
+    end
+  end)
+
+  it("are not needed for those to be right, with a RANGE or a COLLATE", function()
+    local function answer(value, bounds)
+      local query = "select max(%s) over (order by k %s) m from many where k < 1500"
+      return assert(plans.answer(hub, query:format(value, bounds), true, true))
+    end
+    local text = "printf('%040d', k * 7919 % 1009)"
+    local expected = answer(text, "rows 300 preceding")
+    assert.equal(expected, answer(text, "range 300 preceding"))
+    assert.equal(expected, answer(text .. " collate nocase", "rows 300 preceding"))
+  end)
+
   it("are made for groups, subqueries and named windows", function()
     for _, query in
       ipairs(
@@ -136,6 +154,7 @@ describe("a plan's windows", function()
         group by s order by 1;
       select k, sum(d) over w, count(*) over W, avg(n) over (partition by b) from e window w as (partition by s)
         order by max(n) over w, k;
+      select k, sum(n) over rows from e window rows as (order by n) order by k;
       select k, rank() over v, lead(d) over (w order by k) from e window w as (partition by b), v as (w order by n)
         order by k;
       select k, sum(n) over w from e window w as (order by k)

@@ -119,7 +119,7 @@ function expression.window(group, scope)
   end
   local frame = tokens:take_all()
   if frame:upper():find "%f[%a]RANGE .*%d" and not (order[1] and order[1].value.type == "bigint") then
-    errors.raise(400, "sql: a RANGE with a distance needs ORDER BY a bigint in its own window; use ROWS, or a cast")
+    errors.raise(400, "sql: a RANGE with a distance needs ORDER BY a bigint; use ROWS, or a cast")
   end
   return ("(%s %s)"):format(sql, frame), { partition = partition, order = order, frame = frame, is_based = is_based }
 end
@@ -144,14 +144,10 @@ local function read_call(name, tokens, scope)
     call.after = (" FILTER (WHERE %s)"):format(call.filter.sql)
   end
   if tokens:peek(1).kind and tokens:peek(1).kind ~= "symbol" and tokens:take "OVER" then
-    local window = tokens:next()
-    local sql, group = window.text, window.kind == "group" and window or nil
-    if scope.translation.inputs then
-      sql, call.window = expression.window(written_out(group or { window }, scope.windows or {}), scope)
-    elseif group then
-      sql, call.window = expression.window(group, scope)
-    end
-    call.after = call.after .. " OVER " .. sql
+    local window, named = tokens:next(), scope.windows or {}
+    local group = window.kind == "group" and written_out(window, named) or named[window.value:lower()] or { window }
+    local sql, terms = expression.window(group, scope)
+    call.after, call.window, call.may_collate = call.after .. " OVER " .. sql, terms, scope.translation.collates
   end
   local inputs = scope.translation.inputs
   return inputs and inputs:call(call, scope) or functions.call(call)

@@ -12,6 +12,7 @@ local functions = {}
 ---@field after string Its FILTER and OVER.
 ---@field filter? lm.Typed
 ---@field window? lm.SqlWindow
+---@field may_collate? boolean It has a window, and the query has named a collation so far.
 
 local BIGINT = Tokens.set [[count length instr unicode random row_number rank dense_rank ntile unixepoch
   json_array_length json_valid changes total_changes last_insert_rowid lm_compare lm_bigint lm_mark]]
@@ -58,15 +59,20 @@ local function choosing(...)
   end
 end
 
+--- SQLite's own min and max cannot be trusted over a frame that rows leave: see core/sql/sliding.h. With an
+--- EXCLUDE they read each row's frame anew, which is right but slow.
 ---@param call lm.SqlCall
 ---@return lm.Typed
 local function extreme(call)
-  local common = typed.unify(call.arguments)
-  if call.filter and call.after:find " OVER " then
-    -- Over a frame that slides, SQLite 3.40 overlooks the FILTER of these two.
-    call.arguments[1] = typed.only_where(call.filter, call.arguments[1])
-  end
+  local common, frame = typed.unify(call.arguments), call.window and call.window.frame:upper() or ""
+  local slides = frame ~= "" and not (frame:find "UNBOUNDED PRECEDING" or frame:find "EXCLUDE")
   call.arguments[1] = typed.ordered(call.arguments[1], common)
+  if slides and call.may_collate then
+    call.after = call.after:sub(1, -2) .. " EXCLUDE NO OTHERS)"
+  elseif slides then
+    call.arguments[2] = typed.constant(common.type or "text")
+    return spell(call, common, "lm_sliding_" .. call.name)
+  end
   return spell(call, common)
 end
 
