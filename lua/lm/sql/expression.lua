@@ -329,6 +329,7 @@ local function read_operation(left, tokens, scope, first)
     local test = compare.binary(operator, left, right)
     local by_side = test.sides
       and { table.move(reads, first, middle, 1, {}), table.move(reads, middle + 1, #reads, 1, {}) }
+    test.sources = by_side and { left.name and by_side[1][1] or {}, right.name and by_side[2][1] or {} }
     test.lookups = by_side and lookup.of(test.sides, by_side, scope) or nil
     return test
   elseif level == LEVELS["+"] or level == LEVELS["*"] then

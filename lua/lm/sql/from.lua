@@ -111,17 +111,47 @@ local function merge(scope, join, first, last, names)
   return tests
 end
 
+--- The ON of an inner join that a RIGHT or FULL one may follow. If a part of it is constant and false, SQLite 3.40
+--- gives no rows at all. It takes no subquery for a constant, so each part gets one, but for those that find rows.
+---@param condition lm.Typed
+---@param scope lm.Scope
+---@return string
+local function never_constant(condition, scope)
+  local name, left, right = table.unpack(condition.operation or {})
+  if name == "AND" then
+    return never_constant(left, scope) .. " AND " .. never_constant(right, scope)
+  end
+  for _, read in ipairs(condition.sources or {}) do
+    for _, source in ipairs(scope.sources) do
+      if read == source then
+        return "(" .. condition.sql .. ")"
+      end
+    end
+  end
+  return ("CASE WHEN (SELECT 1) THEN %s END"):format(condition.sql)
+end
+
 ---@param tokens lm.Tokens The whole clause.
 ---@param scope lm.Scope
 ---@return lm.FromPart[]
 function from.read(tokens, scope)
   local parts, before = {}, #scope.columns
+  for _, token in ipairs(tokens.list) do
+    scope.keeps_right = scope.keeps_right or token.key == "RIGHT" or token.key == "FULL"
+  end
   while tokens:peek().kind do
     local join, natural = tokens:take_all(JOINS):upper():gsub("NATURAL", "")
     local first, lefts = #scope.columns + 1, #scope.sources
     local part = read_source(tokens, scope)
     local last, tests = scope.sources[#scope.sources], {}
     local on = tokens:take "ON" and { expression.read(tokens, scope) } or {}
+    if
+      on[1]
+      and scope.keeps_right
+      and not (scope.translation.inputs or join:find "LEFT" or join:find "RIGHT" or join:find "FULL")
+    then
+      on[1] = { sql = never_constant(on[1], scope), lookups = on[1].lookups }
+    end
     if natural > 0 or tokens:take "USING" then
       on = merge(scope, join, first, before, natural == 0 and tokens:next() or nil)
     end

@@ -39,6 +39,7 @@ local values = require "lm.core.value"
 ---@field sources lm.Named[]
 ---@field columns lm.SourceColumn[] Those that `*` stands for.
 ---@field nested? boolean Some of its sources are joined between parentheses, other than the first.
+---@field keeps_right? boolean Its FROM has a RIGHT or a FULL join.
 ---@field outer lm.OuterReads
 ---@field results table<string, lm.Typed> By their aliases.
 ---@field windows? table<string, lm.Token[]> Those that its SELECT names.

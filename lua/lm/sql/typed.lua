@@ -21,6 +21,7 @@ local typed = {}
 ---@field spelled? string It is a number that was written so.
 ---@field reading? string It is a time that was written so, which may be a reading of another zone's clocks.
 ---@field sides? lm.Typed[] It is the equality of these.
+---@field sources? lm.Named[] It is an equality, whose sides are columns of these. An empty one is not known.
 ---@field is_indexed? boolean It is converted from a column, which its equality also compares as it is.
 ---@field operation? table It is the operator at [1], of the values that follow. A plan has steps for some.
 ---@field place? integer It is a term of ORDER BY that names this result.
