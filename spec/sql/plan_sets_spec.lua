@@ -231,6 +231,27 @@ describe("a plan of several tables", function()
     )
   end)
 
+  it("is not needed for a right join to keep its rows behind an ON that is always false", function()
+    for _, from in
+      ipairs(list_of [[e a join e b on 0 right; (e a join e b on a.k = b.k and 1 = 0) full; e a join e b on null full;
+      e a join e b on (a.k in ()) = 1 right; e a, e b on (a.k, 1) = (b.k, 2) right]])
+    do
+      local query = ("select count(*) n from %s join other c on c.k = a.k"):format(from)
+      assert.equal("n\n25\n", (plans.answer(hub, query, true, false)), query)
+    end
+  end)
+
+  it("is not made for a long chain of tables that each read the one before twice", function()
+    for _, link in ipairs { "select k, a.n from @ a join @ b using (k)", "select k, n - min(n) over () n from @" } do
+      local tables = { "with c0 as (select k, n from e)" }
+      for i = 1, 8 do
+        tables[i + 1] = ("c%d as (%s)"):format(i, link:gsub("@", "c" .. i - 1))
+      end
+      check(table.concat(tables, ", ") .. " select * from c3", true)
+      check(table.concat(tables, ", ") .. " select * from c8", false)
+    end
+  end)
+
   it("groups a table of a WITH once for all its uses, unless its rows exceed the memory budget", function()
     local group = require "lm.group"
     local query =

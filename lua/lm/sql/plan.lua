@@ -24,6 +24,7 @@ local tests = require "lm.sql.plan.tests"
 ---@class lm.Plan: lm.PlanGiven
 ---@field inputs lm.PlanInputs
 ---@field recalled table<lm.Select, { index: lm.PlanIndex, values: lm.Typed[] }|false> The subqueries that it holds.
+---@field computed table<lm.Select, integer> How often it has computed each subquery of a FROM.
 ---@field resources { close: function }[] All that it has made.
 ---@field most_rows integer Of the tables that it has read so far.
 ---@field may_fail? boolean A step may fail on a row that SQLite would have passed over.
@@ -315,7 +316,7 @@ end
 ---@return lm.Flow?
 return function(given, translation, tokens, columns)
   local plan = setmetatable(given, Plan) --[[@as lm.Plan]]
-  plan.inputs, plan.resources, plan.recalled, plan.most_rows = Inputs.new(), {}, {}, 0
+  plan.inputs, plan.resources, plan.recalled, plan.computed, plan.most_rows = Inputs.new(), {}, {}, {}, 0
   translation.inputs = plan.inputs
   ---@type boolean, any
   local done, result = xpcall(run, errors.traced, plan, translation, tokens, columns)

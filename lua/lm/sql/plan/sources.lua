@@ -19,6 +19,10 @@ local ROWS_PER_SEEK = 256
 --- The most rows that a recursive table may have.
 local MOST_RECURRED = 1 << 16
 
+--- A subquery is computed anew for each use of those that use it, and of their windows' totals. That doubles along a
+--- chain of them, where SQLite computes each once. So it is done at most this often for each use of its own.
+local MOST_REPEATS = 16
+
 --- A condition is guessed to keep one in so many rows.
 local SELECTIVITY = 2
 
@@ -123,6 +127,8 @@ end
 ---@return lm.PlanSlot[] results With holes for those that it has not read.
 local function compute(plan, source, wanted, unordered)
   local select, named = assert(source.select), plan.inputs.named
+  plan.computed[select] = (plan.computed[select] or 0) + 1
+  Stage.need(plan.computed[select] <= MOST_REPEATS * select.uses)
   local arm, places, results, held = select.arms[1], {}, {}, {}
   local is_plain = not (select.arms[2] or select.order or arm.groups or arm.distinct)
   for place, column in ipairs(source.columns) do
