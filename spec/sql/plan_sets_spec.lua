@@ -213,6 +213,7 @@ describe("a plan of several tables", function()
     check(
       [[select k, (select n from other where s = e.s and n in (9, 2, 1)) from e;
       select k, (select k from grouped where b = e.b) from e; select (select max(e.n) from other where s = e.s) from e;
+      select k, (select 1 where e.b) from e;
       select k, (select n from other where s = e.s limit 1 offset 1) from e;
       select k, (select count(*) over () from other where s = e.s) from e;
       select k, (select count(*) from other where s = e.s having count(*) > 1) from e;

@@ -7,13 +7,13 @@ local tables = require "lm.store.tables"
 
 local order = {}
 
---- SQLite may look up the values of an IN or an OR one after the other.
----@param plan lm.Plan
+--- Whether SQLite meets a table's rows in their order. It may look up the values of an IN or an OR one by one.
+---@param inputs lm.PlanInputs
 ---@param where? lm.Typed
 ---@return boolean
-local function keeps_order(plan, where)
-  for _, input in ipairs(where and plan.inputs:of(where) or {}) do
-    if input.type == "boolean" and not input.source then
+function order.is_kept_by(inputs, where)
+  for _, input in ipairs(where and inputs:of(where) or {}) do
+    if input.if_true then
       return false
     end
   end
@@ -21,14 +21,14 @@ local function keeps_order(plan, where)
   return not (words:find " OR " or words:gsub("NOT IN", ""):find " IN ")
 end
 
---- Whether SQLite reads them in the same.
+--- Whether SQLite reads the rows of an arm in the order that a plan does.
 ---@param plan lm.Plan
 ---@param arm lm.Arm
 ---@return boolean
 function order.is_sqlites(plan, arm)
   local sources = arm.scope.sources
   local select = sources[1] and sources[1].select
-  if sources[2] or not keeps_order(plan, arm.where) then
+  if sources[2] or not order.is_kept_by(plan.inputs, arm.where) then
     return false
   elseif not select then
     return true

@@ -26,18 +26,13 @@ local function constant(select)
   end
 end
 
---- Whether SQLite meets the rows in their table's order. It takes the values of an IN or an OR one by one, and
---- orders the rows of a subquery as it likes.
+--- Whether SQLite meets the rows in their table's order. It orders those of a subquery as it likes.
 ---@param inner lm.PlanInner
 ---@return boolean
 local function is_in_order(inner)
-  local arm = inner.arm
-  local sources, where = arm.scope.sources, arm.where.sql:gsub("'[^']*'", "")
-  local has_alternatives = (where:find " IN " or where:find " OR ") ~= nil
-  for _, input in ipairs(inner.inputs:of(arm.where)) do
-    has_alternatives = has_alternatives or input.if_true ~= nil
-  end
-  return sources[1].place ~= nil and not (sources[2] or arm.groups or has_alternatives)
+  local arm, sources = inner.arm, inner.arm.scope.sources
+  local is_table = sources[1] and sources[1].place and not (sources[2] or arm.groups)
+  return is_table and require("lm.sql.plan.order").is_kept_by(inner.inputs, arm.where) or false
 end
 
 --- A value of the first row that matches. If it is open which that is, the plan fails on a row with several.
