@@ -101,6 +101,7 @@ function Runner:compute(node)
   function job.read(_, stored, selection)
     return tables.read(self.session, stored, selection)
   end
+  function job.read_once() end
   function job.write(_, flow, hidden)
     job.state.table = Runner.hold(node, flow, hidden)
     return job.state.table
