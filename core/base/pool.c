@@ -69,7 +69,7 @@ bool lm_start_thread(void *(*run)(void *unused)) {
   return running;
 }
 
-void lm_pool_submit(lm_job *job) {
+static void submit(lm_job *job, bool aside) {
   job->next = NULL;
   job->done = false;
   pthread_mutex_lock(&lock);
@@ -78,10 +78,18 @@ void lm_pool_submit(lm_job *job) {
   *(backlog ? &last->next : &first) = job;
   last = job;
   /* If no thread can start, waiters do all the work. */
-  if (backlog && started + 1 < threads)
+  if ((backlog || aside) && started + 1 < threads)
     started += lm_start_thread(work);
   pthread_mutex_unlock(&lock);
   pthread_cond_signal(&queued);
+}
+
+void lm_pool_submit(lm_job *job) {
+  submit(job, false);
+}
+
+void lm_pool_submit_aside(lm_job *job) {
+  submit(job, true);
 }
 
 void lm_pool_wait(lm_job *job) {

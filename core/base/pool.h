@@ -25,6 +25,9 @@ size_t lm_pool_size(void);
 /* Queues `job`, which must stay in place until lm_pool_wait returns for it. */
 void lm_pool_submit(lm_job *job);
 
+/* The same, for a caller that has other work to do before it waits. */
+void lm_pool_submit_aside(lm_job *job);
+
 /* Runs queued jobs until `job` is done. */
 void lm_pool_wait(lm_job *job);
 

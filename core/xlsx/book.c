@@ -46,6 +46,7 @@ lm_status lm_book_open(lm_input *input, const char *name, lm_book **out, lm_erro
   lm_book *book = *out = lm_shared_new(sizeof *book, close_book);
   if (!book || !(book->name = lm_arena_copy(&book->shared.arena, name, strlen(name))))
     return lm_no_memory(err);
+  book->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   book->strings.arena = &book->shared.arena;
   lm_spill *copy;
   lm_status status = lm_spill_open(&copy, err);

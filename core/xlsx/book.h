@@ -6,14 +6,16 @@
 #include "read/input.h"
 #include "value/cell.h"
 
+#include <pthread.h>
 #include <zip.h>
 
 typedef struct {
   lm_shared shared;
   const char *name;
   zip_t *zip;
-  uint64_t size;     /* Of the archive. */
-  lm_buffer strings; /* Of lm_cell: the texts that cells refer to by number. */
+  pthread_mutex_t lock; /* Over `zip` and its open files. */
+  uint64_t size;        /* Of the archive. */
+  lm_buffer strings;    /* Of lm_cell: the texts that cells refer to by number. */
 } lm_book;
 
 /* Copies the input to a nameless temporary file, because a zip archive is read from its end.

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-enum { BLOCK = 64 << 10, MAX_DEPTH = 100, MAX_TAG = 8 << 20 };
+enum { BLOCK = 256 << 10, MAX_DEPTH = 100, MAX_TAG = 8 << 20 };
 
 void lm_part_pause(lm_part *part) {
   part->paused = true;
@@ -63,16 +63,32 @@ static lm_status damaged(const lm_part *part, const char *cause, lm_error *err) 
   return lm_fail(err, LM_EINPUT, "%s is damaged: %s", part->book->name, cause);
 }
 
+static void unpack(lm_job *job) {
+  lm_block_ahead *ahead = (lm_block_ahead *)job;
+  pthread_mutex_lock(&ahead->book->lock);
+  ahead->size = zip_fread(ahead->file, ahead->bytes, BLOCK);
+  pthread_mutex_unlock(&ahead->book->lock);
+}
+
+static lm_status open_file(lm_part *part, const char *name, lm_error *err) {
+  lm_book *book = part->book;
+  if ((part->ahead.file = zip_fopen(book->zip, name, ZIP_FL_NOCASE)))
+    return LM_OK;
+  if (zip_error_code_zip(zip_get_error(book->zip)) != ZIP_ER_NOENT)
+    return damaged(part, zip_strerror(book->zip), err);
+  return lm_fail(err, LM_EINPUT, "%s is not a whole workbook: it has no %s; save it as .xlsx",
+                 book->name, name);
+}
+
 lm_status lm_part_open(lm_part *part, lm_book *book, const char *name, lm_error *err) {
   part->book = lm_retain(book);
   part->text.arena = &book->shared.arena;
-  part->file = zip_fopen(book->zip, name, ZIP_FL_NOCASE);
-  if (!part->file && zip_error_code_zip(zip_get_error(book->zip)) == ZIP_ER_NOENT)
-    return lm_fail(err, LM_EINPUT, "%s is not a whole workbook: it has no %s; save it as .xlsx",
-                   book->name, name);
-  if (!part->file)
-    return damaged(part, zip_strerror(book->zip), err);
-  if (!(part->parser = XML_ParserCreate(NULL)))
+  part->ahead = (lm_block_ahead){.job.run = unpack, .book = book, .bytes = malloc(BLOCK)};
+  pthread_mutex_lock(&book->lock);
+  lm_status status = open_file(part, name, err);
+  pthread_mutex_unlock(&book->lock);
+  LM_TRY(status);
+  if (!part->ahead.bytes || !(part->parser = XML_ParserCreate(NULL)))
     return lm_no_memory(err);
   XML_SetUserData(part->parser, part);
   XML_SetElementHandler(part->parser, on_start, on_end);
@@ -90,9 +106,15 @@ static lm_status feed(lm_part *part, enum XML_Status *result, lm_error *err) {
   void *room = XML_GetBuffer(part->parser, BLOCK);
   if (!room)
     return lm_no_memory(err);
-  zip_int64_t size = zip_fread(part->file, room, BLOCK);
+  lm_block_ahead *ahead = &part->ahead;
+  (ahead->pending ? lm_pool_wait : unpack)(&ahead->job);
+  zip_int64_t size = ahead->size;
+  ahead->pending = size == BLOCK;
   if (size < 0)
-    return damaged(part, zip_file_strerror(part->file), err);
+    return damaged(part, zip_file_strerror(ahead->file), err);
+  memcpy(room, ahead->bytes, (size_t)size);
+  if (ahead->pending)
+    lm_pool_submit_aside(&ahead->job);
   part->unpacked += (uint64_t)size;
   if (part->unpacked > LM_FREE_UNPACKED && part->unpacked / LM_MAX_RATIO > part->book->size)
     return lm_fail(err, LM_EINPUT, "%s unpacks to more than %d times its size, which is the limit",
@@ -122,8 +144,14 @@ lm_status lm_part_run(lm_part *part, lm_error *err) {
 }
 
 void lm_part_close(lm_part *part) {
-  if (part->file)
-    zip_fclose(part->file);
+  if (part->ahead.pending)
+    lm_pool_wait(&part->ahead.job);
+  if (part->ahead.file) {
+    pthread_mutex_lock(&part->book->lock);
+    zip_fclose(part->ahead.file);
+    pthread_mutex_unlock(&part->book->lock);
+  }
+  free(part->ahead.bytes);
   XML_ParserFree(part->parser);
   lm_release(part->book);
 }

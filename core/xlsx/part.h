@@ -3,9 +3,20 @@
 #ifndef LM_PART_H
 #define LM_PART_H
 
+#include "base/pool.h"
 #include "xlsx/book.h"
 
 #include <expat.h>
+
+/* The next block of a part, which any thread unpacks while the one before it is parsed. */
+typedef struct {
+  lm_job job;
+  lm_book *book;
+  zip_file_t *file;
+  char *bytes;
+  zip_int64_t size; /* Negative after a failure. */
+  bool pending;
+} lm_block_ahead;
 
 typedef struct lm_part lm_part;
 struct lm_part {
@@ -16,7 +27,7 @@ struct lm_part {
   bool collecting, done;
 
   lm_book *book;
-  zip_file_t *file;
+  lm_block_ahead ahead;
   XML_Parser parser;
   uint64_t unpacked, parsed; /* The latter is what the former was at the last tag or text. */
   size_t depth;
