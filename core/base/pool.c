@@ -89,7 +89,7 @@ void lm_pool_submit(lm_job *job) {
 }
 
 void lm_pool_submit_aside(lm_job *job) {
-  submit(job, true);
+  submit(job, lm_pool_size() > 1);
 }
 
 void lm_pool_wait(lm_job *job) {
