@@ -51,9 +51,9 @@ static inline char *lm_copy(char *to, const char *from, size_t size) {
   return to + size;
 }
 
-/* The first `size` bytes at `at`, at most 8, as a word. Needs LM_SLACK. */
+/* The first `size` bytes at `at` as a word, with no branch. `size` is at most 8. Needs LM_SLACK. */
 static inline uint64_t lm_load_up_to(const char *at, size_t size) {
-  return size >= 8 ? lm_load64(at) : lm_load64(at) & ~(UINT64_MAX << (size * 8));
+  return lm_load64(at) & ~(UINT64_MAX << size * 4 << size * 4);
 }
 
 /* How many of the first `limit` bytes are alike. Needs LM_SLACK. */

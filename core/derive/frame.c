@@ -18,8 +18,7 @@ static void learn_type(lm_frame *frame, lm_type type) {
 }
 
 static void clear_sum(lm_frame *frame) {
-  char *room = frame->sum.large;
-  frame->sum = (lm_sum){.large = room ? memcpy(room, "0", 2) : NULL};
+  lm_sum_clear(&frame->sum);
   frame->count = 0;
 }
 

@@ -39,8 +39,8 @@ static inline uint32_t make_key(lm_cell cell, key *out) {
     return (uint32_t)hash;
   }
   size_t first = lm_min(cell.size, 8), rest = cell.size - first;
-  uint64_t head = lm_load64(cell.text) & ~(UINT64_MAX << first * 4 << first * 4);
-  uint64_t tail = (lm_load64(cell.text + 8) & ~(UINT64_MAX << rest * 8)) | cell.size << 56;
+  uint64_t head = lm_load_up_to(cell.text, first);
+  uint64_t tail = lm_load_up_to(cell.text + 8, rest) | cell.size << 56;
   *out = (key){.head = head, .tail = tail};
   uint64_t mixed = head * UINT64_C(0x9E3779B97F4A7C15);
   mixed = (mixed ^ mixed >> 32 ^ tail) * UINT64_C(0xD6E8FEB86659FD93);

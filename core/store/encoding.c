@@ -52,8 +52,7 @@ typedef struct {
 static sketch sketch_of(lm_cell text) {
   const char *bytes = lm_readable(text);
   size_t head = lm_min(text.size, 8);
-  uint64_t mask = ~(UINT64_MAX << head * 4 << head * 4);
-  return (sketch){lm_load64(bytes) & mask, lm_load64(bytes + text.size - head) & mask};
+  return (sketch){lm_load_up_to(bytes, head), lm_load_up_to(bytes + text.size - head, head)};
 }
 
 typedef struct {

@@ -11,8 +11,7 @@ static inline uint64_t lm_rough_order(lm_type type, lm_cell cell) {
   if (lm_is_fixed(type))
     return (uint64_t)cell.number ^ top;
   cell.text = lm_readable(cell);
-  size_t size = lm_min(cell.size, 8);
-  uint64_t start = __builtin_bswap64(lm_load64(cell.text) & ~(UINT64_MAX << size * 4 << size * 4));
+  uint64_t start = __builtin_bswap64(lm_load_up_to(cell.text, lm_min(cell.size, 8)));
   if (type != LM_NUMERIC)
     return start;
   uint64_t magnitude = top | (uint64_t)lm_whole_digits(cell) << 48 | start >> 16;

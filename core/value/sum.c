@@ -73,6 +73,10 @@ const char *lm_sum_add(lm_sum *sum, lm_arena *arena, lm_type type, lm_cell cell)
   return add_short(&sum->small, number) ? NULL : lm_sum_add_scaled(sum, arena, number);
 }
 
+void lm_sum_clear(lm_sum *sum) {
+  *sum = (lm_sum){.large = sum->large ? memcpy(sum->large, "0", 2) : NULL};
+}
+
 const char *lm_sum_total(const lm_sum *sum, lm_arena *arena, lm_cell *out) {
   const char *reason = lm_scaled_spell(arena, sum->small, out);
   if (sum->fine && !reason) {

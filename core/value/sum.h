@@ -18,6 +18,9 @@ const char *lm_sum_add(lm_sum *sum, lm_arena *arena, lm_type type, lm_cell cell)
 /* The same for a number with a scale, and with digits, of at most LM_WIDE_DIGITS. */
 const char *lm_sum_add_scaled(lm_sum *sum, lm_arena *arena, lm_scaled number);
 
+/* Makes it 0 again. It keeps the room that it has taken. */
+void lm_sum_clear(lm_sum *sum);
+
 /* The sum so far, as a decimal in `arena`. */
 const char *lm_sum_total(const lm_sum *sum, lm_arena *arena, lm_cell *out);
 

@@ -127,14 +127,7 @@ describe("a plan of several tables", function()
       for seed = 1, total do
         math.randomseed(seed)
         local _ <close> = hubs.tuned { chunk_rows = pick { 2, 7, 1024 }, threads = pick { 1, 3 } }
-        local query = WITH .. made_up()
-        local expected, done = plans.answer(hub, query, false, false)
-        local found, _, planned = plans.answer(hub, query, false, true)
-        -- A plan may spare itself the row on which SQLite fails.
-        if done or not planned then
-          assert.equal(expected, found, query)
-          count = count + (planned and 1 or 0)
-        end
+        count = count + plans.compare(hub, WITH .. made_up(), false)
       end
       assert.is_true(count > total // 3, count .. " were planned")
     end)

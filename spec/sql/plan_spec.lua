@@ -127,14 +127,7 @@ describe("a query's plan", function()
     for seed = 1, total do
       math.randomseed(seed)
       local _ <close> = hubs.tuned { chunk_rows = pick { 2, 7, 1024 }, threads = pick { 1, 3 } }
-      local query, is_ordered = made_up()
-      local expected, done = answer(query, is_ordered, false)
-      local found = answer(query, is_ordered, true)
-      -- A plan may spare itself the row on which SQLite fails.
-      if done or not planned then
-        assert.equal(expected, found, query)
-        count = count + (planned and 1 or 0)
-      end
+      count = count + plans.compare(hub, made_up())
     end
     assert.is_true(count > total // 2, count .. " were planned")
   end)

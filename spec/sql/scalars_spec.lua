@@ -53,13 +53,7 @@ describe("a plan's steps for functions", function()
         kind == "$" and "select max(%s) v from e" or "select sum(%s) v from e",
         "select k from e where %s " .. (kind == "$" and pick { "= 'a'", "< 'a'", "like '%%a%%'", "is null" } or "> 1"),
       }
-      local query = form:format(value)
-      local expected, done = plans.answer(hub, query, true, false)
-      local found, _, planned = plans.answer(hub, query, true, true)
-      if done or not planned then
-        assert.equal(expected, found, query)
-        count = count + (planned and 1 or 0)
-      end
+      count = count + plans.compare(hub, form:format(value), true)
     end
     assert.is_true(count > total * 0.8, count .. " were planned")
   end)

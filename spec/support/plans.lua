@@ -1,6 +1,7 @@
 --- Tables of awkward values, and the answers to queries on them with a plan and without.
 local hubs = require "spec.support.hubs"
 local lm = require "lm"
+local luassert = require "luassert"
 local plan = require "lm.sql.plan"
 
 local plans = {}
@@ -82,6 +83,17 @@ function plans.answer(hub, query, is_ordered, may_plan)
     table.sort(lines)
   end
   return table.concat(lines, "\n"), done, planned
+end
+
+--- Asserts that a made-up query has the same answer either way. Returns 1 if that tested a plan, and else 0.
+function plans.compare(hub, query, is_ordered)
+  local expected, done = plans.answer(hub, query, is_ordered, false)
+  local found, _, planned = plans.answer(hub, query, is_ordered, true)
+  -- A plan may spare itself the row on which SQLite fails.
+  if done or not planned then
+    luassert.equal(expected, found, query)
+  end
+  return done and planned and 1 or 0
 end
 
 --- Asserts that a query gives the same lines either way, and whether it has a plan.
