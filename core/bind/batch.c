@@ -5,8 +5,15 @@
 
 #define BATCH "lm.batch"
 
-lm_batch *lm_check_batch(lua_State *L, int index) {
+lm_batch *lm_check_unspelled(lua_State *L, int index) {
   return lm_check_object(L, index, BATCH);
+}
+
+lm_batch *lm_check_batch(lua_State *L, int index) {
+  lm_batch *batch = lm_check_unspelled(L, index);
+  lm_error err;
+  lm_check(L, lm_batch_spell(batch, LM_ALL_SLOTS, &err), &err);
+  return batch;
 }
 
 static size_t check_row(lua_State *L, int index, const lm_batch *batch) {
@@ -17,7 +24,7 @@ static size_t check_row(lua_State *L, int index, const lm_batch *batch) {
 
 /* batch:size() -> rows, slots */
 static int batch_size(lua_State *L) {
-  const lm_batch *batch = lm_check_batch(L, 1);
+  const lm_batch *batch = lm_check_unspelled(L, 1);
   lua_pushinteger(L, (lua_Integer)batch->rows);
   lua_pushinteger(L, (lua_Integer)batch->width);
   return 2;
@@ -185,7 +192,7 @@ static int batch_take(lua_State *L) {
 
 /* batch:slice(first, count) */
 static int batch_slice(lua_State *L) {
-  lm_batch *batch = lm_check_batch(L, 1);
+  lm_batch *batch = lm_check_unspelled(L, 1);
   size_t skipped = lm_min(lm_check_slot(L, 2, NULL), batch->rows), width = batch->width;
   const lm_column *columns =
       lm_batch_restart(batch, lm_min(lm_check_size(L, 3), batch->rows - skipped));
@@ -199,7 +206,7 @@ static int batch_slice(lua_State *L) {
 
 /* batch:copy() -> batch */
 static int batch_copy(lua_State *L) {
-  lm_batch *batch = lm_check_batch(L, 1), *copy = lm_push_batch(L, batch->rows);
+  lm_batch *batch = lm_check_unspelled(L, 1), *copy = lm_push_batch(L, batch->rows);
   lm_error err;
   lm_check(L, lm_batch_hold(copy, batch, &err), &err);
   for (size_t slot = 0; slot < batch->width; slot++)
@@ -237,7 +244,7 @@ static void push_fault(lua_State *L, const lm_fault *fault) {
 
 /* batch:take_faults(all?) -> faults | nil */
 static int batch_take_faults(lua_State *L) {
-  lm_batch *batch = lm_check_batch(L, 1);
+  lm_batch *batch = lm_check_unspelled(L, 1);
   size_t count, taken = 0;
   lm_fault *faults = lm_batch_faults(batch, &count);
   while (taken < count && (faults[taken].tag || lua_toboolean(L, 2)))
@@ -264,7 +271,8 @@ static int batch_bytes(lua_State *L) {
 /* batch:run(step) -> batch */
 static int batch_run(lua_State *L) {
   lm_error err;
-  lm_check(L, lm_step_apply(lm_check_object(L, 2, "lm.step"), lm_check_batch(L, 1), &err), &err);
+  lm_check(L, lm_step_apply(lm_check_object(L, 2, "lm.step"), lm_check_unspelled(L, 1), &err),
+           &err);
   lua_settop(L, 1);
   return 1;
 }

@@ -70,11 +70,16 @@ void lm_step_counters(lua_State *L, lm_step *step, size_t count) {
   step->count_size = count;
 }
 
+static void name_slot(lm_step *step, size_t slot) {
+  step->width = lm_max(step->width, slot + 1);
+  step->named |= lm_slot_bit(slot);
+}
+
 size_t lm_check_slot(lua_State *L, int index, lm_step *step) {
   lua_Integer slot = luaL_checkinteger(L, index);
   luaL_argcheck(L, slot >= 1, index, "slots count from 1");
   if (step)
-    step->width = lm_max(step->width, (size_t)slot);
+    name_slot(step, (size_t)slot - 1);
   return (size_t)slot - 1;
 }
 
@@ -93,7 +98,7 @@ lm_slots lm_check_slot_list(lua_State *L, int index, lm_arena *arena) {
 lm_slots lm_check_slots(lua_State *L, int index, lm_step *step) {
   lm_slots slots = lm_check_slot_list(L, index, &step->shared.arena);
   for (size_t i = 0; i < slots.count; i++)
-    step->width = lm_max(step->width, slots.at[i] + 1);
+    name_slot(step, slots.at[i]);
   return slots;
 }
 

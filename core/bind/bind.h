@@ -33,10 +33,17 @@ lm_batch *lm_push_batch(lua_State *L, size_t rows);
 /* Pushes an owner for a batch that C is about to make. */
 lm_batch **lm_push_batch_owner(lua_State *L);
 
+/* The batch at `index`, with every column spelled. */
 lm_batch *lm_check_batch(lua_State *L, int index);
+
+/* The same for a caller that reads no decimal. */
+lm_batch *lm_check_unspelled(lua_State *L, int index);
 
 /* Pushes a new, cleared step of `size` bytes for the caller to fill in. */
 void *lm_push_step(lua_State *L, size_t size, lm_step_run *run);
+
+/* The same for one that needs fewer than all columns spelled. */
+void *lm_push_step_spelling(lua_State *L, size_t size, lm_step_run *run, lm_spelling spelling);
 
 /* The same for an lm_map that reads the slot given as argument 1. */
 void *lm_push_map(lua_State *L, size_t size, lm_type type, lm_map_cell *convert);

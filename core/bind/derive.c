@@ -10,7 +10,7 @@ static int new_group(lua_State *L) {
   static const char *const aggregations[] = {"sum", "count", "min",  "max",
                                              "any", "list",  "join", NULL};
   lua_settop(L, 3);
-  lm_group *group = lm_push_step(L, sizeof *group, lm_group_run);
+  lm_group *group = lm_push_step_spelling(L, sizeof *group, lm_group_run, LM_SPELL_NONE);
   lm_grouping *grouping = &group->grouping;
   lm_group_open(group);
   group->limit = lm_check_size(L, 3);
@@ -98,7 +98,10 @@ static int finish_frames(lua_State *L) {
 
 /* ones(slot, truth?) -> step */
 static int new_ones(lua_State *L) {
-  lm_push_map(L, sizeof(lm_map), LM_BIGINT, lua_toboolean(L, 2) ? lm_truth_cell : lm_one_cell);
+  bool truth = lua_toboolean(L, 2);
+  lm_ones *ones = lm_push_step_spelling(L, sizeof *ones, lm_ones_run, LM_SPELL_NONE);
+  ones->slot = lm_check_slot(L, 1, &ones->step);
+  ones->truth = truth;
   return 1;
 }
 

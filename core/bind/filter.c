@@ -28,7 +28,7 @@ static int new_filter(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   bool marks = lua_toboolean(L, 2);
   lua_settop(L, 1);
-  lm_filter *filter = lm_push_step(L, sizeof *filter, lm_filter_run);
+  lm_filter *filter = lm_push_step_spelling(L, sizeof *filter, lm_filter_run, LM_SPELL_NONE);
   filter->marks = marks;
   lm_step_counters(L, &filter->step, 1);
   filter->count = lua_rawlen(L, 1);
@@ -46,7 +46,7 @@ static int new_screen(lua_State *L) {
   lua_settop(L, 2);
   size_t count = lm_check_size(L, 2);
   luaL_argcheck(L, count > 0, 2, "no rows are wanted");
-  lm_screen *screen = lm_push_step(L, sizeof *screen, lm_screen_run);
+  lm_screen *screen = lm_push_step_spelling(L, sizeof *screen, lm_screen_run, LM_SPELL_NONE);
   screen->slot = lm_check_slot(L, lm_field(L, 1, "slot"), &screen->step);
   screen->falling = strcmp(luaL_checkstring(L, lm_field(L, 1, "folding")), "falling") == 0;
   screen->nulls_first = lm_flag(L, 1, "nulls_first");
@@ -66,16 +66,23 @@ static int new_leaders(lua_State *L) {
   return 1;
 }
 
+/* last(screen) -> key | nil */
+static int last_leader(lua_State *L) {
+  lm_push_cell(L, LM_BYTES, lm_screen_last(lm_check_step(L, lm_screen_run)));
+  return 1;
+}
+
 /* absent(slot) -> step */
 static int new_absent(lua_State *L) {
-  lm_absent *absent = lm_push_step(L, sizeof *absent, lm_absent_run);
+  lm_absent *absent = lm_push_step_spelling(L, sizeof *absent, lm_absent_run, LM_SPELL_NONE);
   absent->slot = lm_check_slot(L, 1, &absent->step);
   return 1;
 }
 
 /* comparison(left, operator, right) -> step */
 static int new_comparison(lua_State *L) {
-  lm_comparison *comparison = lm_push_step(L, sizeof *comparison, lm_comparison_run);
+  lm_comparison *comparison =
+      lm_push_step_spelling(L, sizeof *comparison, lm_comparison_run, LM_SPELL_NONE);
   comparison->left = lm_check_slot(L, 1, &comparison->step);
   comparison->accepted = check_operator(L, 2);
   comparison->right = lm_check_slot(L, 3, &comparison->step);
@@ -85,8 +92,9 @@ static int new_comparison(lua_State *L) {
 
 int luaopen_lm_core_filter(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"new", new_filter},    {"screen", new_screen},         {"leaders", new_leaders},
-      {"absent", new_absent}, {"comparison", new_comparison}, {NULL, NULL}};
+      {"new", new_filter},   {"screen", new_screen}, {"leaders", new_leaders},
+      {"last", last_leader}, {"absent", new_absent}, {"comparison", new_comparison},
+      {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -9,7 +9,7 @@
 /* heap:pack(source, key, slots) -> step */
 static int heap_pack(lua_State *L) {
   lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
-  lm_pack *pack = lm_push_step(L, sizeof *pack, lm_pack_run);
+  lm_pack *pack = lm_push_step_spelling(L, sizeof *pack, lm_pack_run, LM_SPELL_NAMED);
   lm_pack_open(pack);
   pack->step.uses = lm_retain(heap);
   pack->source = lm_check_slot(L, 2, NULL);

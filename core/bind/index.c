@@ -56,7 +56,7 @@ static int index_rows(lua_State *L) {
 static int index_find(lua_State *L) {
   lm_index *index = check_index(L);
   lua_settop(L, 4);
-  lm_find *find = lm_push_step(L, sizeof *find, lm_find_run);
+  lm_find *find = lm_push_step_spelling(L, sizeof *find, lm_find_run, LM_SPELL_NAMED);
   find->step.uses = lm_retain(index);
   find->key = lm_check_slot(L, 2, &find->step);
   find->values = lm_check_slots(L, 3, &find->step);
@@ -168,7 +168,7 @@ static int new_index(lua_State *L) {
   }
   lm_index **owner = (lm_index **)lm_push_owner(L, LM_INDEX_CLASS, methods);
   lm_error err;
-  lm_check(L, lm_index_build(heap, owner, &err), &err);
+  lm_check(L, lm_index_build(heap, lua_rawlen(L, 2) > 0, owner, &err), &err);
   if (count)
     lm_check(L, lm_ranges_build(*owner, bounds, count, lua_toboolean(L, 3), &err), &err);
   return 1;

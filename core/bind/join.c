@@ -9,7 +9,7 @@
 /* Pushes a step that uses the index at argument 1. */
 static void *push_indexed(lua_State *L, size_t size, lm_step_run *run) {
   lm_index *index = lm_check_object(L, 1, LM_INDEX_CLASS);
-  lm_step *step = lm_push_step(L, size, run);
+  lm_step *step = lm_push_step_spelling(L, size, run, LM_SPELL_NAMED);
   step->uses = lm_retain(index);
   return step;
 }
@@ -31,7 +31,7 @@ static int rest(lua_State *L) {
 
 /* spread(batch, row, match, rows, bytes) -> piece, row, match */
 static int spread(lua_State *L) {
-  lm_batch *batch = lm_check_batch(L, 1);
+  lm_batch *batch = lm_check_unspelled(L, 1);
   luaL_argcheck(L, batch->width, 1, "no matches");
   lm_spreading at = {lm_check_size(L, 2), lm_check_size(L, 3)};
   size_t bytes = lm_check_size(L, 5);

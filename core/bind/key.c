@@ -9,7 +9,7 @@ static int new_fold(lua_State *L) {
   static const char *const foldings[] = {"number", "exact", "day", "rising", "falling", NULL};
   luaL_checktype(L, 1, LUA_TTABLE);
   lua_settop(L, 1);
-  lm_fold *fold = lm_push_step(L, sizeof *fold, lm_fold_run);
+  lm_fold *fold = lm_push_step_spelling(L, sizeof *fold, lm_fold_run, LM_SPELL_NAMED);
   fold->zone = lm_check_zone(L, lm_field(L, 1, "zone"));
   fold->nulls = lm_flag(L, 1, "nulls");
   fold->id = LM_NO_SLOT;
@@ -33,7 +33,8 @@ static int new_fold(lua_State *L) {
 
 /* number_rows(first) -> step */
 static int new_number_rows(lua_State *L) {
-  lm_number_rows *number = lm_push_step(L, sizeof *number, lm_number_rows_run);
+  lm_number_rows *number =
+      lm_push_step_spelling(L, sizeof *number, lm_number_rows_run, LM_SPELL_NONE);
   number->first = lm_check_size(L, 1);
   lm_step_counters(L, &number->step, 1);
   return 1;

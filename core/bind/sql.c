@@ -105,7 +105,7 @@ static void check_input(lua_State *L, int at, lm_step *step, lm_formula_input *i
  * It keeps the time limit of the engine at inputs.timed_by, if there is one. */
 static int new_formula(lua_State *L) {
   lua_settop(L, 4);
-  lm_formula *formula = lm_push_step(L, sizeof *formula, lm_formula_run);
+  lm_formula *formula = lm_push_step_spelling(L, sizeof *formula, lm_formula_run, LM_SPELL_NAMED);
   formula->sql = lm_check_text(L, 1, &formula->step).text;
   formula->type = lm_check_type(L, 3);
   formula->place = lua_isnil(L, 4) ? 0 : lm_check_size(L, 4);
@@ -124,7 +124,7 @@ static int new_formula(lua_State *L) {
   return 1;
 }
 
-/* arithmetic(operator, left, right, unspelled?) -> step */
+/* arithmetic(operator, left, right) -> step */
 static int new_arithmetic(lua_State *L) {
   static const char *const names[] = {"+", "-", "*", "/", "%", "abs", NULL};
   static lm_decimal_operator *const operators[] = {lm_decimal_add,      lm_decimal_subtract,
@@ -132,9 +132,8 @@ static int new_arithmetic(lua_State *L) {
                                                    lm_sql_remainder,    lm_left_size};
   static lm_units_operator *const on_all[] = {
       lm_units_add, lm_units_subtract, lm_units_multiply, NULL, NULL, lm_left_sizes};
-  bool unspelled = lua_toboolean(L, 4);
-  lm_arithmetic *arithmetic = lm_push_step(L, sizeof *arithmetic, lm_arithmetic_run);
-  arithmetic->unspelled = unspelled;
+  lm_arithmetic *arithmetic =
+      lm_push_step_spelling(L, sizeof *arithmetic, lm_arithmetic_run, LM_SPELL_NONE);
   int chosen = luaL_checkoption(L, 1, NULL, names);
   arithmetic->operate = operators[chosen];
   arithmetic->operate_on_all = on_all[chosen];
@@ -143,19 +142,19 @@ static int new_arithmetic(lua_State *L) {
   return 1;
 }
 
-/* rounded_quotient(rounding, left, right, unspelled, places) -> step */
+/* rounded_quotient(rounding, left, right, places) -> step */
 static int new_rounded_quotient(lua_State *L) {
   static const char *const names[] = {"round", "floor", "ceiling", "trunc", NULL};
   static const lm_rounding roundings[] = {LM_HALF_UP, LM_FLOOR, LM_CEILING, LM_DOWN};
-  lua_Integer places = luaL_checkinteger(L, 5);
-  luaL_argcheck(L, places >= -LM_MAX_DIGITS && places <= LM_MAX_DIGITS, 5, "too many places");
-  lm_arithmetic *arithmetic = lm_push_step(L, sizeof *arithmetic, lm_arithmetic_run);
+  lua_Integer places = luaL_checkinteger(L, 4);
+  luaL_argcheck(L, places >= -LM_MAX_DIGITS && places <= LM_MAX_DIGITS, 4, "too many places");
+  lm_arithmetic *arithmetic =
+      lm_push_step_spelling(L, sizeof *arithmetic, lm_arithmetic_run, LM_SPELL_NONE);
   arithmetic->operate = lm_sql_divide;
   arithmetic->rounds = true;
   arithmetic->rounding = roundings[luaL_checkoption(L, 1, NULL, names)];
   arithmetic->left = lm_check_slot(L, 2, &arithmetic->step);
   arithmetic->right = lm_check_slot(L, 3, &arithmetic->step);
-  arithmetic->unspelled = lua_toboolean(L, 4);
   arithmetic->places = (int)places;
   return 1;
 }
@@ -165,7 +164,7 @@ static int new_scalar(lua_State *L) {
   static const char *const emptinesses[] = {"fails", "null", "marked", NULL};
   const char *name = luaL_checkstring(L, 1);
   lm_emptiness emptiness = (lm_emptiness)luaL_checkoption(L, 3, "fails", emptinesses);
-  lm_scalar *scalar = lm_push_step(L, sizeof *scalar, lm_scalar_run);
+  lm_scalar *scalar = lm_push_step_spelling(L, sizeof *scalar, lm_scalar_run, LM_SPELL_NAMED);
   scalar->emptiness = emptiness;
   scalar->slots = lm_check_slots(L, 2, &scalar->step);
   const lm_scalar_function *function = lm_scalar_functions;
@@ -179,7 +178,7 @@ static int new_scalar(lua_State *L) {
 /* choice(test, slot, otherwise, type) -> step */
 static int new_choice(lua_State *L) {
   lm_type type = lm_check_type(L, 4);
-  lm_choice *choice = lm_push_step(L, sizeof *choice, lm_choice_run);
+  lm_choice *choice = lm_push_step_spelling(L, sizeof *choice, lm_choice_run, LM_SPELL_NONE);
   choice->type = type;
   choice->test = lm_check_slot(L, 1, &choice->step);
   choice->slots[0] = lm_check_slot(L, 2, &choice->step);

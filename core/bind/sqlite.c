@@ -1,8 +1,7 @@
 /* lm.core.sqlite: connections, for the store's catalog and chunks. */
 #include "bind/cell.h"
 
-#include "store/chunk.h"
-#include "store/database.h"
+#include "store/bodies.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -146,6 +145,28 @@ static int database_chunk(lua_State *L) {
   return 1;
 }
 
+/* database:bundle(segment, after, with_ids, rows, bytes) -> batch, last | nil */
+static int database_bundle(lua_State *L) {
+  lm_database *database = check_database(L);
+  lm_bundling bundling = {.segment = luaL_checkinteger(L, 2)};
+  bundling.after.text = luaL_checklstring(L, 3, &bundling.after.size);
+  bundling.rows = lm_check_size(L, 5);
+  bundling.bytes = lm_check_size(L, 6);
+  lm_batch *batch = lm_push_batch(L, 0);
+  bundling.with_ids = lm_check_slot_list(L, 4, lm_batch_arena(batch));
+  luaL_argcheck(L, bundling.with_ids.count, 4, "no ids");
+  bundling.columns = (lm_slots){bundling.with_ids.count - 1, bundling.with_ids.at + 1};
+  lm_error err;
+  lm_check(L, lm_database_read_bundle(database, &bundling, batch, &err), &err);
+  if (!batch->bytes.text) {
+    lua_toclose(L, -1);
+    return 0;
+  }
+  const lm_chunk_extras *extras = batch->payload;
+  lm_push_cell(L, LM_BYTES, extras->names[extras->count]);
+  return 2;
+}
+
 /* database:add_chunk(batch) -> body, first */
 static int database_add_chunk(lua_State *L) {
   lm_batch *batch = lm_check_batch(L, 2);
@@ -166,6 +187,7 @@ static int open_database(lua_State *L) {
                                      {"execute", database_execute},
                                      {"in_transaction", database_in_transaction},
                                      {"chunk", database_chunk},
+                                     {"bundle", database_bundle},
                                      {"add_chunk", database_add_chunk},
                                      {"damaged", database_damaged},
                                      {"has_moved", database_has_moved},

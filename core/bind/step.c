@@ -30,8 +30,14 @@ void *lm_push_step(lua_State *L, size_t size, lm_step_run *run) {
   return *owner = lm_check_memory(L, lm_step_new(size, run));
 }
 
+void *lm_push_step_spelling(lua_State *L, size_t size, lm_step_run *run, lm_spelling spelling) {
+  lm_step *step = lm_push_step(L, size, run);
+  step->spelling = spelling;
+  return step;
+}
+
 void *lm_push_map(lua_State *L, size_t size, lm_type type, lm_map_cell *convert) {
-  lm_map *map = lm_push_step(L, size, lm_map_run);
+  lm_map *map = lm_push_step_spelling(L, size, lm_map_run, LM_SPELL_NAMED);
   map->from = lm_check_slot(L, 1, &map->step);
   map->type = type;
   map->convert = convert;
@@ -40,7 +46,7 @@ void *lm_push_map(lua_State *L, size_t size, lm_type type, lm_map_cell *convert)
 
 /* select(slots) -> step */
 static int new_select(lua_State *L) {
-  lm_select *select = lm_push_step(L, sizeof *select, lm_select_run);
+  lm_select *select = lm_push_step_spelling(L, sizeof *select, lm_select_run, LM_SPELL_NONE);
   select->slots = lm_check_slots(L, 1, &select->step);
   return 1;
 }
@@ -48,7 +54,8 @@ static int new_select(lua_State *L) {
 /* constant(type, value?, zone?) -> step | nil, reason */
 static int new_constant(lua_State *L) {
   lua_settop(L, 3);
-  lm_constant *constant = lm_push_step(L, sizeof *constant, lm_constant_run);
+  lm_constant *constant =
+      lm_push_step_spelling(L, sizeof *constant, lm_constant_run, LM_SPELL_NONE);
   constant->type = lm_check_type(L, 1);
   const char *reason = lm_to_typed_cell(L, 2, &constant->step.shared.arena, lm_check_zone(L, 3),
                                         constant->type, &constant->value);
@@ -64,6 +71,7 @@ static int new_cast(lua_State *L) {
   const lm_zone *zone = lm_check_zone(L, 3);
   lm_cast *cast = lm_push_map(L, sizeof *cast, lm_check_type(L, 2), lm_cast_cell);
   cast->map.step.run = lm_cast_run;
+  cast->map.step.spelling = LM_SPELL_NONE;
   cast->zone = zone;
   return 1;
 }
@@ -80,7 +88,7 @@ static int new_settle(lua_State *L) {
 
 /* concat(slots, type, separator) -> step */
 static int new_concat(lua_State *L) {
-  lm_concat *concat = lm_push_step(L, sizeof *concat, lm_concat_run);
+  lm_concat *concat = lm_push_step_spelling(L, sizeof *concat, lm_concat_run, LM_SPELL_NAMED);
   concat->slots = lm_check_slots(L, 1, &concat->step);
   concat->type = lm_check_type(L, 2);
   concat->separator = lm_check_text(L, 3, &concat->step);
@@ -89,7 +97,7 @@ static int new_concat(lua_State *L) {
 
 /* count() -> step */
 static int new_count(lua_State *L) {
-  lm_step_counters(L, lm_push_step(L, sizeof(lm_step), lm_count_run), 1);
+  lm_step_counters(L, lm_push_step_spelling(L, sizeof(lm_step), lm_count_run, LM_SPELL_NONE), 1);
   return 1;
 }
 
@@ -105,11 +113,12 @@ static int new_shed(lua_State *L) {
   return 1;
 }
 
-/* decode(columns?) -> step */
+/* decode(columns?, names?) -> step */
 static int new_decode(lua_State *L) {
-  bool all = lua_isnoneornil(L, 1);
+  bool all = lua_isnoneornil(L, 1), names = lua_toboolean(L, 2);
   lm_decode *decode = lm_push_step(L, sizeof *decode, lm_decode_run);
   decode->all = all;
+  decode->names = names;
   if (!all)
     decode->columns = lm_check_slot_list(L, 1, &decode->step.shared.arena);
   return 1;
@@ -125,7 +134,7 @@ static int pipe_has_room(lua_State *L) {
 static int pipe_push(lua_State *L) {
   lm_pipe *pipe = lm_check_object(L, 1, PIPE);
   luaL_argcheck(L, lm_pipe_has_room(pipe), 1, "the pipe is full");
-  lm_pipe_push(pipe, lm_check_batch(L, 2));
+  lm_pipe_push(pipe, lm_check_unspelled(L, 2));
   *(void **)lua_touserdata(L, 2) = NULL;
   return 0;
 }

@@ -55,8 +55,8 @@ static const char *take_units(intake in, lm_units units) {
   const char *reason = NULL;
   for (size_t row = 0; row < in.rows && !reason; row++) {
     lm_partial *sum = in.groups[row] + in.place;
-    int64_t total, count = units.counts[row];
-    sum->summed |= in.cells[row].size != 0;
+    int64_t total, count = lm_number_or(lm_units_at(units, row), 0);
+    sum->summed |= lm_units_at(units, row).size != 0;
     if (__builtin_expect(__builtin_add_overflow(sum->units, count, &total) |
                              ((sum->scale != units.scale) & (sum->units != 0)),
                          0)) {
@@ -86,8 +86,7 @@ static const char *take_long_decimals(intake in) {
 static const char *take_counts(intake in) {
   for (size_t row = 0; row < in.rows; row++) {
     lm_cell *count = &in.groups[row][in.place].cell;
-    *count =
-        lm_number(count->number + (in.cells[row].number & -(int64_t)(in.cells[row].size != 0)));
+    *count = lm_number(count->number + lm_number_or(in.cells[row], 0));
   }
   return NULL;
 }
@@ -111,13 +110,16 @@ static const char *contend(intake in, lm_partial *best, lm_cell cell, uint64_t l
   return lm_keep(in.keeper, in.type, cell, &best->cell);
 }
 
-static inline const char *take_extremes_of(intake in, lm_type type, bool largest) {
+static inline uint64_t lead_of(lm_type type, lm_cell cell, bool largest) {
+  return (lm_rough_order(type, cell) ^ -(uint64_t)!largest) & -(uint64_t)(cell.size != 0);
+}
+
+LM_ALWAYS_INLINE const char *take_extremes_of(intake in, lm_type type, bool largest) {
   const char *reason = NULL;
-  uint64_t flip = largest ? 0 : UINT64_MAX;
   for (size_t row = 0; row < in.rows && !reason; row++) {
     lm_partial *best = in.groups[row] + in.place;
     lm_cell cell = in.cells[row];
-    uint64_t lead = (lm_rough_order(type, cell) ^ flip) & -(uint64_t)(cell.size != 0);
+    uint64_t lead = lead_of(type, cell, largest);
     bool is_whole = type != LM_NUMERIC && cell.size <= sizeof lead;
     bool repeats = is_whole & (lead == best->lead) & (cell.size == best->cell.size);
     if ((lead >= best->lead) & !repeats)
@@ -171,16 +173,57 @@ static const char *take_joins(intake in) {
   return NULL;
 }
 
-const char *lm_partials_take(lm_aggregation aggregation, lm_partial *const *groups, size_t place,
-                             lm_batch *batch, size_t slot, lm_keeper *keeper) {
+static bool add_up(intake in, lm_cell *out) {
+  int64_t total = 0;
+  size_t sizes = 0;
+  bool overflows = false;
+  for (const lm_cell *cell = in.cells, *end = cell + in.rows; cell < end; cell++) {
+    overflows |= __builtin_add_overflow(total, lm_number_or(*cell, 0), &total);
+    sizes |= cell->size;
+  }
+  *out = lm_number_if(total, sizes != 0);
+  return !overflows;
+}
+
+/* The complement of each number reverses their order. */
+static void find_extreme(intake in, bool largest, lm_cell *out) {
+  int64_t flip = largest ? 0 : -1, best = INT64_MIN;
+  size_t sizes = 0;
+  for (const lm_cell *cell = in.cells, *end = cell + in.rows; cell < end; cell++) {
+    int64_t own = lm_number_or(*cell, INT64_MIN ^ flip) ^ flip;
+    best = own > best ? own : best;
+    sizes |= cell->size;
+  }
+  *out = lm_number_if(best ^ flip, sizes != 0);
+}
+
+/* Finds one cell that stands for all the rows of one group, where that is quicker. */
+static bool reduce(lm_aggregation aggregation, intake in, lm_cell *out) {
+  if (!lm_is_fixed(in.type))
+    return false;
+  if (aggregation == LM_AGGREGATE_SUM || aggregation == LM_AGGREGATE_COUNT)
+    return add_up(in, out);
+  if (aggregation != LM_AGGREGATE_MIN && aggregation != LM_AGGREGATE_MAX)
+    return false;
+  find_extreme(in, aggregation == LM_AGGREGATE_MAX, out);
+  return true;
+}
+
+const char *lm_partials_take(lm_aggregation aggregation, lm_partial **groups, bool are_one,
+                             size_t place, lm_batch *batch, size_t slot, lm_keeper *keeper) {
   lm_column column = batch->columns[slot];
   intake in = {groups, place, column.type, column.cells, batch->rows, keeper};
+  lm_cell reduced;
+  if (are_one && reduce(aggregation, in, &reduced))
+    in = (intake){groups, place, column.type, &reduced, 1, keeper};
+  for (size_t row = 1; are_one && row < in.rows; row++)
+    groups[row] = groups[0];
   lm_units units;
   switch (aggregation) {
   case LM_AGGREGATE_SUM:
     if (lm_units_read(lm_batch_arena(batch), in.type, in.cells, in.rows, &units))
       return take_units(in, units);
-    return in.type == LM_BIGINT ? lm_out_of_memory : take_long_decimals(in);
+    return in.type != LM_NUMERIC ? lm_out_of_memory : take_long_decimals(in);
   case LM_AGGREGATE_COUNT:
     return take_counts(in);
   case LM_AGGREGATE_ANY:
@@ -192,6 +235,17 @@ const char *lm_partials_take(lm_aggregation aggregation, lm_partial *const *grou
   default:
     return take_extremes(in, aggregation == LM_AGGREGATE_MAX);
   }
+}
+
+const char *lm_partial_spell(lm_aggregation aggregation, lm_partial *partial, lm_type type,
+                             lm_keeper *keeper) {
+  if (!partial->cell.size)
+    return NULL;
+  const char *reason = lm_scaled_spell(
+      keeper->arena, (lm_scaled){partial->cell.number, lm_scale_of(type)}, &partial->cell);
+  if (!reason)
+    partial->lead = lead_of(LM_NUMERIC, partial->cell, aggregation == LM_AGGREGATE_MAX);
+  return reason;
 }
 
 const char *lm_partial_result(lm_aggregation aggregation, const lm_partial *partial,

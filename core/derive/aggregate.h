@@ -1,6 +1,7 @@
 /* What one aggregate of one group has so far, and how rows add to it.
  * An aggregate has the type of the column it is made from, and ignores nulls. So results can be
  * taken again as rows, in any order; only lists and joins are made in one go.
+ * Decimals may be unspelled (units.h), but for a list or a join.
  * Functions return NULL or a reason (text.h). */
 #ifndef LM_DERIVE_AGGREGATE_H
 #define LM_DERIVE_AGGREGATE_H
@@ -9,7 +10,7 @@
 #include "value/sum.h"
 
 typedef enum {
-  LM_AGGREGATE_SUM,   /* Of decimals, which may be unspelled (units.h). */
+  LM_AGGREGATE_SUM,   /* Of decimals or bigints. */
   LM_AGGREGATE_COUNT, /* Adds up bigints that count rows. Never null. */
   LM_AGGREGATE_MIN,
   LM_AGGREGATE_MAX,
@@ -42,9 +43,14 @@ typedef struct {
 /* Sets `*kept` to a cell that lasts as long as the keeper needs it. */
 const char *lm_keep(lm_keeper *keeper, lm_type type, lm_cell cell, lm_cell *kept);
 
-/* Adds each row of a column to the partial at place `place` of its own in `groups`. */
-const char *lm_partials_take(lm_aggregation aggregation, lm_partial *const *groups, size_t place,
-                             lm_batch *batch, size_t slot, lm_keeper *keeper);
+/* Adds each row of a column to the partial at place `place` of its own in `groups`. With
+ * `are_one`, all rows have the same, and `groups` has been filled only for the first. */
+const char *lm_partials_take(lm_aggregation aggregation, lm_partial **groups, bool are_one,
+                             size_t place, lm_batch *batch, size_t slot, lm_keeper *keeper);
+
+/* Makes a partial that has kept a cell of an unspelled type fit to take spelled decimals. */
+const char *lm_partial_spell(lm_aggregation aggregation, lm_partial *partial, lm_type type,
+                             lm_keeper *keeper);
 
 const char *lm_partial_result(lm_aggregation aggregation, const lm_partial *partial,
                               lm_arena *arena, lm_cell *out);

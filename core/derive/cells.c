@@ -12,18 +12,17 @@ lm_status lm_derive_check(lm_cell label, const char *reason, lm_error *err) {
   return reason ? lm_fail(err, LM_EINPUT, "%s: a result %s", label.text, reason) : LM_OK;
 }
 
-const char *lm_one_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
-                        lm_cell *out) {
-  (void)map, (void)arena, (void)from, (void)cell;
-  *out = lm_number(1);
-  return NULL;
-}
-
-const char *lm_truth_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
-                          lm_cell *out) {
-  (void)map, (void)arena, (void)from;
-  *out = cell;
-  return NULL;
+lm_status lm_ones_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_ones *ones = (const lm_ones *)step;
+  const lm_cell *from = batch->columns[ones->slot].cells;
+  if (ones->truth)
+    return lm_batch_share(batch, (lm_column){LM_BIGINT, from}, err);
+  lm_cell *cells = lm_batch_add(batch, LM_BIGINT);
+  if (!cells)
+    return lm_no_memory(err);
+  for (size_t row = 0, rows = batch->rows; row < rows; row++)
+    cells[row] = lm_number_if(1, from[row].size != 0);
+  return LM_OK;
 }
 
 const char *lm_list_text_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,

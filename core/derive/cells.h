@@ -7,8 +7,13 @@
 /* Turns what a function on cells returned (text.h) into a status. */
 LM_MUST_CHECK lm_status lm_derive_check(lm_cell label, const char *reason, lm_error *err);
 
-/* Give what a cell counts for: 1, or a boolean's 0 or 1. */
-lm_map_cell lm_one_cell, lm_truth_cell;
+/* Adds a column of what each cell counts for: 1, or with `truth` a boolean's 0 or 1. */
+typedef struct {
+  lm_step step;
+  size_t slot;
+  bool truth;
+} lm_ones;
+lm_step_run lm_ones_run;
 
 /* Gives a list's items as text, with `separator` between them. Null items are left out. */
 typedef struct {

@@ -60,13 +60,9 @@ static lm_status pass_batch(const lm_grouping *grouping, lm_batch *batch, lm_err
   for (size_t i = 0; i < grouping->count; i++) {
     lm_aggregate one = grouping->aggregates[i];
     lm_column column = columns[one.slot];
-    if (one.aggregation == LM_AGGREGATE_SUM && column.type == LM_BIGINT) {
-      lm_cell *cells = lm_batch_add(batch, LM_NUMERIC);
-      if (!cells || lm_units_spell(lm_batch_arena(batch), column.cells, batch->rows, cells))
-        return lm_no_memory(err);
-    } else {
-      LM_TRY(lm_batch_share(batch, column, err));
-    }
+    if (one.aggregation == LM_AGGREGATE_SUM && column.type == LM_BIGINT)
+      column.type = lm_unspelled(0);
+    LM_TRY(lm_batch_share(batch, column, err));
   }
   return LM_OK;
 }
@@ -84,6 +80,7 @@ static lm_status thin_batch(lm_group *group, lm_batch *batch, lm_error *err) {
 
 lm_status lm_group_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_group *group = (lm_group *)step;
+  LM_TRY(lm_batch_spell(batch, lm_slot_bit(group->grouping.key), err));
   if (!group->limit)
     return group_batch(group, batch, err);
   return (count_down(&group->pause) ? thin_batch : gather_batch)(group, batch, err);

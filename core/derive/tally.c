@@ -1,6 +1,8 @@
 #include "derive/tally.h"
 
+#include "base/mix.h"
 #include "derive/cells.h"
+#include "value/units.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -42,9 +44,7 @@ static inline uint32_t make_key(lm_cell cell, key *out) {
   uint64_t head = lm_load_up_to(cell.text, first);
   uint64_t tail = lm_load_up_to(cell.text + 8, rest) | cell.size << 56;
   *out = (key){.head = head, .tail = tail};
-  uint64_t mixed = head * UINT64_C(0x9E3779B97F4A7C15);
-  mixed = (mixed ^ mixed >> 32 ^ tail) * UINT64_C(0xD6E8FEB86659FD93);
-  return (uint32_t)((mixed ^ mixed >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> 32);
+  return lm_hash_words(head, tail);
 }
 
 static inline bool same_key(const key *a, const key *b) {
@@ -145,10 +145,9 @@ LM_ALWAYS_INLINE void fetch_ahead(const table *all, const uint32_t *hashes) {
   __builtin_prefetch(likely + all->record_size - 1, 1);
 }
 
-/* Gives each row its group's partials. False without memory. */
-static bool find_groups(lm_group_tally *tally, lm_batch *batch, lm_partial **groups) {
+/* Gives each of the first rows its group's partials. False without memory. */
+static bool find_groups(lm_group_tally *tally, lm_batch *batch, size_t rows, lm_partial **groups) {
   const lm_cell *cells = batch->columns[tally->grouping->key].cells;
-  size_t rows = lm_is_constant(cells, batch->rows) ? 1 : batch->rows;
   key *keys = lm_alloc(lm_batch_arena(batch), rows, sizeof *keys);
   uint32_t *hashes =
       lm_alloc_zeros(lm_batch_arena(batch), rows + (size_t)2 * AHEAD, sizeof *hashes);
@@ -169,23 +168,42 @@ static bool find_groups(lm_group_tally *tally, lm_batch *batch, lm_partial **gro
     }
     groups[row] = record_at(&all, (*entry & all.numbers) - 1)->partials;
   }
-  for (size_t row = rows, end = batch->rows; row < end; row++)
-    groups[row] = groups[0];
   return true;
+}
+
+/* An aggregate that keeps cells keeps them unspelled for as long as all have had one type. */
+static lm_status agree_on_type(lm_group_tally *tally, size_t place, size_t groups, lm_batch *batch,
+                               lm_error *err) {
+  lm_aggregate one = tally->grouping->aggregates[place];
+  lm_type kept = tally->types[place], given = batch->columns[one.slot].type;
+  bool keeps_cells = one.aggregation != LM_AGGREGATE_LIST && one.aggregation != LM_AGGREGATE_JOIN;
+  if (!keeps_cells || (groups && kept != given))
+    LM_TRY(lm_batch_spell(batch, lm_slot_bit(one.slot), err));
+  given = batch->columns[one.slot].type;
+  tally->types[place] = given + (one.aggregation == LM_AGGREGATE_LIST ? LM_LIST : 0);
+  table all = table_of(tally);
+  for (size_t group = 0; lm_is_unspelled(kept) && kept != given && group < groups; group++)
+    if (lm_partial_spell(one.aggregation, &record_at(&all, group)->partials[place], kept,
+                         &tally->keeper))
+      return lm_no_memory(err);
+  return LM_OK;
 }
 
 lm_status lm_group_tally_take(lm_group_tally *tally, lm_batch *batch, lm_error *err) {
   lm_partial **groups = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof(lm_partial *));
-  if (!groups || !find_groups(tally, batch, groups))
+  size_t earlier = tally->groups;
+  bool are_one = lm_is_constant(batch->columns[tally->grouping->key].cells, batch->rows);
+  if (!groups || !find_groups(tally, batch, are_one ? 1 : batch->rows, groups))
     return lm_no_memory(err);
   tally->rows += batch->rows;
   for (size_t i = 0; i < tally->grouping->count; i++) {
     lm_aggregate one = tally->grouping->aggregates[i];
-    tally->types[i] =
-        one.aggregation == LM_AGGREGATE_SUM ? LM_NUMERIC : batch->columns[one.slot].type;
-    tally->types[i] += one.aggregation == LM_AGGREGATE_LIST ? LM_LIST : 0;
+    if (one.aggregation == LM_AGGREGATE_SUM)
+      tally->types[i] = LM_NUMERIC;
+    else
+      LM_TRY(agree_on_type(tally, i, earlier, batch, err));
     const char *reason =
-        lm_partials_take(one.aggregation, groups, i, batch, one.slot, &tally->keeper);
+        lm_partials_take(one.aggregation, groups, are_one, i, batch, one.slot, &tally->keeper);
     LM_TRY(lm_derive_check(one.label, reason, err));
   }
   return LM_OK;

@@ -20,14 +20,16 @@ static int64_t *make_points(const lm_find *find, lm_batch *batch, uint32_t *grou
 
 /* Each of these fills `cells`, and leaves in the batch's `rows` how many it filled. */
 
-static void match_keys(const lm_find *find, const uint32_t *groups, lm_batch *batch,
-                       lm_cell *cells) {
+static void match_keys(const lm_find *find, uint32_t *groups, lm_batch *batch, lm_cell *cells) {
   const lm_index *index = find->step.uses;
   size_t row = 0;
   for (size_t total = 0, rows = batch->rows; row < rows && total < find->budget; row++) {
-    lm_matches found =
-        groups[row] == LM_NO_ROW ? (lm_matches){0} : lm_index_group(index, groups[row]);
-    __builtin_prefetch(found.rows);
+    lm_matches found = {&groups[row], groups[row] != LM_NO_ROW};
+    if (groups[row] < index->alone) {
+      found = lm_index_group(index, groups[row]);
+      __builtin_prefetch(found.rows);
+    }
+    groups[row] -= index->alone;
     cells[row] = lm_matches_cell(found);
     total += found.count;
   }
@@ -71,6 +73,8 @@ lm_status lm_find_run(lm_step *step, lm_batch *batch, lm_error *err) {
     return lm_no_memory(err);
   *whole = batch->rows;
   batch->payload = whole;
+  /* Rows that are hidden could not be spelled later. */
+  LM_TRY(lm_batch_spell(batch, find->budget == SIZE_MAX ? 0 : LM_ALL_SLOTS, err));
   lm_index_probe(index, batch->columns[find->key].cells, batch->rows, groups);
   if (index->ranges)
     LM_TRY(match_ranges(find, groups, batch, cells, err));

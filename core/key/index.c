@@ -1,60 +1,99 @@
 #include "key/index.h"
 
+#include "base/mix.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+/* A short key stands in its entry, and is found with no look at a record. */
 struct lm_index_entry {
-  lm_record record; /* The first with the key, or NULL in an empty entry. */
-  uint32_t group;
-  uint32_t tag; /* The upper half of the key's hash. */
+  union {
+    uint64_t head;    /* Of a short key, with zeros after it. */
+    lm_record record; /* The first that has a long one. */
+  };
+  /* The next three bytes of the key, or of a long one's hash; and then its size, or LONG.
+   * It is 0 in an empty entry. */
+  uint32_t tail;
+  uint32_t found; /* As lm_index_probe gives it. */
 };
+
+enum { SHORT = 11, LONG = 0xFF };
 
 /* Keys are hashed, and their entries fetched, this many ahead of their use. */
 enum { STRIDE = 64 };
+
+/* A key as its entry would have it, and where to look for that. */
+typedef struct {
+  uint64_t head;
+  uint32_t tail, at;
+} sought;
 
 static void close_index(void *object) {
   lm_release(((lm_index *)object)->heap);
 }
 
-static uint64_t hash_ahead(const lm_index *index, lm_cell key) {
-  uint64_t hash = key.size ? XXH3_64bits(key.text, key.size) : 0;
-  __builtin_prefetch(&index->entries[hash & index->mask]);
-  return hash;
+LM_ALWAYS_INLINE sought hash_ahead(const lm_index *index, lm_cell key) {
+  sought own = {0};
+  uint64_t hash;
+  if (key.size > SHORT) {
+    hash = XXH3_64bits(key.text, key.size);
+    own.tail = (uint32_t)LONG << 24 | (uint32_t)(hash >> 40);
+  } else {
+    size_t first = lm_min(key.size, 8);
+    own.head = lm_load_up_to(lm_readable(key), first);
+    own.tail = (uint32_t)(lm_load_up_to(lm_readable(key) + 8, key.size - first) | key.size << 24);
+    hash = lm_hash_words(own.head, own.tail);
+  }
+  own.at = (uint32_t)(hash & index->mask);
+  __builtin_prefetch(&index->entries[own.at]);
+  __builtin_prefetch(&index->entries[own.at + 1UL]);
+  return own;
 }
 
-/* The first entry from `at` on that is empty or has the hash's tag. */
-static size_t scan(const lm_index *index, size_t at, uint64_t hash) {
-  at &= index->mask;
-  while (index->entries[at].record && index->entries[at].tag != hash >> 32)
-    at = (at + 1) & index->mask;
-  return at;
+/* The first entry from own.at on that is empty, or that may be the key's. */
+LM_ALWAYS_INLINE lm_index_entry *scan(const lm_index *index, sought *own, bool is_long) {
+  for (;; own->at = (uint32_t)((own->at + 1) & index->mask)) {
+    lm_index_entry *entry = &index->entries[own->at];
+    if (!entry->tail || (entry->tail == own->tail && (is_long || entry->head == own->head)))
+      return entry;
+  }
 }
 
-/* The key's entry, or the empty one where it would go, starting from what `scan` found. */
-static lm_index_entry *confirm(const lm_index *index, size_t at, uint64_t hash, lm_cell key) {
-  while (index->entries[at].record && !lm_same_text(lm_record_key(index->entries[at].record), key))
-    at = scan(index, at + 1, hash);
-  return &index->entries[at];
+/* The key's entry, or the empty one where it would go. */
+LM_ALWAYS_INLINE lm_index_entry *entry_of(const lm_index *index, sought own, lm_cell key) {
+  if (key.size <= SHORT)
+    return scan(index, &own, false);
+  lm_index_entry *entry;
+  while ((entry = scan(index, &own, true))->tail &&
+         !lm_same_text(lm_record_key(entry->record), key))
+    own.at = (uint32_t)((own.at + 1) & index->mask);
+  return entry;
 }
 
 /* Notes each row's group, and counts the groups' rows in `starts`. */
 static void insert_rows(lm_index *index, size_t start, size_t end, uint32_t *groups) {
   const lm_record *records = index->heap->records;
-  uint64_t hashes[STRIDE];
+  sought owns[STRIDE];
   for (size_t row = start; row < end; row++)
-    hashes[row - start] = hash_ahead(index, lm_record_key(records[row]));
+    owns[row - start] = hash_ahead(index, lm_record_key(records[row]));
   for (size_t row = start; row < end; row++) {
     lm_cell key = lm_record_key(records[row]);
-    uint64_t hash = hashes[row - start];
+    sought own = owns[row - start];
     groups[row] = LM_NO_ROW;
     if (!key.size)
       continue;
-    lm_index_entry *entry = confirm(index, scan(index, hash, hash), hash, key);
-    if (!entry->record)
-      *entry =
-          (lm_index_entry){records[row], (uint32_t)index->group_count++, (uint32_t)(hash >> 32)};
-    groups[row] = entry->group;
-    index->starts[entry->group]++;
+    lm_index_entry *entry = entry_of(index, own, key);
+    if (entry->tail) {
+      bool was_alone = entry->found >= index->alone;
+      groups[row] = entry->found = was_alone ? groups[entry->found - index->alone] : entry->found;
+    } else {
+      groups[row] = (uint32_t)index->group_count++;
+      uint32_t found = index->alone == LM_NO_ROW ? groups[row] : index->alone + (uint32_t)row;
+      *entry = (lm_index_entry){{own.head}, own.tail, found};
+      if (key.size > SHORT)
+        entry->record = records[row];
+    }
+    index->starts[groups[row]]++;
   }
 }
 
@@ -70,15 +109,16 @@ static void place_rows(lm_index *index, const uint32_t *groups) {
       index->rows[--index->starts[groups[row]]] = (uint32_t)row;
 }
 
-lm_status lm_index_build(lm_heap *heap, lm_index **out, lm_error *err) {
+lm_status lm_index_build(lm_heap *heap, bool by_group, lm_index **out, lm_error *err) {
   lm_index *index = *out = lm_shared_new(sizeof *index, close_index);
   if (!index)
     return lm_no_memory(err);
   index->heap = lm_retain(heap);
   size_t size = 2, count = heap->count;
-  while (size < count + count / 2 + 1)
+  while (size < count + count / 2 + 1 && size <= UINT32_MAX)
     size *= 2;
   index->mask = size - 1;
+  index->alone = by_group || count > INT32_MAX ? LM_NO_ROW : (uint32_t)count;
   lm_arena *arena = &index->shared.arena, scratch = {0};
   index->rows = lm_alloc(arena, count, sizeof *index->rows);
   index->starts = lm_alloc_zeros(arena, count + 1, sizeof *index->starts);
@@ -94,24 +134,21 @@ lm_status lm_index_build(lm_heap *heap, lm_index **out, lm_error *err) {
   return enough ? LM_OK : lm_no_memory(err);
 }
 
-static void probe_some(const lm_index *index, const lm_cell *keys, size_t count, uint32_t *groups) {
-  uint64_t hashes[STRIDE];
-  size_t places[STRIDE];
-  for (size_t i = 0; i < count; i++)
-    hashes[i] = hash_ahead(index, keys[i]);
-  for (size_t i = 0; i < count; i++) {
-    places[i] = scan(index, hashes[i], hashes[i]);
-    __builtin_prefetch(index->entries[places[i]].record);
-  }
-  for (size_t i = 0; i < count; i++) {
-    const lm_index_entry *entry = confirm(index, places[i], hashes[i], keys[i]);
-    groups[i] = entry->record ? entry->group : LM_NO_ROW;
-  }
-}
-
+/* Each key is hashed, then its record is asked for if it is long, and then it is found, each some
+ * keys later than the last, so that no step waits for memory. */
 void lm_index_probe(const lm_index *index, const lm_cell *keys, size_t count, uint32_t *groups) {
-  for (size_t done = 0; done < count; done += STRIDE)
-    probe_some(index, keys + done, lm_min(STRIDE, count - done), groups + done);
+  sought owns[STRIDE];
+  for (size_t i = 0; i < count + STRIDE; i++) {
+    size_t late = i - STRIDE, middle = i - STRIDE / 2;
+    if (late < count) {
+      const lm_index_entry *entry = entry_of(index, owns[late % STRIDE], keys[late]);
+      groups[late] = entry->tail ? entry->found : LM_NO_ROW;
+    }
+    if (middle < count && keys[middle].size > SHORT)
+      __builtin_prefetch(scan(index, &owns[middle % STRIDE], true)->record);
+    if (i < count)
+      owns[i % STRIDE] = hash_ahead(index, keys[i]);
+  }
 }
 
 lm_status lm_index_unpack(const lm_index *index, const uint32_t *rows, lm_batch *batch,
@@ -119,7 +156,8 @@ lm_status lm_index_unpack(const lm_index *index, const uint32_t *rows, lm_batch 
   lm_record *records = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *records);
   if (!records)
     return lm_no_memory(err);
+  static const lm_record none = NULL;
   for (size_t i = 0, count = batch->rows; i < count; i++)
-    records[i] = rows[i] == LM_NO_ROW ? NULL : index->heap->records[rows[i]];
+    records[i] = *(rows[i] == LM_NO_ROW ? &none : index->heap->records + rows[i]);
   return lm_heap_unpack(index->heap, records, false, batch, err);
 }

@@ -26,19 +26,19 @@ typedef struct {
   uint32_t *starts; /* Of each group in `rows`, and then the end of the last. */
   lm_index_entry *entries;
   size_t mask;
+  uint32_t alone;          /* Above every group's number. */
   const lm_ranges *ranges; /* Or NULL (range.h). */
 } lm_index;
 
 /* Indexes `heap`, keeping its own reference. *out is the caller's to release, also on failure. */
-LM_MUST_CHECK lm_status lm_index_build(lm_heap *heap, lm_index **out, lm_error *err);
+LM_MUST_CHECK lm_status lm_index_build(lm_heap *heap, bool by_group, lm_index **out, lm_error *err);
 
-/* Finds the groups of `count` keys: LM_NO_ROW for a key that no row has. */
+/* Finds the groups of `count` keys: LM_NO_ROW for a key that no row has. Unless the index was built
+ * `by_group`, a row that is alone in its group is mostly given as its own number plus `alone`,
+ * which spares two cache misses. */
 void lm_index_probe(const lm_index *index, const lm_cell *keys, size_t count, uint32_t *groups);
 
 static inline lm_matches lm_index_group(const lm_index *index, size_t group) {
-  /* With no key repeated, this saves a cache miss. */
-  if (index->most == 1 && !index->ranges)
-    return (lm_matches){index->rows + group, 1};
   uint32_t start = index->starts[group];
   return (lm_matches){index->rows + start, index->starts[group + 1] - start};
 }

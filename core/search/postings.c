@@ -1,5 +1,7 @@
 #include "search/postings.h"
 
+#include "store/bodies.h"
+
 lm_status lm_postings_add(lm_database *index, int64_t chunk, const lm_batch *batch, size_t slot,
                           lm_error *err) {
   sqlite3_stmt *insert;
@@ -42,7 +44,7 @@ lm_status lm_chunk_signature(lm_database *store, int64_t body, bool patched, uin
   lm_status status = lm_database_read_chunk(store, body, patched, (lm_slots){0}, batch, err);
   if (status == LM_OK) {
     signature[0] = checksum_of(batch->bytes);
-    signature[1] = patched ? checksum_of(*(const lm_cell *)batch->payload) : 0;
+    signature[1] = patched ? checksum_of(((const lm_chunk_extras *)batch->payload)->patch) : 0;
   }
   lm_release(batch);
   return status;

@@ -1,43 +1,30 @@
 #include "sql/operators.h"
 
+#include "table/pair.h"
 #include "table/shape.h"
 #include "value/calendar.h"
 #include "value/text.h"
 
 #include <sqlite3.h>
 
-static bool operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
+/* Returns the scale of the results, or -1. */
+static int operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
   lm_column left = batch->columns[self->left], right = batch->columns[self->right];
   lm_arena *arena = lm_batch_arena(batch);
   size_t rows = batch->rows;
   lm_units a, b;
   if (!(self->operate_on_all || self->rounds) ||
       !lm_units_read(arena, left.type, left.cells, rows, &a) ||
-      !lm_units_read(arena, right.type, right.cells, rows, &b) ||
-      !(self->rounds ? lm_units_divide(&a, &b, rows, self->places, self->rounding)
-                     : self->operate_on_all(&a, &b, rows)))
-    return false;
-  bool divides = self->rounds;
-  for (size_t row = 0; row < rows; row++) {
-    bool has_right = divides ? b.counts[row] != 0 : right.cells[row].size != 0;
-    cells[row] = lm_unspelled(a.counts[row], a.scale, (left.cells[row].size != 0) & has_right);
-  }
-  return true;
-}
-
-/* A slot's decimals, spelled; or NULL. */
-static const lm_cell *spelled(lm_batch *batch, size_t slot) {
-  lm_column column = batch->columns[slot];
-  if (column.type != LM_BIGINT)
-    return column.cells;
-  lm_cell *cells = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *cells);
-  return cells && !lm_units_spell(lm_batch_arena(batch), column.cells, batch->rows, cells) ? cells
-                                                                                           : NULL;
+      !lm_units_read(arena, right.type, right.cells, rows, &b))
+    return -1;
+  return self->rounds ? lm_units_divide(a, b, rows, self->places, self->rounding, cells)
+                      : self->operate_on_all(a, b, rows, cells);
 }
 
 static const char *operate_on_each(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
-  const lm_cell *left = spelled(batch, self->left), *right = spelled(batch, self->right);
-  const char *reason = left && right ? NULL : lm_out_of_memory;
+  const lm_cell *left = batch->columns[self->left].cells,
+                *right = batch->columns[self->right].cells;
+  const char *reason = NULL;
   for (size_t row = 0; row < batch->rows && !reason; row++) {
     cells[row] = LM_NULL;
     if (left[row].size && right[row].size)
@@ -51,19 +38,18 @@ static const char *operate_on_each(const lm_arithmetic *self, lm_batch *batch, l
 
 lm_status lm_arithmetic_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_arithmetic *self = (const lm_arithmetic *)step;
-  lm_cell *cells = lm_batch_add(batch, LM_NUMERIC);
-  const char *reason = NULL;
+  lm_cell *cells = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *cells);
   if (!cells)
-    reason = lm_out_of_memory;
-  else if (!operate_on_all(self, batch, cells))
-    reason = operate_on_each(self, batch, cells);
-  else if (self->unspelled)
-    batch->columns[batch->width - 1].type = LM_BIGINT;
-  else
-    reason = lm_units_spell(lm_batch_arena(batch), cells, batch->rows, cells);
+    return lm_no_memory(err);
+  int scale = operate_on_all(self, batch, cells);
+  if (scale >= 0)
+    return lm_batch_share(batch, (lm_column){lm_unspelled(scale), cells}, err);
+  LM_TRY(lm_batch_spell(batch, step->named, err));
+  const char *reason = operate_on_each(self, batch, cells);
   if (reason == lm_out_of_memory)
     return lm_no_memory(err);
-  return reason ? lm_fail(err, LM_EINPUT, "sql: a result %s", reason) : LM_OK;
+  return reason ? lm_fail(err, LM_EINPUT, "sql: a result %s", reason)
+                : lm_batch_share(batch, (lm_column){LM_NUMERIC, cells}, err);
 }
 
 const char *lm_left_size(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
@@ -72,20 +58,25 @@ const char *lm_left_size(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
   return NULL;
 }
 
-bool lm_left_sizes(lm_units *a, lm_units *b, size_t rows) {
+int lm_left_sizes(lm_units a, lm_units b, size_t rows, lm_cell *out) {
   (void)b;
-  bool overflows = false;
-  for (int64_t *count = a->counts, *end = count + rows; count < end; count++)
-    overflows |= __builtin_mul_overflow(*count, *count >> 63 | 1, count);
-  return !overflows;
+  for (size_t row = 0; row < rows; row++) {
+    out[row] = lm_units_at(a, row);
+    if (__builtin_mul_overflow(out[row].number, out[row].number >> 63 | 1, &out[row].number))
+      return -1;
+  }
+  return a.scale;
 }
 
 lm_status lm_choice_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_choice *self = (const lm_choice *)step;
+  lm_column pair[2];
+  lm_slot_set given = lm_slot_bit(self->slots[0]) | lm_slot_bit(self->slots[1]);
+  LM_TRY(lm_batch_spell(batch, self->type == LM_NUMERIC ? 0 : given, err));
+  LM_TRY(lm_batch_pair(batch, self->slots[0], self->slots[1], pair, err));
   const lm_cell *tests = batch->columns[self->test].cells;
-  const lm_cell *choices[] = {batch->columns[self->slots[0]].cells,
-                              batch->columns[self->slots[1]].cells};
-  lm_cell *cells = lm_batch_add(batch, self->type);
+  const lm_cell *choices[] = {pair[0].cells, pair[1].cells};
+  lm_cell *cells = lm_batch_add(batch, lm_is_unspelled(pair[0].type) ? pair[0].type : self->type);
   if (!cells)
     return lm_no_memory(err);
   for (size_t row = 0, rows = batch->rows; row < rows; row++)

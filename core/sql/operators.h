@@ -12,8 +12,7 @@ typedef struct {
   size_t left, right;
   lm_decimal_operator *operate;
   lm_units_operator *operate_on_all; /* The same, or NULL. */
-  bool unspelled; /* Whether the column may be, as the two others always may (units.h). */
-  bool rounds;    /* Only a division can, and it then needs no `operate_on_all`. */
+  bool rounds; /* Only a division can, and it then needs no `operate_on_all`. */
   int places;
   lm_rounding rounding;
 } lm_arithmetic;

@@ -1,6 +1,6 @@
 #include "sql/source.h"
 
-#include "store/chunk.h"
+#include "store/bodies.h"
 #include "table/shape.h"
 
 #include <stdio.h>
@@ -261,6 +261,7 @@ lm_status lm_source_read(const lm_sql_table *table, const lm_sql_chunk *chunk, s
   LM_TRY(lm_database_read_chunk(table->source->store, chunk->body, chunk->patched,
                                 chunk->patched ? wanted->slots : decode.columns, batch, err));
   LM_TRY(lm_decode_run(&decode.step, batch, err));
+  LM_TRY(lm_batch_spell(batch, LM_ALL_SLOTS, err));
   for (size_t slot = 0; slot < batch->width; slot++)
     if (batch->rows != chunk->rows ||
         lm_is_fixed(batch->columns[slot].type) != lm_is_fixed(wanted->type))

@@ -23,13 +23,25 @@ static inline size_t lm_chunk_directory_size(size_t width) {
 /* Sets the batch's `bytes` to the chunk of all its columns. Needs no more than an lm_step. */
 lm_step_run lm_encode_run;
 
+/* The most chunks that one batch takes. */
+enum { LM_BUNDLE = 8 };
+
+/* What may come with a chunk. One that has a patch, or is read for `among`, has none following. */
+typedef struct {
+  lm_cell patch;                    /* The chunk of a patch (patch.h) to its rows, or null. */
+  lm_cell following[LM_BUNDLE - 1]; /* Chunks whose rows come after its own. */
+  size_t count;                     /* Of those. */
+  lm_cell names[LM_BUNDLE];         /* The ids under which it and they are listed, if known. */
+} lm_chunk_extras;
+
 /* Fills a batch from the chunk in its `bytes`: the given columns of it, or with `all` every one.
  * Only the directory and those columns need be present, and the ids if there is a patch or `among`.
- * The batch's payload may point at an lm_cell: the chunk of a patch (patch.h) to these rows. */
+ * The batch's payload may point at lm_chunk_extras. */
 typedef struct {
   lm_step step;
   lm_slots columns;
   bool all;
+  bool names;      /* A last column has the name of each row's chunk. */
   lm_among *among; /* The only rows wanted, or NULL. */
 } lm_decode;
 lm_step_run lm_decode_run;

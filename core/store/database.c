@@ -1,7 +1,5 @@
 #include "store/database.h"
 
-#include "store/chunk.h"
-
 #include <errno.h>
 #include <xxhash.h>
 
@@ -114,89 +112,6 @@ lm_status lm_database_prepare(lm_database *database, const char *sql, sqlite3_st
   return LM_OK;
 }
 
-/* Reads the part of a range that the blob has. The decoder finds out if that is too little. */
-static int read_range(sqlite3_blob *blob, char *chunk, size_t start, size_t end) {
-  end = lm_min(end, (size_t)sqlite3_blob_bytes(blob));
-  return start < end ? sqlite3_blob_read(blob, chunk + start, (int)(end - start), (int)start) : 0;
-}
-
-static int read_columns(sqlite3_blob *blob, char *chunk, size_t size, lm_slots columns) {
-  lm_chunk_head head = {0};
-  int failure = read_range(blob, (char *)&head, 0, sizeof head);
-  size_t end = lm_chunk_directory_size(head.width), start = end;
-  if (failure || (failure = read_range(blob, chunk, 0, end)) || end > size)
-    return failure;
-  for (size_t i = 0; i < columns.count && !failure; i++) {
-    if (columns.at[i] >= head.width)
-      continue;
-    lm_chunk_entry entry;
-    memcpy(&entry, chunk + lm_chunk_directory_size(columns.at[i]), sizeof entry);
-    if (i && columns.at[i] == columns.at[i - 1])
-      continue;
-    if (entry.start != end) {
-      failure = read_range(blob, chunk, start, end);
-      start = entry.start;
-    }
-    end = (size_t)entry.start + entry.size;
-  }
-  return failure ? failure : read_range(blob, chunk, start, end);
-}
-
-typedef struct {
-  const char *name;
-  const char
-      *finder; /* A row repeats its id, so that a damaged id cannot pass it off as another. */
-} chunk_table;
-
-static const chunk_table bodies = {"bodies", "SELECT 1 FROM bodies WHERE id = ?1 AND twin = ?1"},
-                         patches = {"patches",
-                                    "SELECT 1 FROM patches WHERE body = ?1 AND twin = ?1"};
-
-static lm_status expect_row(lm_database *database, chunk_table table, int64_t row, lm_error *err) {
-  sqlite3_stmt *finder;
-  LM_TRY(lm_database_prepare(database, table.finder, &finder, err));
-  sqlite3_bind_int64(finder, 1, row);
-  int result = sqlite3_step(finder);
-  lm_status status = result == SQLITE_ROW ? LM_OK
-                     : result == SQLITE_DONE
-                         ? lm_database_damaged(database, "a chunk is missing", err)
-                         : lm_database_failure(database, err);
-  sqlite3_reset(finder);
-  return status;
-}
-
-/* Reads a row of `table`: the given columns of its chunk, or with NULL all of it. */
-static lm_status read_blob(lm_database *database, chunk_table table, int64_t row,
-                           const lm_slots *columns, lm_arena *arena, lm_cell *out, lm_error *err) {
-  LM_TRY(expect_row(database, table, row, err));
-  sqlite3_blob *blob;
-  int failure = sqlite3_blob_open(database->handle, "main", table.name, "data", row, 0, &blob);
-  if (failure == SQLITE_ERROR)
-    return lm_database_damaged(database, "a chunk is missing", err);
-  if (failure)
-    return lm_database_failure(database, err);
-  size_t size = (size_t)sqlite3_blob_bytes(blob);
-  char *chunk = lm_alloc(arena, size, 1);
-  *out = lm_text(chunk, size);
-  lm_status status = LM_OK;
-  if (!chunk)
-    status = lm_no_memory(err);
-  else if (columns ? read_columns(blob, chunk, size, *columns) : read_range(blob, chunk, 0, size))
-    status = lm_database_failure(database, err);
-  sqlite3_blob_close(blob);
-  return status;
-}
-
-lm_status lm_database_read_chunk(lm_database *database, int64_t body, bool patched,
-                                 lm_slots columns, lm_batch *batch, lm_error *err) {
-  lm_arena *arena = lm_batch_arena(batch);
-  LM_TRY(read_blob(database, bodies, body, &columns, arena, &batch->bytes, err));
-  if (!patched)
-    return LM_OK;
-  lm_cell *patch = batch->payload = lm_alloc(arena, 1, sizeof *patch);
-  return patch ? read_blob(database, patches, body, NULL, arena, patch, err) : lm_no_memory(err);
-}
-
 lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement, lm_batch *batch,
                               lm_error *err) {
   lm_buffer rows = {.arena = lm_batch_arena(batch)};
@@ -222,28 +137,4 @@ lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement, lm
   for (size_t at = 0; all && at < count * (size_t)width; at++)
     cells[at % (size_t)width][at / (size_t)width] = all[at];
   return LM_OK;
-}
-
-/* SQLite copies a bound blob once more, so a large one is written into an empty row instead. */
-enum { LARGE_CHUNK = 1 << 20 };
-
-lm_status lm_database_write_chunk(lm_database *database, lm_cell chunk, int64_t *body,
-                                  lm_error *err) {
-  sqlite3_stmt *insert;
-  const char *sql =
-      "INSERT INTO bodies VALUES (NULL, ifnull((SELECT max(id) FROM bodies), 0) + 1, ?)";
-  LM_TRY(lm_database_prepare(database, sql, &insert, err));
-  bool large = chunk.size > LARGE_CHUNK;
-  int failure = large ? sqlite3_bind_zeroblob64(insert, 1, chunk.size)
-                      : sqlite3_bind_blob64(insert, 1, chunk.text, chunk.size, SQLITE_STATIC);
-  failure = failure || sqlite3_step(insert) != SQLITE_DONE;
-  *body = sqlite3_last_insert_rowid(database->handle);
-  sqlite3_blob *blob = NULL;
-  if (large && !failure)
-    failure = sqlite3_blob_open(database->handle, "main", "bodies", "data", *body, 1, &blob) ||
-              sqlite3_blob_write(blob, chunk.text, (int)chunk.size, 0);
-  lm_status status = failure ? lm_database_failure(database, err) : LM_OK;
-  sqlite3_blob_close(blob);
-  sqlite3_reset(insert);
-  return status;
 }

@@ -32,17 +32,8 @@ lm_status lm_database_damaged(const lm_database *database, const char *detail, l
 LM_MUST_CHECK lm_status lm_database_prepare(lm_database *database, const char *sql,
                                             sqlite3_stmt **out, lm_error *err);
 
-/* Gives the batch a stored chunk, and its patch if `patched`, for lm_decode. Of the chunk it reads
- * only `columns`, which rise. */
-LM_MUST_CHECK lm_status lm_database_read_chunk(lm_database *database, int64_t body, bool patched,
-                                               lm_slots columns, lm_batch *batch, lm_error *err);
-
 /* Runs a bound statement, and fills an empty batch with its rows, every column as bytes. */
 LM_MUST_CHECK lm_status lm_database_collect(lm_database *database, sqlite3_stmt *statement,
                                             lm_batch *batch, lm_error *err);
-
-/* Stores a chunk, and gives the id of its body. */
-LM_MUST_CHECK lm_status lm_database_write_chunk(lm_database *database, lm_cell chunk, int64_t *body,
-                                                lm_error *err);
 
 #endif

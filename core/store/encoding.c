@@ -1,6 +1,7 @@
 #include "store/encoding.h"
 
 #include "value/calendar.h"
+#include "value/units.h"
 
 static uint8_t bytes_for(uint64_t largest) {
   return largest ? (uint8_t)((71 - __builtin_clzll(largest)) / 8) : 0;
@@ -14,11 +15,6 @@ static bool counts_up(const lm_cell *cells, size_t rows) {
   return row == rows && rows > 1;
 }
 
-/* A cell's number, or `other` for null, with no branch. */
-static inline int64_t number_or(lm_cell cell, int64_t other) {
-  return other ^ ((other ^ cell.number) & -(int64_t)(cell.size != 0));
-}
-
 static void plan_numbers(lm_encoding *plan) {
   const lm_cell *cells = plan->column.cells;
   size_t rows = plan->rows, first = 0, sizes = sizeof(int64_t);
@@ -30,13 +26,13 @@ static void plan_numbers(lm_encoding *plan) {
     first++;
   int64_t usual = first < rows ? cells[first].number : 0, low = usual, high = usual, fractions = 0;
   for (size_t row = 0; row < rows; row++) {
-    int64_t number = number_or(cells[row], usual);
+    int64_t number = lm_number_or(cells[row], usual);
     low = number < low ? number : low;
     high = number > high ? number : high;
     sizes &= cells[row].size;
   }
   for (size_t row = 0; plan->column.type == LM_TIME && row < rows; row++)
-    fractions |= number_or(cells[row], 0) % LM_SECOND;
+    fractions |= lm_number_or(cells[row], 0) % LM_SECOND;
   uint64_t unit = plan->column.type == LM_TIME && !fractions ? LM_SECOND : 1;
   uint8_t width = bytes_for(((uint64_t)high - (uint64_t)low) / unit);
   plan->packing = (lm_packing){.base = (uint64_t)low, .unit = unit, .width = width};
@@ -141,8 +137,18 @@ static void plan_texts(lm_encoding *plan) {
                 bytes - present * plan->prefix.size;
 }
 
+/* The column as it is, unless it has several decimals and all are short. */
+static lm_column unspelled(lm_arena *arena, lm_column column, size_t rows) {
+  lm_units units;
+  return column.type == LM_NUMERIC &&
+                 lm_units_read(arena, LM_NUMERIC, column.cells, rows, &units) && units.stride
+             ? (lm_column){lm_unspelled(units.scale), units.cells}
+             : column;
+}
+
 bool lm_encoding_choose(lm_arena *arena, lm_column column, size_t rows, lm_encoding *plan) {
-  *plan = (lm_encoding){.size = LM_HEAD_SIZE + LM_PACKING_SIZE,
+  column = unspelled(arena, column, rows);
+  *plan = (lm_encoding){.size = LM_HEAD_SIZE + LM_PACKING_SIZE + lm_is_unspelled(column.type),
                         .column = column,
                         .rows = rows,
                         .texts = column.cells,
@@ -162,7 +168,7 @@ static void write_numbers(const lm_encoding *plan, char *to) {
   lm_packing packing = plan->packing;
   size_t rows = plan->rows;
   for (size_t row = 0; packing.width && row < rows; row++, to += packing.width) {
-    uint64_t above = (uint64_t)number_or(cells[row], (int64_t)packing.base) - packing.base;
+    uint64_t above = (uint64_t)lm_number_or(cells[row], (int64_t)packing.base) - packing.base;
     lm_store64(to, packing.unit == 1 ? above : above / LM_SECOND);
   }
   for (size_t start = 0; plan->has_nulls && start < rows; start += 8) {
@@ -194,11 +200,16 @@ static void write_texts(const lm_encoding *plan, char *to) {
 }
 
 void lm_encoding_write(const lm_encoding *plan, char *to) {
-  *to++ = (char)plan->column.type;
-  *to++ = (char)((plan->has_nulls ? LM_HAS_NULLS : 0) | (plan->codes ? LM_HAS_DICTIONARY : 0));
+  lm_type type = plan->column.type;
+  *to++ = (char)lm_spelled_type(type);
+  *to++ = (char)((plan->has_nulls ? LM_HAS_NULLS : 0) | (plan->codes ? LM_HAS_DICTIONARY : 0) |
+                 (lm_is_unspelled(type) ? LM_HAS_SCALE : 0));
   lm_store64(to, plan->packing.base);
   lm_store64(to + 8, plan->packing.unit);
   to[16] = (char)plan->packing.width;
   to[17] = (char)plan->packing.stride;
-  (lm_is_fixed(plan->column.type) ? write_numbers : write_texts)(plan, to + LM_PACKING_SIZE);
+  to += LM_PACKING_SIZE;
+  if (lm_is_unspelled(type))
+    *to++ = (char)lm_scale_of(type);
+  (lm_is_fixed(type) ? write_numbers : write_texts)(plan, to);
 }

@@ -5,7 +5,7 @@
 #include "table/batch.h"
 
 /* A column starts with its type and these flags, a byte each, and then its packing. */
-enum { LM_HAS_NULLS = 1, LM_HAS_DICTIONARY = 2 };
+enum { LM_HAS_NULLS = 1, LM_HAS_DICTIONARY = 2, LM_HAS_SCALE = 4 };
 enum { LM_HEAD_SIZE = 2, LM_PACKING_SIZE = 18, LM_TEXT_HEAD_SIZE = 8, LM_MAX_ENTRIES = 256 };
 
 static inline size_t lm_null_bytes(size_t rows) {
@@ -19,8 +19,8 @@ typedef struct {
 } lm_packing;
 
 typedef struct {
-  size_t size; /* Of the encoded column. */
-  lm_column column;
+  size_t size;      /* Of the encoded column. */
+  lm_column column; /* Short decimals are unspelled here. */
   size_t rows;
   bool has_nulls;
   lm_packing packing;   /* Of the numbers, or of the lengths of the texts. */
@@ -36,14 +36,16 @@ bool lm_encoding_choose(lm_arena *arena, lm_column column, size_t rows, lm_encod
 /* Writes plan->size bytes, and may overwrite LM_SLACK more. */
 void lm_encoding_write(const lm_encoding *plan, char *to);
 
-/* The rows to read, one for each row of the batch: rising, or NULL for all. */
+/* The rows to read. */
 typedef struct {
-  const uint32_t *rows;
+  const uint32_t *rows; /* Rising, or NULL for the first. */
+  size_t count;
   size_t of; /* How many the chunk has. */
 } lm_picks;
 
-/* Adds the column held in `bytes`, which must last as long as the batch. Any bytes are safe:
+/* Fills `cells` from the column held in `bytes`, which they may point into. Any bytes are safe:
  * it gives LM_EIO for those it cannot read, or LM_ENOMEM. */
-LM_MUST_CHECK lm_status lm_encoding_read(lm_batch *batch, lm_cell bytes, lm_picks picks);
+LM_MUST_CHECK lm_status lm_encoding_read(lm_arena *arena, lm_cell bytes, lm_picks picks,
+                                         lm_cell *cells, lm_type *type);
 
 #endif

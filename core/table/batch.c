@@ -1,6 +1,7 @@
 #include "table/batch.h"
 
 #include "value/text.h"
+#include "value/units.h"
 
 enum { MOST_SHED = 150000 };
 
@@ -29,6 +30,7 @@ static bool append_column(lm_batch *batch, lm_column column) {
     batch->capacity = capacity;
   }
   batch->columns[batch->width++] = column;
+  batch->has_unspelled |= lm_is_unspelled(column.type);
   return true;
 }
 
@@ -53,6 +55,7 @@ const lm_column *lm_batch_restart(lm_batch *batch, size_t rows) {
   const lm_column *earlier = batch->columns;
   batch->columns = NULL;
   batch->width = batch->capacity = 0;
+  batch->has_unspelled = false;
   batch->rows = rows;
   return earlier;
 }
@@ -92,6 +95,22 @@ lm_status lm_batch_take(lm_batch *batch, const uint32_t *rows, size_t count, lm_
   return LM_OK;
 }
 
+lm_status lm_batch_spell(lm_batch *batch, lm_slot_set slots, lm_error *err) {
+  lm_arena *arena = lm_batch_arena(batch);
+  for (size_t slot = 0; batch->has_unspelled && slot < batch->width; slot++) {
+    lm_column column = batch->columns[slot];
+    if (!lm_is_unspelled(column.type) || !(slots & lm_slot_bit(slot)))
+      continue;
+    lm_cell *cells = lm_alloc(arena, batch->rows, sizeof *cells);
+    if (!cells ||
+        !lm_units_spell(arena, column.cells, lm_scale_of(column.type), batch->rows, cells))
+      return lm_no_memory(err);
+    batch->columns[slot] = (lm_column){LM_NUMERIC, cells};
+  }
+  batch->has_unspelled &= slots != LM_ALL_SLOTS;
+  return LM_OK;
+}
+
 lm_status lm_batch_hold(lm_batch *batch, void *object, lm_error *err) {
   return lm_hold(&batch->held, object) ? LM_OK : lm_no_memory(err);
 }
@@ -100,6 +119,7 @@ lm_status lm_batch_fault(lm_batch *batch, size_t row, size_t slot, const char *r
                          lm_error *err) {
   if (reason == lm_out_of_memory)
     return lm_no_memory(err);
+  LM_TRY(lm_batch_spell(batch, LM_ALL_SLOTS, err));
   lm_fault fault = {.columns = batch->columns, .width = batch->width, .row = row, .slot = slot};
   fault.reason = lm_arena_copy(lm_batch_arena(batch), reason, strlen(reason));
   if (fault.reason)

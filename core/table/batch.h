@@ -1,7 +1,10 @@
 /* A batch is about a thousand rows of a table on their way from a source to a sink.
  * One thread has it at a time. Its columns are numbered by slot. Cells are never overwritten once
  * a step is done with them: a step adds columns, so slots may share cells and cells may share text.
- * That text lies in the batch's arena, or in an object the batch holds. */
+ * That text lies in the batch's arena, or in an object the batch holds.
+ *
+ * A column of decimals may be unspelled (units.h). It is spelled before it is shown to a fault, to
+ * Lua, or to a step that has not asked for it so. */
 #ifndef LM_BATCH_H
 #define LM_BATCH_H
 
@@ -34,6 +37,7 @@ typedef struct {
   size_t rows, width, capacity;
   size_t sequence; /* How many batches came before it in its pipe. */
   lm_column *columns;
+  bool has_unspelled;
   lm_cell bytes;    /* The rows as bytes: for a decoding step, or from an encoding one. */
   void *payload;    /* What a source leaves for its first step, or a last step for its sink. */
   lm_buffer faults; /* Of lm_fault. */
@@ -71,6 +75,18 @@ LM_MUST_CHECK lm_status lm_batch_gather(lm_batch *batch, lm_column column, const
 /* Keeps the given rows in the given order. They may repeat. */
 LM_MUST_CHECK lm_status lm_batch_take(lm_batch *batch, const uint32_t *rows, size_t count,
                                       lm_error *err);
+
+/* Some slots, one bit each. The last bit stands for all that have none. */
+typedef uint64_t lm_slot_set;
+
+#define LM_ALL_SLOTS UINT64_MAX
+
+static inline lm_slot_set lm_slot_bit(size_t slot) {
+  return (lm_slot_set)1 << lm_min(slot, 63);
+}
+
+/* Spells those of some slots that are unspelled. */
+LM_MUST_CHECK lm_status lm_batch_spell(lm_batch *batch, lm_slot_set slots, lm_error *err);
 
 /* Keeps `object`, an lm_shared that cells point into, for as long as the batch lives. */
 LM_MUST_CHECK lm_status lm_batch_hold(lm_batch *batch, void *object, lm_error *err);

@@ -2,6 +2,7 @@
 
 #include "value/list.h"
 #include "value/order.h"
+#include "value/units.h"
 
 static inline bool value_meets(const lm_condition *condition, lm_type type, lm_cell cell) {
   lm_cell value = condition->value;
@@ -42,6 +43,7 @@ static size_t sift(lm_condition condition, const lm_batch *batch, bool wanted, u
   if (!value.size) {
     SIFT((accepted == LM_EQUAL) == !cell.size)
   } else if (lm_is_fixed(column.type)) {
+    value = lm_is_unspelled(column.type) ? lm_units_cell(value, lm_scale_of(column.type)) : value;
     SIFT((cell.size != 0) &
          accepted >> ((cell.number >= value.number) + (cell.number > value.number)))
   } else if (column.type < LM_LIST && accepted == LM_EQUAL) {
@@ -83,8 +85,21 @@ static lm_status mark(lm_batch *batch, const uint32_t *rows, size_t count, lm_er
   return LM_OK;
 }
 
+/* Spells the columns whose units cannot tell if they meet a condition. */
+static lm_status spell_for(const lm_filter *filter, lm_batch *batch, lm_error *err) {
+  for (const lm_condition *one = filter->conditions; one < filter->conditions + filter->count;
+       one++) {
+    lm_type type = batch->columns[one->slot].type;
+    if (lm_is_unspelled(type) && one->value.size &&
+        (one->accepted == LM_CONTAINS || !lm_units_cell(one->value, lm_scale_of(type)).size))
+      LM_TRY(lm_batch_spell(batch, lm_slot_bit(one->slot), err));
+  }
+  return LM_OK;
+}
+
 lm_status lm_filter_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_filter *filter = (const lm_filter *)step;
+  LM_TRY(spell_for(filter, batch, err));
   size_t count = batch->rows;
   uint32_t *rows = lm_alloc(lm_batch_arena(batch), 2 * count + 1, sizeof *rows);
   if (!rows)

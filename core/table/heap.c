@@ -173,7 +173,7 @@ static cursor *open_records(const lm_heap *heap, const lm_record *records, lm_ba
   cursor *met =
       lm_alloc(lm_batch_arena(batch), rows, (heap->source_count > 1 ? 2 : 1) * sizeof *met);
   for (uint32_t row = 0; met && row < rows; row++) {
-    __builtin_prefetch(records[lm_min(row + 16, rows - 1)]);
+    __builtin_prefetch(records[lm_min(row + 48, rows - 1)]);
     lm_cell key = LM_NULL;
     if (records[row]) {
       uint32_t source;

@@ -1,6 +1,7 @@
 #include "table/leaders.h"
 
 #include "table/filter.h"
+#include "value/units.h"
 
 #include <stdlib.h>
 
@@ -31,7 +32,7 @@ lm_status lm_screen_run(lm_step *step, lm_batch *batch, lm_error *err) {
   pthread_mutex_lock(&screen->lock);
   bool is_full = screen->count == screen->wanted;
   lm_cell bound = is_full ? screen->heap[0]->first : LM_NULL;
-  bool copies = bound.size && !lm_is_fixed(column.type);
+  bool copies = bound.size && !lm_is_fixed(lm_spelled_type(column.type));
   if (copies)
     bound.text = lm_arena_copy(lm_batch_arena(batch), bound.text, bound.size);
   pthread_mutex_unlock(&screen->lock);
@@ -93,7 +94,7 @@ static bool admit(lm_screen *screen, const lm_cell *keys, lm_column first, size_
   bool backwards = rows && follows(keys[0], keys[rows - 1]);
   for (size_t i = 0; i < rows; i++) {
     size_t row = backwards ? rows - 1 - i : i;
-    if (!leads(screen, keys[row]))
+    if (screen->count == screen->wanted && !follows(screen->heap[0]->key, keys[row]))
       continue;
     lm_leader *leader = new_leader(keys[row], first.type, first.cells[row]);
     if (!leader)
@@ -116,6 +117,10 @@ lm_status lm_leaders_run(lm_step *step, lm_batch *batch, lm_error *err) {
   }
   pthread_mutex_unlock(&screen->lock);
   return admitted ? lm_batch_take(batch, rows, kept, err) : lm_no_memory(err);
+}
+
+lm_cell lm_screen_last(const lm_screen *screen) {
+  return screen->count == screen->wanted ? screen->heap[0]->key : LM_NULL;
 }
 
 lm_status lm_absent_run(lm_step *step, lm_batch *batch, lm_error *err) {

@@ -24,10 +24,13 @@ lm_step_run lm_screen_run;
 /* Makes the step ready to run. At least one row is wanted. */
 LM_MUST_CHECK lm_status lm_screen_open(lm_screen *screen, size_t wanted, lm_error *err);
 
-/* Tells the screen, which is `step.uses`, of new leaders, and drops the rows that are none. */
+/* Once all batches have passed, the key of the last leader; or null if there are too few. */
+lm_cell lm_screen_last(const lm_screen *screen);
+
+/* Tells the screen, which is `step.uses`, of new leaders, and drops the rows behind them all. */
 typedef struct {
   lm_step step;
-  size_t key; /* No two rows have the same. */
+  size_t key;
 } lm_leaders;
 lm_step_run lm_leaders_run;
 

@@ -1,6 +1,7 @@
 #include "table/shape.h"
 
 #include "value/convert.h"
+#include "value/units.h"
 
 lm_status lm_select_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_slots slots = ((const lm_select *)step)->slots;
@@ -15,8 +16,7 @@ lm_status lm_constant_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_cell *cells = lm_batch_add(batch, constant->type);
   if (!cells)
     return lm_no_memory(err);
-  for (size_t row = 0, rows = batch->rows; row < rows; row++)
-    cells[row] = constant->value;
+  lm_fill(cells, batch->rows, constant->value);
   return lm_batch_hold(batch, step, err);
 }
 
@@ -28,7 +28,14 @@ const char *lm_cast_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_ce
 lm_status lm_cast_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_map *map = (const lm_map *)step;
   lm_column from = batch->columns[map->from];
-  return from.type == map->type ? lm_batch_share(batch, from, err) : lm_map_run(step, batch, err);
+  if (from.type == LM_BIGINT && map->type == LM_NUMERIC)
+    return lm_batch_share(batch, (lm_column){lm_unspelled(0), from.cells}, err);
+  if (from.type == lm_unspelled(0) && map->type == LM_BIGINT)
+    return lm_batch_share(batch, (lm_column){LM_BIGINT, from.cells}, err);
+  if (lm_spelled_type(from.type) == map->type)
+    return lm_batch_share(batch, from, err);
+  LM_TRY(lm_batch_spell(batch, lm_slot_bit(map->from), err));
+  return lm_map_run(step, batch, err);
 }
 
 lm_status lm_concat_run(lm_step *step, lm_batch *batch, lm_error *err) {

@@ -9,10 +9,15 @@
 typedef struct lm_step lm_step;
 typedef lm_status lm_step_run(lm_step *step, lm_batch *batch, lm_error *err);
 
+/* Which unspelled columns (batch.h) must be spelled before a step runs. */
+typedef enum { LM_SPELL_ALL, LM_SPELL_NAMED, LM_SPELL_NONE } lm_spelling;
+
 struct lm_step {
   lm_shared shared;
   lm_step_run *run;
-  size_t width;                 /* A batch needs this many slots. */
+  size_t width;      /* A batch needs this many slots. */
+  lm_slot_set named; /* The slots that it was given. */
+  lm_spelling spelling;
   void *uses;                   /* An lm_shared that the step owns a reference to, or NULL. */
   void (*close)(lm_step *step); /* Releases anything else outside the arena. May be NULL. */
   atomic_llong *counts;         /* Totals over all batches, for the kinds that count something. */

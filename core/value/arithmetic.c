@@ -240,33 +240,34 @@ static inline uint64_t size_of(int64_t number) {
 
 /* A quotient of 64-bit numbers is a multiple of one half, or further from any than rounding it to
  * LM_QUOTIENT_DIGITS would move it. So it may as well be rounded once. */
-LM_ALWAYS_INLINE bool divide_units(lm_units *a, const lm_units *b, size_t rows, int exponent,
-                                   lm_rounding rounding) {
+LM_ALWAYS_INLINE bool divide_units(lm_units a, lm_units b, size_t rows, int exponent,
+                                   lm_rounding rounding, lm_cell *out) {
   int64_t up = lm_powers[exponent > 0 ? exponent : 0],
           down = lm_powers[exponent < 0 ? -exponent : 0];
   bool overflows = false;
   for (size_t row = 0; row < rows; row++) {
+    lm_cell left = lm_units_at(a, row);
     int64_t dividend, divisor;
-    overflows |= __builtin_mul_overflow(a->counts[row], up, &dividend);
-    overflows |= __builtin_mul_overflow(b->counts[row], down, &divisor);
+    overflows |= __builtin_mul_overflow(left.number, up, &dividend);
+    overflows |= __builtin_mul_overflow(lm_number_or(lm_units_at(b, row), 0), down, &divisor);
     overflows |= dividend == INT64_MIN;
     bool negative = (dividend < 0) != (divisor < 0);
     uint64_t top = size_of(dividend), bottom = size_of(divisor) + !divisor;
     uint64_t kept = top / bottom, cut = top % bottom, rest = bottom - cut;
     kept += (cut != 0) & rounds_away(rounding, (cut > rest) - (cut < rest), kept & 1, negative);
-    a->counts[row] = (int64_t)(negative ? -kept : kept);
+    out[row] = lm_number_if((int64_t)(negative ? -kept : kept), (left.size != 0) & (divisor != 0));
   }
   return !overflows;
 }
 
-bool lm_units_divide(lm_units *a, const lm_units *b, size_t rows, int places,
-                     lm_rounding rounding) {
-  int exponent = places + b->scale - a->scale;
-  a->scale = places;
+int lm_units_divide(lm_units a, lm_units b, size_t rows, int places, lm_rounding rounding,
+                    lm_cell *out) {
+  int exponent = places + b.scale - a.scale;
   if (places < 0 || places > LM_WORD_DIGITS || exponent > LM_WORD_DIGITS)
-    return false;
-  return rounding == LM_HALF_UP ? divide_units(a, b, rows, exponent, LM_HALF_UP)
-                                : divide_units(a, b, rows, exponent, rounding);
+    return -1;
+  bool fits = rounding == LM_HALF_UP ? divide_units(a, b, rows, exponent, LM_HALF_UP, out)
+                                     : divide_units(a, b, rows, exponent, rounding, out);
+  return fits ? places : -1;
 }
 
 const char *lm_decimal_floor_divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {

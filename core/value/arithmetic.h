@@ -26,8 +26,9 @@ const char *lm_decimal_round(lm_arena *arena, lm_cell decimal, int places, lm_ro
                              lm_cell *out);
 
 /* As an lm_units_operator: what lm_decimal_round makes of lm_decimal_divide, at a scale of
- * `places`. A row that is divided by zero gets any count. */
-bool lm_units_divide(lm_units *a, const lm_units *b, size_t rows, int places, lm_rounding rounding);
+ * `places`. A row that is divided by zero gets null. */
+int lm_units_divide(lm_units a, lm_units b, size_t rows, int places, lm_rounding rounding,
+                    lm_cell *out);
 
 static inline lm_cell lm_decimal_abs(lm_cell decimal) {
   return lm_text_until(decimal.text + (decimal.text[0] == '-'), decimal.text + decimal.size);

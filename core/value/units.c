@@ -1,13 +1,12 @@
 #include "value/units.h"
 
 #include "base/wide.h"
-#include "value/text.h"
 
 typedef int64_t short_reader(lm_cell decimal, int *scale);
 
 /* Reads each decimal at its own scale, and returns the largest; or -1. */
 LM_ALWAYS_INLINE int read_each(short_reader *read, const lm_cell *decimals, size_t rows,
-                               int64_t *restrict counts, uint8_t *restrict scales) {
+                               lm_cell *restrict counts, uint8_t *restrict scales) {
   size_t most_whole = 0;
   int most = 0;
   for (size_t row = 0; row < rows; row++) {
@@ -15,7 +14,7 @@ LM_ALWAYS_INLINE int read_each(short_reader *read, const lm_cell *decimals, size
     if (decimal.size > LM_SHORT_DECIMAL)
       return -1;
     int scale;
-    counts[row] = read(decimal, &scale);
+    counts[row] = lm_number_if(read(decimal, &scale), decimal.size != 0);
     scales[row] = (uint8_t)scale;
     most = scale > most ? scale : most;
     most_whole = lm_max(most_whole, decimal.size - (size_t)scale);
@@ -43,12 +42,12 @@ LM_AVX2 LM_ALWAYS_INLINE int64_t read_avx2(lm_cell decimal, int *scale) {
 }
 
 LM_AVX2 LM_READS_SLACK static int read_each_avx2(const lm_cell *decimals, size_t rows,
-                                                 int64_t *counts, uint8_t *scales) {
+                                                 lm_cell *counts, uint8_t *scales) {
   return read_each(read_avx2, decimals, rows, counts, scales);
 }
 #endif
 
-static int read_spelled(const lm_cell *decimals, size_t rows, int64_t *counts, uint8_t *scales) {
+static int read_spelled(const lm_cell *decimals, size_t rows, lm_cell *counts, uint8_t *scales) {
 #ifdef __x86_64__
   if (rows > 2 && lm_has_avx2())
     return read_each_avx2(decimals, rows, counts, scales);
@@ -58,77 +57,97 @@ static int read_spelled(const lm_cell *decimals, size_t rows, int64_t *counts, u
 
 bool lm_units_read(lm_arena *arena, lm_type type, const lm_cell *decimals, size_t rows,
                    lm_units *out) {
-  int64_t *counts = lm_alloc(arena, rows, sizeof *counts + 1);
-  if (!counts)
-    return false;
-  if (type == LM_BIGINT) {
-    size_t size = sizeof *counts;
-    for (size_t row = 0; row < rows; row++) {
-      counts[row] = decimals[row].number & -(int64_t)(decimals[row].size != 0);
-      size = lm_max(size, decimals[row].size);
-    }
-    *out = (lm_units){counts, (int)(size - sizeof *counts)};
+  if (type != LM_NUMERIC) {
+    *out = (lm_units){decimals, 1, lm_scale_of(type)};
     return true;
   }
-  uint8_t *scales = (uint8_t *)(counts + rows);
-  size_t read = lm_is_constant(decimals, rows) ? 1 : rows;
-  int most = read_spelled(decimals, read, counts, scales);
+  size_t stride = !lm_is_constant(decimals, rows), read = stride ? rows : 1;
+  lm_cell *counts = lm_alloc(arena, read, sizeof *counts + 1);
+  uint8_t *scales = counts ? (uint8_t *)(counts + read) : NULL;
+  int most = scales ? read_spelled(decimals, read, counts, scales) : -1;
   if (most < 0)
     return false;
   for (size_t row = 0; row < read; row++)
-    counts[row] *= lm_powers[most - scales[row]];
-  for (size_t row = read; row < rows; row++)
-    counts[row] = counts[0];
-  *out = (lm_units){counts, most};
+    counts[row].number *= lm_powers[most - scales[row]];
+  *out = (lm_units){counts, stride, most};
   return true;
 }
 
-static bool refine(lm_units *units, int scale, size_t rows) {
-  if (scale <= units->scale)
-    return true;
+lm_cell lm_units_cell(lm_cell decimal, int scale) {
+  lm_scaled number;
+  int64_t count;
+  if (!lm_scaled_read(decimal, &number) || number.scale > scale ||
+      __builtin_mul_overflow(number.units, lm_powers[scale - number.scale], &count))
+    return LM_NULL;
+  return lm_number(count);
+}
+
+/* Gives both operands the finer of their units, and subtracts if `sign` is -1. */
+static int add(lm_units a, lm_units b, int64_t sign, size_t rows, lm_cell *out) {
+  int scale = a.scale > b.scale ? a.scale : b.scale;
+  int64_t a_factor = lm_powers[scale - a.scale], b_factor = sign * lm_powers[scale - b.scale];
   bool overflows = false;
-  int64_t factor = lm_powers[scale - units->scale], *counts = units->counts;
-  for (size_t row = 0; row < rows; row++)
-    overflows |= __builtin_mul_overflow(counts[row], factor, &counts[row]);
-  units->scale = scale;
-  return !overflows;
-}
-
-#define COMBINE(operate)                                                                           \
-  bool overflows = false;                                                                          \
-  for (int64_t *to = a->counts, *from = b->counts, *end = to + rows; to < end; to++, from++)       \
-    overflows |= operate(*to, *from, to);                                                          \
-  return !overflows
-
-static bool align(lm_units *a, lm_units *b, size_t rows) {
-  return refine(a, b->scale, rows) && refine(b, a->scale, rows);
-}
-
-bool lm_units_add(lm_units *a, lm_units *b, size_t rows) {
-  if (!align(a, b, rows))
-    return false;
-  COMBINE(__builtin_add_overflow);
-}
-
-bool lm_units_subtract(lm_units *a, lm_units *b, size_t rows) {
-  if (!align(a, b, rows))
-    return false;
-  COMBINE(__builtin_sub_overflow);
-}
-
-bool lm_units_multiply(lm_units *a, lm_units *b, size_t rows) {
-  if ((a->scale += b->scale) > LM_WORD_DIGITS)
-    return false;
-  COMBINE(__builtin_mul_overflow);
-}
-
-const char *lm_units_spell(lm_arena *arena, const lm_cell *from, size_t rows, lm_cell *to) {
-  const char *reason = NULL;
-  for (size_t row = 0; row < rows && !reason; row++) {
-    lm_scaled number = {from[row].number, (int)from[row].size - (int)sizeof(int64_t)};
-    to[row] = LM_NULL;
-    if (number.scale >= 0)
-      reason = lm_scaled_spell(arena, number, &to[row]);
+  for (size_t row = 0; row < rows; row++) {
+    lm_cell left = lm_units_at(a, row), right = lm_units_at(b, row);
+    int64_t one, other;
+    overflows |= __builtin_mul_overflow(left.number, a_factor, &one);
+    overflows |= __builtin_mul_overflow(right.number, b_factor, &other);
+    overflows |= __builtin_add_overflow(one, other, &one);
+    out[row] = lm_number_if(one, (left.size & right.size) != 0);
   }
-  return reason;
+  return overflows ? -1 : scale;
+}
+
+int lm_units_add(lm_units a, lm_units b, size_t rows, lm_cell *out) {
+  return add(a, b, 1, rows, out);
+}
+
+int lm_units_subtract(lm_units a, lm_units b, size_t rows, lm_cell *out) {
+  return add(a, b, -1, rows, out);
+}
+
+int lm_units_multiply(lm_units a, lm_units b, size_t rows, lm_cell *out) {
+  for (size_t row = 0; row < rows; row++) {
+    lm_cell left = lm_units_at(a, row), right = lm_units_at(b, row);
+    int64_t product;
+    if (__builtin_mul_overflow(left.number, right.number, &product))
+      return -1;
+    out[row] = lm_number_if(product, (left.size & right.size) != 0);
+  }
+  return a.scale + b.scale > LM_WORD_DIGITS ? -1 : a.scale + b.scale;
+}
+
+/* Room for a sign, eight digits and a point, and for the word that is written past them. */
+enum { ROOM = 10, OVERRUN = 8 };
+
+/* Spells a number of up to eight digits, at least one of them whole, with no division. */
+static inline lm_cell spell_word(char *room, uint64_t size, bool negative, unsigned scale) {
+  uint64_t spread = lm_spread_digits(size), digits = spread | UINT64_C(0x3030303030303030);
+  unsigned whole = 8 - scale;
+  uint64_t last_whole = UINT64_C(1) << 8 * (whole - 1);
+  unsigned first = (unsigned)__builtin_ctzll(spread | last_whole) / 8;
+  unsigned end = 8 - (unsigned)__builtin_clzll(spread | last_whole) / 8;
+  lm_store64(room + 1, digits);
+  lm_store64(room + 1 + whole, (digits >> 8 * (whole - 1) & ~UINT64_C(0xFF)) | '.');
+  room[first] = '-';
+  return lm_text(room + 1 + first - negative, end + (end > whole) - first + negative);
+}
+
+bool lm_units_spell(lm_arena *arena, const lm_cell *from, int scale, size_t rows, lm_cell *to) {
+  char *room = lm_alloc(arena, rows * ROOM + OVERRUN, 1);
+  uint64_t limit = scale < 8 ? (uint64_t)lm_powers[8] : 0;
+  for (size_t row = 0; room && row < rows; row++, room += ROOM) {
+    uint64_t present = -(uint64_t)(from[row].size != 0);
+    int64_t count = from[row].number & (int64_t)present;
+    uint64_t size = count < 0 ? -(uint64_t)count : (uint64_t)count;
+    lm_cell cell;
+    if (size < limit)
+      cell = spell_word(room, size, count < 0, (unsigned)scale);
+    else if (lm_scaled_spell(arena, (lm_scaled){count, scale}, &to[row]))
+      return false;
+    else
+      cell = to[row];
+    to[row] = (lm_cell){.number = cell.number & (int64_t)present, .size = cell.size & present};
+  }
+  return room != NULL;
 }

@@ -5,25 +5,47 @@
 #include "value/scaled.h"
 
 typedef struct {
-  int64_t *counts; /* One for each row; 0 for null. */
-  int scale;       /* The unit is 10 to the power of minus this, at most LM_WORD_DIGITS. */
+  const lm_cell *cells; /* As a bigint's. */
+  size_t stride;        /* 1, or 0 if the first stands for all. */
+  int scale;            /* The unit is 10 to the power of minus this, at most LM_WORD_DIGITS. */
 } lm_units;
 
-/* A decimal on its way from arithmetic to more of it, or to a sum, need not be spelled. It then has
- * the type LM_BIGINT, and its size exceeds a bigint's by the scale, which is one for the column. */
-static inline lm_cell lm_unspelled(int64_t count, int scale, bool present) {
-  return (lm_cell){.number = count, .size = (sizeof count + (size_t)scale) & -(size_t)present};
+/* Decimals that come from a chunk or from arithmetic stay unspelled until someone reads their text
+ * (batch.h). Their cells are then a bigint's, and count the unit that their column's type names. */
+static inline lm_type lm_unspelled(int scale) {
+  return (lm_type)(LM_BIGINT + LM_TYPE_COUNT * (1 + scale));
 }
 
-/* Reads decimals, spelled or not. False when some decimal is too long, or without memory. */
+static inline bool lm_is_unspelled(lm_type type) {
+  return type > LM_TYPE_COUNT;
+}
+
+static inline lm_type lm_spelled_type(lm_type type) {
+  return lm_is_unspelled(type) ? LM_NUMERIC : type;
+}
+
+/* Of an unspelled type, or of LM_BIGINT. */
+static inline int lm_scale_of(lm_type type) {
+  return (int)(type / LM_TYPE_COUNT) - lm_is_unspelled(type);
+}
+
+/* Reads decimals, spelled or not, or bigints. False when some is too long, or without memory. */
 bool lm_units_read(lm_arena *arena, lm_type type, const lm_cell *decimals, size_t rows,
                    lm_units *out);
 
-/* Each makes `a` the result. False, with both spoilt, when some result does not fit. */
-typedef bool lm_units_operator(lm_units *a, lm_units *b, size_t rows);
+static inline lm_cell lm_units_at(lm_units units, size_t row) {
+  return units.cells[row * units.stride];
+}
+
+/* A decimal as an unspelled cell, or null if no count of that unit is equal to it. */
+lm_cell lm_units_cell(lm_cell decimal, int scale);
+
+/* Each fills `out`, with null where either operand is, and returns its scale; or -1 when some
+ * result does not fit. */
+typedef int lm_units_operator(lm_units a, lm_units b, size_t rows, lm_cell *out);
 lm_units_operator lm_units_add, lm_units_subtract, lm_units_multiply;
 
-/* Spells unspelled decimals, in place or not. Returns NULL or a reason (text.h). */
-const char *lm_units_spell(lm_arena *arena, const lm_cell *from, size_t rows, lm_cell *to);
+/* Spells cells that count the unit of `scale`, in place or not. False without memory. */
+bool lm_units_spell(lm_arena *arena, const lm_cell *from, int scale, size_t rows, lm_cell *to);
 
 #endif

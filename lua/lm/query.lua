@@ -3,14 +3,12 @@ local field = require "lm.manifest.field"
 local filter = require "lm.filter"
 local errors = require "lm.errors"
 local names = require "lm.names"
+local probe = require "lm.probe"
 local segments = require "lm.store.segments"
 local steps = require "lm.core.step"
 local tables = require "lm.store.tables"
 
 local query = {}
-
---- Reading some columns first, to learn which rows are wanted, pays if it spares this many others.
-query.WORTH_PROBING = 3
 
 --- At most this many rows are fetched by their ids.
 local MOST_FETCHED = 2048
@@ -80,31 +78,6 @@ local function id_sought(stored, conditions)
   return parts[1] and batch:run(require("lm.core.key").step { parts = parts, zone = stored.zone }):get(#parts + 1, 1)
 end
 
---- Gives the chunks of which a flow leaves any row.
----@param session lm.Session
----@param stored lm.StoredTable
----@param filtered fun(chunks: fun(): lm.Chunk?): lm.Flow Gives one batch for each chunk.
----@return fun(): lm.Chunk?
----@return lm.Flow probe For the caller to close.
-function query.chunks_meeting(session, stored, filtered)
-  local next_chunk, probed = segments.chunks(session, stored.segment), {}
-  local probe = filtered(function()
-    local chunk = next_chunk()
-    probed[#probed + 1] = chunk
-    return chunk
-  end)
-  local next_batch = probe:batches()
-  return function()
-    for batch in next_batch do
-      local chunk = table.remove(probed, 1)
-      if batch:size() > 0 then
-        return chunk
-      end
-    end
-  end,
-    probe
-end
-
 --- Gives the chunks from the one that holds row `offset` + 1, and how many rows of it to skip.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
@@ -149,7 +122,7 @@ end
 ---@param spared integer How many columns need not be read to find them.
 ---@return boolean
 function query.is_fetched(stored, wanted, spared)
-  local most = stored.segment and spared >= query.WORTH_PROBING and math.min(MOST_FETCHED, stored.rows // 4) or -1
+  local most = stored.segment and spared >= probe.WORTH and math.min(MOST_FETCHED, stored.rows // 4) or -1
   return wanted ~= nil and wanted <= most
 end
 
@@ -242,23 +215,30 @@ end
 ---@return lm.Flow
 ---@return integer offset How many of those to skip still.
 local function open(reading, offset)
-  local session, stored, chunks, probe = reading.session, reading.stored, nil, nil
+  local session, stored, chunks, probing = reading.session, reading.stored, nil, nil
   local id = stored.segment and id_sought(stored, reading.conditions)
   if id then
     local found = { segments.chunk_at(session, stored.segment, id) }
     chunks = function()
       return table.remove(found)
     end
-  elseif stored.segment and reading.tested[1] and #reading.read - #reading.tested >= query.WORTH_PROBING then
-    chunks, probe = query.chunks_meeting(session, stored, function(all)
-      return meeting(reading, { columns = reading.tested, chunks = all })
-    end)
+  elseif stored.segment and reading.tested[1] and #reading.read - #reading.tested >= probe.WORTH then
+    probing = meeting(reading, probe.selection(reading.tested))
+    chunks = probe.meeting(session, stored, probing)
   elseif stored.segment and not reading.deciding[1] then
     chunks, offset = chunks_from(session, stored, offset)
   end
-  local flow = meeting(reading, { columns = reading.read, chunks = chunks, hidden = reading.hidden })
-  flow:own(probe)
+  local flow = meeting(reading, { columns = reading.read, chunks = chunks, hidden = reading.hidden, bundled = true })
+  flow:own(probing)
   return flow, offset
+end
+
+--- How many of the first rows reach to the end of a page.
+---@param reading lm.Reading
+---@param offset integer
+---@return integer?
+local function wanted_of(reading, offset)
+  return reading.limit and offset + math.min(reading.limit, math.maxinteger - offset)
 end
 
 --- Sorts a flow now, for a page of its rows.
@@ -272,11 +252,33 @@ local function sorted(reading, flow, offset, around)
   local parts, count, limit = require("lm.sort").parts(flow, reading.sort, "sort"), steps.count(), reading.limit
   flow:step(count)
   local place = around and require("lm.band").keep(flow, parts[1], around)
-  local wanted = limit and not around and offset + math.min(limit, math.maxinteger - offset) or nil
+  local wanted = not around and wanted_of(reading, offset) or nil
   flow.columns = { table.unpack(flow.columns, 1, reading.shown) }
   local found = require "lm.top"(flow, parts, wanted, reading.hidden and { id = "bytes" }) --[[@as lm.Found]]
   found.total = count:counts()
   return found, not place and offset or place and place(offset, limit --[[@as integer]])
+end
+
+--- The rows of the chunks that may hold the first in order, if few do, and how many rows meet the filter.
+---@param reading lm.Reading
+---@param first lm.StoredColumn Of the order.
+---@param wanted? integer
+---@return lm.Flow?
+---@return integer? total
+local function leading(reading, first, wanted)
+  local columns = { first }
+  for _, column in ipairs(reading.tested) do
+    columns[#columns + 1] = column ~= first and column or nil
+  end
+  if not (probe.can_lead(reading.stored, wanted) and (reading.hidden or #reading.read > #columns)) then
+    return nil
+  end
+  local flow, count = meeting(reading, probe.selection(columns)), steps.count()
+  local part = require("lm.sort").parts(flow, { reading.sort[1] }, "sort")[1]
+  flow:step(count)
+  local chunks = probe.leading(reading.session, reading.stored, flow, part, wanted --[[@as integer]])
+  return chunks and meeting(reading, { columns = reading.read, chunks = chunks, hidden = reading.hidden }),
+    (count:counts())
 end
 
 --- The sorted rows from some before an offset on, and that offset among them.
@@ -296,7 +298,10 @@ local function sorted_from(reading, offset)
     end
     flow:close()
   end
-  return (sorted(reading, open(reading, 0), offset)), offset
+  local few, total = leading(reading, first, wanted_of(reading, offset))
+  local found = sorted(reading, few or open(reading, 0), offset)
+  found.total = few and total or found.total
+  return found, offset
 end
 
 ---@param reading lm.Reading

@@ -20,6 +20,11 @@ function filters.screen(part, count) end
 ---@return lm.Step
 function filters.leaders(screen, key) end
 
+--- Once all rows have passed, the key of the last that is wanted; nil if there were too few.
+---@param screen lm.Step
+---@return string?
+function filters.last(screen) end
+
 --- Adds a column that is null where a slot is not.
 ---@param slot integer
 ---@return lm.Step

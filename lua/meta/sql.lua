@@ -50,18 +50,16 @@ function sql.formula(text, inputs, type, place) end
 ---@param operator "+"|"-"|"*"|"/"|"%"|"abs" The last overlooks the value of `right`.
 ---@param left integer
 ---@param right integer
----@param unspelled? boolean Only a sum, or more arithmetic, will read the result.
 ---@return lm.Step
-function sql.arithmetic(operator, left, right, unspelled) end
+function sql.arithmetic(operator, left, right) end
 
 --- The same for a quotient that is then rounded.
 ---@param rounding "round"|"floor"|"ceiling"|"trunc"
 ---@param left integer
 ---@param right integer
----@param unspelled boolean?
 ---@param places integer At most 1000 either way.
 ---@return lm.Step
-function sql.rounded_quotient(rounding, left, right, unspelled, places) end
+function sql.rounded_quotient(rounding, left, right, places) end
 
 --- One of SQL's, with all its arguments; lm.sql.plan.scalars has their types. Those on bigints start with
 --- "whole ". "decimal" and "text" are casts. "tile" takes a row's number, and counts of rows and tiles.

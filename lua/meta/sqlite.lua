@@ -29,10 +29,20 @@ function Database:has_moved() end
 
 --- A batch whose bytes are enough of a stored chunk to decode `columns`.
 ---@param body integer
----@param columns integer[] Rising.
+---@param columns integer[]
 ---@param patched boolean
 ---@return lm.Batch
 function Database:chunk(body, columns, patched) end
+
+--- The same for a segment's next chunks; nil past the last.
+---@param segment integer
+---@param after string They start after this id.
+---@param with_ids integer[] That of the ids, which only a patch needs, and then the columns.
+---@param rows integer About the most.
+---@param bytes integer About the most.
+---@return lm.Batch?
+---@return string first Of the last one.
+function Database:bundle(segment, after, with_ids, rows, bytes) end
 
 --- Stores the chunk in a batch's bytes. The batch loses its columns.
 ---@param batch lm.Batch

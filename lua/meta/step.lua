@@ -74,8 +74,9 @@ function steps.shed() end
 
 --- Fills a batch from the chunk in its bytes.
 ---@param columns? integer[] Default: all.
+---@param names? boolean Adds a column with the id under which each row's chunk is listed. Only for a bundle.
 ---@return lm.Step
-function steps.decode(columns) end
+function steps.decode(columns, names) end
 
 ---@param chain lm.Step[]
 ---@param narrow? boolean One batch at a time.

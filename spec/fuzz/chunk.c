@@ -30,9 +30,11 @@ static lm_cell sealed(lm_arena *arena, const uint8_t *bytes, size_t size) {
 static void require_round_trip(lm_batch *batch) {
   lm_batch *again = lm_batch_new(0);
   lm_error err;
+  require(lm_batch_spell(batch, LM_ALL_SLOTS, &err) == LM_OK);
   require(again && lm_encode_run(NULL, batch, &err) == LM_OK);
   again->bytes = batch->bytes;
   require(lm_decode_run(&(lm_decode){.all = true}.step, again, &err) == LM_OK);
+  require(lm_batch_spell(again, LM_ALL_SLOTS, &err) == LM_OK);
   require(again->rows == batch->rows && again->width == batch->width);
   for (size_t row = 0; row < batch->rows; row++)
     require(lm_same_row(batch->columns, row, again->columns, row, batch->width));
@@ -44,8 +46,10 @@ static void decode(lm_decode *how, const uint8_t *bytes, size_t size, size_t cut
   lm_batch *batch = lm_batch_new(0);
   require(batch);
   batch->bytes = sealed(lm_batch_arena(batch), bytes, cut);
-  lm_cell patch = sealed(lm_batch_arena(batch), bytes + cut, size - cut);
-  batch->payload = cut < size ? &patch : NULL;
+  lm_chunk_extras extras = {.patch = sealed(lm_batch_arena(batch), bytes + cut, size - cut)};
+  if (how->all) /* It follows the chunk instead. */
+    extras = (lm_chunk_extras){.following = {extras.patch}, .count = 1};
+  batch->payload = cut < size ? &extras : NULL;
   lm_error err;
   if (lm_decode_run(&how->step, batch, &err) == LM_OK && batch->rows)
     require_round_trip(batch);
@@ -59,6 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
   static const char id[LM_SLACK + 1] = "b";
   lm_among among = {.ids = &(lm_cell){.text = id, .size = 1}, .count = 1, .prefixes = true};
   decode(&(lm_decode){.all = true}, bytes, cut, cut);
+  decode(&(lm_decode){.all = true}, bytes, size, cut);
   decode(&(lm_decode){.columns = {2, columns}}, bytes, size, cut);
   decode(&(lm_decode){.columns = {2, columns}, .among = &among}, bytes, size, cut);
   return 0;

@@ -15,6 +15,26 @@ local DRAWS = {
       return row + 41
     end,
   },
+  numeric = {
+    function(random)
+      return ("%d.%02d"):format(
+        random:integer(-999999, 999999) // random:pick { 1, 1000, 1000000 },
+        random:integer(0, 99)
+      )
+    end,
+    function(random)
+      return random:pick { "0", "-0.0000001", "9.9999999", "10", "-99999999" }
+    end,
+    function(random)
+      return random:pick { "-999999999999999", "9999999999999999", "0.5", "100000000" }
+    end,
+    function(random)
+      return random:pick { "0.00000000000001", "-1", "1000000" }
+    end,
+    function(random)
+      return random:pick { "1.5", ("9"):rep(40) }
+    end,
+  },
   timestamp = {
     function(random)
       return random:pick { "0001-01-01T00:00:00Z", "2026-07-01T14:30:00Z", "9999-12-31T23:59:59.999999Z" }
@@ -41,7 +61,7 @@ local DRAWS = {
 
 local function draw_batch(random)
   local batch = batches.new(random:pick { 0, 1, 2, 9, 300 })
-  for _, type in ipairs { "bigint", "timestamp", "text" } do
+  for _, type in ipairs { "bigint", "numeric", "timestamp", "text" } do
     for _, draw in ipairs(DRAWS[type]) do
       local values, nulls = {}, random:pick { 0, 0, 30, 100 }
       for row = 1, batch:size() do
@@ -74,7 +94,7 @@ describe("a chunk", function()
   end)
 
   it("is refused with any byte changed or missing", function()
-    local bytes = batches.new(2):add({ "a", "b" }, "text"):add({ 1, 5 }, "bigint"):run(steps.encode()):bytes()
+    local bytes = batches.new(2):add({ "a", "b" }, "text"):add({ 1, 5 }, "numeric"):run(steps.encode()):bytes()
     for at = 1, #bytes do
       local flipped = bytes:sub(1, at - 1) .. string.char(bytes:byte(at) ~ 4) .. bytes:sub(at + 1)
       assert.matches("^Error 500: the store is damaged", refusal(decoded, flipped))

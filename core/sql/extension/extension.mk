@@ -1,6 +1,6 @@
 # The tables as an extension for any SQLite. The files that call SQLite are compiled once more, to
 # call their host's. The linker takes what else they need from the core, which leaves Lua out.
-EXTENSION_SOURCES = core/store/database.c core/sql/extension/load.c \
+EXTENSION_SOURCES = core/store/database.c core/store/bodies.c core/sql/extension/load.c \
   $(patsubst %,core/sql/%.c,functions module plain scan source terms value)
 
 all: $(BUILD)/lib/lm_sqlite.so

@@ -11,7 +11,6 @@ local compound = require "lm.sql.plan.compound"
 local errors = require "lm.errors"
 local joins = require "lm.sql.plan.joins"
 local query = require "lm.query"
-local sources = require "lm.sql.plan.sources"
 local tests = require "lm.sql.plan.tests"
 
 ---@class lm.PlanGiven
@@ -83,16 +82,6 @@ local function count_of(value)
   return count
 end
 
----@param set table
----@return integer
-local function size_of(set)
-  local size = 0
-  for _ in pairs(set) do
-    size = size + 1
-  end
-  return size
-end
-
 ---@param plan lm.Plan
 ---@param arm lm.Arm
 ---@return lm.StoredTable?
@@ -113,25 +102,6 @@ local function counted(plan, arm, aggregates)
   local stage = Stage.new(plan, Flow.of_rows("sql", { { name = "rows", type = "bigint" } }, { { rows = stored.rows } }))
   stage.held[aggregates[1].sql] = { slot = 1, type = "bigint" }
   return stage
-end
-
---- The ids of the first rows of a table, if finding them first spares the reading of columns.
----@param plan lm.Plan
----@param arm lm.Arm
----@param order lm.OrderTerm[]
----@param deciding lm.Typed[]
----@param wanted? integer
----@return string[]?
-local function first_ids(plan, arm, order, deciding, wanted)
-  local stored = only_table(plan, arm)
-  local read = plan.inputs:columns(all_of(deciding, { arm.where }))
-  local spared = -size_of(read) + size_of(plan.inputs:columns(arm.results, read))
-  if not (stored and order[1] and query.is_fetched(stored, wanted, spared)) then
-    return nil
-  end
-  local stage = joins(plan, arm, deciding, { hidden = { "id" } })
-  stage:sort(order, { sources.ID }, wanted)
-  return query.ids_in(stage.flow, stage.held[sources.ID.sql].slot, wanted --[[@as integer]])
 end
 
 --- Leaves the first of each set of equal results. They stay in their order, unless `order` has one.
@@ -182,10 +152,12 @@ local function arm_rows(plan, arm, order, wanted, unordered)
   local is_grouped = groups[1] or aggregates[1]
   local reads_all = is_grouped or windows[1] or arm.distinct
   Stage.need(is_grouped or not arm.having)
-  local ids = not reads_all and first_ids(plan, arm, order, deciding, wanted) or nil
+  local stored = only_table(plan, arm)
+  local seeks_first = stored and wanted and order[1] and not reads_all
+  local selection = seeks_first and require "lm.sql.plan.first"(plan, arm, stored, order, wanted) or {}
   Stage.need(are_orderless(aggregates) or require("lm.sql.plan.order").is_sqlites(plan, arm))
   unordered = unordered and not windows[1]
-  local selection = { ids = ids, unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered }
+  selection.unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered
   selection.is_cut = wanted ~= nil and not (reads_all or order[1])
   local function read()
     local stage = counted(plan, arm, aggregates)
@@ -201,7 +173,7 @@ local function arm_rows(plan, arm, order, wanted, unordered)
   end
   local stage = read()
   if windows[1] then
-    require "lm.sql.plan.windows"(stage, windows, values, read, not is_grouped and only_table(plan, arm) or nil)
+    require "lm.sql.plan.windows"(stage, windows, values, read, not is_grouped and stored or nil)
   end
   if arm.distinct then
     drop_repeats(stage, arm.results, order, unordered)

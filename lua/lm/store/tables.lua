@@ -34,6 +34,8 @@ local tables = {}
 ---@field columns? lm.StoredColumn[] Default: all.
 ---@field hidden? string[] Which parts to bring along; "id" is one.
 ---@field chunks? fun(): lm.Chunk? Default: all.
+---@field bundled? boolean A batch may hold several chunks, which is quicker for few columns of all rows.
+---@field named? boolean With `bundled`, the hidden `chunk` has the id under which a row's chunk is listed.
 ---@field ids? string[] Only the rows with these ids...
 ---@field prefixes? boolean ...or whose ids start with these.
 
@@ -119,23 +121,13 @@ function tables.slices(batch)
   end
 end
 
---- Gives a segment's chunks as batches to decode. `flow` is to read them.
+--- Has `flow` read a segment's chunks, as `fetch` gives them.
 ---@param session lm.Session
 ---@param segment integer
----@param next_chunk fun(): lm.Chunk?
----@param wanted integer[]
----@param with_ids boolean
+---@param fetch lm.Pull
 ---@param flow lm.Flow
-local function feed(session, segment, next_chunk, wanted, with_ids, flow)
-  local plain, identified = table.move(wanted, 1, #wanted, 1, {}), table.move(wanted, 1, #wanted, 2, { 1 })
-  table.sort(plain)
-  table.sort(identified)
+local function feed(session, segment, fetch, flow)
   local fetched, taken = {}, 0
-  local function fetch()
-    local chunk = next_chunk()
-    local patched = chunk ~= nil and chunk.patched > 0
-    return chunk and session.database:chunk(chunk.body, (patched or with_ids) and identified or plain, patched)
-  end
   local function finish()
     session.readers[finish] = nil
     for batch in fetch do
@@ -164,25 +156,29 @@ end
 ---@param wanted integer[]
 ---@param flow lm.Flow
 local function open(session, stored, selection, wanted, flow)
-  local step, next_chunk
-  local segment = stored.segment
+  local segment, ids, identified = stored.segment, selection.ids, table.move(wanted, 1, #wanted, 2, { 1 })
   if stored.open then
     flow:continue(flow:own(stored.open()):pull())
   end
   if not segment then
-    step = steps.select(wanted)
-  elseif selection.ids then
-    local ids
-    step, ids = require("lm.core.change").decode_among(wanted, selection.ids, selection.prefixes)
+    flow:step(steps.select(wanted), #wanted - flow.width)
+    return
+  end
+  local step, next_chunk = nil, selection.chunks
+  if ids then
+    step, ids = require("lm.core.change").decode_among(wanted, ids, selection.prefixes)
     next_chunk = segments.chunks_among(session, segment, ids, selection.prefixes)
     flow.sparse = #ids <= settings.few_rows
-  else
-    step, next_chunk = steps.decode(wanted), selection.chunks or segments.chunks(session, segment)
+  elseif not (next_chunk or selection.bundled) then
+    next_chunk = segments.chunks(session, segment)
   end
-  if segment and next_chunk then
-    feed(session, segment, next_chunk, wanted, selection.ids ~= nil, flow)
-  end
-  flow:step(step, #wanted - flow.width)
+  feed(session, segment, next_chunk and function()
+    local chunk = next_chunk()
+    local patched = chunk ~= nil and chunk.patched > 0
+    return chunk and session.database:chunk(chunk.body, (patched or ids) and identified or wanted, patched)
+  end or segments.bundles(session, segment, identified), flow)
+  flow:step(step or steps.decode(wanted, selection.named), #wanted - flow.width + (selection.named and 1 or 0))
+  flow.hidden.chunk = selection.named and flow.width or nil
 end
 
 --- Where each column and hidden part is in a chunk.

@@ -35,6 +35,8 @@ end
 ---@return lm.Database
 function Unfinished:fill()
   self.file:fill(self:connect())
+  -- SQLite then keeps a map of pages, by which it reaches a column without reading the pages before it.
+  self.database:execute "PRAGMA auto_vacuum = INCREMENTAL"
   return self.database
 end
 

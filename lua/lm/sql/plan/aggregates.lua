@@ -54,7 +54,7 @@ function aggregates.want(stage, call, list)
     return concatenate(stage, call, list)
   end
   local argument, adds = Inputs.argument(call), call.name == "sum" or call.name == "avg"
-  local held = adds and { slot = stage:summand(argument), type = "numeric" } or stage:operand(argument)
+  local held = stage:operand(argument)
   local function want(aggregation)
     local name, counts = aggregation .. held.slot, aggregation == "count"
     if not list[name] then

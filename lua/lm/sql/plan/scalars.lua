@@ -159,40 +159,35 @@ end
 ---@param stage lm.PlanStage
 ---@param name string
 ---@param arguments lm.Typed[]
----@param unspelled? boolean
 ---@return integer slot
-local function add_arithmetic(stage, name, arguments, unspelled)
+local function add_arithmetic(stage, name, arguments)
   local flow, left, right = stage.flow, arguments[1], arguments[2] or ONE
-  local function summand(value)
-    return stage:summand(typed.as(value, "numeric"))
+  local function decimal(value)
+    return stage:operand(typed.as(value, "numeric")).slot
   end
   if not ROUNDINGS[name] then
-    return flow:add(core.arithmetic(name, summand(left), summand(right), unspelled))
+    return flow:add(core.arithmetic(name, decimal(left), decimal(right)))
   end
   local places, inner, dividend, divisor =
     name == "round" and tonumber(right.literal) or 0, table.unpack(left.operation or {})
   if inner ~= "/" or stage:holds(left) then
     dividend, divisor = left, ONE
   end
-  local is_cast = name == "bigint"
-  local slot =
-    flow:add(core.rounded_quotient(ROUNDINGS[name], summand(dividend), summand(divisor), unspelled or is_cast, places))
-  -- An unspelled decimal with no places is a bigint already.
-  return is_cast and flow:add(steps.cast(slot, "bigint")) or slot
+  local slot = flow:add(core.rounded_quotient(ROUNDINGS[name], decimal(dividend), decimal(divisor), places))
+  return name == "bigint" and flow:add(steps.cast(slot, "bigint")) or slot
 end
 
 --- Adds a value that has steps.
 ---@param stage lm.PlanStage
 ---@param value lm.Typed
 ---@param emptiness lm.Emptiness
----@param unspelled? boolean As for Stage:summand.
 ---@return integer slot
-function scalars.add(stage, value, emptiness, unspelled)
+function scalars.add(stage, value, emptiness)
   local name, arguments = call_of(value)
   ---@cast name lm.ScalarFunction
   stage.plan.may_fail = true
   if TAKES[name][1] == "numeric" then
-    return add_arithmetic(stage, name, arguments, unspelled)
+    return add_arithmetic(stage, name, arguments)
   end
   local slots = {}
   for i, argument in ipairs(arguments) do

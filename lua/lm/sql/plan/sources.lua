@@ -3,7 +3,7 @@ local Index = require "lm.sql.plan.index"
 local Matching = require "lm.sql.plan.matching"
 local Stage = require "lm.sql.plan.stage"
 local budget = require "lm.spill.budget"
-local query = require "lm.query"
+local probe = require "lm.probe"
 local tables = require "lm.store.tables"
 local tests = require "lm.sql.plan.tests"
 
@@ -32,9 +32,10 @@ local SELECTIVITY = 2
 ---@field stored? lm.StoredTable
 ---@field own lm.Typed[]
 
---- `ids` and `hidden` are for the only table of a FROM, as in lm.Selection. With `is_cut`, only the first rows
---- are wanted, in the order that SQLite has for them.
----@alias lm.PlanSelection { ids: string[]?, hidden: string[]?, unordered: boolean?, is_cut: boolean? }
+--- What it has of lm.Selection is for the only table of a FROM.
+---@class lm.PlanSelection: lm.Selection
+---@field unordered? boolean
+---@field is_cut? boolean Only the first rows are wanted, in the order that SQLite has for them.
 
 --- The inputs among `wanted` that are a source's columns, and the columns of its table.
 ---@param plan lm.Plan
@@ -61,7 +62,7 @@ end
 local function scan(plan, part, wanted, selection)
   local stored = part.stored --[[@as lm.StoredTable]]
   local inputs, columns = columns_of(plan, part, wanted)
-  selection.columns, plan.most_rows = columns, math.max(plan.most_rows, stored.rows)
+  selection.columns, selection.bundled, plan.most_rows = columns, true, math.max(plan.most_rows, stored.rows)
   local stage = Stage.new(plan, tables.read(plan.session, stored, selection))
   for i, column in ipairs(stage.flow.columns) do
     stage.held[inputs[i].sql] = { slot = column.slot, type = column.type, declared_in = stored.zone or "" }
@@ -82,15 +83,19 @@ end
 local function read_table(plan, part, wanted, selection)
   local tested = plan.inputs:columns(part.own)
   local spared = #columns_of(plan, part, wanted) - #columns_of(plan, part, tested)
-  if not (next(tested) and part.stored.segment) or spared < query.WORTH_PROBING or selection.ids then
+  if
+    not (next(tested) and part.stored.segment)
+    or spared < probe.WORTH
+    or selection.ids
+    or selection.chunks
+    or selection.named
+  then
     return scan(plan, part, wanted, selection)
   end
-  local probe
-  selection.chunks, probe = query.chunks_meeting(plan.session, part.stored, function(chunks)
-    return scan(plan, part, tested, { chunks = chunks }).flow
-  end)
+  local probing = scan(plan, part, tested, probe.selection()).flow
+  selection.chunks = probe.meeting(plan.session, part.stored, probing)
   local stage = scan(plan, part, wanted, selection)
-  stage.flow:own(probe)
+  stage.flow:own(probing)
   return stage
 end
 
@@ -194,7 +199,12 @@ end
 function sources.read(plan, part, wanted, selection)
   local stage
   if part.stored then
-    stage = read_table(plan, part, wanted, { ids = selection.ids, hidden = selection.hidden })
+    stage = read_table(
+      plan,
+      part,
+      wanted,
+      { ids = selection.ids, hidden = selection.hidden, chunks = selection.chunks, named = selection.named }
+    )
   else
     stage = read_select(plan, part.source, wanted, selection.unordered)
     tests.apply(stage, part.own)

@@ -187,33 +187,6 @@ function Stage:truth(value)
 end
 
 ---@param value lm.Typed
----@param unspelled? boolean
----@return integer slot
----@private
-function Stage:arithmetic(value, unspelled)
-  local name, first, second = table.unpack(value.operation)
-  self.plan.may_fail = true
-  return self.flow:add(core.arithmetic(name, self:summand(first), self:summand(second), unspelled))
-end
-
---- A slot with a decimal that only a sum or arithmetic will read, and so need not be spelled.
----@param value lm.Typed
----@return integer slot
-function Stage:summand(value)
-  local key, name, first = Stage.key(value), table.unpack(value.operation or {})
-  if self.held[key] or self.plan.inputs.named[key] then
-    return self:operand(value).slot
-  elseif name == "numeric" and first.type == "bigint" then
-    return self:operand(first).slot
-  elseif name == "same" then
-    return self:summand(first)
-  elseif scalars.has_steps(self, value) then
-    return scalars.add(self, value, "fails", true)
-  end
-  return ARITHMETIC[name] and self:arithmetic(value, true) or self:operand(value).slot
-end
-
----@param value lm.Typed
 ---@param type lm.Type
 ---@return integer slot
 ---@private
@@ -229,7 +202,8 @@ function Stage:compute(value, type)
   elseif name == "ones" then
     return self.flow:add(require("lm.core.derive").ones(self:operand(first).slot, true))
   elseif ARITHMETIC[name] then
-    return self:arithmetic(value)
+    self.plan.may_fail = true
+    return self.flow:add(core.arithmetic(name, self:operand(first).slot, self:operand(second).slot))
   elseif name == "CASE" and self:is_quick(value) then
     return self:choose(first, second, type)
   elseif scalars.has_steps(self, value) then
@@ -307,6 +281,19 @@ function Stage:fold(values, folding)
   return self.flow:add(parts[1] and keys.step { parts = parts } or require("lm.match").same_key())
 end
 
+--- Adds what a term of ORDER BY reads.
+---@param term lm.OrderTerm
+---@return lm.OrderPart
+function Stage:order_part(term)
+  local falling, value = term.direction:find "DESC" ~= nil, self:with_null_for_empty(term.value)
+  local nulls = value == term.value and (term.direction:match "FIRST" or term.direction:match "LAST")
+  return {
+    slot = self:operand(value).slot,
+    folding = falling and "falling" or "rising",
+    nulls_first = nulls == "FIRST" or not (nulls or falling),
+  }
+end
+
 --- Reads the rows now, and goes on with them in order.
 ---@param order lm.OrderTerm[]
 ---@param kept lm.Typed[] All that will be computed from them.
@@ -314,11 +301,7 @@ end
 function Stage:sort(order, kept, wanted)
   local parts = {}
   for i, term in ipairs(order) do
-    local falling = term.direction:find "DESC" ~= nil
-    local value = self:with_null_for_empty(term.value)
-    parts[i] = { slot = self:operand(value).slot, folding = falling and "falling" or "rising" }
-    local nulls = value == term.value and (term.direction:match "FIRST" or term.direction:match "LAST")
-    parts[i].nulls_first = nulls == "FIRST" or not (nulls or falling)
+    parts[i] = self:order_part(term)
   end
   local held = self:keep(kept)
   self:continue(require "lm.top"(self.flow, parts, wanted))

@@ -1,0 +1,45 @@
+--- Finds where the first rows of a table are in some order, from as few of its columns as decide that.
+local all_of = require "lm.sql.plan.all_of"
+local joins = require "lm.sql.plan.joins"
+local probe = require "lm.probe"
+local query = require "lm.query"
+local sources = require "lm.sql.plan.sources"
+
+--- How many columns an arm reads for some values.
+---@param plan lm.Plan
+---@param arm lm.Arm
+---@param values lm.Typed[]
+---@return integer
+local function width_for(plan, arm, values)
+  local width = 0
+  for _ in pairs(plan.inputs:columns(all_of(values, { arm.where }))) do
+    width = width + 1
+  end
+  return width
+end
+
+--- Their ids, or else their chunks, or else neither.
+---@param plan lm.Plan
+---@param arm lm.Arm It reads only `stored`, and neither groups its rows nor drops repeats.
+---@param stored lm.StoredTable
+---@param order lm.OrderTerm[] Not empty.
+---@param wanted integer
+---@return lm.PlanSelection
+return function(plan, arm, stored, order, wanted)
+  local deciding, chunks = {}, nil
+  for i, term in ipairs(order) do
+    deciding[i] = term.value
+  end
+  local width = width_for(plan, arm, all_of(arm.results, deciding))
+  if probe.can_lead(stored, wanted) and width > width_for(plan, arm, { deciding[1] }) then
+    local stage = joins(plan, arm, { deciding[1] }, { named = true })
+    local part = stage:order_part(order[1])
+    chunks = probe.leading(plan.session, stored, stage.flow, part, wanted)
+  end
+  if not query.is_fetched(stored, wanted, width - width_for(plan, arm, deciding)) then
+    return { chunks = chunks }
+  end
+  local stage = joins(plan, arm, deciding, { hidden = { "id" }, chunks = chunks })
+  stage:sort(order, { sources.ID }, wanted)
+  return { ids = query.ids_in(stage.flow, stage.held[sources.ID.sql].slot, wanted) }
+end
