@@ -1,9 +1,9 @@
-/* lm.core.filter: the steps that drop rows for lm.filter and lm.top. */
+/* lm.core.filter: the steps that drop rows for a filter, or for the first of an order. */
 #include "bind/cell.h"
 
 #include "table/comparison.h"
 #include "table/filter.h"
-#include "table/leaders.h"
+#include "table/podium.h"
 
 static unsigned check_operator(lua_State *L, int at) {
   static const char *const operators[] = {"<", "=", "<=", ">", "!=", ">=", "~", NULL};
@@ -41,18 +41,37 @@ static int new_filter(lua_State *L) {
   return 1;
 }
 
+/* Reads argument 1. */
+static lm_ordering check_ordering(lua_State *L, lm_step *step) {
+  lm_ordering first = {.slot = lm_check_slot(L, lm_field(L, 1, "slot"), step)};
+  first.falling = strcmp(luaL_checkstring(L, lm_field(L, 1, "folding")), "falling") == 0;
+  first.nulls_first = lm_flag(L, 1, "nulls_first");
+  lua_pop(L, 2);
+  return first;
+}
+
 /* screen({ slot, folding, nulls_first }, count) -> step */
 static int new_screen(lua_State *L) {
   lua_settop(L, 2);
   size_t count = lm_check_size(L, 2);
   luaL_argcheck(L, count > 0, 2, "no rows are wanted");
   lm_screen *screen = lm_push_step_spelling(L, sizeof *screen, lm_screen_run, LM_SPELL_NONE);
-  screen->slot = lm_check_slot(L, lm_field(L, 1, "slot"), &screen->step);
-  screen->falling = strcmp(luaL_checkstring(L, lm_field(L, 1, "folding")), "falling") == 0;
-  screen->nulls_first = lm_flag(L, 1, "nulls_first");
-  lua_settop(L, 3);
+  screen->first = check_ordering(L, &screen->step);
   lm_error err;
   lm_check(L, lm_screen_open(screen, count, &err), &err);
+  return 1;
+}
+
+/* podium({ slot, folding, nulls_first }, count, key) -> step */
+static int new_podium(lua_State *L) {
+  lua_settop(L, 3);
+  size_t count = lm_check_size(L, 2);
+  luaL_argcheck(L, count > 0 && count <= LM_MOST_PLACES, 2, "too few or too many places");
+  lm_podium *podium = lm_push_step_spelling(L, sizeof *podium, lm_podium_run, LM_SPELL_NAMED);
+  lm_podium_open(podium);
+  podium->wanted = count;
+  podium->key = lm_check_slot(L, 3, &podium->step);
+  podium->first = check_ordering(L, &podium->step);
   return 1;
 }
 
@@ -91,10 +110,16 @@ static int new_comparison(lua_State *L) {
 }
 
 int luaopen_lm_core_filter(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"new", new_filter},   {"screen", new_screen}, {"leaders", new_leaders},
-      {"last", last_leader}, {"absent", new_absent}, {"comparison", new_comparison},
-      {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"new", new_filter},
+                                       {"screen", new_screen},
+                                       {"leaders", new_leaders},
+                                       {"last", last_leader},
+                                       {"podium", new_podium},
+                                       {"absent", new_absent},
+                                       {"comparison", new_comparison},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
+  lua_pushinteger(L, LM_MOST_PLACES);
+  lua_setfield(L, -2, "MOST_PLACES");
   return 1;
 }

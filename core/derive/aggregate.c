@@ -5,19 +5,6 @@
 #include "value/text.h"
 #include "value/units.h"
 
-const char *lm_keep(lm_keeper *keeper, lm_type type, lm_cell cell, lm_cell *kept) {
-  if (keeper->copies && !lm_is_fixed(type)) {
-    char *to = lm_reserve(keeper->arena, cell.size);
-    if (!to)
-      return lm_out_of_memory;
-    lm_commit(keeper->arena, lm_copy(to, cell.text, cell.size));
-    keeper->bytes += cell.size;
-    cell.text = to;
-  }
-  *kept = cell;
-  return NULL;
-}
-
 /* Some rows of one column, on their way into one aggregate. */
 typedef struct {
   lm_partial *const *groups;

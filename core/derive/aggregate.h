@@ -8,6 +8,7 @@
 
 #include "table/batch.h"
 #include "value/sum.h"
+#include "value/text.h"
 
 typedef enum {
   LM_AGGREGATE_SUM,   /* Of decimals or bigints. */
@@ -41,7 +42,18 @@ typedef struct {
 } lm_keeper;
 
 /* Sets `*kept` to a cell that lasts as long as the keeper needs it. */
-const char *lm_keep(lm_keeper *keeper, lm_type type, lm_cell cell, lm_cell *kept);
+static inline const char *lm_keep(lm_keeper *keeper, lm_type type, lm_cell cell, lm_cell *kept) {
+  if (keeper->copies && !lm_is_fixed(type)) {
+    char *to = lm_reserve(keeper->arena, cell.size);
+    if (!to)
+      return lm_out_of_memory;
+    lm_commit(keeper->arena, lm_copy(to, cell.text, cell.size));
+    keeper->bytes += cell.size;
+    cell.text = to;
+  }
+  *kept = cell;
+  return NULL;
+}
 
 /* Adds each row of a column to the partial at place `place` of its own in `groups`. With
  * `are_one`, all rows have the same, and `groups` has been filled only for the first. */

@@ -1,5 +1,6 @@
 #include "derive/frame.h"
 
+#include "derive/aggregate.h"
 #include "derive/cells.h"
 #include "value/arithmetic.h"
 #include "value/text.h"
@@ -150,19 +151,15 @@ lm_status lm_frame_finish(lm_frame *frame, lm_error *err) {
 
 lm_status lm_frame_give(lm_frame *frame, lm_batch *batch, lm_error *err) {
   lm_queue *results = &frame->results;
+  lm_keeper keeper = {.arena = lm_batch_arena(batch), .copies = true};
   lm_cell *cells = lm_batch_add(batch, result_type(frame));
   if (!cells)
     return lm_no_memory(err);
   for (size_t row = 0, rows = batch->rows; row < rows;) {
     lm_queued *next = lm_queue_front(results);
     lm_cell cell = lm_queue_cell(results, next);
-    if (cell.size && !results->is_fixed) {
-      char *to = lm_reserve(lm_batch_arena(batch), cell.size);
-      if (!to)
-        return lm_no_memory(err);
-      lm_commit(lm_batch_arena(batch), lm_copy(to, cell.text, cell.size));
-      cell.text = to;
-    }
+    if (cell.size && lm_keep(&keeper, result_type(frame), cell, &cell))
+      return lm_no_memory(err);
     for (; next->mark && row < rows; next->mark--)
       cells[row++] = cell;
     if (!next->mark)

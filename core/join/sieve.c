@@ -1,7 +1,7 @@
 #include "join/sieve.h"
 
-#include "value/arithmetic.h"
 #include "value/list.h"
+#include "value/sum.h"
 
 /* How many matches the chain sees at once. */
 enum { PIECE_ROWS = 1024 };
@@ -93,12 +93,8 @@ const char *lm_sum_of_list(const lm_map *map, lm_arena *arena, lm_type from, lm_
                            lm_cell *out) {
   (void)map, (void)from;
   const char *reason = NULL;
-  lm_cell sum = LM_NULL;
+  lm_sum sum = {0};
   for (lm_cell item; !reason && lm_list_next(&list, LM_NUMERIC, &item);)
-    if (sum.size)
-      reason = lm_decimal_add(arena, sum, item, &sum);
-    else
-      sum = item;
-  *out = sum;
-  return reason;
+    reason = lm_sum_add(&sum, arena, LM_NUMERIC, item);
+  return reason ? reason : lm_sum_total(&sum, arena, out);
 }

@@ -28,7 +28,7 @@ lm_status lm_screen_open(lm_screen *screen, size_t wanted, lm_error *err) {
 
 lm_status lm_screen_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_screen *screen = (lm_screen *)step;
-  lm_column column = batch->columns[screen->slot];
+  lm_column column = batch->columns[screen->first.slot];
   pthread_mutex_lock(&screen->lock);
   bool is_full = screen->count == screen->wanted;
   lm_cell bound = is_full ? screen->heap[0]->first : LM_NULL;
@@ -38,15 +38,15 @@ lm_status lm_screen_run(lm_step *step, lm_batch *batch, lm_error *err) {
   pthread_mutex_unlock(&screen->lock);
   if (copies && !bound.text)
     return lm_no_memory(err);
-  if (!is_full || (!bound.size && !screen->nulls_first))
+  if (!is_full || (!bound.size && !screen->first.nulls_first))
     return LM_OK;
-  unsigned ahead = screen->falling ? LM_ABOVE : LM_BELOW;
-  lm_condition conditions[] = {
-      {screen->slot, bound.size ? LM_EQUAL | ahead : LM_EQUAL, bound, screen->nulls_first},
-      {screen->slot, LM_EQUAL, LM_NULL, false}};
+  unsigned ahead = screen->first.falling ? LM_ABOVE : LM_BELOW;
+  lm_condition conditions[] = {{screen->first.slot, bound.size ? LM_EQUAL | ahead : LM_EQUAL, bound,
+                                screen->first.nulls_first},
+                               {screen->first.slot, LM_EQUAL, LM_NULL, false}};
   atomic_llong dropped = 0;
   lm_filter filter = {.step.counts = &dropped, .count = 1, .conditions = conditions};
-  filter.count += screen->nulls_first;
+  filter.count += screen->first.nulls_first;
   return lm_filter_run(&filter.step, batch, err);
 }
 
@@ -110,7 +110,7 @@ lm_status lm_leaders_run(lm_step *step, lm_batch *batch, lm_error *err) {
   uint32_t *rows = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *rows);
   size_t kept = 0;
   pthread_mutex_lock(&screen->lock);
-  bool admitted = rows && admit(screen, keys, batch->columns[screen->slot], batch->rows);
+  bool admitted = rows && admit(screen, keys, batch->columns[screen->first.slot], batch->rows);
   for (uint32_t row = 0; admitted && row < batch->rows; row++) {
     rows[kept] = row;
     kept += leads(screen, keys[row]);

@@ -9,12 +9,17 @@
 
 typedef struct lm_leader lm_leader;
 
+/* One column of an order. */
+typedef struct {
+  size_t slot;
+  bool falling, nulls_first;
+} lm_ordering;
+
 /* Drops the rows that the first column of the order puts behind all the leaders so far, and so
  * spares them their keys. */
 typedef struct {
   lm_step step;
-  size_t slot;
-  bool falling, nulls_first;
+  lm_ordering first;
   pthread_mutex_t lock;
   lm_leader **heap; /* The last in order is on top. */
   size_t count, wanted;

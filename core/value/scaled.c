@@ -80,11 +80,12 @@ static inline char *put_whole(char *to, uint64_t number) {
   return put_last(to, spread, 8 - (unsigned)__builtin_ctzll(spread | UINT64_C(1) << 56) / 8);
 }
 
-/* The two sides of the point are spelled apart, so that no digit has to be moved. Most have up to
- * eight digits, and take no branch on how many. */
+/* Past a word, the two sides of the point are spelled apart, so that no digit has to be moved. */
 static lm_cell spell_short(char *room, int64_t units, int scale) {
   enum { EIGHT = 100000000 };
   uint64_t size = (uint64_t)(units < 0 ? -units : units);
+  if (size < EIGHT && scale < 8)
+    return lm_word_spell(room, size, units < 0, (unsigned)scale);
   uint64_t whole = size / (uint64_t)lm_powers[scale], part = size % (uint64_t)lm_powers[scale];
   *room = '-';
   char *to = room + (units < 0);

@@ -72,6 +72,22 @@ LM_ALWAYS_INLINE bool lm_scaled_read(lm_cell decimal, lm_scaled *out) {
 /* Adds `b` to `a`. False, with `a` as it was, when the sum might not fit. */
 bool lm_scaled_add(lm_scaled *a, lm_scaled b);
 
+enum { LM_WORD_ROOM = 10 };
+
+/* Spells a number of up to eight digits, at least one of them whole, with no division.
+ * It takes LM_WORD_ROOM bytes, and spoils up to eight more. */
+static inline lm_cell lm_word_spell(char *room, uint64_t size, bool negative, unsigned scale) {
+  uint64_t spread = lm_spread_digits(size), digits = spread | UINT64_C(0x3030303030303030);
+  unsigned whole = 8 - scale;
+  uint64_t last_whole = UINT64_C(1) << 8 * (whole - 1);
+  unsigned first = (unsigned)__builtin_ctzll(spread | last_whole) / 8;
+  unsigned end = 8 - (unsigned)__builtin_clzll(spread | last_whole) / 8;
+  lm_store64(room + 1, digits);
+  lm_store64(room + 1 + whole, (digits >> 8 * (whole - 1) & ~UINT64_C(0xFF)) | '.');
+  room[first] = '-';
+  return lm_text(room + 1 + first - negative, end + (end > whole) - first + negative);
+}
+
 /* The two paths of lm_scaled_spell. */
 const char *lm_short_spell(lm_arena *arena, int64_t units, int scale, lm_cell *out);
 const char *lm_scaled_spell_long(lm_arena *arena, lm_scaled number, lm_cell *out);

@@ -117,32 +117,16 @@ int lm_units_multiply(lm_units a, lm_units b, size_t rows, lm_cell *out) {
   return a.scale + b.scale > LM_WORD_DIGITS ? -1 : a.scale + b.scale;
 }
 
-/* Room for a sign, eight digits and a point, and for the word that is written past them. */
-enum { ROOM = 10, OVERRUN = 8 };
-
-/* Spells a number of up to eight digits, at least one of them whole, with no division. */
-static inline lm_cell spell_word(char *room, uint64_t size, bool negative, unsigned scale) {
-  uint64_t spread = lm_spread_digits(size), digits = spread | UINT64_C(0x3030303030303030);
-  unsigned whole = 8 - scale;
-  uint64_t last_whole = UINT64_C(1) << 8 * (whole - 1);
-  unsigned first = (unsigned)__builtin_ctzll(spread | last_whole) / 8;
-  unsigned end = 8 - (unsigned)__builtin_clzll(spread | last_whole) / 8;
-  lm_store64(room + 1, digits);
-  lm_store64(room + 1 + whole, (digits >> 8 * (whole - 1) & ~UINT64_C(0xFF)) | '.');
-  room[first] = '-';
-  return lm_text(room + 1 + first - negative, end + (end > whole) - first + negative);
-}
-
 bool lm_units_spell(lm_arena *arena, const lm_cell *from, int scale, size_t rows, lm_cell *to) {
-  char *room = lm_alloc(arena, rows * ROOM + OVERRUN, 1);
+  char *room = lm_alloc(arena, rows * LM_WORD_ROOM + sizeof(uint64_t), 1);
   uint64_t limit = scale < 8 ? (uint64_t)lm_powers[8] : 0;
-  for (size_t row = 0; room && row < rows; row++, room += ROOM) {
+  for (size_t row = 0; room && row < rows; row++, room += LM_WORD_ROOM) {
     uint64_t present = -(uint64_t)(from[row].size != 0);
     int64_t count = from[row].number & (int64_t)present;
     uint64_t size = count < 0 ? -(uint64_t)count : (uint64_t)count;
     lm_cell cell;
     if (size < limit)
-      cell = spell_word(room, size, count < 0, (unsigned)scale);
+      cell = lm_word_spell(room, size, count < 0, (unsigned)scale);
     else if (lm_scaled_spell(arena, (lm_scaled){count, scale}, &to[row]))
       return false;
     else

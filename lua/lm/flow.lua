@@ -370,6 +370,17 @@ function Flow:finish()
   end
 end
 
+--- Reads the flow up to its first row.
+---@return boolean
+function Flow:is_empty()
+  for batch in self:batches() do
+    if batch:size() > 0 then
+      return false
+    end
+  end
+  return true
+end
+
 --- `for row in flow:rows() do`, each row a table keyed by column name.
 ---@return (fun(): table?), nil, nil, lm.Flow
 function Flow:rows()

@@ -161,12 +161,10 @@ end
 local function check_foreign(session, stored, condition)
   local columns = columns_named(stored, { { "filter", { condition.column } } })
   if condition.operator ~= "<" and columns[1].type:find "^text" then
-    local flow <close> = tables.read(session, stored, { columns = columns })
+    local flow <close> = tables.read(session, stored, { columns = columns, bundled = true })
     filter.keep(flow, { condition }, "filter")
-    for batch in flow:batches() do
-      if batch:size() > 0 then
-        return
-      end
+    if not flow:is_empty() then
+      return
     end
   end
   filter.refuse_foreign(condition, "filter")

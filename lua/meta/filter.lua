@@ -20,6 +20,15 @@ function filters.screen(part, count) end
 ---@return lm.Step
 function filters.leaders(screen, key) end
 
+--- As a screen with its leaders, for each partition by itself. It may let any number of others through.
+---@param part lm.OrderPart
+---@param count integer At most MOST_PLACES.
+---@param key integer A slot of text or bytes that is the same within a partition.
+---@return lm.Step
+function filters.podium(part, count, key) end
+
+filters.MOST_PLACES = 100
+
 --- Once all rows have passed, the key of the last that is wanted; nil if there were too few.
 ---@param screen lm.Step
 ---@return string?

@@ -7,7 +7,6 @@ local Scope = require "lm.sql.scope"
 local Stage = require "lm.sql.plan.stage"
 local Tokens = require "lm.sql.tokens"
 local all_of = require "lm.sql.plan.all_of"
-local compound = require "lm.sql.plan.compound"
 local errors = require "lm.errors"
 local joins = require "lm.sql.plan.joins"
 local query = require "lm.query"
@@ -172,6 +171,10 @@ local function arm_rows(plan, arm, order, wanted, unordered)
     return stage
   end
   local stage = read()
+  local last = #windows == 1 and arm.bounds and arm.bounds[windows[1]]
+  if last then
+    require("lm.sql.plan.ranked").thin_out(stage, windows[1].window --[[@as lm.SqlCall]], last)
+  end
   if windows[1] then
     require "lm.sql.plan.windows"(stage, windows, values, read, not is_grouped and stored or nil)
   end
@@ -220,10 +223,11 @@ function Plan:rows(select, wish)
   local limit, offset = count_of(select.limit), count_of(select.offset) or 0
   limit = most and math.min(most, limit or MOST_ROWS) or limit
   local wanted, unordered = limit and limit + offset, wish.unordered and not limit
-  if compound.is_sorted(select) and not unordered then
+  local compound = select.arms[2] and require "lm.sql.plan.compound"
+  if compound and compound.is_sorted(select) and not unordered then
     order_by_all(select, results, order, limit ~= nil)
   end
-  local stage = select.arms[2] and compound.rows(self, select, results, unordered)
+  local stage = compound and compound.rows(self, select, results, unordered)
     or arm_rows(self, arm, order, wanted, unordered)
   if order[1] then
     stage:sort(order, results, wanted)

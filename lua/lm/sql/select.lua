@@ -29,6 +29,7 @@ local typed = require "lm.sql.typed"
 ---@field outer_in_where? integer How many of its reads from outside are in that.
 ---@field groups? lm.Typed[]
 ---@field having? lm.Typed
+---@field bounds? table<lm.PlanInput, integer> From a plan: no row is wanted in which one of these is higher.
 
 local CLAUSES = Tokens.set "SELECT VALUES FROM WHERE GROUP HAVING WINDOW ORDER LIMIT UNION INTERSECT EXCEPT"
 local COMPOUNDS = Tokens.set "UNION INTERSECT EXCEPT"

@@ -31,10 +31,7 @@ function Inner.of(select)
   if not (matching.keys[1] or matching.others[1] or matching.mixed[1]) then
     return nil
   end
-  local values = { table.unpack(arm.results) }
-  for _, term in ipairs(select.order or {}) do
-    values[#values + 1] = term.value
-  end
+  local values = inputs.values_of(select)
   Stage.need(not (select.arms[2] or select.offset or inputs:all("window", values)[1]))
   Stage.need(not (arm.groups and matching.mixed[1]) and (arm.groups or not arm.having))
   local aggregates = arm.groups and {} or inputs:all("aggregate", values)

@@ -73,6 +73,17 @@ function Inputs.argument(call)
   return (call.name == "sum" or call.name == "avg") and typed.as(value, "numeric") or value
 end
 
+--- What a SELECT of one arm computes from its rows: its results, and the terms of its order.
+---@param select lm.Select
+---@return lm.Typed[]
+function Inputs.values_of(select)
+  local values = { table.unpack(select.arms[1].results) }
+  for _, term in ipairs(select.order or {}) do
+    values[#values + 1] = term.value
+  end
+  return values
+end
+
 --- All that a call reads, its FILTER and its window too.
 ---@param call lm.SqlCall
 ---@return lm.Typed[]

@@ -2,7 +2,6 @@
 local Flow = require "lm.flow"
 local Matching = require "lm.sql.plan.matching"
 local Stage = require "lm.sql.plan.stage"
-local join = require "lm.sql.plan.join"
 local sources = require "lm.sql.plan.sources"
 local tests = require "lm.sql.plan.tests"
 
@@ -190,7 +189,7 @@ return function(plan, arm, values, selection)
     local after = is_outer(part) and ready or {}
     local later = plan.inputs:columns(after, needed_by(plan, values, parts, rest))
     local left = { stage = stage, is_kept = part.keeps_left, keeps_order = selection.is_cut }
-    stage = stage and join(left, part, is_outer(part) and part.on or ready, later) or part.stage
+    stage = stage and require "lm.sql.plan.join"(left, part, is_outer(part) and part.on or ready, later) or part.stage
     tests.apply(stage, after)
     joined[part], pending = true, rest
   end

@@ -33,10 +33,7 @@ function order.is_sqlites(plan, arm)
   elseif not select then
     return true
   end
-  local inner, values = select.arms[1], { table.unpack(select.arms[1].results) }
-  for _, term in ipairs(select.order or {}) do
-    values[#values + 1] = term.value
-  end
+  local inner, values = select.arms[1], plan.inputs.values_of(select)
   local is_plain = not (select.arms[2] or inner.groups or inner.distinct and select.order)
   return is_plain and not plan.inputs:all("window", values)[1] and order.is_sqlites(plan, inner)
 end
@@ -56,7 +53,7 @@ function order.is_stored(plan, stored, terms)
       return false
     end
   end
-  local flow <close> = tables.read(plan.session, stored, { columns = columns })
+  local flow <close> = tables.read(plan.session, stored, { columns = columns, bundled = true })
   for i, column in ipairs(flow.columns) do
     parts[i] = { slot = column.slot, folding = terms[i].direction:find "DESC" and "falling" or "rising" }
     faults[i] = { slot = column.slot, operator = "=", type = "text", or_next = true }
@@ -66,12 +63,7 @@ function order.is_stored(plan, stored, terms)
   faults[#faults + 1] =
     { slot = flow:add(filters.comparison(before, ">", key)), operator = "=", type = "boolean", value = true }
   flow:step(filters.new(faults))
-  for batch in flow:batches() do
-    if batch:size() > 0 then
-      return false
-    end
-  end
-  return true
+  return flow:is_empty()
 end
 
 return order

@@ -1,6 +1,4 @@
 --- Reads one source of a plan's FROM, and filters it: a table, a subquery or a table of a WITH.
-local Index = require "lm.sql.plan.index"
-local Matching = require "lm.sql.plan.matching"
 local Stage = require "lm.sql.plan.stage"
 local budget = require "lm.spill.budget"
 local probe = require "lm.probe"
@@ -108,7 +106,8 @@ local function recall(plan, select)
   if plan.recalled[select] == nil then
     local stage, values = plan:rows(select, { unordered = true })
     stage.flow.bounded = true
-    local index = budget.within(Index.new, stage, Matching.none(plan.inputs), values)
+    local matching = require("lm.sql.plan.matching").none(plan.inputs)
+    local index = budget.within(require("lm.sql.plan.index").new, stage, matching, values)
     plan.recalled[select] = index and { index = index, values = values } or false
   end
   local known, results = plan.recalled[select], {}
@@ -125,12 +124,13 @@ end
 
 --- The rows of a subquery. Unless its rows depend on them, it reads no column only to pass it on unwanted.
 ---@param plan lm.Plan
----@param source lm.Named
+---@param part lm.PlanPart
 ---@param wanted table<lm.PlanInput, true>
 ---@param unordered? boolean
 ---@return lm.PlanStage
 ---@return lm.PlanSlot[] results With holes for those that it has not read.
-local function compute(plan, source, wanted, unordered)
+local function compute(plan, part, wanted, unordered)
+  local source = part.source
   local select, named = assert(source.select), plan.inputs.named
   plan.computed[select] = (plan.computed[select] or 0) + 1
   Stage.need(plan.computed[select] <= MOST_REPEATS * select.uses)
@@ -141,7 +141,8 @@ local function compute(plan, source, wanted, unordered)
       places[#places + 1], results[#results + 1] = place, arm.results[place]
     end
   end
-  local arms = table.move(select.arms, 2, #select.arms, 2, { setmetatable({ results = results }, { __index = arm }) })
+  local own = { results = results, bounds = require("lm.sql.plan.ranked").bounds(plan, source, part.own) }
+  local arms = table.move(select.arms, 2, #select.arms, 2, { setmetatable(own, { __index = arm }) })
   local stage, values = plan:rows(setmetatable({ arms = arms }, { __index = select }), { unordered = unordered })
   for i, place in ipairs(places) do
     held[place] = stage:operand(values[i])
@@ -169,11 +170,12 @@ end
 
 --- The rows of a source that is no stored table. One that is grouped and used again is computed once.
 ---@param plan lm.Plan
----@param source lm.Named
+---@param part lm.PlanPart
 ---@param wanted table<lm.PlanInput, true>
 ---@param unordered? boolean
 ---@return lm.PlanStage
-local function read_select(plan, source, wanted, unordered)
+local function read_select(plan, part, wanted, unordered)
+  local source = part.source
   local select, stage, results = source.select, nil, nil
   if not select then
     stage, results = ask_sqlite(plan, source)
@@ -181,7 +183,7 @@ local function read_select(plan, source, wanted, unordered)
     stage, results = recall(plan, select)
   end
   if not (stage and results) then
-    stage, results = compute(plan, source, wanted, unordered)
+    stage, results = compute(plan, part, wanted, unordered)
   end
   stage.held = {}
   for place, own in pairs(results) do
@@ -206,7 +208,7 @@ function sources.read(plan, part, wanted, selection)
       { ids = selection.ids, hidden = selection.hidden, chunks = selection.chunks, named = selection.named }
     )
   else
-    stage = read_select(plan, part.source, wanted, selection.unordered)
+    stage = read_select(plan, part, wanted, selection.unordered)
     tests.apply(stage, part.own)
   end
   stage.rows = part.own[1] and stage.rows // SELECTIVITY or stage.rows

@@ -4,7 +4,6 @@ local Flow = require "lm.flow"
 local Tokens = require "lm.sql.tokens"
 local core = require "lm.core.sql"
 local errors = require "lm.errors"
-local filters = require "lm.core.filter"
 local keys = require "lm.core.key"
 local scalars = require "lm.sql.plan.scalars"
 local steps = require "lm.core.step"
@@ -173,13 +172,10 @@ end
 ---@return integer? slot
 ---@private
 function Stage:truth(value)
-  local function is_at_hand(operand)
-    return (operand.literal or "") ~= "" or self:is_quick(operand)
-  end
   local name, left, right = table.unpack(value.operation or {})
-  local compared, operator = tests.comparison(value)
-  if compared and is_at_hand(left) and is_at_hand(right) then
-    return self.flow:add(filters.comparison(self:operand(left).slot, operator, self:operand(right).slot))
+  local compare = tests.of_slots(self, value)
+  if compare then
+    return compare()
   elseif (name == "IS " or name == "IS NOT ") and right.type == "null" and self:is_quick(left) then
     local if_any, if_null = self:operand(typed.constant(name ~= "IS ")), self:operand(typed.constant(name == "IS "))
     return self.flow:add(core.choice(self:operand(left).slot, if_any.slot, if_null.slot, "boolean"))

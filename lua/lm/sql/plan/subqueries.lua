@@ -12,7 +12,7 @@ local typed = require "lm.sql.typed"
 
 local subqueries = {}
 
-subqueries.scalar = require "lm.sql.plan.scalar"
+subqueries.scalar = require "lm.sql.plan.subquery_value"
 
 local NUMBERS = { bigint = true, numeric = true }
 

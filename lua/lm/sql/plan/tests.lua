@@ -74,19 +74,31 @@ local function liken(stage, negated, value, pattern)
   end
 end
 
+--- If a test compares two values that are at hand, a function that adds its slot.
+---@param stage lm.PlanStage
+---@param test lm.Typed
+---@return (fun(): integer)?
+function tests.of_slots(stage, test)
+  local left, operator, right = tests.comparison(test)
+  local function is_at_hand(value)
+    return (value.literal or "") ~= "" or stage:is_quick(value)
+  end
+  return left
+      and is_at_hand(left)
+      and is_at_hand(right)
+      and function()
+        return stage.flow:add(filters.comparison(stage:operand(left).slot, operator, stage:operand(right).slot))
+      end
+    or nil
+end
+
 ---@param stage lm.PlanStage
 ---@param test lm.Typed
 ---@return lm.Comparer?
 local function compare_slots(stage, test)
-  local left, operator, right = tests.comparison(test)
-  local function is_at_hand(value)
-    return stage.held[stage.key(value)] or stage:is_quick(value)
-  end
-  if left and is_at_hand(left) and is_at_hand(right) then
-    return function()
-      local step = filters.comparison(stage:operand(left).slot, operator, stage:operand(right).slot)
-      return { slot = stage.flow:add(step), operator = "=", type = "boolean", value = true }
-    end
+  local add = tests.of_slots(stage, test)
+  return add and function()
+    return { slot = add(), operator = "=", type = "boolean", value = true }
   end
 end
 
