@@ -1,6 +1,8 @@
 /* lm.core.call: users' functions, called on rows. */
 #include "bind/caller.h"
 
+#include <lualib.h>
+
 static size_t optional_slot(lua_State *L, int table, const char *name, lm_step *step) {
   int index = lm_field(L, table, name);
   return lua_isnil(L, index) ? LM_NO_SLOT : lm_check_slot(L, index, step);
@@ -89,12 +91,43 @@ static int new_unify(lua_State *L) {
   return 1;
 }
 
+typedef struct {
+  lm_shared shared;
+  lua_State *L;
+} other_state;
+
+static void close_other(void *object) {
+  if (((other_state *)object)->L)
+    lua_close(((other_state *)object)->L);
+}
+
+/* (chunk) -> string */
+static int run_chunk(lua_State *L) {
+  luaL_openlibs(L);
+  if (luaL_dostring(L, lua_touserdata(L, 1)))
+    lua_error(L);
+  luaL_checkstring(L, -1);
+  return 1;
+}
+
+/* elsewhere(chunk) -> string */
+static int elsewhere(lua_State *L) {
+  const char *chunk = luaL_checkstring(L, 1);
+  void **owner = lm_push_owner(L, "lm.state", NULL);
+  lua_toclose(L, -1);
+  other_state *other = *owner = lm_check_memory(L, lm_shared_new(sizeof *other, close_other));
+  other->L = lm_check_memory(L, luaL_newstate());
+  lua_pushcfunction(other->L, run_chunk);
+  lua_pushlightuserdata(other->L, (void *)chunk);
+  lm_check_memory(L, lua_pcall(other->L, 1, 1, 0) == LUA_OK ? other : NULL);
+  lua_pushstring(L, lua_tostring(other->L, -1));
+  return 1;
+}
+
 int luaopen_lm_core_call(lua_State *L) {
-  static const luaL_Reg functions[] = {{"new", new_call},
-                                       {"run", run_here},
-                                       {"type", results_type},
-                                       {"unify", new_unify},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"new", new_call},        {"run", run_here},
+                                       {"elsewhere", elsewhere}, {"type", results_type},
+                                       {"unify", new_unify},     {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

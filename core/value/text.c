@@ -159,7 +159,10 @@ bool lm_text_is_normal(const char *bytes, size_t size) {
 
 const char *lm_text_normalize(lm_arena *arena, lm_cell bytes, lm_cell *out) {
   *out = bytes;
-  if (lm_text_is_normal(bytes.text, bytes.size))
+  bool is_short_ascii =
+      bytes.size <= sizeof(lm_vector) &&
+      !(lm_vector_bits(lm_load_vector(lm_readable(bytes))) & lm_vector_mask(bytes.size));
+  if (is_short_ascii || lm_text_is_normal(bytes.text, bytes.size))
     return NULL;
   uint8_t *normal;
   utf8proc_ssize_t size = utf8proc_map((const uint8_t *)bytes.text, (utf8proc_ssize_t)bytes.size,

@@ -41,4 +41,9 @@ function calls.type(batch, slot) end
 ---@return lm.Step
 function calls.unify(first, types, zone) end
 
+--- What a chunk returns in a new state. It may fail only for want of memory.
+---@param chunk string
+---@return string
+function calls.elsewhere(chunk) end
+
 return calls

@@ -183,6 +183,26 @@ describe("a pure hook", function()
     assert.same({ "found" }, (hooked(hooks.cell { column = "v", fn = fn, pure = true }, { "a" })))
   end)
 
+  it("sees what a user has made of strings", function()
+    steps.threads(2)
+    local strings, reverse = getmetatable "", string.reverse
+    local remainder = strings.__mod
+    local function restore_strings()
+      strings.__mod = remainder
+      rawset(string, "reverse", reverse)
+    end
+    local function result(code)
+      local rows = hooked(hooks.cell { column = "v", fn = load(code)(), pure = true }, { "ab" })
+      restore_strings()
+      return rows[1]
+    end
+    finally(restore_strings)
+    strings.__mod = string.rep
+    assert.equal("abab", result "return function(value) return value % 2 end")
+    rawset(string, "reverse", string.upper)
+    assert.equal("AB", result "return function(value) return value:reverse() end")
+  end)
+
   it("takes along the globals that it uses", function()
     local fn = load("return PREFIX .. tostring(...)", "=f", "t", setmetatable({ PREFIX = "n" }, { __index = _G }))
     assert.equal("n1", load(recipe(fn))()(1))

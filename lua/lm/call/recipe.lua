@@ -1,5 +1,6 @@
 --- Writes a chunk that makes a copy of a value in another Lua state: plain data, Lua functions with
 --- the upvalues and globals they use, and the parts of the standard library that touch nothing outside.
+local libraries = require "lm.call.libraries"
 local values = require "lm.core.value"
 
 --- Past this, copying for each thread would cost more than threads save.
@@ -7,7 +8,6 @@ local MAX_STATEMENTS = 200000
 
 local GLOBALS = "assert error getmetatable ipairs next pairs pcall rawequal rawget rawlen rawset select setmetatable \z
   tonumber tostring type xpcall"
-local LIBRARIES = { "math", "string", "table", "utf8" }
 local MODULES = { "lm", "lm.core.key", "lm.core.system", "lm.core.value" }
 
 ---@class lm.Recipe
@@ -86,19 +86,17 @@ function Recipe:expression(value)
   return self.known[value] or ("%q"):format(value)
 end
 
---- Notes what every state has. Raises if a user has added to a library, since theirs would lack it.
+--- Notes what every state has.
 function Recipe:learn_libraries()
   for name in GLOBALS:gmatch "%a+" do
     self.known[_G[name]] = name
   end
-  for i, name in ipairs(table.move(MODULES, 1, #MODULES, #LIBRARIES + 1, { table.unpack(LIBRARIES) })) do
+  for _, name in ipairs(table.move(MODULES, 1, #MODULES, #libraries.NAMES + 1, { table.unpack(libraries.NAMES) })) do
     local module = package.loaded[name]
     if module then
       self.known[module] = ("(require(%q))"):format(name)
       for key, member in pairs(module) do
-        local native = type(member) == "function" and debug.getinfo(member, "S").what == "C"
-        assert(native or i > #LIBRARIES or type(member) ~= "function")
-        if native then
+        if type(member) == "function" and debug.getinfo(member, "S").what == "C" then
           self.known[member] = ("require(%q)[%q]"):format(name, key)
         end
       end
@@ -107,13 +105,14 @@ function Recipe:learn_libraries()
 end
 
 ---@param value any
----@return string? chunk Nil if the value cannot be copied.
+---@return string? chunk Nil if the value cannot be copied, or a copy would have other libraries.
 return function(value)
   local recipe = setmetatable({ statements = {}, known = {}, upvalues = {}, count = 0 }, Recipe)
-  local copied = pcall(function()
-    recipe:learn_libraries()
-    recipe:write("package.path, package.cpath = %q, %q local made = {}", package.path, package.cpath)
-    recipe:write("return %s", recipe:expression(value))
-  end)
+  local copied = libraries.are_usual()
+    and pcall(function()
+      recipe:learn_libraries()
+      recipe:write("package.path, package.cpath = %q, %q local made = {}", package.path, package.cpath)
+      recipe:write("return %s", recipe:expression(value))
+    end)
   return copied and table.concat(recipe.statements, ";\n") or nil
 end

@@ -1,0 +1,28 @@
+--- The parts of the standard library that touch nothing outside, and so are alike in every Lua state, unless a user
+--- has changed them.
+local calls = require "lm.core.call"
+
+local libraries = { NAMES = { "math", "string", "table", "utf8" } }
+
+--- A function without upvalues has one address in all states.
+local DESCRIBE = [[
+local lines, tables = {}, { math, string, table, utf8, getmetatable "" }
+for i, members in ipairs(tables) do
+  for name, member in pairs(members) do
+    local is_light = type(member) == "function" and debug.getinfo(member, "u").nups == 0
+    lines[#lines + 1] = i .. tostring(name) .. (is_light and tostring(member) or type(member))
+  end
+end
+table.sort(lines)
+return table.concat(lines, " ") .. tostring(getmetatable("").__index == string and not getmetatable(string))]]
+
+local usual
+
+--- Whether they are as in a new state.
+---@return boolean
+function libraries.are_usual()
+  usual = usual or calls.elsewhere(DESCRIBE)
+  return select(2, pcall(assert(load(DESCRIBE)))) == usual
+end
+
+return libraries
