@@ -34,8 +34,10 @@ describe("a probe", function()
           local query = { sort = sort, filter = filter, offset = page[1], limit = page[2] }
           local expected = { table.unpack(all, page[1] + 1, math.min(#all, page[1] + page[2])) }
           assert.same(expected, { table.unpack(hub:get("t", query)) })
-          query.columns = { "few", "k" }
-          local flow <close> = hub:flow("t", query)
+          query.counted = true
+          local flow <close> = hub:reading(function(session, catalog)
+            return require("lm.query").ids(session, catalog:table "t", query)
+          end)
           assert.equal(#all, flow.total)
         end
       end

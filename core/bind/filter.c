@@ -85,10 +85,16 @@ static int new_leaders(lua_State *L) {
   return 1;
 }
 
-/* last(screen) -> key | nil */
+/* last(screen) -> key?, value?, type */
 static int last_leader(lua_State *L) {
-  lm_push_cell(L, LM_BYTES, lm_screen_last(lm_check_step(L, lm_screen_run)));
-  return 1;
+  lm_screen *screen = lm_check_step(L, lm_screen_run);
+  lm_standing last;
+  lm_error err;
+  lm_check(L, lm_screen_last(screen, lm_push_scratch(L), &last, &err), &err);
+  lm_push_cell(L, LM_BYTES, last.key);
+  lm_push_cell(L, last.type, last.first);
+  lua_pushstring(L, lm_type_names[last.type]);
+  return 3;
 }
 
 /* absent(slot) -> step */

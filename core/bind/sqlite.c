@@ -145,19 +145,21 @@ static int database_chunk(lua_State *L) {
   return 1;
 }
 
-/* database:bundle(segment, after, with_ids, rows, bytes) -> batch, last | nil */
+/* database:bundle({ with_ids, rows, bytes }, sql, ...) -> batch, last | nil */
 static int database_bundle(lua_State *L) {
   lm_database *database = check_database(L);
-  lm_bundling bundling = {.segment = luaL_checkinteger(L, 2)};
-  bundling.after.text = luaL_checklstring(L, 3, &bundling.after.size);
-  bundling.rows = lm_check_size(L, 5);
-  bundling.bytes = lm_check_size(L, 6);
+  int count = lua_gettop(L);
+  lua_rotate(L, 2, -1);
+  lm_bundling bundling = {.rows = lm_check_size(L, lm_field(L, count, "rows"))};
+  bundling.bytes = lm_check_size(L, lm_field(L, count, "bytes"));
+  int with_ids = lm_field(L, count, "with_ids");
   lm_batch *batch = lm_push_batch(L, 0);
-  bundling.with_ids = lm_check_slot_list(L, 4, lm_batch_arena(batch));
-  luaL_argcheck(L, bundling.with_ids.count, 4, "no ids");
+  bundling.with_ids = lm_check_slot_list(L, with_ids, lm_batch_arena(batch));
+  luaL_argcheck(L, bundling.with_ids.count, 2, "no ids");
   bundling.columns = (lm_slots){bundling.with_ids.count - 1, bundling.with_ids.at + 1};
+  sqlite3_stmt *listing = bound_statement(L, database);
   lm_error err;
-  lm_check(L, lm_database_read_bundle(database, &bundling, batch, &err), &err);
+  lm_check(L, lm_database_read_bundle(database, listing, &bundling, batch, &err), &err);
   if (!batch->bytes.text) {
     lua_toclose(L, -1);
     return 0;
@@ -167,17 +169,18 @@ static int database_bundle(lua_State *L) {
   return 2;
 }
 
-/* database:add_chunk(batch) -> body, first */
+/* database:add_chunk(batch) -> body, first, outline */
 static int database_add_chunk(lua_State *L) {
   lm_batch *batch = lm_check_batch(L, 2);
   int64_t body;
-  lm_cell first;
+  lm_cell first, outline;
   lm_error err;
-  lm_check(L, lm_chunk_first_id(batch, &first, &err), &err);
+  lm_check(L, lm_chunk_describe(batch, &first, &outline, &err), &err);
   lm_check(L, lm_database_write_chunk(check_database(L), batch->bytes, &body, &err), &err);
   lua_pushinteger(L, body);
   lm_push_cell(L, LM_BYTES, first);
-  return 2;
+  lua_pushlstring(L, outline.text, outline.size);
+  return 3;
 }
 
 /* open(path, name, mode) -> database */

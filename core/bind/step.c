@@ -101,9 +101,10 @@ static int new_count(lua_State *L) {
   return 1;
 }
 
-/* encode() -> step */
+/* encode(outlined?) -> step */
 static int new_encode(lua_State *L) {
-  lm_push_step(L, sizeof(lm_step), lm_encode_run);
+  bool outlined = lua_toboolean(L, 1);
+  ((lm_encode *)lm_push_step(L, sizeof(lm_encode), lm_encode_run))->outlined = outlined;
   return 1;
 }
 

@@ -89,6 +89,10 @@ static char *put_sortable(char *to, lm_type type, lm_cell cell, bool falling, bo
   return to;
 }
 
+char *lm_fold_rising(char *to, lm_type type, lm_cell cell) {
+  return put_sortable(to, type, cell, false, true);
+}
+
 static char *put_matchable(char *to, const lm_fold *fold, lm_folding folding, lm_type type,
                            lm_cell cell, bool last) {
   char spelled[LM_FIXED_PRINT + LM_SLACK];

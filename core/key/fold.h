@@ -41,6 +41,10 @@ lm_step_run lm_fold_run;
  * size, 2 bytes more and LM_SLACK. */
 char *lm_fold_bytes(char *to, lm_cell bytes);
 
+/* Writes the key that LM_FOLD_RISING makes of one cell, and returns its end. `to` needs the cell's
+ * size, 16 bytes more and LM_SLACK. */
+char *lm_fold_rising(char *to, lm_type type, lm_cell cell);
+
 /* Adds a column of row ids that rise with the rows: the batch's number, counted from `first`, then
  * the row's. No such id is the start of another. Counts the batches. */
 typedef struct {

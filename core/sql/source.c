@@ -35,7 +35,7 @@ static const char DAMAGE[] =
     "(SELECT sum(checksum(id, place, name, kind, declaration, inputs, fingerprint, needs_code, "
     "manifest, state)) FROM nodes) UNION ALL SELECT 'chunks' "
     "WHERE ifnull((SELECT total FROM checksums WHERE (name, part) = ('chunks', ?1 + 0)), 0) != "
-    "(SELECT ifnull(sum(checksum(segment, first, rows, body, patched)), 0) FROM chunks "
+    "(SELECT ifnull(sum(checksum(segment, first, rows, body, patched, outline)), 0) FROM chunks "
     "WHERE segment = ?1)";
 
 typedef lm_status row_reader(lm_sql_table *table, sqlite3_stmt *row, void *context, lm_error *err);

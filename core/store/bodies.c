@@ -147,14 +147,8 @@ static lm_status read_listed(reader *self, sqlite3_stmt *listing, const lm_bundl
   return LM_OK;
 }
 
-lm_status lm_database_read_bundle(lm_database *database, const lm_bundling *bundling,
-                                  lm_batch *batch, lm_error *err) {
-  const char *sql = "SELECT first, rows, body, patched, twin IS body FROM chunks "
-                    "LEFT JOIN bodies ON id = body WHERE segment = ? AND first > ? ORDER BY first";
-  sqlite3_stmt *listing;
-  LM_TRY(lm_database_prepare(database, sql, &listing, err));
-  sqlite3_bind_int64(listing, 1, bundling->segment);
-  sqlite3_bind_blob64(listing, 2, bundling->after.text, bundling->after.size, SQLITE_STATIC);
+lm_status lm_database_read_bundle(lm_database *database, sqlite3_stmt *listing,
+                                  const lm_bundling *bundling, lm_batch *batch, lm_error *err) {
   reader self = {database, bodies, NULL, lm_batch_arena(batch), NULL};
   lm_status status = read_listed(&self, listing, bundling, batch, err);
   sqlite3_blob_close(self.blob);

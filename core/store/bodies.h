@@ -11,15 +11,15 @@ LM_MUST_CHECK lm_status lm_database_read_chunk(lm_database *database, int64_t bo
                                                lm_slots columns, lm_batch *batch, lm_error *err);
 
 typedef struct {
-  int64_t segment;
-  lm_cell after;              /* The chunks start after this id. */
   lm_slots columns, with_ids; /* The latter are for a chunk that has a patch. */
   size_t rows, bytes;         /* About the most. */
 } lm_bundling;
 
-/* The same for a segment's next chunks, with their names. Past the last, the batch has no bytes. */
-LM_MUST_CHECK lm_status lm_database_read_bundle(lm_database *database, const lm_bundling *bundling,
-                                                lm_batch *batch, lm_error *err);
+/* The same for the first chunks of a bound statement, with their names; with none, the batch has no
+ * bytes. It gives `first`, `rows`, `body` and `patched`, and whether the body's twin is right. */
+LM_MUST_CHECK lm_status lm_database_read_bundle(lm_database *database, sqlite3_stmt *listing,
+                                                const lm_bundling *bundling, lm_batch *batch,
+                                                lm_error *err);
 
 /* Stores a chunk, and gives the id of its body. */
 LM_MUST_CHECK lm_status lm_database_write_chunk(lm_database *database, lm_cell chunk, int64_t *body,

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "change/patch.h"
-#include "store/encoding.h"
+#include "store/outline.h"
 #include "value/units.h"
 
 #include <stdlib.h>
@@ -31,7 +31,7 @@ static const lm_encoding **by_size(lm_arena *arena, const lm_encoding *plans, si
 }
 
 lm_status lm_encode_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  (void)step;
+  size_t outlined = ((const lm_encode *)step)->outlined ? batch->width : 0;
   lm_arena *arena = lm_batch_arena(batch);
   size_t size = lm_chunk_directory_size(batch->width);
   lm_encoding *plans = lm_alloc(arena, batch->width, sizeof *plans);
@@ -44,7 +44,7 @@ lm_status lm_encode_run(lm_step *step, lm_batch *batch, lm_error *err) {
     return lm_fail(err, LM_EINPUT, "%zu rows that belong together take %zu bytes; the limit is %d",
                    batch->rows, size, MAX_BYTES);
   const lm_encoding **order = plans ? by_size(arena, plans, batch->width) : NULL;
-  char *chunk = order ? lm_alloc(arena, size + LM_SLACK, 1) : NULL;
+  char *chunk = order ? lm_alloc(arena, size + outlined * LM_OUTLINE_SIZE + LM_SLACK, 1) : NULL;
   if (!chunk)
     return lm_no_memory(err);
 
@@ -59,7 +59,11 @@ lm_status lm_encode_run(lm_step *step, lm_batch *batch, lm_error *err) {
   head->rows = (uint32_t)batch->rows;
   head->width = (uint32_t)batch->width;
   head->checksum = directory_checksum(chunk, batch->width);
-  batch->bytes = lm_text(chunk, size);
+  char *end = chunk + size;
+  for (size_t slot = 0; slot < outlined; slot++)
+    if (!(end = lm_outline_put(end, &plans[slot], arena)))
+      return lm_no_memory(err);
+  batch->bytes = lm_text_until(chunk, end);
   return LM_OK;
 }
 
@@ -96,12 +100,17 @@ static lm_status add_chunk(lm_cell bytes, bundle *chunks, lm_error *err) {
   return LM_OK;
 }
 
+static lm_chunk_entry entry_of(const open_chunk *chunk, size_t column) {
+  lm_chunk_entry entry;
+  memcpy(&entry, chunk->bytes.text + lm_chunk_directory_size(column), sizeof entry);
+  return entry;
+}
+
 static lm_status read_cells(open_chunk *chunk, size_t column, lm_arena *arena, lm_cell *cells,
                             lm_error *err) {
   if (column >= chunk->head.width)
     return damaged(err);
-  lm_chunk_entry entry;
-  memcpy(&entry, chunk->bytes.text + lm_chunk_directory_size(column), sizeof entry);
+  lm_chunk_entry entry = entry_of(chunk, column);
   if ((size_t)entry.start + entry.size > chunk->bytes.size)
     return damaged(err);
   lm_cell bytes = lm_text(chunk->bytes.text + entry.start, entry.size);
@@ -225,11 +234,18 @@ lm_status lm_decode_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return decode->names && extras ? add_names(&chunks, extras->names, batch, err) : LM_OK;
 }
 
-lm_status lm_chunk_first_id(lm_batch *batch, lm_cell *out, lm_error *err) {
+lm_status lm_chunk_describe(lm_batch *batch, lm_cell *first, lm_cell *outline, lm_error *err) {
   bundle chunks = {0};
   LM_TRY(add_chunk(batch->bytes, &chunks, err));
-  *out = LM_NULL;
+  size_t size = lm_chunk_directory_size(chunks.at->head.width);
+  for (size_t column = 0; column < chunks.at->head.width; column++)
+    size += entry_of(chunks.at, column).size;
+  if (size > batch->bytes.size)
+    return damaged(err);
+  *outline = lm_text(batch->bytes.text + size, batch->bytes.size - size);
+  *first = LM_NULL;
+  batch->bytes.size = size;
   chunks.at->picks.count = lm_min(chunks.rows, 1);
   lm_batch_restart(batch, chunks.rows);
-  return read_cells(chunks.at, 0, lm_batch_arena(batch), out, err);
+  return read_cells(chunks.at, 0, lm_batch_arena(batch), first, err);
 }

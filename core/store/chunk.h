@@ -20,7 +20,12 @@ static inline size_t lm_chunk_directory_size(size_t width) {
   return sizeof(lm_chunk_head) + width * sizeof(lm_chunk_entry);
 }
 
-/* Sets the batch's `bytes` to the chunk of all its columns. Needs no more than an lm_step. */
+/* Sets the batch's `bytes` to the chunk of all its columns, and then its outline if that is wanted.
+ */
+typedef struct {
+  lm_step step;
+  bool outlined;
+} lm_encode;
 lm_step_run lm_encode_run;
 
 /* The most chunks that one batch takes. */
@@ -46,8 +51,9 @@ typedef struct {
 } lm_decode;
 lm_step_run lm_decode_run;
 
-/* The id of the first row of the chunk in a batch's `bytes`, or null. The batch loses its columns.
- */
-LM_MUST_CHECK lm_status lm_chunk_first_id(lm_batch *batch, lm_cell *out, lm_error *err);
+/* Takes apart the bytes that an outlined lm_encode has left: they are then the chunk alone. `first`
+ * is the id of its first row, or null. The batch loses its columns. */
+LM_MUST_CHECK lm_status lm_chunk_describe(lm_batch *batch, lm_cell *first, lm_cell *outline,
+                                          lm_error *err);
 
 #endif

@@ -1,5 +1,7 @@
 #include "store/database.h"
 
+#include "store/outline.h"
+
 #include <errno.h>
 #include <xxhash.h>
 
@@ -76,6 +78,16 @@ static void checksum(sqlite3_context *context, int count, sqlite3_value **values
   sqlite3_result_int64(context, (uint32_t)sum);
 }
 
+/* outline(outline, place) in SQL. */
+static void outline(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  const char *bytes = sqlite3_value_blob(values[0]);
+  size_t size = bytes ? (size_t)sqlite3_value_bytes(values[0]) : 0;
+  lm_cell item = lm_outline_item(lm_text(bytes, size), (size_t)sqlite3_value_int64(values[1]));
+  if (item.size)
+    sqlite3_result_blob64(context, item.text, item.size, SQLITE_TRANSIENT);
+}
+
 lm_status lm_database_open(const char *path, const char *name, int flags, lm_database **out,
                            lm_error *err) {
   lm_database *database = *out = lm_shared_new(sizeof *database, close_database);
@@ -88,7 +100,9 @@ lm_status lm_database_open(const char *path, const char *name, int flags, lm_dat
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
   sqlite3_db_config(database->handle, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
   if (sqlite3_create_function(database->handle, "checksum", -1, SQLITE_UTF8 | SQLITE_INNOCUOUS,
-                              NULL, checksum, NULL, NULL))
+                              NULL, checksum, NULL, NULL) ||
+      sqlite3_create_function(database->handle, "outline", 2, SQLITE_UTF8, NULL, outline, NULL,
+                              NULL))
     return lm_database_failure(database, err);
   return LM_OK;
 }

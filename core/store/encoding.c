@@ -12,7 +12,7 @@ static bool counts_up(const lm_cell *cells, size_t rows) {
   while (row < rows && cells[row].size &&
          (uint64_t)cells[row].number == (uint64_t)cells[0].number + row)
     row++;
-  return row == rows && rows > 1;
+  return row == rows && rows > 1 && cells[0].number < cells[rows - 1].number;
 }
 
 static void plan_numbers(lm_encoding *plan) {
@@ -20,6 +20,8 @@ static void plan_numbers(lm_encoding *plan) {
   size_t rows = plan->rows, first = 0, sizes = sizeof(int64_t);
   if (counts_up(cells, rows)) {
     plan->packing = (lm_packing){.base = (uint64_t)cells[0].number, .unit = 1, .stride = 1};
+    plan->least = cells[0];
+    plan->most = cells[rows - 1];
     return;
   }
   while (first < rows && !cells[first].size)
@@ -36,6 +38,8 @@ static void plan_numbers(lm_encoding *plan) {
   uint64_t unit = plan->column.type == LM_TIME && !fractions ? LM_SECOND : 1;
   uint8_t width = bytes_for(((uint64_t)high - (uint64_t)low) / unit);
   plan->packing = (lm_packing){.base = (uint64_t)low, .unit = unit, .width = width};
+  plan->least = lm_number_if(low, first < rows);
+  plan->most = lm_number_if(high, first < rows);
   plan->has_nulls = !sizes;
   plan->size += rows * width + (plan->has_nulls ? lm_null_bytes(rows) : 0);
 }

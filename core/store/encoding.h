@@ -23,6 +23,7 @@ typedef struct {
   lm_column column; /* Short decimals are unspelled here. */
   size_t rows;
   bool has_nulls;
+  lm_cell least, most;  /* Of the numbers. */
   lm_packing packing;   /* Of the numbers, or of the lengths of the texts. */
   lm_cell prefix;       /* What all texts start with. */
   const lm_cell *texts; /* The column's cells, or the entries of its dictionary. */

@@ -1,7 +1,6 @@
 #include "table/leaders.h"
 
 #include "table/filter.h"
-#include "value/units.h"
 
 #include <stdlib.h>
 
@@ -26,19 +25,29 @@ lm_status lm_screen_open(lm_screen *screen, size_t wanted, lm_error *err) {
   return LM_OK;
 }
 
+lm_status lm_screen_last(lm_screen *screen, lm_arena *arena, lm_standing *out, lm_error *err) {
+  pthread_mutex_lock(&screen->lock);
+  *out = (lm_standing){.type = screen->type};
+  if (screen->count == screen->wanted) {
+    const lm_leader *last = screen->heap[0];
+    size_t size = last->key.size + (lm_is_fixed(out->type) ? 0 : last->first.size);
+    out->key = lm_text(lm_arena_copy(arena, last->bytes, size), last->key.size);
+    out->first = last->first;
+  }
+  pthread_mutex_unlock(&screen->lock);
+  if (out->key.size && !out->key.text)
+    return lm_no_memory(err);
+  if (out->first.size && !lm_is_fixed(out->type))
+    out->first.text = out->key.text + out->key.size;
+  return LM_OK;
+}
+
 lm_status lm_screen_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_screen *screen = (lm_screen *)step;
-  lm_column column = batch->columns[screen->first.slot];
-  pthread_mutex_lock(&screen->lock);
-  bool is_full = screen->count == screen->wanted;
-  lm_cell bound = is_full ? screen->heap[0]->first : LM_NULL;
-  bool copies = bound.size && !lm_is_fixed(lm_spelled_type(column.type));
-  if (copies)
-    bound.text = lm_arena_copy(lm_batch_arena(batch), bound.text, bound.size);
-  pthread_mutex_unlock(&screen->lock);
-  if (copies && !bound.text)
-    return lm_no_memory(err);
-  if (!is_full || (!bound.size && !screen->first.nulls_first))
+  lm_standing last;
+  LM_TRY(lm_screen_last(screen, lm_batch_arena(batch), &last, err));
+  lm_cell bound = last.first;
+  if (!last.key.size || (!bound.size && !screen->first.nulls_first))
     return LM_OK;
   unsigned ahead = screen->first.falling ? LM_ABOVE : LM_BELOW;
   lm_condition conditions[] = {{screen->first.slot, bound.size ? LM_EQUAL | ahead : LM_EQUAL, bound,
@@ -99,6 +108,7 @@ static bool admit(lm_screen *screen, const lm_cell *keys, lm_column first, size_
     lm_leader *leader = new_leader(keys[row], first.type, first.cells[row]);
     if (!leader)
       return false;
+    screen->type = first.cells[row].size ? first.type : screen->type;
     (screen->count < screen->wanted ? push : replace_last)(screen, leader);
   }
   return true;
@@ -117,10 +127,6 @@ lm_status lm_leaders_run(lm_step *step, lm_batch *batch, lm_error *err) {
   }
   pthread_mutex_unlock(&screen->lock);
   return admitted ? lm_batch_take(batch, rows, kept, err) : lm_no_memory(err);
-}
-
-lm_cell lm_screen_last(const lm_screen *screen) {
-  return screen->count == screen->wanted ? screen->heap[0]->key : LM_NULL;
 }
 
 lm_status lm_absent_run(lm_step *step, lm_batch *batch, lm_error *err) {

@@ -23,14 +23,22 @@ typedef struct {
   pthread_mutex_t lock;
   lm_leader **heap; /* The last in order is on top. */
   size_t count, wanted;
+  lm_type type; /* Of their first column. */
 } lm_screen;
 lm_step_run lm_screen_run;
 
 /* Makes the step ready to run. At least one row is wanted. */
 LM_MUST_CHECK lm_status lm_screen_open(lm_screen *screen, size_t wanted, lm_error *err);
 
-/* Once all batches have passed, the key of the last leader; or null if there are too few. */
-lm_cell lm_screen_last(const lm_screen *screen);
+/* A leader's key, and its cell in the first column. */
+typedef struct {
+  lm_cell key, first;
+  lm_type type;
+} lm_standing;
+
+/* Copies the last leader so far. Its key is null while there are too few. */
+LM_MUST_CHECK lm_status lm_screen_last(lm_screen *screen, lm_arena *arena, lm_standing *out,
+                                       lm_error *err);
 
 /* Tells the screen, which is `step.uses`, of new leaders, and drops the rows behind them all. */
 typedef struct {

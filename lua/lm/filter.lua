@@ -87,30 +87,77 @@ function filter.type(column, condition)
   return (column.type:gsub("%[%]$", ""))
 end
 
+--- When a day and the next start, if no clocks change near it.
+---@param day lm.Date
+---@param zone? string
+---@return lm.Time[]?
+local function limits_of(day, zone)
+  local starts = {}
+  for after = -1, 2 do
+    starts[after] = (day + after):time(zone)
+    if after > -1 and starts[after] - starts[after - 1] ~= 24 * 3600 then
+      return nil
+    end
+  end
+  return starts
+end
+
+--- For each operator, what a time must be to the start of a day (0) or of the next (1).
+local BY_TIME = {
+  ["<"] = { { "<", 0 } },
+  ["<="] = { { "<", 1 } },
+  [">"] = { { ">=", 1 } },
+  [">="] = { { ">=", 0 } },
+  ["="] = { { ">=", 0 }, { "<", 1 } },
+  ["!="] = { { "<", 0, or_next = true }, { ">=", 1 } },
+}
+
+--- The conditions under which the day of a time compares so with a date, if they are that simple.
+---@param slot integer
+---@param operator string
+---@param day lm.Date|string
+---@param zone? string
+---@return lm.SlotCondition[]?
+function filter.by_time(slot, operator, day, zone)
+  local is_in_range, starts = pcall(limits_of, values.convert(day, "date"), zone)
+  if not (is_in_range and starts and BY_TIME[operator]) then
+    return nil
+  end
+  local conditions = {}
+  for i, one in ipairs(BY_TIME[operator]) do
+    conditions[i] =
+      { slot = slot, operator = one[1], type = "timestamp", value = starts[one[2]], or_next = one.or_next }
+  end
+  return conditions
+end
+
 ---@param flow lm.Flow
 ---@param condition lm.Condition
 ---@param where string
----@return { slot: integer, operator: string, type: lm.Type, value: any }
+---@return lm.SlotCondition[]
 local function compile(flow, condition, where)
   local column, operator = flow:column(condition.column, where), condition.operator
   if condition.value == "" or (column.type == "conflicts" and condition.value == "{}") then
     if operator ~= "=" and operator ~= "!=" then
       errors.raise(400, "%s: %s%s needs a value; only = and != can ask about null", where, column.name, operator)
     end
-    return { slot = column.slot, operator = operator, type = "text" }
+    return { { slot = column.slot, operator = operator, type = "text" } }
   end
   local type, slot = filter.type(column, condition), column.slot
   local value, reason = values.convert(condition.value, type, flow.zone)
   if reason then
     errors.raise(400, "%s: %s: %s %s", where, column.name, errors.show(condition.value), reason)
   end
-  if type ~= column.type and (operator == "~" or type .. "[]" ~= column.type) then
+  local by_time = column.type == "timestamp" and type == "date" and filter.by_time(slot, operator, value, flow.zone)
+  if by_time then
+    return by_time
+  elseif type ~= column.type and (operator == "~" or type .. "[]" ~= column.type) then
     slot = flow:add(steps.cast(slot, type, flow.zone))
   end
   if operator == "~" then
     slot, value = flow:add(require("lm.core.hook").rewrite(slot, "fold_case")), names.caseless(value)
   end
-  return { slot = slot, operator = operator, type = type, value = value }
+  return { { slot = slot, operator = operator, type = type, value = value } }
 end
 
 --- Raises if a condition seems to have another language's operator.
@@ -130,14 +177,16 @@ end
 ---@param conditions lm.Condition[]
 ---@param where string What asked for it, for messages.
 ---@return lm.Step step It counts the rows it removes.
+---@return lm.SlotCondition[] compiled
 function filter.keep(flow, conditions, where)
   local compiled = {}
-  for i, condition in ipairs(conditions) do
-    compiled[i] = compile(flow, condition, where)
+  for _, condition in ipairs(conditions) do
+    local own = compile(flow, condition, where)
+    table.move(own, 1, #own, #compiled + 1, compiled)
   end
   local step = filters.new(compiled)
   flow:step(step)
-  return step
+  return step, compiled
 end
 
 --- The same, for conditions as a manifest gives them.
@@ -150,7 +199,7 @@ function filter.apply(flow, given, where)
   for _, condition in ipairs(conditions) do
     filter.refuse_foreign(condition, where)
   end
-  return filter.keep(flow, conditions, where)
+  return (filter.keep(flow, conditions, where))
 end
 
 return filter

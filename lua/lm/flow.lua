@@ -26,6 +26,7 @@ local steps = require "lm.core.step"
 ---@field zone? string Where its dates meet its times.
 ---@field bounded? boolean Loading more of it than the budget allows ends a `budget.within`.
 ---@field sparse? boolean Its batches have so few rows that sharing them among threads would not pay.
+---@field bundles? lm.Bundles Where it starts, if that is a table read so.
 ---@field on_faults? fun(faults: lm.Fault[]) Takes settled faults. Without it, the first fault is raised.
 ---@field before_faults? fun(batch: lm.Batch) May take them first, in a quicker way.
 ---@field private source lm.Pull

@@ -45,6 +45,18 @@ local function chunks_named(session, stored, next_names)
   end
 end
 
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param names string[] In any order.
+---@return fun(): lm.Chunk?
+local function chunks_listed(session, stored, names)
+  table.sort(names, require("lm.core.heap").precedes)
+  local lists = { names }
+  return chunks_named(session, stored, function()
+    return table.remove(lists)
+  end)
+end
+
 --- Gives the chunks of which a probe leaves any row. The caller closes the probe.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
@@ -68,6 +80,28 @@ function probe.can_lead(stored, wanted)
   return wanted ~= nil and math.max(wanted, 1) <= most
 end
 
+--- Has a probe start where the first rows are likeliest to be, and pass over chunks that lie behind its leaders.
+---@param bundles lm.Bundles
+---@param screen lm.Step
+---@param first lm.OrderPart
+local function follow(bundles, screen, first)
+  local known, falling = nil, first.folding == "falling"
+  if falling then
+    bundles:reverse()
+  end
+  function bundles.ahead()
+    local key, value, type = require("lm.core.filter").last(screen)
+    if key == known then
+      return nil
+    end
+    known = key
+    local ahead = { slot = first.slot, operator = falling and ">=" or "<=", type = type, value = value }
+    local null = first.nulls_first and { slot = first.slot, operator = "=", type = type } or nil
+    ahead.or_next = first.nulls_first
+    return value == nil and { null } or { ahead, null }
+  end
+end
+
 --- Reads a probe now, and gives the chunks that may hold its first rows in an order; or nil if too many tie.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
@@ -78,6 +112,9 @@ end
 function probe.leading(session, stored, flow, first, wanted)
   local key, screen = require "lm.leaders"(flow, { first }, wanted)
   by_chunk(flow, { { aggregation = "min", slot = key, label = flow.name } })
+  if flow.bundles then
+    follow(flow.bundles, screen --[[@as lm.Step]], first)
+  end
   local _flow <close>, met, bests, ties = flow, {}, {}, 0
   for batch in (flow:batches()) do
     for row = 1, batch:size() do
@@ -93,10 +130,26 @@ function probe.leading(session, stored, flow, first, wanted)
   for i, name in ipairs(met) do
     names[#names + 1] = not (last and precedes(last, bests[i])) and name or nil
   end
-  local lists = { names }
-  return chunks_named(session, stored, function()
-    return table.remove(lists)
-  end)
+  return chunks_listed(session, stored, names)
+end
+
+--- Gives the chunks that hold the least or the greatest values of some columns of numbers; or nil if they are many.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param wanted { column: lm.StoredColumn, extreme: "min"|"max" }[]
+---@return (fun(): lm.Chunk?)?
+function probe.extremes(session, stored, wanted)
+  local names, positions = {}, require("lm.store.tables").positions(stored)
+  for _, one in ipairs(wanted) do
+    local found = require("lm.store.outlines").extremes(session, stored.segment, positions[one.column], one.extreme)
+    if not probe.can_lead(stored, #found) then
+      return nil
+    end
+    for _, chunk in ipairs(found) do
+      names[#names + 1] = chunk.first
+    end
+  end
+  return chunks_listed(session, stored, names)
 end
 
 return probe

@@ -19,6 +19,7 @@ local MOST_FETCHED = 2048
 ---@field columns? string[]
 ---@field limit? integer
 ---@field offset? integer
+---@field counted? boolean From lm itself: it wants the `total` of what it finds.
 
 query.conditions = field.shape('conditions such as { status = "open" } or { "amount>=10" }', function(value)
   return type(value) == "string" or type(value) == "table"
@@ -84,7 +85,7 @@ end
 ---@param offset integer
 ---@return fun(): lm.Chunk?
 ---@return integer
-local function chunks_from(session, stored, offset)
+function query.chunks_from(session, stored, offset)
   local after
   after, offset = segments.skip(session, stored.segment, offset)
   local next_chunk = segments.chunks(session, stored.segment, after)
@@ -152,7 +153,7 @@ end
 ---@field hidden? string[]
 
 ---@class lm.Found: lm.Flow
----@field total? integer If the rows are sorted, how many meet the filter.
+---@field total? integer If the rows are sorted and `counted`, how many meet the filter.
 
 --- `note==1` asks for the text "=1" if some row has that. Otherwise it is taken for a slip.
 ---@param session lm.Session
@@ -202,7 +203,10 @@ end
 local function meeting(reading, selection)
   local flow = tables.read(reading.session, reading.stored, selection)
   if reading.conditions[1] then
-    filter.keep(flow, reading.conditions, "filter")
+    local _, compiled = filter.keep(flow, reading.conditions, "filter")
+    if flow.bundles then
+      flow.bundles:expect(compiled)
+    end
   end
   return flow
 end
@@ -224,7 +228,7 @@ local function open(reading, offset)
     probing = meeting(reading, probe.selection(reading.tested))
     chunks = probe.meeting(session, stored, probing)
   elseif stored.segment and not reading.deciding[1] then
-    chunks, offset = chunks_from(session, stored, offset)
+    chunks, offset = query.chunks_from(session, stored, offset)
   end
   local flow = meeting(reading, { columns = reading.read, chunks = chunks, hidden = reading.hidden, bundled = true })
   flow:own(probing)
@@ -273,10 +277,12 @@ local function leading(reading, first, wanted)
   end
   local flow, count = meeting(reading, probe.selection(columns)), steps.count()
   local part = require("lm.sort").parts(flow, { reading.sort[1] }, "sort")[1]
+  local is_counted = reading.counted and reading.conditions[1]
   flow:step(count)
+  flow.bundles = not is_counted and flow.bundles or nil -- The probe then passes over none.
   local chunks = probe.leading(reading.session, reading.stored, flow, part, wanted --[[@as integer]])
   return chunks and meeting(reading, { columns = reading.read, chunks = chunks, hidden = reading.hidden }),
-    (count:counts())
+    is_counted and count:counts() or reading.stored.rows
 end
 
 --- The sorted rows from some before an offset on, and that offset among them.
@@ -298,7 +304,7 @@ local function sorted_from(reading, offset)
   end
   local few, total = leading(reading, first, wanted_of(reading, offset))
   local found = sorted(reading, few or open(reading, 0), offset)
-  found.total = few and total or found.total
+  found.total = reading.counted and (few and total or found.total) or nil
   return found, offset
 end
 

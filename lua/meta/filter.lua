@@ -2,8 +2,11 @@
 
 local filters = {}
 
+--- With no value, it asks whether the cell is null. With `or_next`, the next condition may be met in its place.
+---@alias lm.SlotCondition { slot: integer, operator: string, type: lm.Type, value: any, or_next: boolean? }
+
 --- Keeps the rows that meet every condition, and counts the others.
----@param conditions { slot: integer, operator: string, type: lm.Type, value: any, or_next: boolean? }[]
+---@param conditions lm.SlotCondition[]
 ---@param marks? boolean It keeps all, and adds a column that is true in those, and else null.
 ---@return lm.Step
 function filters.new(conditions, marks) end
@@ -29,9 +32,11 @@ function filters.podium(part, count, key) end
 
 filters.MOST_PLACES = 100
 
---- Once all rows have passed, the key of the last that is wanted; nil if there were too few.
+--- The last of the wanted rows so far.
 ---@param screen lm.Step
----@return string?
+---@return string? key Nil while there are too few.
+---@return any value In the first column of the order.
+---@return lm.Type
 function filters.last(screen) end
 
 --- Adds a column that is null where a slot is not.

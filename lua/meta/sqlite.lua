@@ -34,20 +34,19 @@ function Database:has_moved() end
 ---@return lm.Batch
 function Database:chunk(body, columns, patched) end
 
---- The same for a segment's next chunks; nil past the last.
----@param segment integer
----@param after string They start after this id.
----@param with_ids integer[] That of the ids, which only a patch needs, and then the columns.
----@param rows integer About the most.
----@param bytes integer About the most.
+--- The same for the first chunks of a listing (core/store/bodies.h); nil if it has none.
+---@param limits { with_ids: integer[], rows: integer, bytes: integer } The ids' position comes before the columns'.
+---@param sql string
+---@param ... any
 ---@return lm.Batch?
 ---@return string first Of the last one.
-function Database:bundle(segment, after, with_ids, rows, bytes) end
+function Database:bundle(limits, sql, ...) end
 
 --- Stores the chunk in a batch's bytes. The batch loses its columns.
 ---@param batch lm.Batch
 ---@return integer body
 ---@return string first Its first row's id.
+---@return string outline
 function Database:add_chunk(batch) end
 
 --- Raises that the file is damaged.

@@ -65,8 +65,9 @@ function steps.concat(slots, type, separator) end
 function steps.count() end
 
 --- Sets a batch's bytes to the chunk of all its slots.
+---@param outlined? boolean The chunk's outline follows it, as `add_chunk` takes them.
 ---@return lm.Step
-function steps.encode() end
+function steps.encode(outlined) end
 
 --- Leaves a batch its bytes and its size, for a sink that takes no more.
 ---@return lm.Step

@@ -31,7 +31,7 @@ static void require_round_trip(lm_batch *batch) {
   lm_batch *again = lm_batch_new(0);
   lm_error err;
   require(lm_batch_spell(batch, LM_ALL_SLOTS, &err) == LM_OK);
-  require(again && lm_encode_run(NULL, batch, &err) == LM_OK);
+  require(again && lm_encode_run(&(lm_encode){.outlined = true}.step, batch, &err) == LM_OK);
   again->bytes = batch->bytes;
   require(lm_decode_run(&(lm_decode){.all = true}.step, again, &err) == LM_OK);
   require(lm_batch_spell(again, LM_ALL_SLOTS, &err) == LM_OK);

@@ -48,7 +48,7 @@ local function insert(session, segment, rows, parts)
   for first = 1, count, size do
     local part <close> = rows:copy()
     part:slice(first, size)
-    local encoded <close> = part:copy():run(steps.encode())
+    local encoded <close> = part:copy():run(steps.encode(true))
     local fills = #encoded:bytes() // settings.chunk_bytes
     if fills > 1 and part:size() > 1 then
       insert(session, segment, part, fills)

@@ -135,10 +135,12 @@ end
 ---@param plan lm.Plan
 ---@param arm lm.Arm
 ---@param order lm.OrderTerm[] If it is empty, it may get the order in which SQLite gives such rows.
----@param wanted? integer
+---@param offset integer So many of the first are not wanted...
+---@param wanted? integer ...and none after so many.
 ---@param unordered? boolean
 ---@return lm.PlanStage
-local function arm_rows(plan, arm, order, wanted, unordered)
+---@return integer skipped How many of the first it lacks.
+local function arm_rows(plan, arm, order, offset, wanted, unordered)
   local deciding, groups = {}, {}
   for i, term in ipairs(arm.groups or {}) do
     groups[i] = named_by(term, arm)
@@ -152,8 +154,15 @@ local function arm_rows(plan, arm, order, wanted, unordered)
   local reads_all = is_grouped or windows[1] or arm.distinct
   Stage.need(is_grouped or not arm.having)
   local stored = only_table(plan, arm)
-  local seeks_first = stored and wanted and order[1] and not reads_all
-  local selection = seeks_first and require "lm.sql.plan.first"(plan, arm, stored, order, wanted) or {}
+  local selection, skipped = {}, 0
+  if stored and wanted and order[1] and not reads_all then
+    selection = require("lm.sql.plan.first").rows(plan, arm, stored, order, wanted)
+  elseif stored and aggregates[1] and not (groups[1] or arm.where or windows[1]) then
+    selection = require("lm.sql.plan.first").extremes(plan, stored, aggregates)
+  elseif stored and stored.segment and offset > 0 and not (reads_all or order[1] or arm.where) then
+    selection.chunks, skipped = query.chunks_from(plan.session, stored, offset)
+    skipped = offset - skipped
+  end
   Stage.need(are_orderless(aggregates) or require("lm.sql.plan.order").is_sqlites(plan, arm))
   unordered = unordered and not windows[1]
   selection.unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered
@@ -184,7 +193,7 @@ local function arm_rows(plan, arm, order, wanted, unordered)
   for i, group in ipairs((order[1] or unordered) and {} or groups) do
     order[i] = { value = group, direction = "" }
   end
-  return stage
+  return stage, skipped
 end
 
 --- Completes the order of a compound as SQLite does. That may order decimals and times by their spellings, so a
@@ -227,13 +236,15 @@ function Plan:rows(select, wish)
   if compound and compound.is_sorted(select) and not unordered then
     order_by_all(select, results, order, limit ~= nil)
   end
-  local stage = compound and compound.rows(self, select, results, unordered)
-    or arm_rows(self, arm, order, wanted, unordered)
+  local stage, skipped = compound and compound.rows(self, select, results, unordered), 0
+  if not stage then
+    stage, skipped = arm_rows(self, arm, order, limit and offset or 0, wanted, unordered)
+  end
   if order[1] then
     stage:sort(order, results, wanted)
   end
   if limit then
-    query.cut(stage.flow, offset, limit)
+    query.cut(stage.flow, offset - skipped, limit)
     stage.rows = math.min(stage.rows, limit)
   end
   return stage, results

@@ -1,6 +1,5 @@
 --- A segment is a sequence of chunks whose rows rise by id, the first column of each.
 local checksums = require "lm.store.checksums"
-local settings = require "lm.settings"
 local steps = require "lm.core.step"
 
 local segments = {}
@@ -10,9 +9,6 @@ local segments = {}
 ---@field rows integer With its patch applied.
 ---@field body integer
 ---@field patched integer How many rows its patch has; 0 for none.
-
---- How many chunks' worth of cells the columns of a bundle may have, and so stay in a core's cache.
-local BUNDLE_CELLS = 14
 
 local SELECT = "SELECT first, rows, body, patched FROM chunks WHERE segment = ? AND "
 
@@ -25,14 +21,15 @@ function segments.new(session, place)
   return segment
 end
 
---- Stores an encoded batch as a chunk.
+--- Stores a batch that is encoded with its outline as a chunk.
 ---@param session lm.Session
 ---@param segment integer
 ---@param batch lm.Batch
 function segments.insert(session, segment, batch)
   local database = session.database
-  local body, first = database:add_chunk(batch)
-  database:run("INSERT INTO chunks VALUES (?, CAST(? AS BLOB), ?, ?, 0)", segment, first, batch:size(), body)
+  local body, first, outline = database:add_chunk(batch)
+  local insert = "INSERT INTO chunks VALUES (?, CAST(? AS BLOB), ?, ?, 0, CAST(? AS BLOB))"
+  database:run(insert, segment, first, batch:size(), body, outline)
 end
 
 --- Reads `flow` into the end of a segment.
@@ -45,7 +42,7 @@ end
 function segments.append(session, segment, flow, slots, progress)
   local total = 0
   flow:step(steps.select(slots))
-  flow:step(steps.encode())
+  flow:step(steps.encode(true))
   flow:step(steps.shed())
   for batch in flow:batches() do
     if batch:size() > 0 then
@@ -137,22 +134,6 @@ function segments.chunks(session, segment, after)
     at = math.min(at + 1, #page)
     last = page[at] and page[at].first or last
     return page[at]
-  end
-end
-
---- Gives a segment's chunks as batches to decode, several at a time as more are taken.
----@param session lm.Session
----@param segment integer
----@param with_ids integer[] The position of the ids, and then of the columns.
----@return lm.Pull
-function segments.bundles(session, segment, with_ids)
-  checksums.verify(session.database, "chunks", segment)
-  local after, rows, most = "", 0, BUNDLE_CELLS * settings.chunk_rows // math.max(2, #with_ids - 1)
-  return function()
-    rows = math.min(most, rows + settings.chunk_rows // 4 + 1)
-    local batch, last = session.database:bundle(segment, after, with_ids, rows, settings.chunk_bytes // 4)
-    after = last or after
-    return batch
   end
 end
 

@@ -172,19 +172,26 @@ local function open(session, stored, selection, wanted, flow)
   elseif not (next_chunk or selection.bundled) then
     next_chunk = segments.chunks(session, segment)
   end
-  feed(session, segment, next_chunk and function()
-    local chunk = next_chunk()
+  local bundles = not next_chunk and require("lm.store.bundles").new(session, segment, identified, flow.columns) or nil
+  flow.bundles = bundles
+  feed(session, segment, function()
+    if bundles then
+      return bundles:next()
+    end
+    local chunk = next_chunk and next_chunk()
     local patched = chunk ~= nil and chunk.patched > 0
     return chunk and session.database:chunk(chunk.body, (patched or ids) and identified or wanted, patched)
-  end or segments.bundles(session, segment, identified), flow)
+  end, flow)
   flow:step(step or steps.decode(wanted, selection.named), #wanted - flow.width + (selection.named and 1 or 0))
-  flow.hidden.chunk = selection.named and flow.width or nil
+  if selection.named then
+    flow.hidden.chunk = flow.width
+  end
 end
 
 --- Where each column and hidden part is in a chunk.
 ---@param stored lm.StoredTable
 ---@return table<lm.StoredColumn|string, integer>
-local function positions_of(stored)
+function tables.positions(stored)
   local positions = { id = 1 }
   for i, column in ipairs(stored.columns) do
     positions[column] = 1 + i
@@ -201,7 +208,7 @@ end
 ---@return lm.Flow
 function tables.read(session, stored, selection)
   selection = selection or {}
-  local columns, positions, wanted = selection.columns or stored.columns, positions_of(stored), {}
+  local columns, positions, wanted = selection.columns or stored.columns, tables.positions(stored), {}
   local function want(what)
     wanted[#wanted + 1] = positions[what]
     return #wanted
@@ -235,7 +242,7 @@ end
 ---@return lm.Flow
 function tables.read_whole(session, stored, selection)
   local flow, wanted = Flow.new(stored.name, {}, tables.slices(stored.batch)), {}
-  for what, position in pairs(positions_of(stored)) do
+  for what, position in pairs(tables.positions(stored)) do
     wanted[position] = position
     if type(what) == "string" then
       flow.hidden[what] = position

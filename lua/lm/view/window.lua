@@ -91,6 +91,7 @@ function window.find(viewing, asked)
     sort = asked.sort,
     offset = cut.offset,
     limit = cut.limit,
+    counted = true,
   })
   local ids, total, skip = {}, 0, is_counted and offset or 0
   for batch in flow:batches() do

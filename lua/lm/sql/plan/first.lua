@@ -1,9 +1,15 @@
---- Finds where the first rows of a table are in some order, from as few of its columns as decide that.
+--- Finds where the first rows of a table are in some order, or its extremes, so that few others need be read.
+local Stage = require "lm.sql.plan.stage"
 local all_of = require "lm.sql.plan.all_of"
 local joins = require "lm.sql.plan.joins"
 local probe = require "lm.probe"
 local query = require "lm.query"
 local sources = require "lm.sql.plan.sources"
+
+local first = {}
+
+--- The types whose outlines are exact.
+local EXACT = { numeric = true, bigint = true, date = true, timestamp = true }
 
 --- How many columns an arm reads for some values.
 ---@param plan lm.Plan
@@ -25,7 +31,7 @@ end
 ---@param order lm.OrderTerm[] Not empty.
 ---@param wanted integer
 ---@return lm.PlanSelection
-return function(plan, arm, stored, order, wanted)
+function first.rows(plan, arm, stored, order, wanted)
   local deciding, chunks = {}, nil
   for i, term in ipairs(order) do
     deciding[i] = term.value
@@ -43,3 +49,25 @@ return function(plan, arm, stored, order, wanted)
   stage:sort(order, { sources.ID }, wanted)
   return { ids = query.ids_in(stage.flow, stage.held[sources.ID.sql].slot, wanted) }
 end
+
+--- The chunks that decide some aggregates of all a table's rows, if each is the least or the greatest of a column.
+---@param plan lm.Plan
+---@param stored lm.StoredTable
+---@param aggregates lm.PlanInput[]
+---@return lm.PlanSelection
+function first.extremes(plan, stored, aggregates)
+  local wanted = {}
+  for i, input in ipairs(aggregates) do
+    local call = input.aggregate --[[@as lm.SqlCall]]
+    local value = (call.name == "min" or call.name == "max") and not call.filter and call.arguments[1]
+    local read = value and plan.inputs.named[Stage.key(value)]
+    local column = read and read.source and plan.tables[read.source.place] == stored and stored.columns[read.place]
+    if not (value and column and EXACT[column.type] and column.type == value.type) then
+      return {}
+    end
+    wanted[i] = { column = column, extreme = call.name }
+  end
+  return { chunks = probe.can_lead(stored, #wanted) and probe.extremes(plan.session, stored, wanted) or nil }
+end
+
+return first

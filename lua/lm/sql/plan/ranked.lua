@@ -19,7 +19,7 @@ function ranked.bounds(plan, source, conditions)
       local value, operator, bound = tests.comparison(test, mirrored)
       local column = value and value.type == "bigint" and LAST_BELOW[operator] and named[value.sql]
       local last = column and column.source == source and math.tointeger(tonumber(bound.literal or ""))
-      local result = last and named[select.arms[1].results[column.place].sql]
+      local result = column and last and named[select.arms[1].results[column.place].sql]
       if result and last > 0 then
         bounds[result] = last - LAST_BELOW[operator]
       end

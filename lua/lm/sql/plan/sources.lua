@@ -67,7 +67,11 @@ local function scan(plan, part, wanted, selection)
   end
   stage.held[sources.ID.sql] = selection.hidden and { slot = stage.flow.hidden.id, type = "bytes" }
   stage.rows = stored.rows
-  tests.apply(stage, part.own)
+  for _, conditions in ipairs(tests.apply(stage, part.own)) do
+    if stage.flow.bundles then
+      stage.flow.bundles:expect(conditions)
+    end
+  end
   plan:watch(stage.flow)
   return stage
 end

@@ -56,8 +56,8 @@ function tests.comparison(test, mirrored)
   return left, operator, right
 end
 
---- Makes a condition of the filter, once it is known that all its alternatives can be made.
----@alias lm.Comparer fun(): { slot: integer, operator: string, type: lm.Type, value: any, or_next: boolean? }
+--- Makes conditions of the filter, once it is known that all their alternatives can be made.
+---@alias lm.Comparer fun(): lm.SlotCondition[]
 
 ---@param stage lm.PlanStage
 ---@param negated boolean
@@ -69,7 +69,7 @@ local function liken(stage, negated, value, pattern)
   if text and value.type == "text" and stage:is_quick(value) then
     return function()
       local slot = stage.flow:add(core.like(stage:operand(value).slot, text:lower(), before == "", after == ""))
-      return { slot = slot, operator = "=", type = "boolean", value = not negated }
+      return { { slot = slot, operator = "=", type = "boolean", value = not negated } }
     end
   end
 end
@@ -98,7 +98,7 @@ end
 local function compare_slots(stage, test)
   local add = tests.of_slots(stage, test)
   return add and function()
-    return { slot = add(), operator = "=", type = "boolean", value = true }
+    return { { slot = add(), operator = "=", type = "boolean", value = true } }
   end
 end
 
@@ -111,6 +111,16 @@ local function if_true(stage, value)
   return not stage.held[key] and (stage.plan.inputs.named[key] or {}).if_true or value
 end
 
+--- Whether a test compares a table's conflicts with none, which its cells hold as null.
+---@param stage lm.PlanStage
+---@param test lm.Typed
+---@return boolean
+local function is_undisputed(stage, test)
+  local name, value, other = table.unpack(test.operation or {})
+  local held = OPERATORS[name] and other.literal == "{}" and stage.held[stage.key(value)]
+  return held and held.type == "conflicts" or false
+end
+
 ---@param stage lm.PlanStage
 ---@param test lm.Typed
 ---@return lm.Comparer?
@@ -121,10 +131,14 @@ local function comparer(stage, test)
   if asked.type == "boolean" and stage:is_quick(asked) then
     return function()
       local slot = stage:operand(asked == test and if_true(stage, test) or asked).slot
-      return { slot = slot, operator = "=", type = "boolean", value = asked == test }
+      return { { slot = slot, operator = "=", type = "boolean", value = asked == test } }
     end
   elseif name == "LIKE" or name == "NOT LIKE" then
     return liken(stage, name ~= "LIKE", value, other)
+  elseif is_undisputed(stage, test) then
+    return function()
+      return { { slot = stage.held[stage.key(value)].slot, operator = operator, type = "text" } }
+    end
   elseif operator and not stage:is_quick(value) then
     operator, value, other = MIRRORED[name] or operator, other, value
   end
@@ -136,61 +150,82 @@ local function comparer(stage, test)
   if constant or asks_null and other.type == "null" then
     return function()
       local slot = stage:operand(value).slot
+      local by_time = by_day and constant and require("lm.filter").by_time(slot, operator, constant, value.zone)
+      if by_time then
+        return by_time
+      end
       slot = by_day and stage.flow:add(steps.cast(slot, "date", value.zone)) or slot
-      return { slot = slot, operator = operator, type = constant and other.type or "text", value = constant }
+      return { { slot = slot, operator = operator, type = constant and other.type or "text", value = constant } }
     end
   end
   return compare_slots(stage, test)
 end
 
+--- A condition that is met where some others all are.
+---@param stage lm.PlanStage
+---@param conditions lm.SlotCondition[]
+---@return lm.SlotCondition
+local function as_one(stage, conditions)
+  return conditions[2] and { slot = stage.flow:add(filters.new(conditions, true)), operator = "!=", type = "text" }
+    or conditions[1]
+end
+
+--- As `comparer`, for a test that may be made of others with AND and OR.
 ---@param stage lm.PlanStage
 ---@param test lm.Typed
----@return lm.Comparer[]?
-local function comparers(stage, test)
-  local alternatives, list = tests.split(test, "OR", {}), {}
-  for i, alternative in ipairs(alternatives) do
-    list[i] = #alternatives <= MOST_ALTERNATIVES and comparer(stage, alternative)
-    if not list[i] then
+---@return lm.Comparer?
+local function nested_comparer(stage, test)
+  local operator, makers = (test.operation or {})[1], {}
+  if operator ~= "AND" and operator ~= "OR" then
+    return comparer(stage, test)
+  end
+  local parts = tests.split(test, operator, {})
+  for i, part in ipairs(parts) do
+    makers[i] = #parts <= MOST_ALTERNATIVES and nested_comparer(stage, part)
+    if not makers[i] then
       return nil
     end
   end
-  return list
+  return makers[1]
+    and function()
+      local conditions = {}
+      for i, make in ipairs(makers) do
+        local own = operator == "OR" and makers[2] and { as_one(stage, make()) } or make()
+        own[#own].or_next = operator == "OR" and i < #makers
+        table.move(own, 1, #own, #conditions + 1, conditions)
+      end
+      return conditions
+    end
 end
 
---- Appends a test to the conditions of a filter.
+--- A test as conditions that SQLite computes.
 ---@param stage lm.PlanStage
 ---@param test lm.Typed
----@param makers? lm.Comparer[]
----@param conditions table[]
----@return table[] conditions
-local function add(stage, test, makers, conditions)
-  for i, make in ipairs(makers or {}) do
-    conditions[#conditions + 1] = make()
-    conditions[#conditions].or_next = makers and i < #makers
-  end
-  if not makers then
-    local slot = stage:formula({ sql = ("CASE WHEN %s THEN 1 END"):format(test.sql) }, "bigint")
-    conditions[#conditions + 1] = { slot = slot, operator = "!=", type = "text" }
-  end
-  return conditions
+---@return lm.SlotCondition[]
+local function by_formula(stage, test)
+  local slot = stage:formula({ sql = ("CASE WHEN %s THEN 1 END"):format(test.sql) }, "bigint")
+  return { { slot = slot, operator = "!=", type = "text" } }
 end
 
 --- Keeps the rows that meet every condition. Formulas come last, and so see the fewest rows.
 ---@param stage lm.PlanStage
 ---@param list lm.Typed[]
+---@return lm.SlotCondition[][] Those of the filters that need no formula.
 function tests.apply(stage, list)
-  local others = {}
+  local plain, others = {}, {}
   for _, test in ipairs(list) do
-    local makers = comparers(stage, test)
-    if makers then
-      stage.flow:step(filters.new(add(stage, test, makers, {})))
+    local make = nested_comparer(stage, test)
+    if make then
+      plain[#plain + 1] = make()
+      stage.flow:step(filters.new(plain[#plain]))
     else
       others[#others + 1] = test
     end
   end
   for _, test in ipairs(others) do
-    stage.flow:step(filters.new(add(stage, test, nil, {})))
+    stage.flow:step(filters.new(by_formula(stage, test)))
   end
+  return plain
 end
 
 --- Adds a slot that is null where a condition is not met.
@@ -200,7 +235,9 @@ end
 function tests.mark(stage, condition)
   local conditions = {}
   for _, test in ipairs(tests.split(condition, "AND", {})) do
-    add(stage, test, comparers(stage, test), conditions)
+    local make = nested_comparer(stage, test)
+    local own = make and make() or by_formula(stage, test)
+    table.move(own, 1, #own, #conditions + 1, conditions)
   end
   return stage.flow:add(filters.new(conditions, true))
 end
