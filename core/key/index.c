@@ -140,11 +140,11 @@ void lm_index_probe(const lm_index *index, const lm_cell *keys, size_t count, ui
   sought owns[STRIDE];
   for (size_t i = 0; i < count + STRIDE; i++) {
     size_t late = i - STRIDE, middle = i - STRIDE / 2;
-    if (late < count) {
+    if (i >= STRIDE) {
       const lm_index_entry *entry = entry_of(index, owns[late % STRIDE], keys[late]);
       groups[late] = entry->tail ? entry->found : LM_NO_ROW;
     }
-    if (middle < count && keys[middle].size > SHORT)
+    if (i >= STRIDE / 2 && middle < count && keys[middle].size > SHORT)
       __builtin_prefetch(scan(index, &owns[middle % STRIDE], true)->record);
     if (i < count)
       owns[i % STRIDE] = hash_ahead(index, keys[i]);
