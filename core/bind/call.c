@@ -120,7 +120,7 @@ static int elsewhere(lua_State *L) {
   lua_pushcfunction(other->L, run_chunk);
   lua_pushlightuserdata(other->L, (void *)chunk);
   lm_check_memory(L, lua_pcall(other->L, 1, 1, 0) == LUA_OK ? other : NULL);
-  lua_pushstring(L, lua_tostring(other->L, -1));
+  lua_pushlstring(L, lua_tostring(other->L, -1), lua_rawlen(other->L, -1));
   return 1;
 }
 

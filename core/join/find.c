@@ -29,7 +29,7 @@ static void match_keys(const lm_find *find, uint32_t *groups, lm_batch *batch, l
       found = lm_index_group(index, groups[row]);
       __builtin_prefetch(found.rows);
     }
-    groups[row] -= index->alone;
+    groups[row] -= index->alone; /* A lone row's number, at which `found` points. */
     cells[row] = lm_matches_cell(found);
     total += found.count;
   }

@@ -142,7 +142,8 @@ static lm_status read_listed(reader *self, sqlite3_stmt *listing, const lm_bundl
     LM_TRY(add_listed(self, listing, batch, err));
     if (patched)
       return read_patch(self->database, sqlite3_column_int64(listing, BODY), batch, err);
-    bytes += count ? extras->following[count - 1].size : batch->bytes.size;
+    bytes +=
+        lm_chunk_weight(count ? extras->following[count - 1] : batch->bytes, bundling->columns);
   }
   return LM_OK;
 }

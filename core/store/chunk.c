@@ -100,9 +100,9 @@ static lm_status add_chunk(lm_cell bytes, bundle *chunks, lm_error *err) {
   return LM_OK;
 }
 
-static lm_chunk_entry entry_of(const open_chunk *chunk, size_t column) {
+static lm_chunk_entry entry_of(lm_cell chunk, size_t column) {
   lm_chunk_entry entry;
-  memcpy(&entry, chunk->bytes.text + lm_chunk_directory_size(column), sizeof entry);
+  memcpy(&entry, chunk.text + lm_chunk_directory_size(column), sizeof entry);
   return entry;
 }
 
@@ -110,7 +110,7 @@ static lm_status read_cells(open_chunk *chunk, size_t column, lm_arena *arena, l
                             lm_error *err) {
   if (column >= chunk->head.width)
     return damaged(err);
-  lm_chunk_entry entry = entry_of(chunk, column);
+  lm_chunk_entry entry = entry_of(chunk->bytes, column);
   if ((size_t)entry.start + entry.size > chunk->bytes.size)
     return damaged(err);
   lm_cell bytes = lm_text(chunk->bytes.text + entry.start, entry.size);
@@ -234,12 +234,24 @@ lm_status lm_decode_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return decode->names && extras ? add_names(&chunks, extras->names, batch, err) : LM_OK;
 }
 
+size_t lm_chunk_weight(lm_cell chunk, lm_slots columns) {
+  size_t weight = 0;
+  for (const size_t *at = columns.at; at < columns.at + columns.count; at++) {
+    if (lm_chunk_directory_size(*at + 1) > chunk.size)
+      continue;
+    lm_chunk_entry entry = entry_of(chunk, *at);
+    if ((size_t)entry.start + entry.size <= chunk.size)
+      weight += lm_encoding_weight(lm_text(chunk.text + entry.start, entry.size));
+  }
+  return lm_max(weight, chunk.size);
+}
+
 lm_status lm_chunk_describe(lm_batch *batch, lm_cell *first, lm_cell *outline, lm_error *err) {
   bundle chunks = {0};
   LM_TRY(add_chunk(batch->bytes, &chunks, err));
   size_t size = lm_chunk_directory_size(chunks.at->head.width);
   for (size_t column = 0; column < chunks.at->head.width; column++)
-    size += entry_of(chunks.at, column).size;
+    size += entry_of(batch->bytes, column).size;
   if (size > batch->bytes.size)
     return damaged(err);
   *outline = lm_text(batch->bytes.text + size, batch->bytes.size - size);

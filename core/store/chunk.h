@@ -51,6 +51,10 @@ typedef struct {
 } lm_decode;
 lm_step_run lm_decode_run;
 
+/* About how many bytes some columns of a chunk take, as they are or decoded. Nothing is verified.
+ */
+size_t lm_chunk_weight(lm_cell chunk, lm_slots columns);
+
 /* Takes apart the bytes that an outlined lm_encode has left: they are then the chunk alone. `first`
  * is the id of its first row, or null. The batch loses its columns. */
 LM_MUST_CHECK lm_status lm_chunk_describe(lm_batch *batch, lm_cell *first, lm_cell *outline,

@@ -127,6 +127,12 @@ static lm_status read_texts(lm_arena *arena, lm_cell rest, lm_packing packing, b
   return LM_OK;
 }
 
+size_t lm_encoding_weight(lm_cell bytes) {
+  const uint8_t *head = (const uint8_t *)take(&bytes, LM_HEAD_SIZE + LM_PACKING_SIZE);
+  bool has_texts = head && !lm_is_fixed((lm_type)head[0]) && !(head[1] & LM_HAS_SCALE);
+  return has_texts && bytes.size >= LM_TEXT_HEAD_SIZE ? lm_load32(bytes.text + 8) : 0;
+}
+
 lm_status lm_encoding_read(lm_arena *arena, lm_cell bytes, lm_picks picks, lm_cell *cells,
                            lm_type *type) {
   const uint8_t *head = (const uint8_t *)take(&bytes, LM_HEAD_SIZE + LM_PACKING_SIZE);

@@ -106,6 +106,7 @@ static bool plan_dictionary(lm_arena *arena, lm_encoding *plan) {
     plan->texts = known.entries;
     plan->text_count = known.count;
     plan->size += known.count > 1 ? rows : 0;
+    plan->weight = known.count > 1 ? bytes + saved : bytes * rows;
   }
   return true;
 }
@@ -134,6 +135,7 @@ static void plan_texts(lm_encoding *plan) {
     bytes += size;
     present += size != 0;
   }
+  plan->weight = plan->codes ? plan->weight : bytes;
   plan->prefix = common_prefix(plan->texts, plan->text_count);
   shortest = lm_min(shortest, longest);
   plan->packing = (lm_packing){.base = shortest, .unit = 1, .width = bytes_for(longest - shortest)};
@@ -189,6 +191,7 @@ static void write_texts(const lm_encoding *plan, char *to) {
   lm_packing packing = plan->packing;
   lm_store32(to, (uint32_t)count);
   lm_store32(to + 4, (uint32_t)skipped);
+  lm_store32(to + 8, (uint32_t)lm_min(plan->weight, UINT32_MAX));
   to += LM_TEXT_HEAD_SIZE;
   if (plan->codes && count > 1)
     to = mempcpy(to, plan->codes, plan->rows);

@@ -6,7 +6,7 @@
 
 /* A column starts with its type and these flags, a byte each, and then its packing. */
 enum { LM_HAS_NULLS = 1, LM_HAS_DICTIONARY = 2, LM_HAS_SCALE = 4 };
-enum { LM_HEAD_SIZE = 2, LM_PACKING_SIZE = 18, LM_TEXT_HEAD_SIZE = 8, LM_MAX_ENTRIES = 256 };
+enum { LM_HEAD_SIZE = 2, LM_PACKING_SIZE = 18, LM_TEXT_HEAD_SIZE = 12, LM_MAX_ENTRIES = 256 };
 
 static inline size_t lm_null_bytes(size_t rows) {
   return (rows + 7) / 8;
@@ -28,6 +28,7 @@ typedef struct {
   lm_cell prefix;       /* What all texts start with. */
   const lm_cell *texts; /* The column's cells, or the entries of its dictionary. */
   size_t text_count;
+  size_t weight;        /* The size of all the rows' texts. */
   const uint8_t *codes; /* Each row's entry, or NULL without a dictionary. */
 } lm_encoding;
 
@@ -36,6 +37,9 @@ bool lm_encoding_choose(lm_arena *arena, lm_column column, size_t rows, lm_encod
 
 /* Writes plan->size bytes, and may overwrite LM_SLACK more. */
 void lm_encoding_write(const lm_encoding *plan, char *to);
+
+/* About how many bytes of text the column held in `bytes` gives. Any bytes are safe. */
+size_t lm_encoding_weight(lm_cell bytes);
 
 /* The rows to read. */
 typedef struct {

@@ -1,4 +1,4 @@
-/* A batch is about a thousand rows of a table on their way from a source to a sink.
+/* A batch is one or a few thousand rows of a table on their way from a source to a sink.
  * One thread has it at a time. Its columns are numbered by slot. Cells are never overwritten once
  * a step is done with them: a step adds columns, so slots may share cells and cells may share text.
  * That text lies in the batch's arena, or in an object the batch holds.

@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { PLACES = 1 << 16, MAX_PROBES = 8, MAX_BYTES = 4 << 20 };
+enum { PLACES = 1 << 16, MAX_PROBES = 8, MAX_BYTES = 2 << 20 };
 
 /* After so many rows, a batch that is hardly thinned has the next few pass untried. */
 enum { TRIAL_ROWS = 1 << 18, PASSED_BATCHES = 15 };

@@ -112,16 +112,17 @@ local BY_TIME = {
   ["!="] = { { "<", 0, or_next = true }, { ">=", 1 } },
 }
 
---- The conditions under which the day of a time compares so with a date, if they are that simple.
+--- The conditions under which the day of a time compares so with a date.
+---@param flow lm.Flow It may get a slot of days.
 ---@param slot integer
 ---@param operator string
 ---@param day lm.Date|string
 ---@param zone? string
----@return lm.SlotCondition[]?
-function filter.by_time(slot, operator, day, zone)
+---@return lm.SlotCondition[]
+function filter.by_day(flow, slot, operator, day, zone)
   local is_in_range, starts = pcall(limits_of, values.convert(day, "date"), zone)
-  if not (is_in_range and starts and BY_TIME[operator]) then
-    return nil
+  if not (is_in_range and starts) then
+    return { { slot = flow:add(steps.cast(slot, "date", zone)), operator = operator, type = "date", value = day } }
   end
   local conditions = {}
   for i, one in ipairs(BY_TIME[operator]) do
@@ -148,9 +149,8 @@ local function compile(flow, condition, where)
   if reason then
     errors.raise(400, "%s: %s: %s %s", where, column.name, errors.show(condition.value), reason)
   end
-  local by_time = column.type == "timestamp" and type == "date" and filter.by_time(slot, operator, value, flow.zone)
-  if by_time then
-    return by_time
+  if column.type == "timestamp" and type == "date" then
+    return filter.by_day(flow, slot, operator, value, flow.zone)
   elseif type ~= column.type and (operator == "~" or type .. "[]" ~= column.type) then
     slot = flow:add(steps.cast(slot, type, flow.zone))
   end

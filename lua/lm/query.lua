@@ -272,14 +272,14 @@ local function leading(reading, first, wanted)
   for _, column in ipairs(reading.tested) do
     columns[#columns + 1] = column ~= first and column or nil
   end
-  if not (probe.can_lead(reading.stored, wanted) and (reading.hidden or #reading.read > #columns)) then
+  if not probe.can_lead(reading.stored, wanted) then
     return nil
   end
   local flow, count = meeting(reading, probe.selection(columns)), steps.count()
   local part = require("lm.sort").parts(flow, { reading.sort[1] }, "sort")[1]
   local is_counted = reading.counted and reading.conditions[1]
   flow:step(count)
-  flow.bundles = not is_counted and flow.bundles or nil -- The probe then passes over none.
+  flow.bundles = not is_counted and flow.bundles or nil -- The order then spares no chunk its count.
   local chunks = probe.leading(reading.session, reading.stored, flow, part, wanted --[[@as integer]])
   return chunks and meeting(reading, { columns = reading.read, chunks = chunks, hidden = reading.hidden }),
     is_counted and count:counts() or reading.stored.rows

@@ -203,6 +203,20 @@ describe("a pure hook", function()
     assert.equal("AB", result "return function(value) return value:reverse() end")
   end)
 
+  it("is not copied once a number or a closure of a library is replaced", function()
+    local function random()
+      return recipe
+    end
+    for name, other in pairs { pi = 3, random = random } do
+      local usual = math[name]
+      rawset(math, name, other)
+      local copy = recipe(load "return 1")
+      rawset(math, name, usual)
+      assert.is_nil(copy, name)
+    end
+    assert.is_string(recipe(load "return 1"))
+  end)
+
   it("takes along the globals that it uses", function()
     local fn = load("return PREFIX .. tostring(...)", "=f", "t", setmetatable({ PREFIX = "n" }, { __index = _G }))
     assert.equal("n1", load(recipe(fn))()(1))

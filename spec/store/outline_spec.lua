@@ -29,6 +29,25 @@ local function rows(random)
   return list
 end
 
+describe("a bundle", function()
+  it("is cut by the size that its text has when decoded", function()
+    local _ <close> = hubs.tuned { chunk_rows = 8, chunk_bytes = 20000 }
+    local hub <close>, list = hubs.open(), {}
+    for k = 1, 400 do
+      list[k] = { k = k, prefixed = LONG:rep(20) .. k, repeated = LONG:rep(20) .. k % 2 }
+    end
+    hub:build { hubs.feed("t", { "k", "prefixed", "repeated" }, list) }
+    local function most_rows(column)
+      local most = 0
+      for batch in hub:sql_flow(("select %s from t_t"):format(column)):batches() do
+        most = math.max(most, (batch:size()))
+      end
+      return most
+    end
+    assert.same({ 48, 8, 8 }, { most_rows "k", most_rows "prefixed", most_rows "repeated" })
+  end)
+end)
+
 describe("the outlines of chunks", function()
   local hub, tuned
   lazy_setup(function()

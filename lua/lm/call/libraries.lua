@@ -4,13 +4,14 @@ local calls = require "lm.core.call"
 
 local libraries = { NAMES = { "math", "string", "table", "utf8" } }
 
---- A function without upvalues has one address in all states.
+--- A C function without upvalues has one address in all states. Other functions and tables are each state's own.
 local DESCRIBE = [[
 local lines, tables = {}, { math, string, table, utf8, getmetatable "" }
 for i, members in ipairs(tables) do
   for name, member in pairs(members) do
-    local is_light = type(member) == "function" and debug.getinfo(member, "u").nups == 0
-    lines[#lines + 1] = i .. tostring(name) .. (is_light and tostring(member) or type(member))
+    local info = type(member) == "function" and debug.getinfo(member, "Su")
+    local is_own = info and info.nups > 0 or type(member) == "table"
+    lines[#lines + 1] = i .. tostring(name) .. (is_own and (info and info.what or "{}") or tostring(member))
   end
 end
 table.sort(lines)

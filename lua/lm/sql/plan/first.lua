@@ -37,7 +37,7 @@ function first.rows(plan, arm, stored, order, wanted)
     deciding[i] = term.value
   end
   local width = width_for(plan, arm, all_of(arm.results, deciding))
-  if probe.can_lead(stored, wanted) and width > width_for(plan, arm, { deciding[1] }) then
+  if probe.can_lead(stored, wanted) then
     local stage = joins(plan, arm, { deciding[1] }, { named = true })
     local part = stage:order_part(order[1])
     chunks = probe.leading(plan.session, stored, stage.flow, part, wanted)

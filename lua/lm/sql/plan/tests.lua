@@ -2,7 +2,6 @@
 --- are formulas.
 local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
-local steps = require "lm.core.step"
 
 local tests = {}
 
@@ -150,11 +149,9 @@ local function comparer(stage, test)
   if constant or asks_null and other.type == "null" then
     return function()
       local slot = stage:operand(value).slot
-      local by_time = by_day and constant and require("lm.filter").by_time(slot, operator, constant, value.zone)
-      if by_time then
-        return by_time
+      if by_day and constant then
+        return require("lm.filter").by_day(stage.flow, slot, operator, constant, value.zone)
       end
-      slot = by_day and stage.flow:add(steps.cast(slot, "date", value.zone)) or slot
       return { { slot = slot, operator = operator, type = constant and other.type or "text", value = constant } }
     end
   end
