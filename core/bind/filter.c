@@ -62,14 +62,15 @@ static int new_screen(lua_State *L) {
   return 1;
 }
 
-/* podium({ slot, folding, nulls_first }, count, key) -> step */
+/* podium({ slot, folding, nulls_first }, count, key, bytes) -> step */
 static int new_podium(lua_State *L) {
-  lua_settop(L, 3);
+  lua_settop(L, 4);
   size_t count = lm_check_size(L, 2);
   luaL_argcheck(L, count > 0 && count <= LM_MOST_PLACES, 2, "too few or too many places");
   lm_podium *podium = lm_push_step_spelling(L, sizeof *podium, lm_podium_run, LM_SPELL_NAMED);
   lm_podium_open(podium);
   podium->wanted = count;
+  podium->bytes = lm_check_size(L, 4);
   podium->key = lm_check_slot(L, 3, &podium->step);
   podium->first = check_ordering(L, &podium->step);
   return 1;

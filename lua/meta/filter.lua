@@ -27,8 +27,9 @@ function filters.leaders(screen, key) end
 ---@param part lm.OrderPart
 ---@param count integer At most MOST_PLACES.
 ---@param key integer A slot of text or bytes that is the same within a partition.
+---@param bytes integer What each thread may hold.
 ---@return lm.Step
-function filters.podium(part, count, key) end
+function filters.podium(part, count, key, bytes) end
 
 filters.MOST_PLACES = 100
 

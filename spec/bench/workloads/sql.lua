@@ -55,6 +55,21 @@ local function scan(name, query)
   return workload
 end
 
+local LANDED = 'local lm = require "lm"; return lm.connector { name = "a", from = lm.csv "a.csv" }'
+
+--- The commonest cities among the rows that a pattern finds, in a source of another shape.
+local function shaped(data)
+  local workload = sql(
+    "sql-" .. data:gsub("_", "-"),
+    "SELECT substr(city, 1, 20) AS c, count(*) AS n FROM t_a WHERE owner NOT LIKE '%77%' AND city IS NOT NULL "
+      .. "GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 10"
+  )
+  workload.data, workload.folder, workload.files["job.lua"] = data, nil, LANDED
+  workload[1].reads = "lm build job.lua"
+  workload[2].reads = [[duckdb orders.duckdb -c "CREATE TABLE t_a AS FROM 'a.csv'"]]
+  return workload
+end
+
 return {
   scan("sql-count", "SELECT count(*) AS n FROM v_order"),
   scan("sql-filter", "SELECT count(*) AS n FROM v_order WHERE amount > 25000 AND status = 'SHIPPED'"),
@@ -73,6 +88,8 @@ return {
   ),
   sql("sql-distinct", "SELECT count(DISTINCT customer) AS n FROM v_order"),
   sql("sql-top", "SELECT * FROM v_order ORDER BY amount DESC, order_no LIMIT 10"),
+  sql("sql-range", "SELECT count(*) AS n, sum(amount) AS s FROM v_order WHERE order_no BETWEEN 'SO-5' AND 'SO-51'"),
+  sql("sql-extremes", "SELECT min(due) AS first, max(due) AS last FROM v_order"),
   sql("sql-sort", "SELECT order_no, amount FROM v_order ORDER BY amount, order_no"),
   sql(
     "sql-join",
@@ -82,6 +99,11 @@ return {
     "sql-rank",
     "SELECT order_no, i FROM (SELECT order_no, rank() OVER (PARTITION BY city ORDER BY amount DESC) AS i FROM v_order) "
       .. "WHERE i <= 3 ORDER BY 1"
+  ),
+  sql(
+    "sql-latest",
+    "SELECT count(*) AS n, sum(amount) AS s FROM (SELECT amount, row_number() OVER (PARTITION BY customer "
+      .. "ORDER BY due DESC, order_no) AS i FROM v_order) WHERE i = 1"
   ),
   sql(
     "sql-missing",
@@ -114,6 +136,9 @@ return {
     "SELECT count(*) AS n, count(name) AS named FROM v_order FULL JOIN t_products ON id = product_id"
   ),
   sql("sql-except", "SELECT count(*) AS n FROM (SELECT product_id FROM v_order EXCEPT SELECT id FROM t_products)"),
+  shaped "wide",
+  shaped "long_text",
+  shaped "non_latin",
   sql(
     "get-top",
     "SELECT * FROM v_order WHERE status = 'SHIPPED' ORDER BY amount DESC, order_no LIMIT 10",

@@ -1,8 +1,13 @@
 --- A subquery that ranks its rows, in a query that wants only the first ranks: most others need not be sorted.
+local budget = require "lm.spill.budget"
 local filters = require "lm.core.filter"
+local steps = require "lm.core.step"
 local tests = require "lm.sql.plan.tests"
 
 local ranked = {}
+
+--- What a thread may hold of the partitions: at most, and for each row.
+local MOST_BYTES, BYTES_A_ROW = 32 << 20, 4
 
 --- How far below a bound the last rank that meets it is.
 local LAST_BELOW = { ["="] = 0, ["<="] = 0, ["<"] = 1 }
@@ -41,7 +46,8 @@ function ranked.thin_out(stage, call, last)
     end
     local only = #partition == 1 and stage:operand(partition[1])
     local key = only and only.type == "text" and only.slot or stage:fold(partition, "rising")
-    stage.flow:step(stage.flow:own(filters.podium(stage:order_part(window.order[1]), math.max(1, last), key)))
+    local bytes = math.min(MOST_BYTES, budget.for_rows() // 8 // steps.threads(), (1024 + stage.rows) * BYTES_A_ROW)
+    stage.flow:step(stage.flow:own(filters.podium(stage:order_part(window.order[1]), math.max(1, last), key, bytes)))
   end
 end
 

@@ -145,7 +145,8 @@ local function compute(plan, part, wanted, unordered)
       places[#places + 1], results[#results + 1] = place, arm.results[place]
     end
   end
-  local own = { results = results, bounds = require("lm.sql.plan.ranked").bounds(plan, source, part.own) }
+  local own =
+    { results = results, bounds = part.own[1] and require("lm.sql.plan.ranked").bounds(plan, source, part.own) }
   local arms = table.move(select.arms, 2, #select.arms, 2, { setmetatable(own, { __index = arm }) })
   local stage, values = plan:rows(setmetatable({ arms = arms }, { __index = select }), { unordered = unordered })
   for i, place in ipairs(places) do
