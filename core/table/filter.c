@@ -25,10 +25,24 @@ static inline bool meets(const lm_condition *condition, lm_type type, lm_cell ce
   return false;
 }
 
+/* The numbers from `first` to `more` above it, which either all meet a condition or all fail it. */
+typedef struct {
+  uint64_t first, more;
+  bool is_met;
+} stretch;
+
+static stretch stretch_of(unsigned accepted, int64_t value) {
+  bool is_met = accepted & LM_EQUAL;
+  uint64_t first = (uint64_t)((bool)(accepted & LM_BELOW) == is_met ? INT64_MIN : value);
+  uint64_t last = (uint64_t)((bool)(accepted & LM_ABOVE) == is_met ? INT64_MAX : value);
+  return (stretch){first, last - first, is_met};
+}
+
 #define SIFT(verdict)                                                                              \
   for (size_t at = 0; at < count; at++) {                                                          \
-    lm_cell cell = column.cells[rows[at]];                                                         \
-    rows[kept] = rows[at];                                                                         \
+    uint32_t row = rows[at];                                                                       \
+    lm_cell cell = column.cells[row];                                                              \
+    rows[kept] = row;                                                                              \
     kept += (bool)(verdict) == wanted;                                                             \
   }
 
@@ -44,8 +58,13 @@ static size_t sift(lm_condition condition, const lm_batch *batch, bool wanted, u
     SIFT((accepted == LM_EQUAL) == !cell.size)
   } else if (lm_is_fixed(column.type)) {
     value = lm_is_unspelled(column.type) ? lm_units_cell(value, lm_scale_of(column.type)) : value;
-    SIFT((cell.size != 0) &
-         accepted >> ((cell.number >= value.number) + (cell.number > value.number)))
+    stretch among = stretch_of(accepted, value.number);
+    SIFT((cell.size != 0) & (((uint64_t)cell.number - among.first <= among.more) == among.is_met))
+  } else if (column.type < LM_LIST && accepted == LM_EQUAL && value.size <= sizeof(lm_vector)) {
+    lm_vector sought = lm_load_vector(value.text);
+    uint32_t past = ~lm_vector_mask(value.size);
+    SIFT((cell.size == value.size) &
+         ((lm_vector_bits(lm_load_vector(lm_readable(cell)) == sought) | past) == UINT32_MAX))
   } else if (column.type < LM_LIST && accepted == LM_EQUAL) {
     SIFT(lm_same_text(lm_text(lm_readable(cell), cell.size), value))
   } else if (column.type == LM_NUMERIC) {
