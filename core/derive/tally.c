@@ -1,7 +1,7 @@
 #include "derive/tally.h"
 
-#include "base/mix.h"
 #include "derive/cells.h"
+#include "key/short.h"
 #include "value/units.h"
 
 #define XXH_INLINE_ALL
@@ -40,11 +40,9 @@ static inline uint32_t make_key(lm_cell cell, key *out) {
     *out = (key){.text = cell.text, .tail = (uint64_t)LONG << 56 | hash >> 40 << 32 | cell.size};
     return (uint32_t)hash;
   }
-  size_t first = lm_min(cell.size, 8), rest = cell.size - first;
-  uint64_t head = lm_load_up_to(cell.text, first);
-  uint64_t tail = lm_load_up_to(cell.text + 8, rest) | cell.size << 56;
-  *out = (key){.head = head, .tail = tail};
-  return lm_hash_words(head, tail);
+  lm_short_key words = lm_short_key_of(cell);
+  *out = (key){.head = words.head, .tail = words.tail | cell.size << 56};
+  return lm_short_key_hash((lm_short_key){out->head, out->tail});
 }
 
 static inline bool same_key(const key *a, const key *b) {

@@ -1,6 +1,6 @@
 #include "key/index.h"
 
-#include "base/mix.h"
+#include "key/short.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -39,10 +39,10 @@ LM_ALWAYS_INLINE sought hash_ahead(const lm_index *index, lm_cell key) {
     hash = XXH3_64bits(key.text, key.size);
     own.tail = (uint32_t)LONG << 24 | (uint32_t)(hash >> 40);
   } else {
-    size_t first = lm_min(key.size, 8);
-    own.head = lm_load_up_to(lm_readable(key), first);
-    own.tail = (uint32_t)(lm_load_up_to(lm_readable(key) + 8, key.size - first) | key.size << 24);
-    hash = lm_hash_words(own.head, own.tail);
+    lm_short_key words = lm_short_key_of(lm_text(lm_readable(key), key.size));
+    own.head = words.head;
+    own.tail = (uint32_t)(words.tail | key.size << 24);
+    hash = lm_short_key_hash((lm_short_key){own.head, own.tail});
   }
   own.at = (uint32_t)(hash & index->mask);
   __builtin_prefetch(&index->entries[own.at]);
