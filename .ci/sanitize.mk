@@ -33,7 +33,8 @@ sanitize-address sanitize-thread: sanitize-%: clang program
 	@export $(foreach tool,ASAN TSAN UBSAN,$(tool)_OPTIONS=log_path=$(REPORTS)/report:$(SANITIZER_OPTIONS)); \
 	  $(call instrumented,$*) test; status=$$?; ! grep -rh '' $(REPORTS) && exit $$status
 
-SANITIZER_OPTIONS = exitcode=99:print_stacktrace=1:atexit_sleep_ms=0
+# Clang 14 guesses where a loaded library's thread-local memory lies, and dies when it guesses wrong.
+SANITIZER_OPTIONS = exitcode=99:print_stacktrace=1:atexit_sleep_ms=0:intercept_tls_get_addr=0
 
 fuzz: $(FUZZERS:%=fuzz-%)
 
