@@ -268,12 +268,12 @@ end
 ---@return lm.Flow?
 ---@return integer? total
 local function leading(reading, first, wanted)
+  if not probe.can_lead(reading.stored, wanted) then
+    return nil
+  end
   local columns = { first }
   for _, column in ipairs(reading.tested) do
     columns[#columns + 1] = column ~= first and column or nil
-  end
-  if not probe.can_lead(reading.stored, wanted) then
-    return nil
   end
   local flow, count = meeting(reading, probe.selection(columns)), steps.count()
   local part = require("lm.sort").parts(flow, { reading.sort[1] }, "sort")[1]

@@ -94,7 +94,8 @@ describe("a chunk", function()
   end)
 
   it("is refused with any byte changed or missing", function()
-    local bytes = batches.new(2):add({ "a", "b" }, "text"):add({ 1, 5 }, "numeric"):run(steps.encode()):bytes()
+    local batch = batches.new(2):add({ "a", "b" }, "text"):add({ 1, 5 }, "bigint"):add({ 1, 5 }, "numeric")
+    local bytes = batch:run(steps.encode()):bytes()
     for at = 1, #bytes do
       local flipped = bytes:sub(1, at - 1) .. string.char(bytes:byte(at) ~ 4) .. bytes:sub(at + 1)
       assert.matches("^Error 500: the store is damaged", refusal(decoded, flipped))

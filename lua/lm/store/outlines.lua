@@ -49,9 +49,10 @@ local function add(condition, column, texts, test)
   if not (column and items and condition.value ~= nil and ORDERED[column.type] and column.type == condition.type) then
     return false
   end
+  local key = key_of(condition)
   for i, item in ipairs(items) do
     parts[i] = ("ifnull(outline(outline, ?) %s CAST(? AS BLOB), 1)"):format(item == LEAST and "<=" or ">=")
-    table.move({ place_of(column.position, item), key_of(condition) }, 1, 2, #test + 1, test)
+    table.move({ place_of(column.position, item), key }, 1, 2, #test + 1, test)
   end
   texts[#texts + 1] = table.concat(parts, " AND ")
   return true

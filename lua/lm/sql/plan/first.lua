@@ -1,5 +1,4 @@
 --- Finds where the first rows of a table are in some order, or its extremes, so that few others need be read.
-local Stage = require "lm.sql.plan.stage"
 local all_of = require "lm.sql.plan.all_of"
 local joins = require "lm.sql.plan.joins"
 local probe = require "lm.probe"
@@ -60,9 +59,8 @@ function first.extremes(plan, stored, aggregates)
   for i, input in ipairs(aggregates) do
     local call = input.aggregate --[[@as lm.SqlCall]]
     local value = (call.name == "min" or call.name == "max") and not call.filter and call.arguments[1]
-    local read = value and plan.inputs.named[Stage.key(value)]
-    local column = read and read.source and plan.tables[read.source.place] == stored and stored.columns[read.place]
-    if not (value and column and EXACT[column.type] and column.type == value.type) then
+    local column = value and sources.stored_column(plan, stored, value)
+    if not (column and EXACT[column.type]) then
       return {}
     end
     wanted[i] = { column = column, extreme = call.name }

@@ -1,8 +1,8 @@
 --- What is known of the order in which a plan reads the rows of a SELECT.
-local Stage = require "lm.sql.plan.stage"
 local filters = require "lm.core.filter"
 local keys = require "lm.core.key"
 local relative = require "lm.derive.relative"
+local sources = require "lm.sql.plan.sources"
 local tables = require "lm.store.tables"
 
 local order = {}
@@ -26,9 +26,9 @@ end
 ---@param arm lm.Arm
 ---@return boolean
 function order.is_sqlites(plan, arm)
-  local sources = arm.scope.sources
-  local select = sources[1] and sources[1].select
-  if sources[2] or not order.is_kept_by(plan.inputs, arm.where) then
+  local from = arm.scope.sources
+  local select = from[1] and from[1].select
+  if from[2] or not order.is_kept_by(plan.inputs, arm.where) then
     return false
   elseif not select then
     return true
@@ -46,10 +46,8 @@ end
 function order.is_stored(plan, stored, terms)
   local columns, parts, faults = {}, {}, {}
   for i, term in ipairs(terms) do
-    local value = term.value
-    local input = plan.inputs.named[Stage.key(value)]
-    columns[i] = input and input.source and plan.tables[input.source.place] == stored and stored.columns[input.place]
-    if not columns[i] or columns[i].type ~= value.type then
+    columns[i] = sources.stored_column(plan, stored, term.value)
+    if not columns[i] then
       return false
     end
   end

@@ -35,6 +35,17 @@ local SELECTIVITY = 2
 ---@field unordered? boolean
 ---@field is_cut? boolean Only the first rows are wanted, in the order that SQLite has for them.
 
+--- The column of a table that a value is, in the type that it is stored in.
+---@param plan lm.Plan
+---@param stored lm.StoredTable
+---@param value lm.Typed
+---@return lm.StoredColumn?
+function sources.stored_column(plan, stored, value)
+  local input = plan.inputs.named[Stage.key(value)]
+  local column = input and input.source and plan.tables[input.source.place] == stored and stored.columns[input.place]
+  return column and column.type == value.type and column or nil
+end
+
 --- The inputs among `wanted` that are a source's columns, and the columns of its table.
 ---@param plan lm.Plan
 ---@param part lm.PlanPart
