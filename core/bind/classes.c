@@ -82,6 +82,9 @@ void lm_define_class(lua_State *L, const char *class_name, const luaL_Reg *opera
       {"__tostring", to_string}, {"__concat", concatenate}, {NULL, NULL}};
   luaL_newmetatable(L, class_name);
   luaL_setfuncs(L, common, 0);
+  /* Sealed, so that values behave alike in the Lua states of all threads. */
+  lua_pushstring(L, class_name);
+  lua_setfield(L, -2, "__metatable");
   lua_newtable(L);
   luaL_setfuncs(L, methods, 0);
   lua_pushvalue(L, -1);

@@ -26,7 +26,7 @@ local MAX_NEW_COLUMNS = 2000
 ---@field arguments? lm.Argument[] Default: the row. Those that the function does not take cost nothing.
 ---@field label? string What messages call it. Default: "the function at FILE:LINE".
 ---@field subject? integer The slot that faults name. Where it is null there is no call, and the result is null.
----@field pure? boolean Whether results may be reused and calls spread over threads. Not for `call.rows`.
+---@field pure? boolean Whether results may be reused and calls spread over threads. Default: if it can keep no state.
 ---@field settle? fun() Adds the stage that takes faults, in a flow with `on_faults`.
 
 ---@alias lm.WantedColumn { name: string, type?: lm.Type }
@@ -59,6 +59,15 @@ local function label_of(fn)
   return file and ("the function at %s:%d"):format(paths.show(file), info.linedefined) or "the function"
 end
 
+--- Whether a function can reach nothing but its arguments, and so cannot tell where or how often it is called.
+--- Globals come by an upvalue too. The methods of strings come by none.
+---@param fn function
+---@return boolean
+local function is_closed(fn)
+  local info = debug.getinfo(fn, "Su")
+  return info.what ~= "C" and info.nups == 0 and require("lm.call.libraries").are_usual()
+end
+
 --- Appends the calls to the flow, without counting the slots they add.
 ---@param flow lm.Flow
 ---@param given lm.Call
@@ -81,7 +90,7 @@ local function add_calls(flow, given, giving, types, places)
       present = argument.present,
     }
   end
-  local pure = given.pure and giving ~= "rows"
+  local pure = giving ~= "rows" and (given.pure or given.pure == nil and is_closed(given.fn))
   local recipe = pure and steps.threads() > 1 and require "lm.call.recipe"(callee) or nil
   local step = calls.new {
     arguments = arguments,

@@ -160,6 +160,33 @@ describe("a pure hook", function()
     assert.equal(2, calls)
   end)
 
+  it("is any that reaches only its arguments, unless strings have been given a memory", function()
+    local calls, count = require "lm.core.call", 0
+    local run = calls.run
+    finally(function()
+      calls.run = run
+      rawset(string, "tally", nil)
+    end)
+    function calls.run(...)
+      count = count + 1
+      return run(...)
+    end
+    steps.threads(2)
+    local function result(body, pure)
+      count = 0
+      local fn = load("local n = 0 return function(value) " .. body .. " end")()
+      local rows = hooked(hooks.cell { column = "v", fn = fn, pure = pure }, { "a", "a" })
+      return table.concat(rows, " "), count > 0 and "main state" or "threads"
+    end
+    assert.same({ "A A", "threads" }, { result "return value:upper()" })
+    assert.same({ "A A", "main state" }, { result("return value:upper()", false) })
+    assert.same({ "A A", "main state" }, { result "return string.upper(value)" })
+    assert.same({ "a1 a2", "main state" }, { result "n = n + 1 return value .. n" })
+    rawset(string, "tally", load "local n = 0 return function(value) n = n + 1 return value .. n end"())
+    assert.same({ "a1 a2", "main state" }, { result "return value:tally()" })
+    assert.equal("lm.decimal", getmetatable(lm.decimal "1"))
+  end)
+
   it("stops reusing results when values seldom come again", function()
     steps.threads(1)
     local cells, calls = numbers(33000), 0

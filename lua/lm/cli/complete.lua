@@ -17,7 +17,7 @@ local function add_members(value, found)
         found[key] = member
       end
     end
-    local class = getmetatable(value)
+    local class = debug.getmetatable(value)
     value = type(class) == "table" and rawget(class, "__index") or nil
   end
 end

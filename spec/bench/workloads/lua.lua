@@ -2,30 +2,47 @@
 --- DuckDB's program has no such functions.
 local MANIFEST = [[
 local lm = require "lm"
+local count = 0
 local function renumber(order)
-  return order:sub(4) .. "/" .. order:sub(1, 2):lower()
+  %s
 end
-local hook = lm.hooks.cell { column = "order_no", fn = renumber, pure = %s }
+local hook = lm.hooks.cell { column = "order_no", fn = renumber }
 return lm.export { table = lm.connector { name = "erp", from = lm.csv "erp.csv", hooks = hook }, to = "out.csv" }
 ]]
 
 local PYTHON = [[
 import polars as pl
+count = 0
 def renumber(order):
-    return order[3:] + "/" + order[:2].lower()
-erp = pl.scan_csv("erp.csv", infer_schema=False)
-erp.with_columns(pl.col("order_no").map_elements(renumber, return_dtype=pl.String)).sink_csv("out.csv")
+    %s
+renumbered = pl.col("order_no").map_elements(renumber, return_dtype=pl.String)
+%s
 ]]
 
-local function hook(name, pure)
+local function hook(name, lua, python, job)
   return {
     name = name,
     data = "orders",
-    files = { ["job.lua"] = MANIFEST:format(pure), ["job.py"] = PYTHON },
+    files = { ["job.lua"] = MANIFEST:format(lua), ["job.py"] = PYTHON:format(python, job) },
     { name = "lm", command = "lm build job.lua" },
     { name = "Polars", command = "polars job.py" },
   }
 end
+
+local plain = hook(
+  "lua-plain",
+  'return order:sub(4) .. "/" .. order:sub(1, 2):lower()',
+  'return order[3:] + "/" + order[:2].lower()',
+  'pl.scan_csv("erp.csv", infer_schema=False).with_columns(renumbered).sink_csv("out.csv")'
+)
+
+--- A function that counts must see the rows in order, which Polars promises only of a table in memory.
+local counting = hook(
+  "lua-counting",
+  'count = count + 1; return order:sub(4) .. "/" .. count',
+  'global count; count += 1; return f"{order[3:]}/{count}"',
+  'pl.read_csv("erp.csv", infer_schema=False).with_columns(renumbered).write_csv("out.csv")'
+)
 
 --- What a pure function on every row adds to the main job. It gives each key back as it was.
 local HOOKED = [[
@@ -104,4 +121,4 @@ local source = {
   },
 }
 
-return { source, hook("lua-plain", false), hook("lua-pure", true), in_main_job, rows }
+return { source, plain, counting, in_main_job, rows }
