@@ -211,6 +211,7 @@ static int batch_copy(lua_State *L) {
   lm_check(L, lm_batch_hold(copy, batch, &err), &err);
   for (size_t slot = 0; slot < batch->width; slot++)
     lm_check(L, lm_batch_share(copy, batch->columns[slot], &err), &err);
+  lm_append(&copy->codings, batch->codings.bytes, batch->codings.size);
   return 1;
 }
 

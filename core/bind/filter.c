@@ -98,6 +98,12 @@ static int last_leader(lua_State *L) {
   return 3;
 }
 
+/* thin(slots) -> step */
+static int new_thin(lua_State *L) {
+  lm_check_slots(L, 1, lm_push_step_spelling(L, sizeof(lm_step), lm_thin_run, LM_SPELL_NONE));
+  return 1;
+}
+
 /* absent(slot) -> step */
 static int new_absent(lua_State *L) {
   lm_absent *absent = lm_push_step_spelling(L, sizeof *absent, lm_absent_run, LM_SPELL_NONE);
@@ -109,6 +115,7 @@ static int new_absent(lua_State *L) {
 static int new_comparison(lua_State *L) {
   lm_comparison *comparison =
       lm_push_step_spelling(L, sizeof *comparison, lm_comparison_run, LM_SPELL_NONE);
+  comparison->step.is_cellwise = true;
   comparison->left = lm_check_slot(L, 1, &comparison->step);
   comparison->accepted = check_operator(L, 2);
   comparison->right = lm_check_slot(L, 3, &comparison->step);
@@ -117,16 +124,14 @@ static int new_comparison(lua_State *L) {
 }
 
 int luaopen_lm_core_filter(lua_State *L) {
-  static const luaL_Reg functions[] = {{"new", new_filter},
-                                       {"screen", new_screen},
-                                       {"leaders", new_leaders},
-                                       {"last", last_leader},
-                                       {"podium", new_podium},
-                                       {"absent", new_absent},
-                                       {"comparison", new_comparison},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"new", new_filter},    {"screen", new_screen},         {"leaders", new_leaders},
+      {"last", last_leader},  {"podium", new_podium},         {"thin", new_thin},
+      {"absent", new_absent}, {"comparison", new_comparison}, {NULL, NULL}};
   luaL_newlib(L, functions);
   lua_pushinteger(L, LM_MOST_PLACES);
   lua_setfield(L, -2, "MOST_PLACES");
+  lua_pushinteger(L, LM_MOST_ALTERNATIVES);
+  lua_setfield(L, -2, "MOST_ALTERNATIVES");
   return 1;
 }

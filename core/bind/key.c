@@ -10,6 +10,7 @@ static int new_fold(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   lua_settop(L, 1);
   lm_fold *fold = lm_push_step_spelling(L, sizeof *fold, lm_fold_run, LM_SPELL_NAMED);
+  fold->step.is_cellwise = true;
   fold->zone = lm_check_zone(L, lm_field(L, 1, "zone"));
   fold->nulls = lm_flag(L, 1, "nulls");
   fold->id = LM_NO_SLOT;

@@ -106,6 +106,7 @@ static void check_input(lua_State *L, int at, lm_step *step, lm_formula_input *i
 static int new_formula(lua_State *L) {
   lua_settop(L, 4);
   lm_formula *formula = lm_push_step_spelling(L, sizeof *formula, lm_formula_run, LM_SPELL_NAMED);
+  formula->step.is_cellwise = true;
   formula->sql = lm_check_text(L, 1, &formula->step).text;
   formula->type = lm_check_type(L, 3);
   formula->place = lua_isnil(L, 4) ? 0 : lm_check_size(L, 4);
@@ -165,6 +166,7 @@ static int new_scalar(lua_State *L) {
   const char *name = luaL_checkstring(L, 1);
   lm_emptiness emptiness = (lm_emptiness)luaL_checkoption(L, 3, "fails", emptinesses);
   lm_scalar *scalar = lm_push_step_spelling(L, sizeof *scalar, lm_scalar_run, LM_SPELL_NAMED);
+  scalar->step.is_cellwise = true;
   scalar->emptiness = emptiness;
   scalar->slots = lm_check_slots(L, 2, &scalar->step);
   const lm_scalar_function *function = lm_scalar_functions;
@@ -179,6 +181,7 @@ static int new_scalar(lua_State *L) {
 static int new_choice(lua_State *L) {
   lm_type type = lm_check_type(L, 4);
   lm_choice *choice = lm_push_step_spelling(L, sizeof *choice, lm_choice_run, LM_SPELL_NONE);
+  choice->step.is_cellwise = true;
   choice->type = type;
   choice->test = lm_check_slot(L, 1, &choice->step);
   choice->slots[0] = lm_check_slot(L, 2, &choice->step);
@@ -197,6 +200,7 @@ static int new_hour(lua_State *L) {
 static int new_like(lua_State *L) {
   lua_settop(L, 4);
   lm_like *like = lm_push_map(L, sizeof *like, LM_BOOLEAN, lm_like_cell);
+  like->map.step.is_cellwise = true;
   like->text = lm_check_text(L, 2, &like->map.step);
   luaL_argcheck(L, like->text.size, 2, "no text");
   like->at_start = lua_toboolean(L, 3);

@@ -2,6 +2,7 @@
 
 #include "derive/cells.h"
 #include "key/short.h"
+#include "table/coding.h"
 #include "value/units.h"
 
 #define XXH_INLINE_ALL
@@ -143,9 +144,9 @@ LM_ALWAYS_INLINE void fetch_ahead(const table *all, const uint32_t *hashes) {
   __builtin_prefetch(likely + all->record_size - 1, 1);
 }
 
-/* Gives each of the first rows its group's partials. False without memory. */
-static bool find_groups(lm_group_tally *tally, lm_batch *batch, size_t rows, lm_partial **groups) {
-  const lm_cell *cells = batch->columns[tally->grouping->key].cells;
+/* Gives each of some keys its group's partials. False without memory. */
+static bool find_groups(lm_group_tally *tally, lm_batch *batch, const lm_cell *cells, size_t rows,
+                        lm_partial **groups) {
   key *keys = lm_alloc(lm_batch_arena(batch), rows, sizeof *keys);
   uint32_t *hashes =
       lm_alloc_zeros(lm_batch_arena(batch), rows + (size_t)2 * AHEAD, sizeof *hashes);
@@ -166,6 +167,22 @@ static bool find_groups(lm_group_tally *tally, lm_batch *batch, size_t rows, lm_
     }
     groups[row] = record_at(&all, (*entry & all.numbers) - 1)->partials;
   }
+  return true;
+}
+
+/* The same for all rows, by way of their codes if they have any. */
+static bool place_rows(lm_group_tally *tally, lm_batch *batch, lm_partial **groups) {
+  size_t slot = tally->grouping->key;
+  const lm_cell *keys = batch->columns[slot].cells;
+  lm_coding coding;
+  if (!lm_coding_find(batch, lm_slot_bit(slot), &coding))
+    return find_groups(tally, batch, keys, batch->rows, groups);
+  lm_partial **by_code = lm_alloc(lm_batch_arena(batch), coding.count, sizeof(lm_partial *));
+  keys = lm_coding_entries(batch, &coding, keys);
+  if (!by_code || !keys || !find_groups(tally, batch, keys, coding.count, by_code))
+    return false;
+  for (size_t row = 0; row < coding.rows; row++)
+    groups[row] = by_code[coding.codes[row]];
   return true;
 }
 
@@ -190,8 +207,10 @@ static lm_status agree_on_type(lm_group_tally *tally, size_t place, size_t group
 lm_status lm_group_tally_take(lm_group_tally *tally, lm_batch *batch, lm_error *err) {
   lm_partial **groups = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof(lm_partial *));
   size_t earlier = tally->groups;
-  bool are_one = lm_is_constant(batch->columns[tally->grouping->key].cells, batch->rows);
-  if (!groups || !find_groups(tally, batch, are_one ? 1 : batch->rows, groups))
+  const lm_cell *keys = batch->columns[tally->grouping->key].cells;
+  bool are_one = lm_is_constant(keys, batch->rows);
+  if (!groups ||
+      !(are_one ? find_groups(tally, batch, keys, 1, groups) : place_rows(tally, batch, groups)))
     return lm_no_memory(err);
   tally->rows += batch->rows;
   for (size_t i = 0; i < tally->grouping->count; i++) {

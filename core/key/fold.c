@@ -42,7 +42,7 @@ static char *put_decimal(char *to, lm_cell decimal, bool last) {
 }
 
 /* A zero ends the text, so the bytes 0 and 1 inside it are written as 1 1 and 1 2. */
-static char *put_text(char *to, lm_cell text, bool last) {
+static inline char *put_text(char *to, lm_cell text, bool last) {
   *to++ = TEXT;
   if (last)
     return lm_copy(to, text.text, text.size);
@@ -72,7 +72,7 @@ static char *put_fixed(char *to, int64_t number) {
   return to + 8;
 }
 
-static char *put_sortable(char *to, lm_type type, lm_cell cell, bool falling, bool last) {
+LM_ALWAYS_INLINE char *put_sortable(char *to, lm_type type, lm_cell cell, bool falling, bool last) {
   if (!cell.size) {
     *to++ = (char)NULL_LAST;
     return to;
@@ -111,18 +111,25 @@ static char *put_matchable(char *to, const lm_fold *fold, lm_folding folding, lm
   return put_text(put_decimal(to, number, false), cell, last);
 }
 
+/* A part of a key, with its column. */
+typedef struct {
+  const lm_cell *cells;
+  lm_type type;
+  lm_folding folding;
+} piece;
+
 /* Returns the key's end, which is `to` itself when the row has none. */
-static char *put_key(char *to, const lm_fold *fold, const lm_column *columns, size_t row) {
+LM_ALWAYS_INLINE char *put_key(char *to, const lm_fold *fold, const piece *pieces, size_t count,
+                               size_t row) {
   char *start = to;
-  for (size_t i = 0; i < fold->part_count; i++) {
-    lm_key_part part = fold->parts[i];
-    lm_column column = columns[part.slot];
-    lm_cell cell = column.cells[row];
-    bool last = i + 1 == fold->part_count;
+  for (size_t i = 0; i < count; i++) {
+    piece part = pieces[i];
+    lm_cell cell = part.cells[row];
+    bool last = i + 1 == count;
     if (part.folding >= LM_FOLD_RISING)
-      to = put_sortable(to, column.type, cell, part.folding == LM_FOLD_FALLING, last);
+      to = put_sortable(to, part.type, cell, part.folding == LM_FOLD_FALLING, last);
     else if (cell.size)
-      to = put_matchable(to, fold, part.folding, column.type, cell, last);
+      to = put_matchable(to, fold, part.folding, part.type, cell, last);
     else if (fold->nulls)
       *to++ = (char)NULL_LAST;
     else
@@ -149,43 +156,50 @@ static const lm_cell *loosened(lm_batch *batch, lm_key_part part) {
   return cells;
 }
 
-/* The batch's columns as the key's parts see them, or NULL. */
-static const lm_column *columns_seen(const lm_fold *fold, lm_batch *batch) {
-  lm_column *seen = NULL;
-  for (size_t i = 0; i < fold->part_count; i++) {
+/* The key's parts with their columns as they see them, or NULL. */
+static const piece *pieces_of(const lm_fold *fold, lm_batch *batch) {
+  piece *pieces = lm_alloc(lm_batch_arena(batch), fold->part_count, sizeof *pieces);
+  for (size_t i = 0; pieces && i < fold->part_count; i++) {
     lm_key_part part = fold->parts[i];
-    if (!part.loose || batch->columns[part.slot].type != LM_TEXT)
-      continue;
-    if (!seen && (seen = lm_alloc(lm_batch_arena(batch), batch->width, sizeof *seen)))
-      memcpy(seen, batch->columns, batch->width * sizeof *seen);
-    if (!seen || !(seen[part.slot].cells = loosened(batch, part)))
+    lm_column column = batch->columns[part.slot];
+    if (part.loose && column.type == LM_TEXT && !(column.cells = loosened(batch, part)))
       return NULL;
+    pieces[i] = (piece){column.cells, column.type, part.folding};
   }
-  return seen ? seen : batch->columns;
+  return pieces;
 }
 
-lm_status lm_fold_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  const lm_fold *fold = (const lm_fold *)step;
+LM_ALWAYS_INLINE bool put_keys(const lm_fold *fold, const piece *restrict pieces, size_t count,
+                               lm_batch *batch, lm_cell *restrict keys) {
   lm_arena *arena = lm_batch_arena(batch);
-  lm_cell *keys = lm_batch_add(batch, LM_BYTES);
-  const lm_column *columns = keys ? columns_seen(fold, batch) : NULL;
-  if (!columns)
-    return lm_no_memory(err);
-  const lm_cell *ids = fold->id == LM_NO_SLOT ? NULL : columns[fold->id].cells;
+  const lm_cell *ids = fold->id == LM_NO_SLOT ? NULL : batch->columns[fold->id].cells;
   for (size_t row = 0, rows = batch->rows; row < rows; row++) {
     size_t most = PART_OVERHEAD + (ids ? ids[row].size : 0);
-    for (size_t i = 0; i < fold->part_count; i++)
-      most += PART_OVERHEAD + 3 * columns[fold->parts[i].slot].cells[row].size;
+    for (size_t i = 0; i < count; i++)
+      most += PART_OVERHEAD + 3 * pieces[i].cells[row].size;
     char *start = lm_reserve(arena, most);
     if (!start)
-      return lm_no_memory(err);
-    char *end = put_key(start, fold, columns, row);
+      return false;
+    char *end = put_key(start, fold, pieces, count, row);
     if (end == start && ids)
       end = put_keyless(start, fold->source, ids[row]);
     lm_commit(arena, end);
     keys[row] = lm_text_until(start, end);
   }
-  return LM_OK;
+  return true;
+}
+
+/* Most keys have one part or two, and those get loops of their own. */
+lm_status lm_fold_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_fold *fold = (const lm_fold *)step;
+  lm_cell *keys = lm_batch_add(batch, LM_BYTES);
+  const piece *pieces = keys ? pieces_of(fold, batch) : NULL;
+  size_t count = fold->part_count;
+  bool done =
+      pieces && (count == 1   ? put_keys(fold, (piece[]){pieces[0]}, 1, batch, keys)
+                 : count == 2 ? put_keys(fold, (piece[]){pieces[0], pieces[1]}, 2, batch, keys)
+                              : put_keys(fold, pieces, count, batch, keys));
+  return done ? LM_OK : lm_no_memory(err);
 }
 
 lm_status lm_number_rows_run(lm_step *step, lm_batch *batch, lm_error *err) {

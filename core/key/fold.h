@@ -45,6 +45,9 @@ char *lm_fold_bytes(char *to, lm_cell bytes);
  * size, 16 bytes more and LM_SLACK. */
 char *lm_fold_rising(char *to, lm_type type, lm_cell cell);
 
+/* That key of a text is this many bytes, and then the text. */
+enum { LM_RISING_TEXT_HEAD = 2 };
+
 /* Adds a column of row ids that rise with the rows: the batch's number, counted from `first`, then
  * the row's. No such id is the start of another. Counts the batches. */
 typedef struct {

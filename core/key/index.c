@@ -22,6 +22,9 @@ enum { SHORT = 11, LONG = 0xFF };
 /* Keys are hashed, and their entries fetched, this many ahead of their use. */
 enum { STRIDE = 64 };
 
+/* The rows of a heap up to this size are quick to reach in any order. */
+enum { NEAR_BYTES = 16 << 20 };
+
 /* A key as its entry would have it, and where to look for that. */
 typedef struct {
   uint64_t head;
@@ -159,5 +162,8 @@ lm_status lm_index_unpack(const lm_index *index, const uint32_t *rows, lm_batch 
   static const lm_record none = NULL;
   for (size_t i = 0, count = batch->rows; i < count; i++)
     records[i] = *(rows[i] == LM_NO_ROW ? &none : index->heap->records + rows[i]);
+  bool are_scattered = index->heap->bytes > NEAR_BYTES && index->heap->widest < LM_LONG_RECORD;
+  if (are_scattered && !lm_records_bring_together(lm_batch_arena(batch), records, batch->rows))
+    return lm_no_memory(err);
   return lm_heap_unpack(index->heap, records, false, batch, err);
 }

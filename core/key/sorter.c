@@ -91,9 +91,6 @@ lm_status lm_sorter_new(lm_heap *heap, size_t rows, size_t bytes, lm_sorter **ou
   return status;
 }
 
-/* Records of this size gain less from being brought together than the copy costs. */
-enum { LONG_RECORD = 512 };
-
 /* The payload of a batch that stands for a range. */
 typedef struct {
   lm_heap *heap;
@@ -107,28 +104,11 @@ lm_status lm_sorter_next(lm_sorter *sorter, lm_batch *batch, lm_error *err) {
     return lm_no_memory(err);
   const size_t *start = &sorter->starts[sorter->given++];
   bool fits_cache = start[1] - start[0] < 1 << 15;
-  bool are_short = sorter->heap->bytes < LONG_RECORD * sorter->heap->count;
+  bool are_short = sorter->heap->bytes < LM_LONG_RECORD * sorter->heap->count;
   *next = (range){sorter->heap, sorter->records + start[0],
                   sorter->range_count > 1 && fits_cache && are_short};
   batch->rows = start[1] - start[0];
   return lm_batch_hold(batch, sorter, err);
-}
-
-/* A range's records lie all over the heap. Later steps pass over them many times, and would wait
- * for the TLB each time, so they are first brought together. */
-static bool bring_together(lm_arena *arena, lm_record *records, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    lm_record ahead = records[lm_min(i + 24, count - 1)];
-    __builtin_prefetch(ahead);
-    __builtin_prefetch(ahead + 64);
-    size_t size = lm_record_size(records[i]);
-    char *copy = lm_reserve(arena, size);
-    if (!copy)
-      return false;
-    lm_commit(arena, mempcpy(copy, records[i], size));
-    records[i] = copy;
-  }
-  return true;
 }
 
 static lm_status order_range(lm_batch *batch, range *out, lm_error *err) {
@@ -137,7 +117,7 @@ static lm_status order_range(lm_batch *batch, range *out, lm_error *err) {
   *out = *(const range *)batch->payload;
   batch->payload = NULL;
   lm_arena *arena = lm_batch_arena(batch);
-  bool ordered = (!out->scattered || bring_together(arena, out->records, batch->rows)) &&
+  bool ordered = (!out->scattered || lm_records_bring_together(arena, out->records, batch->rows)) &&
                  lm_order_records(arena, out->records, batch->rows);
   return ordered ? LM_OK : lm_no_memory(err);
 }

@@ -15,10 +15,6 @@ static int read_start(sqlite3_blob *blob, size_t room, size_t size, lm_arena *ar
   return out->text ? read_range(blob, *out, 0, size) : SQLITE_NOMEM;
 }
 
-static size_t end_of(lm_chunk_entry entry) {
-  return (size_t)entry.start + entry.size;
-}
-
 static int read_columns(sqlite3_blob *blob, lm_slots columns, lm_arena *arena, lm_cell *out) {
   lm_chunk_head head = {0};
   int failure = sqlite3_blob_bytes(blob) < (int)sizeof head
@@ -29,13 +25,14 @@ static int read_columns(sqlite3_blob *blob, lm_slots columns, lm_arena *arena, l
     return failure;
   const lm_chunk_entry *entries = (const void *)(out->text + sizeof head);
   for (size_t i = 0; i < columns.count; i++)
-    end = columns.at[i] < head.width ? lm_max(end, end_of(entries[columns.at[i]])) : end;
+    end =
+        columns.at[i] < head.width ? lm_max(end, lm_chunk_entry_end(entries[columns.at[i]])) : end;
   bool is_most = 2 * columns.count > head.width;
   failure = read_start(blob, end, is_most ? end : start, arena, out);
   for (size_t i = 0; !is_most && !failure && i < columns.count; i++)
     if (columns.at[i] < head.width)
-      failure =
-          read_range(blob, *out, entries[columns.at[i]].start, end_of(entries[columns.at[i]]));
+      failure = read_range(blob, *out, entries[columns.at[i]].start,
+                           lm_chunk_entry_end(entries[columns.at[i]]));
   return failure;
 }
 

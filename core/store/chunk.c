@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "change/patch.h"
 #include "store/outline.h"
+#include "table/coding.h"
 #include "value/units.h"
 
 #include <stdlib.h>
@@ -77,7 +78,7 @@ typedef struct {
   lm_cell bytes;
   lm_chunk_head head;
   lm_picks picks;
-  lm_type type; /* Of the column that was read last. */
+  lm_decoded last; /* The column that was read last. */
 } open_chunk;
 
 /* Chunks that are read as one. */
@@ -111,12 +112,12 @@ static lm_status read_cells(open_chunk *chunk, size_t column, lm_arena *arena, l
   if (column >= chunk->head.width)
     return damaged(err);
   lm_chunk_entry entry = entry_of(chunk->bytes, column);
-  if ((size_t)entry.start + entry.size > chunk->bytes.size)
+  if (lm_chunk_entry_end(entry) > chunk->bytes.size)
     return damaged(err);
   lm_cell bytes = lm_text(chunk->bytes.text + entry.start, entry.size);
   if (XXH3_64bits(bytes.text, bytes.size) != entry.checksum)
     return damaged(err);
-  lm_status status = lm_encoding_read(arena, bytes, chunk->picks, cells, &chunk->type);
+  lm_status status = lm_encoding_read(arena, bytes, chunk->picks, cells, &chunk->last);
   if (status == LM_ENOMEM)
     return lm_no_memory(err);
   return status ? damaged(err) : LM_OK;
@@ -129,18 +130,41 @@ static lm_status unify(const bundle *chunks, lm_arena *arena, lm_cell *cells, lm
   *type = lm_spelled_type(*type);
   for (const open_chunk *one = chunks->at; one < chunks->at + chunks->count; one++) {
     size_t rows = one->picks.count, row = 0;
-    if (lm_is_unspelled(one->type) &&
-        !lm_units_spell(arena, cells, lm_scale_of(one->type), rows, cells))
+    if (lm_is_unspelled(one->last.type) &&
+        !lm_units_spell(arena, cells, lm_scale_of(one->last.type), rows, cells))
       return lm_no_memory(err);
     while (row < rows && !cells[row].size)
       cells[row++] = LM_NULL;
-    if (row < rows && is_known && lm_spelled_type(one->type) != *type)
+    if (row < rows && is_known && lm_spelled_type(one->last.type) != *type)
       return damaged(err);
-    *type = row < rows ? lm_spelled_type(one->type) : *type;
+    *type = row < rows ? lm_spelled_type(one->last.type) : *type;
     is_known |= row < rows;
     cells += rows;
   }
   return LM_OK;
+}
+
+/* Codes a column for which every chunk has a dictionary. Each has codes of its own. */
+static void note_coding(const bundle *chunks, const lm_cell *cells, lm_batch *batch) {
+  const open_chunk *end = chunks->at + chunks->count;
+  size_t count = 0;
+  for (const open_chunk *one = chunks->at; one < end; count += one++->last.entry_count)
+    if (!one->last.entry_count || one->picks.rows)
+      return;
+  uint16_t *codes = count > 1 && lm_coding_pays(count, batch->rows)
+                        ? lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *codes)
+                        : NULL;
+  if (!codes)
+    return;
+  lm_coding_note(batch, (lm_coding){cells, batch->rows, codes, count, NULL});
+  count = 0;
+  for (const open_chunk *one = chunks->at; one < end; count += one++->last.entry_count) {
+    size_t rows = one->picks.count, step = one->last.entry_count > 1;
+    const uint8_t *own = (const uint8_t *)(step ? one->last.codes : "");
+    for (size_t row = 0, most = one->last.entry_count - 1; row < rows; row++)
+      codes[row] = (uint16_t)(count + lm_min(own[row * step], most));
+    codes += rows;
+  }
 }
 
 static lm_status read_column(bundle *chunks, size_t column, lm_batch *batch, lm_error *err) {
@@ -151,11 +175,12 @@ static lm_status read_column(bundle *chunks, size_t column, lm_batch *batch, lm_
   bool agree = true;
   for (open_chunk *one = chunks->at; one < chunks->at + chunks->count; to += one++->picks.count) {
     LM_TRY(read_cells(one, column, arena, to, err));
-    agree &= one->type == chunks->at->type;
+    agree &= one->last.type == chunks->at->last.type;
   }
-  lm_type type = chunks->at->type;
+  lm_type type = chunks->at->last.type;
   if (!agree)
     LM_TRY(unify(chunks, arena, cells, &type, err));
+  note_coding(chunks, cells, batch);
   return lm_batch_share(batch, (lm_column){type, cells}, err);
 }
 
@@ -240,7 +265,7 @@ size_t lm_chunk_weight(lm_cell chunk, lm_slots columns) {
     if (lm_chunk_directory_size(*at + 1) > chunk.size)
       continue;
     lm_chunk_entry entry = entry_of(chunk, *at);
-    if ((size_t)entry.start + entry.size <= chunk.size)
+    if (lm_chunk_entry_end(entry) <= chunk.size)
       weight += lm_encoding_weight(lm_text(chunk.text + entry.start, entry.size));
   }
   return lm_max(weight, chunk.size);

@@ -16,6 +16,10 @@ typedef struct {
   uint32_t start, size;
 } lm_chunk_entry;
 
+static inline size_t lm_chunk_entry_end(lm_chunk_entry entry) {
+  return (size_t)entry.start + entry.size;
+}
+
 static inline size_t lm_chunk_directory_size(size_t width) {
   return sizeof(lm_chunk_head) + width * sizeof(lm_chunk_entry);
 }

@@ -78,12 +78,22 @@ static void checksum(sqlite3_context *context, int count, sqlite3_value **values
   sqlite3_result_int64(context, (uint32_t)sum);
 }
 
+static lm_cell bytes_of(sqlite3_value *value) {
+  const char *bytes = sqlite3_value_blob(value);
+  return lm_text(bytes, bytes ? (size_t)sqlite3_value_bytes(value) : 0);
+}
+
+/* may_start(least, most, start) in SQL. */
+static void may_start(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  sqlite3_result_int(
+      context, lm_outline_may_start(bytes_of(values[0]), bytes_of(values[1]), bytes_of(values[2])));
+}
+
 /* outline(outline, place) in SQL. */
 static void outline(sqlite3_context *context, int count, sqlite3_value **values) {
   (void)count;
-  const char *bytes = sqlite3_value_blob(values[0]);
-  size_t size = bytes ? (size_t)sqlite3_value_bytes(values[0]) : 0;
-  lm_cell item = lm_outline_item(lm_text(bytes, size), (size_t)sqlite3_value_int64(values[1]));
+  lm_cell item = lm_outline_item(bytes_of(values[0]), (size_t)sqlite3_value_int64(values[1]));
   if (item.size)
     sqlite3_result_blob64(context, item.text, item.size, SQLITE_TRANSIENT);
 }
@@ -102,6 +112,8 @@ lm_status lm_database_open(const char *path, const char *name, int flags, lm_dat
   if (sqlite3_create_function(database->handle, "checksum", -1, SQLITE_UTF8 | SQLITE_INNOCUOUS,
                               NULL, checksum, NULL, NULL) ||
       sqlite3_create_function(database->handle, "outline", 2, SQLITE_UTF8, NULL, outline, NULL,
+                              NULL) ||
+      sqlite3_create_function(database->handle, "may_start", 3, SQLITE_UTF8, NULL, may_start, NULL,
                               NULL))
     return lm_database_failure(database, err);
   return LM_OK;

@@ -108,7 +108,7 @@ static lm_status read_entries(lm_arena *arena, lm_cell rest, lm_packing packing,
 }
 
 static lm_status read_texts(lm_arena *arena, lm_cell rest, lm_packing packing, bool has_dictionary,
-                            lm_picks picks, lm_cell *cells) {
+                            lm_picks picks, lm_cell *cells, lm_decoded *out) {
   size_t count = picks.count;
   const char *head = take(&rest, LM_TEXT_HEAD_SIZE);
   if (!head)
@@ -124,6 +124,8 @@ static lm_status read_texts(lm_arena *arena, lm_cell rest, lm_packing packing, b
                       entries));
   for (size_t i = 0; i < count; i++)
     cells[i] = entries[entry_count > 1 ? (uint8_t)codes[picked(picks, i)] : 0];
+  out->entry_count = entry_count;
+  out->codes = codes;
   return LM_OK;
 }
 
@@ -134,19 +136,19 @@ size_t lm_encoding_weight(lm_cell bytes) {
 }
 
 lm_status lm_encoding_read(lm_arena *arena, lm_cell bytes, lm_picks picks, lm_cell *cells,
-                           lm_type *type) {
+                           lm_decoded *out) {
   const uint8_t *head = (const uint8_t *)take(&bytes, LM_HEAD_SIZE + LM_PACKING_SIZE);
   if (!head || head[0] >= LM_TYPE_COUNT || head[18] > 8)
     return LM_EIO;
-  *type = (lm_type)head[0];
+  *out = (lm_decoded){.type = (lm_type)head[0]};
   if (head[1] & LM_HAS_SCALE) {
     const uint8_t *scale = (const uint8_t *)take(&bytes, 1);
-    if (*type != LM_NUMERIC || !scale || *scale > LM_WORD_DIGITS)
+    if (out->type != LM_NUMERIC || !scale || *scale > LM_WORD_DIGITS)
       return LM_EIO;
-    *type = lm_unspelled(*scale);
+    out->type = lm_unspelled(*scale);
   }
   lm_packing packing = {lm_load64(head + 2), lm_load64(head + 10), head[18], head[19]};
-  if (lm_is_fixed(*type))
+  if (lm_is_fixed(out->type))
     return read_numbers(bytes, packing, head[1] & LM_HAS_NULLS, picks, cells);
-  return read_texts(arena, bytes, packing, head[1] & LM_HAS_DICTIONARY, picks, cells);
+  return read_texts(arena, bytes, packing, head[1] & LM_HAS_DICTIONARY, picks, cells, out);
 }

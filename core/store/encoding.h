@@ -48,9 +48,16 @@ typedef struct {
   size_t of; /* How many the chunk has. */
 } lm_picks;
 
+/* What a reader learns of a column beside its cells. */
+typedef struct {
+  lm_type type;
+  size_t entry_count; /* Of its dictionary, or 0. */
+  const char *codes;  /* With two or more entries, a byte for each of the chunk's rows. */
+} lm_decoded;
+
 /* Fills `cells` from the column held in `bytes`, which they may point into. Any bytes are safe:
  * it gives LM_EIO for those it cannot read, or LM_ENOMEM. */
 LM_MUST_CHECK lm_status lm_encoding_read(lm_arena *arena, lm_cell bytes, lm_picks picks,
-                                         lm_cell *cells, lm_type *type);
+                                         lm_cell *cells, lm_decoded *out);
 
 #endif

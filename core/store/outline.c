@@ -8,18 +8,14 @@ enum { KEY_SIZE = 25, SAMPLES = 6 };
 
 _Static_assert(2 * (KEY_SIZE + 2) + 2 <= LM_OUTLINE_SIZE, "a column's items fit");
 
-static bool precedes(lm_cell a, lm_cell b) {
-  return lm_compare_bytes(a.text, a.size, b.text, b.size) < 0;
-}
-
 /* Text in no order spans nearly all values in every chunk, so its bounds are not worth finding. */
 static bool seems_ordered(const lm_cell *texts, size_t count) {
   bool rises = true, falls = true;
   lm_cell before = LM_NULL;
   for (size_t i = 0; count && i < SAMPLES; i++) {
     lm_cell text = texts[i * (count - 1) / (SAMPLES - 1)];
-    rises &= !before.size || !text.size || !precedes(text, before);
-    falls &= !before.size || !text.size || !precedes(before, text);
+    rises &= !before.size || !text.size || !lm_precedes(text, before);
+    falls &= !before.size || !text.size || !lm_precedes(before, text);
     before = text.size ? text : before;
   }
   return rises || falls;
@@ -30,9 +26,9 @@ static void find_bounds(const lm_cell *texts, size_t count, lm_cell bounds[2]) {
   for (const lm_cell *text = texts; text < texts + count; text++) {
     if (text->size && !bounds[0].size)
       bounds[0] = bounds[1] = *text;
-    else if (text->size && precedes(bounds[1], *text))
+    else if (text->size && lm_precedes(bounds[1], *text))
       bounds[1] = *text;
-    else if (text->size && precedes(*text, bounds[0]))
+    else if (text->size && lm_precedes(*text, bounds[0]))
       bounds[0] = *text;
   }
 }
@@ -77,4 +73,17 @@ lm_cell lm_outline_item(lm_cell outline, size_t place) {
     at += 1 + (size_t)(uint8_t)outline.text[at];
   size_t size = at < outline.size ? (uint8_t)outline.text[at] : 0;
   return size && at + size < outline.size ? lm_text(outline.text + at + 1, size) : LM_NULL;
+}
+
+/* All texts between two have the bytes that those share, and then one between their next. */
+bool lm_outline_may_start(lm_cell least, lm_cell most, lm_cell start) {
+  for (size_t i = 0, at = LM_RISING_TEXT_HEAD; i < start.size && at < most.size; i++, at++) {
+    int low = at < least.size ? (uint8_t)least.text[at] : 0, high = (uint8_t)most.text[at];
+    int own = (uint8_t)start.text[i], other = (unsigned)((own | 32) - 'a') < 26 ? own ^ 32 : own;
+    if ((own < low || own > high) && (other < low || other > high))
+      return false;
+    if (low != high)
+      break;
+  }
+  return !most.size || most.text[0]; /* A zero stands for no value at all. */
 }

@@ -16,4 +16,8 @@ char *lm_outline_put(char *to, const lm_encoding *plan, lm_arena *arena);
  */
 lm_cell lm_outline_item(lm_cell outline, size_t place);
 
+/* Whether a column of text with these two items may hold one that starts with `start`, in any case
+ * of its ASCII letters. Any bytes are safe, with no slack. */
+bool lm_outline_may_start(lm_cell least, lm_cell most, lm_cell start);
+
 #endif

@@ -1,5 +1,6 @@
 #include "table/batch.h"
 
+#include "table/coding.h"
 #include "value/text.h"
 #include "value/units.h"
 
@@ -13,7 +14,7 @@ lm_batch *lm_batch_new(size_t rows) {
   lm_batch *batch = lm_shared_new(sizeof *batch, release_held);
   if (batch) {
     batch->rows = rows;
-    batch->faults.arena = batch->held.arena = lm_batch_arena(batch);
+    batch->faults.arena = batch->held.arena = batch->codings.arena = lm_batch_arena(batch);
   }
   return batch;
 }
@@ -75,7 +76,7 @@ void lm_batch_shed(lm_batch *batch) {
   batch->shared.arena = kept;
   batch->bytes.text = copy;
   batch->payload = NULL;
-  batch->faults = batch->held = (lm_buffer){.arena = lm_batch_arena(batch)};
+  batch->faults = batch->held = batch->codings = (lm_buffer){.arena = lm_batch_arena(batch)};
 }
 
 lm_status lm_batch_gather(lm_batch *batch, lm_column column, const uint32_t *rows, lm_error *err) {
@@ -88,10 +89,12 @@ lm_status lm_batch_gather(lm_batch *batch, lm_column column, const uint32_t *row
 }
 
 lm_status lm_batch_take(lm_batch *batch, const uint32_t *rows, size_t count, lm_error *err) {
-  size_t width = batch->width;
+  size_t width = batch->width, before = batch->rows;
   const lm_column *columns = lm_batch_restart(batch, count);
-  for (size_t slot = 0; slot < width; slot++)
+  for (size_t slot = 0; slot < width; slot++) {
     LM_TRY(lm_batch_gather(batch, columns[slot], rows, err));
+    lm_coding_follow(batch, columns[slot].cells, before, rows);
+  }
   return LM_OK;
 }
 

@@ -38,10 +38,11 @@ typedef struct {
   size_t sequence; /* How many batches came before it in its pipe. */
   lm_column *columns;
   bool has_unspelled;
-  lm_cell bytes;    /* The rows as bytes: for a decoding step, or from an encoding one. */
-  void *payload;    /* What a source leaves for its first step, or a last step for its sink. */
-  lm_buffer faults; /* Of lm_fault. */
-  lm_buffer held;   /* Of pointers to lm_shared. */
+  lm_cell bytes;     /* The rows as bytes: for a decoding step, or from an encoding one. */
+  void *payload;     /* What a source leaves for its first step, or a last step for its sink. */
+  lm_buffer faults;  /* Of lm_fault. */
+  lm_buffer held;    /* Of pointers to lm_shared. */
+  lm_buffer codings; /* Of lm_coding. */
 } lm_batch;
 
 /* A batch with no columns yet, or NULL. Release it with lm_release. */

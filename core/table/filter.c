@@ -1,5 +1,6 @@
 #include "table/filter.h"
 
+#include "table/coding.h"
 #include "value/list.h"
 #include "value/order.h"
 #include "value/units.h"
@@ -132,4 +133,11 @@ lm_status lm_filter_run(lm_step *step, lm_batch *batch, lm_error *err) {
     return mark(batch, rows, count, err);
   lm_step_count(step, 0, batch->rows - count);
   return count == batch->rows ? LM_OK : lm_batch_take(batch, rows, count, err);
+}
+
+lm_status lm_thin_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  lm_coding coding;
+  return lm_coding_find(batch, step->named, &coding)
+             ? lm_batch_take(batch, coding.firsts, coding.count, err)
+             : LM_OK;
 }

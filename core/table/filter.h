@@ -7,6 +7,9 @@
 /* An operator is the set of outcomes that it accepts, or LM_CONTAINS. */
 enum { LM_BELOW = 1, LM_EQUAL = 2, LM_ABOVE = 4, LM_CONTAINS = 8 };
 
+/* Alternatives are tried one by one, which pays for up to this many. */
+enum { LM_MOST_ALTERNATIVES = 12 };
+
 /* A null cell meets no condition, except that a null `value` asks whether the cell is null
  * (LM_EQUAL) or not (any other). A list meets a condition if one of its items does. */
 typedef struct {
@@ -23,5 +26,9 @@ typedef struct {
   bool marks; /* It keeps all rows, and adds a column that is true in those, and else null. */
 } lm_filter;
 lm_step_run lm_filter_run;
+
+/* Drops the rows that their coding (coding.h) shows to equal an earlier one in the named slots.
+ * Needs no more than an lm_step. */
+lm_step_run lm_thin_run;
 
 #endif

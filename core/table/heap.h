@@ -61,6 +61,13 @@ lm_status lm_too_many_bytes(size_t rows, lm_error *err);
 /* Sets a batch's bytes to the block of some records, one for each of its rows. */
 LM_MUST_CHECK lm_status lm_records_block(const lm_record *records, lm_batch *batch, lm_error *err);
 
+/* Records of this size gain less from being brought together than the copy costs. */
+enum { LM_LONG_RECORD = 512 };
+
+/* Points records that lie all over a heap at copies that lie side by side, so that later steps need
+ * not wait for the TLB. Any may be NULL. False without memory. */
+bool lm_records_bring_together(lm_arena *arena, lm_record *records, size_t count);
+
 /* Keeps a copy of the records of a block made for this heap or one like it. Of a block in key order
  * it can keep only those from key `low` to before key `high`; null is no bound. Not to be called
  * once the heap is being read. */

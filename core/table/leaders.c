@@ -59,12 +59,8 @@ lm_status lm_screen_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return lm_filter_run(&filter.step, batch, err);
 }
 
-static bool follows(lm_cell a, lm_cell b) {
-  return lm_compare_bytes(a.text, a.size, b.text, b.size) > 0;
-}
-
 static bool leads(const lm_screen *screen, lm_cell key) {
-  return screen->count < screen->wanted || !follows(key, screen->heap[0]->key);
+  return screen->count < screen->wanted || !lm_precedes(screen->heap[0]->key, key);
 }
 
 static lm_leader *new_leader(lm_cell key, lm_type type, lm_cell first) {
@@ -80,7 +76,7 @@ static lm_leader *new_leader(lm_cell key, lm_type type, lm_cell first) {
 static void push(lm_screen *screen, lm_leader *leader) {
   lm_leader **heap = screen->heap;
   size_t at = screen->count++;
-  for (; at && follows(leader->key, heap[(at - 1) / 2]->key); at = (at - 1) / 2)
+  for (; at && lm_precedes(heap[(at - 1) / 2]->key, leader->key); at = (at - 1) / 2)
     heap[at] = heap[(at - 1) / 2];
   heap[at] = leader;
 }
@@ -89,8 +85,8 @@ static void replace_last(lm_screen *screen, lm_leader *leader) {
   lm_leader **heap = screen->heap, *last = heap[0];
   size_t at = 0;
   for (size_t child; (child = 2 * at + 1) < screen->count; at = child) {
-    child += child + 1 < screen->count && follows(heap[child + 1]->key, heap[child]->key);
-    if (!follows(heap[child]->key, leader->key))
+    child += child + 1 < screen->count && lm_precedes(heap[child]->key, heap[child + 1]->key);
+    if (!lm_precedes(leader->key, heap[child]->key))
       break;
     heap[at] = heap[child];
   }
@@ -100,10 +96,10 @@ static void replace_last(lm_screen *screen, lm_leader *leader) {
 
 /* Starts at the better end, or rows in the reverse order would each lead in turn. */
 static bool admit(lm_screen *screen, const lm_cell *keys, lm_column first, size_t rows) {
-  bool backwards = rows && follows(keys[0], keys[rows - 1]);
+  bool backwards = rows && lm_precedes(keys[rows - 1], keys[0]);
   for (size_t i = 0; i < rows; i++) {
     size_t row = backwards ? rows - 1 - i : i;
-    if (screen->count == screen->wanted && !follows(screen->heap[0]->key, keys[row]))
+    if (screen->count == screen->wanted && !lm_precedes(keys[row], screen->heap[0]->key))
       continue;
     lm_leader *leader = new_leader(keys[row], first.type, first.cells[row]);
     if (!leader)

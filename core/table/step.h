@@ -18,6 +18,9 @@ struct lm_step {
   size_t width;      /* A batch needs this many slots. */
   lm_slot_set named; /* The slots that it was given. */
   lm_spelling spelling;
+  /* All it does is add one column, each cell of which depends on its row's named slots alone. It
+   * may then be shown only one of the rows that are alike in those (coding.h). */
+  bool is_cellwise;
   void *uses;                   /* An lm_shared that the step owns a reference to, or NULL. */
   void (*close)(lm_step *step); /* Releases anything else outside the arena. May be NULL. */
   atomic_llong *counts;         /* Totals over all batches, for the kinds that count something. */

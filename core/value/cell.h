@@ -84,6 +84,11 @@ static inline bool lm_is_constant(const lm_cell *cells, size_t count) {
   return count && !memcmp(cells, cells + 1, (count - 1) * sizeof *cells);
 }
 
+/* Whether one text, key or id comes before another by its bytes. */
+static inline bool lm_precedes(lm_cell a, lm_cell b) {
+  return lm_compare_bytes(a.text, a.size, b.text, b.size) < 0;
+}
+
 /* Whether two cells of one type, neither null, hold the same value. */
 static inline bool lm_same(lm_type type, lm_cell a, lm_cell b) {
   return lm_is_fixed(type) ? a.number == b.number : lm_same_text(a, b);

@@ -122,7 +122,7 @@ bool lm_units_spell(lm_arena *arena, const lm_cell *from, int scale, size_t rows
   uint64_t limit = scale < 8 ? (uint64_t)lm_powers[8] : 0;
   for (size_t row = 0; room && row < rows; row++, room += LM_WORD_ROOM) {
     uint64_t present = -(uint64_t)(from[row].size != 0);
-    int64_t count = from[row].number & (int64_t)present;
+    int64_t count = lm_number_or(from[row], 0);
     uint64_t size = count < 0 ? -(uint64_t)count : (uint64_t)count;
     lm_cell cell;
     if (size < limit)

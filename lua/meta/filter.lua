@@ -2,8 +2,16 @@
 
 local filters = {}
 
---- With no value, it asks whether the cell is null. With `or_next`, the next condition may be met in its place.
----@alias lm.SlotCondition { slot: integer, operator: string, type: lm.Type, value: any, or_next: boolean? }
+---@class lm.SlotCondition
+---@field slot integer
+---@field operator string
+---@field type lm.Type
+---@field value any With none, it asks whether the cell is null.
+---@field or_next? boolean The next condition may be met in its place.
+---@field start? { slot: integer, text: string } It is met only where that slot starts so, whatever the case of A to Z.
+
+--- Alternatives are tried one by one, which pays for up to this many.
+filters.MOST_ALTERNATIVES = 12
 
 --- Keeps the rows that meet every condition, and counts the others.
 ---@param conditions lm.SlotCondition[]
@@ -39,6 +47,11 @@ filters.MOST_PLACES = 100
 ---@return any value In the first column of the order.
 ---@return lm.Type
 function filters.last(screen) end
+
+--- Drops some of the rows that equal an earlier one in these slots: those that cost nothing to find.
+---@param slots integer[]
+---@return lm.Step
+function filters.thin(slots) end
 
 --- Adds a column that is null where a slot is not.
 ---@param slot integer

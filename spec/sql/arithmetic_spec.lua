@@ -14,6 +14,19 @@ local QUERIES = {
   "select k from t_t where a > -5.5 and b <= 100000.25 order by k",
 }
 
+describe("a sum of quotients by a constant", function()
+  it("is rounded once", function()
+    local hub <close> = hubs.open()
+    hub:build { hubs.feed("t", { "a" }, { { a = 1 }, { a = 1 }, {}, { a = 4 } }) }
+    local query = "select sum(a / 3.0), avg(a * 2 / 6.0), sum(a / 3), sum(distinct a / 0.5), sum(a / 0.0), "
+      .. "sum(a / 3.0) filter (where a > 1) from t_t"
+    plans.check(hub, query, true)
+    local thirds = ("3"):rep(37)
+    local expected = ("2,0.%s7,1,10,,1.%s"):format(("6"):rep(37), thirds)
+    assert.equal(expected, hubs.text(hub:sql_flow(query)):match "\n(.-)\n")
+  end)
+end)
+
 describe("decimals in a plan", function()
   local function rows_of(draw, whole, places)
     local function digits(most)

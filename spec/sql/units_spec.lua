@@ -35,6 +35,7 @@ local SHAPES = plans.list_of [[select @ from t; select sum(@), min(@), max(@), c
   select k from t where @ > 1.5; select k from t where @ <= 0.0015 or @ = 7; select k from t where @ < b;
   select k from t where @ != 99999999999999999999; select k, @ = a from t;
   select k, b / 3 <= @, @ < (select avg(b) from t) from t; select cast(@ as text) || g from t;
+  select k from t where @ / 3 > 0.5 or @ / b <= -0.25; select k from t where 1 <= a / @ and b / @ < 1.0001;
   select * from t order by @ desc, k limit 3; select * from t where g != 'g2' order by @, k limit 2 offset 1;
   select k, sum(@) over (partition by g order by k rows 2 preceding) from t order by k;
   select sum(@) over (order by k), max(@) over (order by k rows 3 preceding) from t order by k]]

@@ -86,6 +86,23 @@ describe("the outlines of chunks", function()
       end
       plans.check(hub, ("select min(%s), max(%s), max(k) from t"):format(column, column), true)
     end
+    for _, start in ipairs {
+      "a",
+      "É",
+      "é",
+      "é01",
+      "é0479",
+      "é04799",
+      "S",
+      "s3",
+      "S5",
+      "A LONG",
+      LONG:upper() .. "03",
+    } do
+      for _, test in ipairs(plans.list_of "s like; long like; stage like; stage not like; n = 0 or s like") do
+        plans.check(hub, ("select k from t where %s '%s%%'"):format(test, start), true)
+      end
+    end
     plans.check(hub, "select k from t where n between 3 and 9 or stage = 's4' and (b or d < 0)", true)
     plans.check(hub, "select k, s from t limit 3 offset 251", true)
   end)
@@ -109,7 +126,8 @@ describe("the outlines of chunks", function()
     for _, query in
       ipairs(plans.list_of [[select count(*) from t where k between 300 and 310; select max(k), min(n) from t;
       select k from t where at = '2026-10-30'; select k from t where s in ('é0100', 'é0400');
-      select * from t order by k desc limit 1; select k from t limit 1 offset 400]])
+      select * from t order by k desc limit 1; select k from t limit 1 offset 400;
+      select k from t where stage like 'S4%']])
     do
       assert.is_true(bundles_for(hub.sql, query) < all // 2, query)
     end

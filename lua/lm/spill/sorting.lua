@@ -25,6 +25,10 @@ Sorting.__index = Sorting
 --- A range takes this share of the budget for rows. The next is read while it is still in use.
 local RANGE_SHARE = 4
 
+--- Past this many batches, they are made twice as large. A table that is stored from them is then quicker to scan, and
+--- a change to one chunk still costs little beside the whole.
+local MANY_BATCHES = 2048
+
 --- How many runs are read side by side. Each costs about a block for every range.
 local FAN_IN = 64
 
@@ -159,7 +163,7 @@ function Sorting:next()
       self:close()
       return nil
     end
-    self.sorter = heap:sort(self.rows, settings.chunk_bytes)
+    self.sorter = heap:sort(self.rows * (heap:size() > MANY_BATCHES * self.rows and 2 or 1), settings.chunk_bytes)
     batch = self.sorter:next()
   end
   return batch

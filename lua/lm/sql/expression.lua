@@ -149,8 +149,9 @@ local function read_call(name, tokens, scope)
     local sql, terms = expression.window(group, scope)
     call.after, call.window, call.may_collate = call.after .. " OVER " .. sql, terms, scope.translation.collates
   end
-  local inputs = scope.translation.inputs
-  return inputs and inputs:call(call, scope) or functions.call(call)
+  local inputs, divisor = scope.translation.inputs, functions.take_divisor(call)
+  local result = inputs and inputs:call(call, scope) or functions.call(call)
+  return divisor and typed.arithmetic("/", result, divisor) or result
 end
 
 --- The conditions of a CASE on a column, if they are few. One that gives only constants has none, since a formula

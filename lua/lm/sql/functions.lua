@@ -150,6 +150,18 @@ function SPECIAL.json_extract(call)
   return spell(call, {})
 end
 
+--- Takes the constant off a sum or an average of quotients by one. Dividing last rounds only once, and is far quicker.
+---@param call lm.SqlCall
+---@return lm.Typed? divisor
+function functions.take_divisor(call)
+  local adds = (call.name == "sum" or call.name == "avg") and call.before ~= "DISTINCT " and #call.arguments == 1
+  local operator, dividend, divisor = table.unpack(adds and call.arguments[1].operation or {})
+  if operator == "/" and divisor.literal then
+    call.arguments[1] = dividend
+    return divisor
+  end
+end
+
 ---@param call lm.SqlCall
 ---@return lm.Typed
 function functions.call(call)

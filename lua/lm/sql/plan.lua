@@ -109,7 +109,11 @@ end
 ---@param order lm.OrderTerm[]
 ---@param unordered? boolean
 local function drop_repeats(stage, results, order, unordered)
-  local firsts = {}
+  local firsts, slots = {}, {}
+  for i, result in ipairs(results) do
+    slots[i] = stage:operand(stage:with_null_for_empty(result)).slot
+  end
+  stage.flow:step(require("lm.core.filter").thin(slots))
   if not (order[1] or unordered) then
     stage.held[NUMBER.sql] = { slot = stage.flow:add(require("lm.core.key").number_rows(0)), type = "bytes" }
     local least = { name = "min", arguments = { NUMBER }, before = "", after = "" }

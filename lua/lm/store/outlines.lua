@@ -1,6 +1,7 @@
 --- What the outlines of a segment's chunks tell: which chunks cannot meet a condition, and which hold the extremes.
 --- An outline says nothing of a chunk's patch.
 local checksums = require "lm.store.checksums"
+local filters = require "lm.core.filter"
 
 local outlines = {}
 
@@ -11,9 +12,6 @@ local ORDERED = { text = true, numeric = true, bigint = true, date = true, times
 
 --- The items that must not rule out each operator.
 local ITEMS = { ["<"] = { LEAST }, ["<="] = { LEAST }, [">"] = { MOST }, [">="] = { MOST }, ["="] = { LEAST, MOST } }
-
---- Past this many alternatives, none is looked at.
-local MOST_ALTERNATIVES = 12
 
 ---@param position integer Of a column in a chunk.
 ---@param item integer
@@ -36,12 +34,18 @@ end
 
 --- Adds the SQL that holds wherever a condition may be met to `texts`, and its parameters to `test`.
 ---@param condition lm.SlotCondition
----@param column? { position: integer, type: lm.Type }
+---@param columns table<integer, { position: integer, type: lm.Type }>
 ---@param texts string[]
 ---@param test any[]
 ---@return boolean told
-local function add(condition, column, texts, test)
-  if column and condition.value == nil and condition.operator == "=" then
+local function add(condition, columns, texts, test)
+  local start = condition.start
+  local column = columns[(start or condition).slot]
+  if start and column then
+    texts[#texts + 1] = "may_start(outline(outline, ?), outline(outline, ?), ?)"
+    table.move({ place_of(column.position, LEAST), place_of(column.position, MOST), start.text }, 1, 3, #test + 1, test)
+    return column.type == "text"
+  elseif column and condition.value == nil and condition.operator == "=" then
     texts[#texts + 1], test[#test + 1] = "outline(outline, ?) IS NULL", place_of(column.position, NO_NULLS)
     return true
   end
@@ -65,7 +69,7 @@ end
 function outlines.tests(conditions, columns)
   local tests, test, texts, told = {}, {}, {}, true
   for _, condition in ipairs(conditions) do
-    told = told and #texts < MOST_ALTERNATIVES and add(condition, columns[condition.slot], texts, test)
+    told = told and #texts < filters.MOST_ALTERNATIVES and add(condition, columns, texts, test)
     if not condition.or_next then
       test.sql = "(" .. table.concat(texts, " OR ") .. ")"
       tests[#tests + 1] = told and test or nil

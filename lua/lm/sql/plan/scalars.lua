@@ -34,6 +34,13 @@ for types, list in pairs {
 end
 
 local ROUNDINGS = { round = "round", floor = "floor", ceiling = "ceiling", trunc = "trunc", bigint = "trunc" }
+
+--- The rounding that leaves a number on its side of any other with as few places.
+local DECIDING = { [">"] = "ceiling", ["<="] = "ceiling", [">="] = "floor", ["<"] = "floor" }
+
+--- A quotient is quick to round to this many.
+local MOST_PLACES = 18
+
 local ONE = typed.constant(1)
 
 local ALIASES = { ceil = "ceiling", mod = "%", substring = "substr" }
@@ -79,6 +86,16 @@ function scalars.before_empty(value)
   return name == "CASE" and not conditions[1] and #results == 2 and results[2].literal == "" and results[1] or nil
 end
 
+--- Whether steps can compute a value for other steps, to which it may be empty text.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return boolean
+local function is_argument(stage, value)
+  local own = scalars.before_empty(value) or value
+  local has_steps = call_of(own) and not stage:holds(own) and scalars.has_steps or stage.is_quick
+  return own.literal ~= nil or has_steps(stage, own)
+end
+
 --- Whether steps can compute a value, though they may fail on it.
 ---@param stage lm.PlanStage
 ---@param value lm.Typed
@@ -89,9 +106,7 @@ function scalars.has_steps(stage, value)
     return false
   end
   for _, argument in ipairs(arguments) do
-    local own = scalars.before_empty(argument) or argument
-    local has_steps = call_of(own) and not stage:holds(own) and scalars.has_steps or stage.is_quick
-    if not (own.literal or has_steps(stage, own)) then
+    if not is_argument(stage, argument) then
       return false
     end
   end
@@ -140,19 +155,61 @@ function scalars.is_safe(stage, value)
   return scalars.has_steps(stage, value) and not may_be_empty(stage, value) and not reads_numbers(stage, value)
 end
 
---- A slot that may hold the mark of empty text.
+--- The same for `scalars.marked`.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return boolean
+function scalars.can_mark(stage, value)
+  return is_argument(stage, value) and not reads_numbers(stage, scalars.before_empty(value) or value)
+end
+
+--- A slot that may hold the mark of empty text, which equals no other.
 ---@param stage lm.PlanStage
 ---@param value lm.Typed
 ---@return integer slot
-local function marked(stage, value)
+function scalars.marked(stage, value)
   local flow, first = stage.flow, scalars.before_empty(value)
   if not may_be_empty(stage, value) then
     return stage:operand(value).slot
   elseif not (first or value.literal) then
     return scalars.add(stage, value, "marked")
   end
-  local empty, slot = flow:add((steps.constant("bytes", EMPTY))), first and marked(stage, first)
+  local empty, slot = flow:add((steps.constant("bytes", EMPTY))), first and scalars.marked(stage, first)
   return slot and flow:add(core.choice(slot, slot, empty, "bytes")) or empty
+end
+
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return integer slot
+local function decimal(stage, value)
+  return stage:operand(typed.as(value, "numeric")).slot
+end
+
+--- The sides of a value that is a quotient which the stage has yet to compute.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@return lm.Typed? dividend
+---@return lm.Typed? divisor
+local function sides_of(stage, value)
+  local name, dividend, divisor = table.unpack(value.operation or {})
+  if name == "/" and not stage:holds(value) then
+    return dividend, divisor
+  end
+end
+
+--- If a value is a quotient, adds it with only the places that it needs to be ordered against a constant.
+---@param stage lm.PlanStage
+---@param value lm.Typed It is safe.
+---@param operator string
+---@param constant string
+---@return integer? slot
+function scalars.against(stage, value, operator, constant)
+  local rounding, dividend, divisor = DECIDING[operator], sides_of(stage, value)
+  local places = #constant:match "[^.]*%.?(.*)"
+  if rounding and dividend and divisor and places <= MOST_PLACES then
+    stage.plan.may_fail = true
+    return stage.flow:add(core.rounded_quotient(rounding, decimal(stage, dividend), decimal(stage, divisor), places))
+  end
 end
 
 --- Adds a function of decimals. What is rounded is always a quotient, which then need not be worked out in full.
@@ -162,18 +219,12 @@ end
 ---@return integer slot
 local function add_arithmetic(stage, name, arguments)
   local flow, left, right = stage.flow, arguments[1], arguments[2] or ONE
-  local function decimal(value)
-    return stage:operand(typed.as(value, "numeric")).slot
-  end
   if not ROUNDINGS[name] then
-    return flow:add(core.arithmetic(name, decimal(left), decimal(right)))
+    return flow:add(core.arithmetic(name, decimal(stage, left), decimal(stage, right)))
   end
-  local places, inner, dividend, divisor =
-    name == "round" and tonumber(right.literal) or 0, table.unpack(left.operation or {})
-  if inner ~= "/" or stage:holds(left) then
-    dividend, divisor = left, ONE
-  end
-  local slot = flow:add(core.rounded_quotient(ROUNDINGS[name], decimal(dividend), decimal(divisor), places))
+  local places, dividend, divisor = name == "round" and tonumber(right.literal) or 0, sides_of(stage, left)
+  local top, bottom = decimal(stage, dividend or left), decimal(stage, divisor or ONE)
+  local slot = flow:add(core.rounded_quotient(ROUNDINGS[name], top, bottom, places))
   return name == "bigint" and flow:add(steps.cast(slot, "bigint")) or slot
 end
 
@@ -192,7 +243,7 @@ function scalars.add(stage, value, emptiness)
   local slots = {}
   for i, argument in ipairs(arguments) do
     local is_printed = TAKES[name][i] == "text" and (argument.type == "bigint" or argument.type == "date")
-    slots[i] = marked(stage, argument)
+    slots[i] = scalars.marked(stage, argument)
     slots[i] = is_printed and stage.flow:add(steps.cast(slots[i], "text")) or slots[i]
   end
   return stage.flow:add(core.scalar(name, slots, emptiness))

@@ -2,11 +2,9 @@
 --- are formulas.
 local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
+local scalars = require "lm.sql.plan.scalars"
 
 local tests = {}
-
---- The filter tries alternatives one by one, where SQLite searches a list.
-local MOST_ALTERNATIVES = 12
 
 local OPERATORS = { ["="] = "=", ["=="] = "=", ["!="] = "!=", ["<>"] = "!=", ["IS "] = "=", ["IS NOT "] = "!=" }
 local MIRRORED = { ["<"] = ">", ["<="] = ">=", [">"] = "<", [">="] = "<=" }
@@ -67,8 +65,10 @@ local function liken(stage, negated, value, pattern)
   local before, text, after = (pattern.type == "text" and pattern.literal or ""):match "^(%%*)([^%%_]+)(%%*)$"
   if text and value.type == "text" and stage:is_quick(value) then
     return function()
-      local slot = stage.flow:add(core.like(stage:operand(value).slot, text:lower(), before == "", after == ""))
-      return { { slot = slot, operator = "=", type = "boolean", value = not negated } }
+      local read = stage:operand(value).slot
+      local slot = stage.flow:add(core.like(read, text:lower(), before == "", after == ""))
+      local start = before == "" and not negated and { slot = read, text = text } or nil
+      return { { slot = slot, operator = "=", type = "boolean", value = not negated, start = start } }
     end
   end
 end
@@ -79,14 +79,15 @@ end
 ---@return (fun(): integer)?
 function tests.of_slots(stage, test)
   local left, operator, right = tests.comparison(test)
+  local may_be_marked = left and left.type == "text" and (operator == "=" or operator == "!=")
   local function is_at_hand(value)
-    return (value.literal or "") ~= "" or stage:is_quick(value)
+    return (value.literal or "") ~= "" or stage:is_quick(value) or may_be_marked and scalars.can_mark(stage, value)
   end
   return left
       and is_at_hand(left)
       and is_at_hand(right)
       and function()
-        return stage.flow:add(filters.comparison(stage:operand(left).slot, operator, stage:operand(right).slot))
+        return stage.flow:add(filters.comparison(scalars.marked(stage, left), operator, scalars.marked(stage, right)))
       end
     or nil
 end
@@ -148,7 +149,7 @@ local function comparer(stage, test)
   local constant = not asks_null and (by_day or value.type == other.type) and stage:constant(other) or nil
   if constant or asks_null and other.type == "null" then
     return function()
-      local slot = stage:operand(value).slot
+      local slot = constant and scalars.against(stage, value, operator, constant) or stage:operand(value).slot
       if by_day and constant then
         return require("lm.filter").by_day(stage.flow, slot, operator, constant, value.zone)
       end
@@ -178,7 +179,7 @@ local function nested_comparer(stage, test)
   end
   local parts = tests.split(test, operator, {})
   for i, part in ipairs(parts) do
-    makers[i] = #parts <= MOST_ALTERNATIVES and nested_comparer(stage, part)
+    makers[i] = #parts <= filters.MOST_ALTERNATIVES and nested_comparer(stage, part)
     if not makers[i] then
       return nil
     end

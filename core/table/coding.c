@@ -1,0 +1,103 @@
+#include "table/coding.h"
+
+/* Two codings are mixed through a table of all pairs, which may have this many for each row. */
+enum { PAIRS_A_ROW = 4 };
+
+void lm_coding_note(lm_batch *batch, lm_coding coding) {
+  lm_append(&batch->codings, &coding, sizeof coding);
+}
+
+/* The latest is the best. It is valid until the next is noted. */
+static const lm_coding *coding_of(const lm_batch *batch, const lm_cell *cells, size_t rows) {
+  const lm_coding *all = (const lm_coding *)(void *)batch->codings.bytes;
+  for (size_t i = batch->codings.size / sizeof *all; i--;)
+    if (all[i].cells == cells && all[i].rows == rows)
+      return &all[i];
+  return NULL;
+}
+
+void lm_coding_follow(lm_batch *batch, const lm_cell *from, size_t from_rows,
+                      const uint32_t *rows) {
+  const lm_coding *known = coding_of(batch, from, from_rows);
+  size_t count = batch->rows;
+  uint16_t *codes = known && lm_coding_pays(known->count + 1, count)
+                        ? lm_alloc(lm_batch_arena(batch), count, sizeof *codes)
+                        : NULL;
+  if (!codes)
+    return;
+  for (size_t i = 0; i < count; i++)
+    codes[i] = rows[i] == LM_NO_ROW ? (uint16_t)known->count : known->codes[rows[i]];
+  const lm_cell *cells = batch->columns[batch->width - 1].cells;
+  lm_coding_note(batch, (lm_coding){cells, count, codes, known->count + 1, NULL});
+}
+
+/* Gives each pair of codes a new one, in the order met. `other` may be NULL. */
+static bool mix(lm_arena *arena, lm_coding *one, const lm_coding *other) {
+  size_t rows = one->rows, pairs = one->count * (other ? other->count : 1), count = 0;
+  if (pairs > PAIRS_A_ROW * rows)
+    return false;
+  uint16_t *numbers = lm_alloc_zeros(arena, pairs, sizeof *numbers);
+  uint16_t *codes = lm_alloc(arena, rows, sizeof *codes);
+  uint32_t *firsts = lm_alloc(arena, lm_min(pairs, rows), sizeof *firsts);
+  if (!numbers || !codes || !firsts)
+    return false;
+  const uint16_t *low = one->codes, *high = other ? other->codes : low;
+  for (size_t row = 0, step = other ? one->count : 0; row < rows; row++) {
+    uint16_t *number = &numbers[low[row] + step * high[row]];
+    if (!*number) {
+      if (!lm_coding_pays(count + 1, rows))
+        return false;
+      firsts[count] = (uint32_t)row;
+      *number = (uint16_t)++count;
+    }
+    codes[row] = *number - 1;
+  }
+  *one = (lm_coding){NULL, rows, codes, count, firsts};
+  return true;
+}
+
+static size_t first_of(lm_slot_set slots) {
+  return (size_t)__builtin_ctzll(slots);
+}
+
+/* Those of some slots that have a coding, if the others are constant; else none. */
+static lm_slot_set coded_among(const lm_batch *batch, lm_slot_set slots) {
+  lm_slot_set coded = 0;
+  if (!batch->codings.size || slots & lm_slot_bit(LM_NO_SLOT))
+    return 0;
+  for (lm_slot_set rest = slots; rest; rest &= rest - 1)
+    if (coding_of(batch, batch->columns[first_of(rest)].cells, batch->rows))
+      coded |= lm_slot_bit(first_of(rest));
+  for (lm_slot_set rest = coded ? slots & ~coded : 0; rest; rest &= rest - 1)
+    if (!lm_is_constant(batch->columns[first_of(rest)].cells, batch->rows))
+      return 0;
+  return coded;
+}
+
+bool lm_coding_find(lm_batch *batch, lm_slot_set slots, lm_coding *out) {
+  lm_arena *arena = lm_batch_arena(batch);
+  lm_slot_set coded = coded_among(batch, slots);
+  if (!coded)
+    return false;
+  lm_coding own = *coding_of(batch, batch->columns[first_of(coded)].cells, batch->rows);
+  *out = own;
+  if (!own.firsts) {
+    if (!mix(arena, out, NULL))
+      return false;
+    out->cells = own.cells;
+    lm_coding_note(batch, *out);
+  }
+  for (const uint16_t *first = out->codes; (coded &= coded - 1);) {
+    const lm_coding *other = coding_of(batch, batch->columns[first_of(coded)].cells, batch->rows);
+    if (other->codes != first && !mix(arena, out, other))
+      return false;
+  }
+  return true;
+}
+
+const lm_cell *lm_coding_entries(lm_batch *batch, const lm_coding *coding, const lm_cell *cells) {
+  lm_cell *entries = lm_alloc(lm_batch_arena(batch), coding->count, sizeof *entries);
+  for (size_t code = 0; entries && code < coding->count; code++)
+    entries[code] = cells[coding->firsts[code]];
+  return entries;
+}
