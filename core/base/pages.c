@@ -1,5 +1,6 @@
 #include "base/pages.h"
 
+#include "base/fresh.h"
 #include "base/pool.h"
 #include "base/spill.h"
 
@@ -22,6 +23,10 @@ static size_t budget = SIZE_MAX, share = SIZE_MAX, in_memory;
 static mapping *in_files;
 static bool watched;
 
+/* Huge pages and the sweeping thread pay from LITTLE bytes on. They hold some memory idle, so they
+ * are used only while PLENTY times as much would fit. */
+enum { LITTLE = 16 * LM_PIECE, PLENTY = 4 };
+
 /* Mapping a piece costs more than filling it, so a few that were freed wait to be used again. They
  * count as in memory. */
 enum { SPARES = 6, SPARE_SHARE = 32 };
@@ -30,7 +35,6 @@ static size_t spare_count, spare_bytes;
 
 /* Giving memory back takes a quarter of the time of getting it. While there is plenty, a thread
  * does that beside the next piece of work. Each mapping lies at the start of its own pages. */
-enum { PLENTY = 4 };
 static mapping *unwanted;
 static bool sweeping;
 
@@ -39,34 +43,6 @@ void lm_pages_limit(size_t whole, size_t part) {
   budget = whole;
   share = part;
   pthread_mutex_unlock(&lock);
-}
-
-static char *map_empty(size_t size) {
-  void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return pages == MAP_FAILED ? NULL : pages;
-}
-
-/* Pieces come straight from the system, because malloc would keep them when they are freed. The
- * smallest are soon filled, and get all their pages in one call. Their addresses are taken several
- * at a time, since taking any waits for such calls on other threads. They are not huge pages: in a
- * virtual machine those are seldom backed by the host, and a first touch costs several times more.
- */
-static void *map_memory(size_t size) {
-  enum { AT_ONCE = 8 };
-  static char *unused;
-  static size_t left;
-  if (size != LM_PIECE)
-    return map_empty(size);
-  pthread_mutex_lock(&lock);
-  if (!left && (unused = map_empty((size_t)AT_ONCE * LM_PIECE)))
-    left = AT_ONCE;
-  char *piece = left ? unused + --left * LM_PIECE : NULL;
-  pthread_mutex_unlock(&lock);
-#ifdef MADV_POPULATE_WRITE
-  if (piece)
-    (void)madvise(piece, LM_PIECE, MADV_POPULATE_WRITE);
-#endif
-  return piece;
 }
 
 /* The file's room is claimed first, so that a full disk shows here and not as a signal later. */
@@ -142,8 +118,9 @@ static void *new_in_memory(size_t size, bool *fits) {
   pthread_mutex_lock(&lock);
   *fits = in_memory + size <= share;
   in_memory += *fits ? size : 0;
+  bool may_be_huge = in_memory >= LITTLE && in_memory <= share / PLENTY;
   pthread_mutex_unlock(&lock);
-  void *pages = *fits ? map_memory(size) : NULL;
+  void *pages = *fits ? lm_fresh_pages(size, may_be_huge) : NULL;
   if (*fits && !pages) {
     pthread_mutex_lock(&lock);
     in_memory -= size;
@@ -176,7 +153,7 @@ static void *sweep(void *unused) {
 
 /* Called with the lock held. */
 static bool leave_to_sweep(mapping *pages, size_t size) {
-  if (in_memory < (size_t)16 * LM_PIECE && !sweeping)
+  if (in_memory < LITTLE && !sweeping)
     return false;
   if (in_memory + size > share / PLENTY || !(sweeping = sweeping || lm_start_thread(sweep)))
     return false;
