@@ -208,9 +208,9 @@ const char *lm_partials_take(lm_aggregation aggregation, lm_partial **groups, bo
   lm_units units;
   switch (aggregation) {
   case LM_AGGREGATE_SUM:
-    if (lm_units_read(lm_batch_arena(batch), in.type, in.cells, in.rows, &units))
-      return take_units(in, units);
-    return in.type != LM_NUMERIC ? lm_out_of_memory : take_long_decimals(in);
+    return lm_units_read(lm_batch_arena(batch), in.type, in.cells, in.rows, &units)
+               ? take_units(in, units)
+               : take_long_decimals(in);
   case LM_AGGREGATE_COUNT:
     return take_counts(in);
   case LM_AGGREGATE_ANY:

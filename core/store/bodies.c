@@ -23,12 +23,15 @@ static int read_columns(sqlite3_blob *blob, lm_slots columns, lm_arena *arena, l
   size_t start = lm_chunk_directory_size(head.width), end = start;
   if (failure || (failure = read_start(blob, start, start, arena, out)) || out->size < start)
     return failure;
-  const lm_chunk_entry *entries = (const void *)(out->text + sizeof head);
+  const char *directory = out->text;
+  const lm_chunk_entry *entries = (const void *)(directory + sizeof head);
   for (size_t i = 0; i < columns.count; i++)
     end =
         columns.at[i] < head.width ? lm_max(end, lm_chunk_entry_end(entries[columns.at[i]])) : end;
   bool is_most = 2 * columns.count > head.width;
-  failure = read_start(blob, end, is_most ? end : start, arena, out);
+  failure = read_start(blob, end, is_most ? end : 0, arena, out);
+  if (!failure && !is_most)
+    memcpy((char *)out->text, directory, start);
   for (size_t i = 0; !is_most && !failure && i < columns.count; i++)
     if (columns.at[i] < head.width)
       failure = read_range(blob, *out, entries[columns.at[i]].start,

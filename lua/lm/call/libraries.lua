@@ -5,8 +5,8 @@ local calls = require "lm.core.call"
 local libraries = { NAMES = { "math", "string", "table", "utf8" } }
 
 --- A C function without upvalues has one address in all states. Other functions and tables are each state's own.
-local DESCRIBE = [[
-local lines, tables = {}, { math, string, table, utf8, getmetatable "" }
+local DESCRIBE = ([[
+local lines, tables = {}, { %s, getmetatable "" }
 for i, members in ipairs(tables) do
   for name, member in pairs(members) do
     local info = type(member) == "function" and debug.getinfo(member, "Su")
@@ -15,7 +15,9 @@ for i, members in ipairs(tables) do
   end
 end
 table.sort(lines)
-return table.concat(lines, " ") .. tostring(getmetatable("").__index == string and not getmetatable(string))]]
+return table.concat(lines, " ") .. tostring(getmetatable("").__index == string and not getmetatable(string))]]):format(
+  table.concat(libraries.NAMES, ", ")
+)
 
 local usual
 

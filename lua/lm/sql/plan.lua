@@ -160,7 +160,7 @@ local function arm_rows(plan, arm, order, offset, wanted, unordered)
   local stored = only_table(plan, arm)
   local selection, skipped = {}, 0
   if stored and wanted and order[1] and not reads_all then
-    selection = require("lm.sql.plan.first").rows(plan, arm, stored, order, wanted)
+    selection = require("lm.sql.plan.first").rows(plan, arm, stored, order, deciding, wanted)
   elseif stored and aggregates[1] and not (groups[1] or arm.where or windows[1]) then
     selection = require("lm.sql.plan.first").extremes(plan, stored, aggregates)
   elseif stored and stored.segment and offset > 0 and not (reads_all or order[1] or arm.where) then

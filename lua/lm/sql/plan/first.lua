@@ -28,14 +28,11 @@ end
 ---@param arm lm.Arm It reads only `stored`, and neither groups its rows nor drops repeats.
 ---@param stored lm.StoredTable
 ---@param order lm.OrderTerm[] Not empty.
+---@param deciding lm.Typed[] Its values.
 ---@param wanted integer
 ---@return lm.PlanSelection
-function first.rows(plan, arm, stored, order, wanted)
-  local deciding, chunks = {}, nil
-  for i, term in ipairs(order) do
-    deciding[i] = term.value
-  end
-  local width = width_for(plan, arm, all_of(arm.results, deciding))
+function first.rows(plan, arm, stored, order, deciding, wanted)
+  local width, chunks = width_for(plan, arm, all_of(arm.results, deciding)), nil
   if probe.can_lead(stored, wanted) then
     local stage = joins(plan, arm, { deciding[1] }, { named = true })
     local part = stage:order_part(order[1])
