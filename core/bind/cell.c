@@ -109,11 +109,12 @@ bool lm_to_typed_value(lua_State *L, int index, lm_type *type, lm_cell *out) {
   return true;
 }
 
-static const char *scalar_to_cell(lua_State *L, int index, lm_arena *arena, lm_type *type,
-                                  lm_cell *out) {
+/* `kind` is the value's lua_type. */
+static inline const char *scalar_to_cell(lua_State *L, int index, int kind, lm_arena *arena,
+                                         lm_type *type, lm_cell *out) {
   *type = LM_TEXT;
   *out = LM_NULL;
-  switch (lua_type(L, index)) {
+  switch (kind) {
   case LUA_TNIL:
     return NULL;
   case LUA_TSTRING: {
@@ -131,8 +132,8 @@ static const char *scalar_to_cell(lua_State *L, int index, lm_arena *arena, lm_t
     *type = LM_BIGINT;
     *out = lm_number(lua_tointegerx(L, index, &whole));
     /* Past 2^53 a float is whole only because it was rounded. */
-    bool exact = lua_isinteger(L, index) ||
-                 (whole && out->number < INT64_C(1) << 53 && out->number > -(INT64_C(1) << 53));
+    bool exact = (whole && out->number < INT64_C(1) << 53 && out->number > -(INT64_C(1) << 53)) ||
+                 lua_isinteger(L, index);
     return exact ? NULL : "is a float, which is not exact; use lm.decimal \"1.5\"";
   }
   default:
@@ -160,8 +161,8 @@ static const char *list_to_cell(lua_State *L, int index, lm_arena *arena, lm_typ
   for (lua_Integer i = 1; i <= last; i++) {
     lm_type own;
     lm_cell item;
-    lua_rawgeti(L, index, i);
-    const char *reason = scalar_to_cell(L, -1, arena, &own, &item);
+    int kind = lua_rawgeti(L, index, i);
+    const char *reason = scalar_to_cell(L, -1, kind, arena, &own, &item);
     lua_pop(L, 1);
     common = item.size && common == LM_TYPE_COUNT ? own : common;
     if (reason || (item.size && (reason = lm_convert(arena, NULL, own, item, common, &item))))
@@ -174,13 +175,13 @@ static const char *list_to_cell(lua_State *L, int index, lm_arena *arena, lm_typ
 }
 
 const char *lm_check_reason(lua_State *L, const char *reason) {
-  lm_check_memory(L, reason == lm_out_of_memory ? NULL : L);
-  return reason;
+  return reason == lm_out_of_memory ? lm_check_memory(L, NULL) : reason;
 }
 
 const char *lm_to_cell(lua_State *L, int index, lm_arena *arena, lm_type *type, lm_cell *out) {
-  return lm_check_reason(
-      L, (lua_istable(L, index) ? list_to_cell : scalar_to_cell)(L, index, arena, type, out));
+  int kind = lua_type(L, index);
+  return lm_check_reason(L, kind == LUA_TTABLE ? list_to_cell(L, index, arena, type, out)
+                                               : scalar_to_cell(L, index, kind, arena, type, out));
 }
 
 const char *lm_to_typed_cell(lua_State *L, int index, lm_arena *arena, const lm_zone *zone,

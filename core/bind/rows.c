@@ -8,6 +8,9 @@
 enum { WALK = 1, MOST_ROWS, MOST_BYTES, ITERATOR, STATE, CONTROL, LINE, NAMES, PLACES, BATCH };
 enum { ROW = BATCH + 1, KEY, VALUE };
 
+/* Lua keeps one copy of each string up to this size. */
+enum { INTERNED = 40 };
+
 /* Puts VALUE into a cell, as text. Returns its size. */
 static size_t put_value(lua_State *L, lm_loose *loose, size_t place, size_t row) {
   lm_loose_column *column = lm_loose_at(loose, place);
@@ -44,6 +47,24 @@ static void push_place(lua_State *L) {
   lua_pushvalue(L, KEY);
   lua_pushvalue(L, -2);
   lua_rawset(L, PLACES);
+}
+
+/* A key that has been met, which PLACES keeps alive. */
+typedef struct {
+  const void *key;
+  size_t place;
+} sighting;
+
+/* Rows are mostly made alike, and then list their keys in one order. `last` is what stood at this
+ * point of the row before. */
+static size_t place_of_key(lua_State *L, sighting *last) {
+  const void *key = lua_topointer(L, KEY);
+  if (!key || key != last->key) {
+    push_place(L);
+    *last =
+        (sighting){lua_rawlen(L, KEY) <= INTERNED ? key : NULL, (size_t)lua_tointeger(L, -1) - 1};
+  }
+  return last->place;
 }
 
 static lm_loose *start_batch(lua_State *L, lm_batch *batch) {
@@ -95,17 +116,19 @@ static int read_rows(lua_State *L) {
   lm_loose *loose = start_batch(L, batch);
   size_t width = lm_loose_width(loose);
   size_t *filled = lm_check_memory(L, lm_alloc_zeros(lm_batch_arena(batch), width, sizeof *filled));
+  sighting *seen =
+      lm_check_memory(L, lm_alloc_zeros(lm_batch_arena(batch), width + 1, sizeof *seen));
   lua_Integer line = lua_tointeger(L, LINE);
   for (size_t used = 0; row < batch->rows && used < bytes && push_row(L, ++line);
        row++, lua_settop(L, BATCH)) {
     loose->lines[row] = lm_number(line);
-    for (lua_pushnil(L); lua_next(L, ROW); lua_settop(L, KEY)) {
-      push_place(L);
-      size_t place = (size_t)lua_tointeger(L, -1) - 1;
+    lua_pushnil(L);
+    for (sighting *last = seen; lua_next(L, ROW); lua_settop(L, KEY)) {
+      size_t place = place_of_key(L, last++);
       luaL_argcheck(L, place < width, WALK, "a key leads to no column");
       if (filled[place] > row) {
         luaL_pushfail(L);
-        lua_insert(L, -2);
+        lua_pushinteger(L, (lua_Integer)place + 1);
         lua_pushvalue(L, LINE);
         return 3;
       }

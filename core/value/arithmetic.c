@@ -200,10 +200,10 @@ static uint64_t next_limb(uint64_t *rest, uint64_t divisor) {
 
 /* Writes LIMB_DIGITS that end at `end`, and spoils the five bytes before them. */
 static void put_limb(char *end, uint64_t limb) {
-  const uint64_t eight = 100000000, zeros = UINT64_C(0x3030303030303030);
-  lm_store64(end - 24, lm_spread_digits(limb / (eight * eight)) | zeros);
-  lm_store64(end - 16, lm_spread_digits(limb / eight % eight) | zeros);
-  lm_store64(end - 8, lm_spread_digits(limb % eight) | zeros);
+  const uint64_t eight = LM_EIGHT_DIGITS;
+  lm_put_digits(end - 24, lm_spread_digits(limb / (eight * eight)), 8);
+  lm_put_digits(end - 16, lm_spread_digits(limb / eight % eight), 8);
+  lm_put_digits(end - 8, lm_spread_digits(limb % eight), 8);
 }
 
 /* As big_divide, for numbers of at most LM_WORD_DIGITS, neither of them 0. */

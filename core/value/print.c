@@ -3,6 +3,7 @@
 #include "base/vector.h"
 #include "value/calendar.h"
 #include "value/conflicts.h"
+#include "value/digits.h"
 
 static char *two_digits(char *to, uint32_t number) {
   static const char pairs[] = "00010203040506070809101112131415161718192021222324"
@@ -14,19 +15,8 @@ static char *two_digits(char *to, uint32_t number) {
 }
 
 static char *print_bigint(char *to, int64_t number) {
-  char digits[48];
-  char *end = digits + 24, *at = end;
-  uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-  do {
-    at -= 2;
-    two_digits(at, (uint32_t)(rest % 100));
-    rest /= 100;
-  } while (rest);
-  at += *at == '0';
-  if (number < 0)
-    *--at = '-';
-  memcpy(to, at, 24);
-  return to + (end - at);
+  *to = '-';
+  return lm_put_whole(to + (number < 0), number < 0 ? -(uint64_t)number : (uint64_t)number);
 }
 
 static char *print_date(char *to, int64_t days) {

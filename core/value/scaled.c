@@ -69,38 +69,24 @@ bool lm_scaled_add(lm_scaled *a, lm_scaled b) {
   return true;
 }
 
-/* Writes the last `count` of the eight digits in `spread`. */
-static inline char *put_last(char *to, uint64_t spread, unsigned count) {
-  lm_store64(to, (spread | UINT64_C(0x3030303030303030)) >> (32 - 4 * count) >> (32 - 4 * count));
-  return to + count;
-}
-
-static inline char *put_whole(char *to, uint64_t number) {
-  uint64_t spread = lm_spread_digits(number);
-  return put_last(to, spread, 8 - (unsigned)__builtin_ctzll(spread | UINT64_C(1) << 56) / 8);
-}
-
 /* Past a word, the two sides of the point are spelled apart, so that no digit has to be moved. */
 static lm_cell spell_short(char *room, int64_t units, int scale) {
-  enum { EIGHT = 100000000 };
   uint64_t size = (uint64_t)(units < 0 ? -units : units);
-  if (size < EIGHT && scale < 8)
+  if (size < LM_EIGHT_DIGITS && scale < 8)
     return lm_word_spell(room, size, units < 0, (unsigned)scale);
   uint64_t whole = size / (uint64_t)lm_powers[scale], part = size % (uint64_t)lm_powers[scale];
   *room = '-';
-  char *to = room + (units < 0);
-  to = whole < EIGHT ? put_whole(to, whole)
-                     : put_last(put_whole(to, whole / EIGHT), lm_spread_digits(whole % EIGHT), 8);
+  char *to = lm_put_whole(room + (units < 0), whole);
   *to++ = '.';
   uint64_t last = part * (uint64_t)lm_powers[scale > 8 ? 16 - scale : 8 - scale];
-  if (scale > 8 && last % EIGHT) {
-    to = put_last(to, lm_spread_digits(last / EIGHT), 8);
-    last %= EIGHT;
+  if (scale > 8 && last % LM_EIGHT_DIGITS) {
+    to = lm_put_digits(to, lm_spread_digits(last / LM_EIGHT_DIGITS), 8);
+    last %= LM_EIGHT_DIGITS;
   } else if (scale > 8) {
-    last /= EIGHT;
+    last /= LM_EIGHT_DIGITS;
   }
   uint64_t spread = lm_spread_digits(last);
-  put_last(to, spread, 8);
+  lm_put_digits(to, spread, 8);
   return lm_text_until(room, to + 8 - __builtin_clzll(spread | 1) / 8 - (ptrdiff_t)2 * !spread);
 }
 

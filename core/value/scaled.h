@@ -3,6 +3,7 @@
 #define LM_SCALED_H
 
 #include "value/decimal.h"
+#include "value/digits.h"
 
 __extension__ typedef __int128 lm_wide;
 
@@ -30,15 +31,6 @@ static inline int64_t lm_digits_value(const char *text, size_t size) {
   word = (word * 10 + (word >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
   word = (word * 100 + (word >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
   return (uint32_t)(word * 10000 + (word >> 32));
-}
-
-/* The eight digits of a number below 10^8, one a byte, the first lowest. */
-static inline uint64_t lm_spread_digits(uint64_t number) {
-  uint64_t fours = number / 10000 | number % 10000 << 32;
-  uint64_t high = fours * 10486 >> 20 & UINT64_C(0x0000007F0000007F);
-  uint64_t twos = high | (fours - high * 100) << 16;
-  high = twos * 103 >> 10 & UINT64_C(0x000F000F000F000F);
-  return high | (twos - high * 10) << 8;
 }
 
 /* The slow path of lm_scaled_read. */
