@@ -175,7 +175,8 @@ static const char *list_to_cell(lua_State *L, int index, lm_arena *arena, lm_typ
 }
 
 const char *lm_check_reason(lua_State *L, const char *reason) {
-  return reason == lm_out_of_memory ? lm_check_memory(L, NULL) : reason;
+  lm_check_memory(L, reason == lm_out_of_memory ? NULL : L);
+  return reason;
 }
 
 const char *lm_to_cell(lua_State *L, int index, lm_arena *arena, lm_type *type, lm_cell *out) {
