@@ -49,6 +49,18 @@ describe("a flow", function()
     assert.equal('Error 400: numbers: "1" is not a date such as 2026-07-04', tostring(err))
   end)
 
+  it("leaves a copy its rows when the batch is shed", function()
+    local columns = { { name = "n", type = "text" } }
+    local batch <close> = Flow.batch_of(columns, { { n = "kept" } })
+    local copy <close> = batch:copy()
+    batch:run(steps.encode()):run(steps.shed())
+    local others = {}
+    for i = 1, 50 do
+      others[i] = Flow.batch_of(columns, { { n = "other" } })
+    end
+    assert.same({ "kept", "other" }, { copy:get(1, 1), others[1]:get(1, 1) })
+  end)
+
   it("suggests a column for a misspelt one", function()
     local flow = Flow.of_rows("t_erp", { { name = "amount", type = "text" } }, {})
     local _, err = pcall(flow.column, flow, "amuont", "--sort")

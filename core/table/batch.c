@@ -66,7 +66,7 @@ const lm_column *lm_batch_restart(lm_batch *batch, size_t rows) {
 void lm_batch_shed(lm_batch *batch) {
   lm_batch_restart(batch, batch->rows);
   lm_arena kept = {0};
-  if (batch->faults.size || batch->bytes.size > MOST_SHED)
+  if (batch->faults.size || batch->bytes.size > MOST_SHED || batch->shared.owners > 1)
     return;
   const char *copy = lm_arena_copy(&kept, batch->bytes.text, batch->bytes.size);
   if (!copy)

@@ -65,8 +65,8 @@ LM_MUST_CHECK lm_status lm_batch_share(lm_batch *batch, lm_column column, lm_err
  * readable. */
 const lm_column *lm_batch_restart(lm_batch *batch, size_t rows);
 
-/* Leaves the batch no columns, and of its memory only a copy of its bytes. One with faults, or with
- * too many bytes to gain by it, keeps its memory. */
+/* Leaves the batch no columns, and of its memory only a copy of its bytes. One with faults, with
+ * another owner, or with too many bytes to gain by it, keeps its memory. */
 void lm_batch_shed(lm_batch *batch);
 
 /* Adds a column holding the given rows of `column`, one for each row of the batch. */
