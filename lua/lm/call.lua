@@ -4,6 +4,7 @@ local Flow = require "lm.flow"
 local calls = require "lm.core.call"
 local errors = require "lm.errors"
 local field = require "lm.manifest.field"
+local is_pure = require "lm.call.purity"
 local names = require "lm.names"
 local paths = require "lm.paths"
 local row_metatable = require "lm.call.row"
@@ -59,15 +60,6 @@ local function label_of(fn)
   return file and ("the function at %s:%d"):format(paths.show(file), info.linedefined) or "the function"
 end
 
---- Whether a function can reach nothing but its arguments, and so cannot tell where or how often it is called.
---- Globals come by an upvalue too. The methods of strings come by none.
----@param fn function
----@return boolean
-local function is_closed(fn)
-  local info = debug.getinfo(fn, "Su")
-  return info.what ~= "C" and info.nups == 0 and require("lm.call.libraries").are_usual()
-end
-
 --- Appends the calls to the flow, without counting the slots they add.
 ---@param flow lm.Flow
 ---@param given lm.Call
@@ -90,7 +82,7 @@ local function add_calls(flow, given, giving, types, places)
       present = argument.present,
     }
   end
-  local pure = giving ~= "rows" and (given.pure or given.pure == nil and is_closed(given.fn))
+  local pure = giving ~= "rows" and is_pure(given.fn, given.pure)
   local recipe = pure and steps.threads() > 1 and require "lm.call.recipe"(callee) or nil
   local step = calls.new {
     arguments = arguments,

@@ -1,6 +1,7 @@
 --- Settings of the whole process. No result depends on them.
 ---@class lm.Settings
----@field chunk_rows integer How many rows a source puts in a batch, and so the store in a chunk.
+---@field at_prompt? boolean A person is typing Lua.
+---@field chunk_rows integer How many rows a batch has as a rule, and so a chunk of the store.
 ---@field chunk_bytes integer A source ends a batch early once it holds this much.
 ---@field few_rows integer A change of this many rows counts as small in a table of any size.
 ---@field memory integer The budget in bytes; 0 until it is set or first needed.

@@ -182,6 +182,13 @@ describe("a pure hook", function()
     assert.same({ "A A", "main state" }, { result("return value:upper()", false) })
     assert.same({ "A A", "main state" }, { result "return string.upper(value)" })
     assert.same({ "a1 a2", "main state" }, { result "n = n + 1 return value .. n" })
+    for name, value in pairs { at_prompt = true, memory = 64 << 20 } do
+      local usual = settings[name]
+      settings[name] = value
+      local _, where = result "return value:upper()"
+      settings[name] = usual
+      assert.equal("main state", where, name)
+    end
     rawset(string, "tally", load "local n = 0 return function(value) n = n + 1 return value .. n end"())
     assert.same({ "a1 a2", "main state" }, { result "return value:tally()" })
     assert.equal("lm.decimal", getmetatable(lm.decimal "1"))

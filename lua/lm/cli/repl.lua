@@ -100,6 +100,7 @@ end
 ---@return integer status
 function repl.loop(session)
   if system.terminal_width(io.stdin) then
+    require("lm.settings").at_prompt = true
     return converse(session)
   end
   local status = 0
