@@ -6,7 +6,6 @@
 #include "sql/functions.h"
 #include "sql/operators.h"
 #include "sql/scalars.h"
-#include "table/shape.h"
 
 #define ENGINE_CLASS "lm.engine"
 
@@ -131,8 +130,8 @@ static int new_arithmetic(lua_State *L) {
   static lm_decimal_operator *const operators[] = {lm_decimal_add,      lm_decimal_subtract,
                                                    lm_decimal_multiply, lm_sql_divide,
                                                    lm_sql_remainder,    lm_left_size};
-  static lm_units_operator *const on_all[] = {
-      lm_units_add, lm_units_subtract, lm_units_multiply, NULL, NULL, lm_left_sizes};
+  static lm_units_operator *const on_all[] = {lm_units_add, lm_units_subtract,  lm_units_multiply,
+                                              NULL,         lm_units_remainder, lm_left_sizes};
   lm_arithmetic *arithmetic =
       lm_push_step_spelling(L, sizeof *arithmetic, lm_arithmetic_run, LM_SPELL_NONE);
   int chosen = luaL_checkoption(L, 1, NULL, names);
@@ -189,10 +188,14 @@ static int new_choice(lua_State *L) {
   return 1;
 }
 
-/* hour(slot, zone?) -> step */
-static int new_hour(lua_State *L) {
-  const lm_zone *zone = lm_check_zone(L, 2);
-  ((lm_cast *)lm_push_map(L, sizeof(lm_cast), LM_TEXT, lm_hour_cell))->zone = zone;
+/* time_of_day(slot, size, zone?) -> step */
+static int new_time_of_day(lua_State *L) {
+  const lm_zone *zone = lm_check_zone(L, 3);
+  size_t size = lm_check_size(L, 2);
+  luaL_argcheck(L, size && size <= strlen("HH:MM:SS"), 2, "no such part");
+  lm_time_of_day *self = lm_push_map(L, sizeof *self, LM_TEXT, lm_time_of_day_cell);
+  self->zone = zone;
+  self->size = size;
   return 1;
 }
 
@@ -215,7 +218,7 @@ int luaopen_lm_core_sql(lua_State *L) {
                                        {"like", new_like},
                                        {"choice", new_choice},
                                        {"scalar", new_scalar},
-                                       {"hour", new_hour},
+                                       {"time_of_day", new_time_of_day},
                                        {"rounded_quotient", new_rounded_quotient},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

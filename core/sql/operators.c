@@ -1,11 +1,13 @@
 #include "sql/operators.h"
 
 #include "table/pair.h"
-#include "table/shape.h"
 #include "value/calendar.h"
 #include "value/text.h"
 
 #include <sqlite3.h>
+
+/* A colon is the digit for ten. These are those of HH:MM:SS. */
+#define COLONS (UINT64_C(10) << 16 | UINT64_C(10) << 40)
 
 /* Returns the scale of the results, or -1. */
 static int operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
@@ -84,13 +86,21 @@ lm_status lm_choice_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return LM_OK;
 }
 
-const char *lm_hour_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
-                         lm_cell *out) {
-  (void)arena, (void)from;
-  static const char hours[48 + LM_SLACK] = "000102030405060708091011121314151617181920212223";
-  int64_t clock = lm_zone_clock(((const lm_cast *)map)->zone, cell.number);
-  *out = lm_text(hours + (clock - lm_floor_divide(clock, LM_DAY) * LM_DAY) / (3600 * LM_SECOND) * 2,
-                 2);
+const char *lm_time_of_day_cell(const lm_map *map, lm_arena *arena, lm_type from, lm_cell cell,
+                                lm_cell *out) {
+  (void)from;
+  const lm_time_of_day *self = (const lm_time_of_day *)map;
+  int64_t clock = lm_zone_clock(self->zone, cell.number);
+  uint32_t seconds = (uint32_t)((uint64_t)(clock - lm_day_of(clock) * LM_DAY) / LM_SECOND);
+  char *to = lm_reserve(arena, self->size);
+  if (!to)
+    return lm_out_of_memory;
+  lm_put_digits(
+      to,
+      lm_spread_digits(seconds / 3600 * 1000000 + seconds / 60 % 60 * 1000 + seconds % 60) | COLONS,
+      8);
+  lm_commit(arena, to + self->size);
+  *out = lm_text(to, self->size);
   return lm_time_in_range(clock) ? NULL : "is out of range";
 }
 

@@ -5,6 +5,7 @@
 #include "table/step.h"
 #include "value/arithmetic.h"
 #include "value/units.h"
+#include "value/zone.h"
 
 /* Adds a column of decimals, computed from two others. It is null where either is. */
 typedef struct {
@@ -31,8 +32,13 @@ typedef struct {
 } lm_choice;
 lm_step_run lm_choice_run;
 
-/* Gives the two digits of the hour at a time, by the clocks of an lm_cast's zone. */
-lm_map_cell lm_hour_cell;
+/* Gives the start of HH:MM:SS at a time, by a zone's clocks. */
+typedef struct {
+  lm_map map;
+  const lm_zone *zone;
+  size_t size; /* From 1 to 8. */
+} lm_time_of_day;
+lm_map_cell lm_time_of_day_cell;
 
 /* LIKE, for a pattern that has no wildcard but a % at either end. */
 typedef struct {

@@ -111,9 +111,9 @@ const lm_scalar_function lm_scalar_functions[] = {{"decimal", 1, LM_NUMERIC, rea
                                                   {"instr", 2, LM_BIGINT, lm_sql_instr},
                                                   {"substr", 3, LM_TEXT, lm_sql_substr},
                                                   {"replace", 3, LM_TEXT, lm_sql_replace},
-                                                  {"ltrim", 1, LM_TEXT, lm_sql_ltrim},
-                                                  {"rtrim", 1, LM_TEXT, lm_sql_rtrim},
-                                                  {"trim", 1, LM_TEXT, lm_sql_trim},
+                                                  {"ltrim", 2, LM_TEXT, lm_sql_ltrim},
+                                                  {"rtrim", 2, LM_TEXT, lm_sql_rtrim},
+                                                  {"trim", 2, LM_TEXT, lm_sql_trim},
                                                   {"upper", 1, LM_TEXT, lm_sql_upper},
                                                   {"lower", 1, LM_TEXT, lm_sql_lower},
                                                   {0}};

@@ -121,21 +121,28 @@ const char *lm_sql_lower(lm_arena *arena, const lm_cell *arguments, lm_cell *out
   return (*out = arguments[0]).size ? lm_lower(arena, arguments[0], out) : NULL;
 }
 
+static bool is_among(char byte, lm_cell ascii) {
+  size_t at = 0;
+  while (at < ascii.size && ascii.text[at] != byte)
+    at++;
+  return at < ascii.size;
+}
+
 const char *lm_sql_ltrim(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
   (void)arena;
-  for (*out = arguments[0]; out->size && out->text[0] == ' '; out->size--)
+  for (*out = arguments[0]; out->size && is_among(out->text[0], arguments[1]); out->size--)
     out->text++;
   return NULL;
 }
 
 const char *lm_sql_rtrim(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
   (void)arena;
-  for (*out = arguments[0]; out->size && out->text[out->size - 1] == ' ';)
+  for (*out = arguments[0]; out->size && is_among(out->text[out->size - 1], arguments[1]);)
     out->size--;
   return NULL;
 }
 
 const char *lm_sql_trim(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
   lm_sql_ltrim(arena, arguments, out);
-  return lm_sql_rtrim(arena, out, out);
+  return lm_sql_rtrim(arena, (lm_cell[]){*out, arguments[1]}, out);
 }

@@ -77,6 +77,8 @@ lm_cell lm_outline_item(lm_cell outline, size_t place) {
 
 /* All texts between two have the bytes that those share, and then one between their next. */
 bool lm_outline_may_start(lm_cell least, lm_cell most, lm_cell start) {
+  if (most.size && !most.text[0]) /* It has no value at all. */
+    return false;
   for (size_t i = 0, at = LM_RISING_TEXT_HEAD; i < start.size && at < most.size; i++, at++) {
     int low = at < least.size ? (uint8_t)least.text[at] : 0, high = (uint8_t)most.text[at];
     int own = (uint8_t)start.text[i], other = (unsigned)((own | 32) - 'a') < 26 ? own ^ 32 : own;
@@ -85,5 +87,5 @@ bool lm_outline_may_start(lm_cell least, lm_cell most, lm_cell start) {
     if (low != high)
       break;
   }
-  return !most.size || most.text[0]; /* A zero stands for no value at all. */
+  return true;
 }

@@ -60,14 +60,38 @@ static size_t first_of(lm_slot_set slots) {
   return (size_t)__builtin_ctzll(slots);
 }
 
+/* Dates that lie close together are their own codes. */
+static void code_dates(lm_batch *batch, const lm_cell *cells) {
+  size_t rows = batch->rows;
+  int64_t least = INT64_MAX, most = INT64_MIN;
+  for (size_t row = 0; row < rows; row++) {
+    int64_t low = lm_number_or(cells[row], INT64_MAX), high = lm_number_or(cells[row], INT64_MIN);
+    least = low < least ? low : least;
+    most = high > most ? high : most;
+  }
+  size_t count = (uint64_t)most - (uint64_t)least + 2;
+  uint16_t *codes = least <= most && count > 1 && lm_coding_pays(count, rows)
+                        ? lm_alloc(lm_batch_arena(batch), rows, sizeof *codes)
+                        : NULL;
+  if (!codes)
+    return;
+  for (size_t row = 0; row < rows; row++)
+    codes[row] = (uint16_t)(cells[row].size ? cells[row].number - least + 1 : 0);
+  lm_coding_note(batch, (lm_coding){cells, rows, codes, count, NULL});
+}
+
 /* Those of some slots that have a coding, if the others are constant; else none. */
-static lm_slot_set coded_among(const lm_batch *batch, lm_slot_set slots) {
+static lm_slot_set coded_among(lm_batch *batch, lm_slot_set slots) {
   lm_slot_set coded = 0;
-  if (!batch->codings.size || slots & lm_slot_bit(LM_NO_SLOT))
+  if (slots & lm_slot_bit(LM_NO_SLOT))
     return 0;
-  for (lm_slot_set rest = slots; rest; rest &= rest - 1)
-    if (coding_of(batch, batch->columns[first_of(rest)].cells, batch->rows))
+  for (lm_slot_set rest = slots; rest; rest &= rest - 1) {
+    lm_column column = batch->columns[first_of(rest)];
+    if (column.type == LM_DATE && !coding_of(batch, column.cells, batch->rows))
+      code_dates(batch, column.cells);
+    if (coding_of(batch, column.cells, batch->rows))
       coded |= lm_slot_bit(first_of(rest));
+  }
   for (lm_slot_set rest = coded ? slots & ~coded : 0; rest; rest &= rest - 1)
     if (!lm_is_constant(batch->columns[first_of(rest)].cells, batch->rows))
       return 0;

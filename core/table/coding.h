@@ -1,6 +1,6 @@
-/* What is known of which rows of a batch are alike. A column that was stored with a dictionary has
- * few values, and what is computed from such columns alone is computed once for each mix of them.
- * A coding is only a hint: whoever lacks the memory for one goes without. */
+/* What is known of which rows of a batch are alike. A column that was stored with a dictionary, or
+ * has close dates, has few values, and what is computed from such columns alone is computed once
+ * for each mix of them. A coding is only a hint: whoever lacks the memory for one goes without. */
 #ifndef LM_CODING_H
 #define LM_CODING_H
 

@@ -54,6 +54,7 @@ static size_t sift(lm_condition condition, const lm_batch *batch, bool wanted, u
   lm_column column = batch->columns[condition.slot];
   lm_cell value = condition.value;
   unsigned accepted = condition.accepted;
+  bool asks_equality = accepted == LM_EQUAL || accepted == (LM_BELOW | LM_ABOVE);
   size_t kept = 0;
   if (!value.size) {
     SIFT((accepted == LM_EQUAL) == !cell.size)
@@ -61,16 +62,17 @@ static size_t sift(lm_condition condition, const lm_batch *batch, bool wanted, u
     value = lm_is_unspelled(column.type) ? lm_units_cell(value, lm_scale_of(column.type)) : value;
     stretch among = stretch_of(accepted, value.number);
     SIFT((cell.size != 0) & (((uint64_t)cell.number - among.first <= among.more) == among.is_met))
-  } else if (column.type < LM_LIST && accepted == LM_EQUAL && value.size <= sizeof(lm_vector)) {
+  } else if (column.type < LM_LIST && asks_equality && value.size <= sizeof(lm_vector)) {
     lm_vector sought = lm_load_vector(value.text);
     uint32_t past = ~lm_vector_mask(value.size);
-    SIFT((cell.size == value.size) &
-         ((lm_vector_bits(lm_load_vector(lm_readable(cell)) == sought) | past) == UINT32_MAX))
+    SIFT((cell.size != 0) & (((cell.size == value.size) &
+                              ((lm_vector_bits(lm_load_vector(lm_readable(cell)) == sought) |
+                                past) == UINT32_MAX)) == (accepted == LM_EQUAL)))
   } else if (column.type < LM_LIST && accepted == LM_EQUAL) {
     SIFT(lm_same_text(lm_text(lm_readable(cell), cell.size), value))
-  } else if (column.type == LM_NUMERIC) {
-    uint64_t bound = lm_rough_order(LM_NUMERIC, value), own;
-    SIFT((own = lm_rough_order(LM_NUMERIC, cell)) != bound
+  } else if (column.type < LM_LIST && accepted != LM_CONTAINS) {
+    uint64_t bound = lm_rough_order(column.type, value), own;
+    SIFT((own = lm_rough_order(column.type, cell)) != bound
              ? (cell.size != 0) & accepted >> 2 * (own > bound)
              : meets(&condition, column.type, cell))
   } else {

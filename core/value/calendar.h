@@ -18,6 +18,13 @@ static inline int64_t lm_floor_divide(int64_t value, int64_t divisor) {
   return value / divisor - (value % divisor < 0);
 }
 
+/* The day of a time or a clock reading; for one far before the year 1, some day out of range.
+ * Counting from before all others spares the division its signs. */
+static inline int64_t lm_day_of(int64_t time) {
+  enum { EARLIER = 1 << 22 };
+  return (int64_t)(((uint64_t)time + EARLIER * LM_DAY) / LM_DAY) - EARLIER;
+}
+
 static inline bool lm_day_in_range(int64_t days) {
   return days >= LM_FIRST_DAY && days <= LM_LAST_DAY;
 }

@@ -29,7 +29,7 @@ static char *print_date(char *to, int64_t days) {
 }
 
 static char *print_clock(char *to, int64_t time, char between) {
-  int64_t days = lm_floor_divide(time, LM_DAY);
+  int64_t days = lm_day_of(time);
   uint64_t in_day = (uint64_t)time - (uint64_t)days * LM_DAY;
   uint32_t seconds = (uint32_t)(in_day / LM_SECOND), micros = (uint32_t)(in_day % LM_SECOND);
   to = print_date(to, days);

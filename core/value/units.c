@@ -117,6 +117,21 @@ int lm_units_multiply(lm_units a, lm_units b, size_t rows, lm_cell *out) {
   return a.scale + b.scale > LM_WORD_DIGITS ? -1 : a.scale + b.scale;
 }
 
+int lm_units_remainder(lm_units a, lm_units b, size_t rows, lm_cell *out) {
+  int scale = a.scale > b.scale ? a.scale : b.scale;
+  for (size_t row = 0; row < rows; row++) {
+    lm_cell left = lm_units_at(a, row);
+    int64_t dividend, divisor;
+    if (__builtin_mul_overflow(left.number, lm_powers[scale - a.scale], &dividend) ||
+        __builtin_mul_overflow(lm_number_or(lm_units_at(b, row), 0), lm_powers[scale - b.scale],
+                               &divisor))
+      return -1;
+    out[row] =
+        lm_number_if(divisor && divisor != -1 ? dividend % divisor : 0, left.size && divisor);
+  }
+  return scale;
+}
+
 bool lm_units_spell(lm_arena *arena, const lm_cell *from, int scale, size_t rows, lm_cell *to) {
   char *room = lm_alloc(arena, rows * LM_WORD_ROOM + sizeof(uint64_t), 1);
   uint64_t limit = scale < 8 ? (uint64_t)lm_powers[8] : 0;

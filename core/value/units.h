@@ -45,6 +45,9 @@ lm_cell lm_units_cell(lm_cell decimal, int scale);
 typedef int lm_units_operator(lm_units a, lm_units b, size_t rows, lm_cell *out);
 lm_units_operator lm_units_add, lm_units_subtract, lm_units_multiply;
 
+/* As SQL's: it has the sign of `a`, and is null where `b` is zero. */
+lm_units_operator lm_units_remainder;
+
 /* Spells cells that count the unit of `scale`, in place or not. False without memory. */
 bool lm_units_spell(lm_arena *arena, const lm_cell *from, int scale, size_t rows, lm_cell *to);
 

@@ -35,7 +35,7 @@ struct lm_zone {
   /* The offset that holds from a day before `moment` to a day after it, and so for `moment` as a
    * time and as a clock reading. False when it changes then, or is not remembered. */
   bool steady_offset(int64_t moment, int64_t *offset) const {
-    int64_t day = lm_floor_divide(moment, LM_DAY);
+    int64_t day = lm_day_of(moment);
     if (day < FIRST_CACHED || day >= FIRST_CACHED + CACHED_DAYS)
       return false;
     std::atomic<int32_t> &cached = offsets[day - FIRST_CACHED];
@@ -96,5 +96,5 @@ int64_t lm_zone_time(const lm_zone *zone, int64_t clock) {
 }
 
 int64_t lm_zone_day(const lm_zone *zone, int64_t time) {
-  return lm_floor_divide(lm_zone_clock(zone, time), LM_DAY);
+  return lm_day_of(lm_zone_clock(zone, time));
 }

@@ -85,11 +85,12 @@ function sql.scalar(name, slots, emptiness) end
 ---@return lm.Step
 function sql.choice(test, slot, otherwise, type) end
 
---- Adds a column with the hours of times, as strftime('%H') gives them.
+--- Adds a column with the start of each time's HH:MM:SS.
 ---@param slot integer
+---@param size integer How many bytes of that.
 ---@param zone? string
 ---@return lm.Step
-function sql.hour(slot, zone) end
+function sql.time_of_day(slot, size, zone) end
 
 --- Adds a column that says whether a slot holds `text`, whatever the case of its ASCII letters.
 ---@param slot integer

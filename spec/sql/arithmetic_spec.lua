@@ -24,6 +24,10 @@ describe("a sum of quotients by a constant", function()
     local thirds = ("3"):rep(37)
     local expected = ("2,0.%s7,1,10,,1.%s"):format(("6"):rep(37), thirds)
     assert.equal(expected, hubs.text(hub:sql_flow(query)):match "\n(.-)\n")
+    local alike = "select avg(a / 1.5) = 4 / 3.0 as a, avg(a / 0.5) = avg(a * 2) as b, "
+      .. "total(a / 9.0) = sum(a / 9.0) as c, total(a / 0.0) = 0 as d from t_t where a is not null"
+    assert.same({ { a = true, b = true, c = true, d = true } }, hub:sql(alike))
+    plans.check(hub, "select avg(a / 0.7) filter (where a < 4) over (order by a) from t_t order by a", true)
   end)
 end)
 

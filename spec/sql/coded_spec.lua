@@ -1,5 +1,6 @@
---- A plan computes once for each value of the columns that chunks hold with a dictionary.
+--- A plan computes once for each value of the columns that chunks hold with a dictionary, and of close dates.
 local hubs = require "spec.support.hubs"
+local lm = require "lm"
 local new_random = require "spec.support.random"
 local plans = require "spec.support.plans"
 
@@ -12,13 +13,15 @@ local function rows(random)
     local states = STATES[k // 300 % #STATES + 1]
     local land = k // 400 == 3 and "l" .. k or random:maybe { "north", "south", "  " }
     list[k] = { k = k, state = states[1] and random:maybe(states), land = land }
+    list[k].day = random:chance(90) and lm.date "1969-12-25" + random:integer(0, k > 2000 and 900 or 12) or nil
   end
   return list
 end
 
 local VALUES = plans.list_of [[state; upper(state); state || land; length(state) + length(land); coalesce(land, state);
-  state like 'o%'; state < land; quote(state); trim(land) = ''; trim(state) != state; replace(state, 'open', '') = trim(land);
-  coalesce(state, '') != 'open'; case when k % 2 = 0 then state else land end; printf('%300s', state)]]
+  state like 'o%'; state < land; quote(state); trim(land) = ''; trim(state) != state;
+  replace(state, 'open', '') = trim(land); coalesce(state, '') != 'open'; case when k % 2 = 0 then state else land end;
+  printf('%300s', state); day; strftime('%w', day) || state]]
 local SHAPES = plans.list_of [[select k, @ from t; select distinct @ from t; select distinct @, land from t where k % 3;
   select @, count(*), sum(k) from t where land != 'north' group by 1 order by 1;
   select count(distinct @), count(distinct land) from t; select land, @, min(k) from t group by 1, 2 order by 1, 2]]
@@ -28,7 +31,7 @@ describe("columns of few values in a plan", function()
   lazy_setup(function()
     tuned = hubs.tuned { chunk_rows = 100 }
     hub = hubs.open()
-    hub:build { hubs.feed("t", { "k", "state", "land" }, rows(new_random(1)), { mode = "upsert", key = "k" }) }
+    hub:build { hubs.feed("t", { "k", "state", "land", "day" }, rows(new_random(1)), { mode = "upsert", key = "k" }) }
     hub:upsert("t", { { k = 950, state = "late", land = "west" } })
   end)
   lazy_teardown(function()

@@ -20,6 +20,10 @@ local TESTS = list_of [[@.s = 'a'; @.s <> 'ab'; 'a' < @.s; @.s = 10; @.s > 9; @.
   @.at = '2026-07-04'; @.at < '2026-07-03 11:00:00.2'; @.at >= date('2026-07-03', '+1 day'); '2026-07-03' >= @.at;
   @.at <> '2026-07-03'; @.at in ('2026-01-01', '2026-07-03 11:00'); @.at between '2026-01-01' and '2026-07-03';
   @.day > '2026-07-03T23:00:00Z'; @.day = @.at; @.day < '2026-07-04'; date(@.at) = '2026-07-04'; @.b; not @.b;
+  not (@.s = 'a' or @.d < 1); not (@.n > 0 and not @.s like 'a%'); not @.at < '2026-07-04'; not (@.s is null or @.n);
+  @.s like 'l_ng%g a_'; @.s glob '*[a-b]'; @.s glob 'b%*'; @.s glob 'lo?g*AB'; @.d / @.n between 0.5 and 9;
+  @.s in ('a', 'b%', '9.0', 'É', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k'); date(@.at, 'start of month') = @.day;
+  @.d not in (0.50, 1, 3, 4, 5, 6, 7, 8, 11, 12, 13, 14, -12.5); cast(@.n || '' as integer) % 2 = 0;
   @.b = 'true'; @.b = false; @.b is true; @._conflicts <> '{}'; @.k > 30; @.n; 1;
   @.d > (select avg(n) from other); @.s = (select s from e where k > 99); @.at < (select at from other order by 1 desc);
   @.s in (select s from other where n > 2); @.n not in (select n from other); @.day not in (select day from e where 0);

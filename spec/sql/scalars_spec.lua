@@ -8,14 +8,17 @@ local FORMS = {
   ["#"] = list_of [[(# / #); (# / @); (# % #); mod(#, @); round(#); round(#, @); round(#, 2); round(# / #, 1); abs(#);
     round(#, -1); floor(# / @); floor(#); ceil(#); trunc(@); (# * #); (# - @); (-(#)); cast(# as decimal(9, 1));
     nullif(#, 0); coalesce(#, @); cast(@ as numeric); case s when 'a' then # when '9' then @ end; ((# > #) * #);
-    case d when 0.50 then # when 2 then 1 else # end; (($ = $) + #); (($ is null) - #); cast(@ <= @ as numeric)]],
+    case d when 0.50 then # when 2 then 1 else # end; (($ = $) + #); (($ is null) - #); cast(@ <= @ as numeric);
+    min(#, #); max(#, @)]],
   ["@"] = list_of [[(@ + @); (@ - @ * @); (@ / @); (@ % @); abs(@); (-(@)); length($); length(#); instr($, $);
     nullif(@, 1); cast(# as integer); cast(cast(@ as text) as integer); iif(@ > 1, @, @); instr(#, '.');
-    sign(#); sign(@); case n when 1 then @ when null then 2 else @ end; case n when 2.0 then @ else 0 end]],
+    sign(#); sign(@); case n when 1 then @ when null then 2 else @ end; case n when 2.0 then @ else 0 end;
+    max(@, @); min(@, 1)]],
   ["$"] = list_of [[($ || $); ($ || @); (# || $); (day || $); substr($, @); substr($, @, @); substr($, 1, 2);
     substr($, -2); upper($); lower($); trim($); ltrim($); rtrim($); replace($, $, $); replace($, 'a', $);
     replace($, 'ng ', ''); coalesce($, ''); cast(@ as text); nullif($, 'a'); substr(#, 2); ($ || at); ($ || b);
-    case when $ like 'a%' then $ else $ end; strftime('%H', at)]],
+    case when $ like 'a%' then $ else $ end; strftime('%H', at); time(at); strftime('%H:%M', at); trim($, 'ab ');
+    ltrim($, $); rtrim($, 0); strftime('%j', at, '-1 month', 'weekday 0'); ('' || date(at, '+12 hours'))]],
 }
 local LEAVES = {
   ["#"] = list_of "d;d;d;0.5;3.0;-7.25;0.0",
@@ -70,7 +73,10 @@ describe("a plan's steps for functions", function()
       select strftime('%H', at), sign(d), d > 1, s is null, at is not null, count(*) from e group by 1, 2, 3, 4, 5;
       select coalesce(s, '') || ' ' || k, substr(s, 3), length(trim(substr(s, 2))), replace(s, 'a', '') from e;
       select upper(substr(s, 1, 1)), count(*) from many where length(s) > 1 and lower(s) like '%b' group by 1;
-      select cast(floor(d / 2) as integer) * 2, cast(n as text) from e where abs(d) < 100]])
+      select cast(floor(d / 2) as integer) * 2, cast(n as text) from e where abs(d) < 100;
+      select time(at), ltrim(s, 'al'), min(d, 5), max(n, k), d % 0.3 from e
+        where not (s = 'a' or d not between 0 and 9);
+      select k from e where trim(s) != '' and k not in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13)]])
     do
       plans.check(hub, query, true)
     end

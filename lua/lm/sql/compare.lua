@@ -175,10 +175,9 @@ end
 ---@return lm.Typed
 function compare.between(operator, list)
   local value = compare.align(list, true) and typed.ordered(list[1]) or list[1]
-  local test = truth("%s %s %s AND %s", value.sql, operator, list[2].sql, list[3].sql)
-  test.operation = operator == "BETWEEN" and { "AND", aligned(">=", value, list[2]), aligned("<=", value, list[3]) }
-    or nil
-  return test
+  local test = truth("%s BETWEEN %s AND %s", value.sql, list[2].sql, list[3].sql)
+  typed.made_by(test, "AND", aligned(">=", value, list[2]), aligned("<=", value, list[3]))
+  return operator == "BETWEEN" and test or typed.negated(test)
 end
 
 --- A SELECT as a row that `align` can convert.
@@ -212,14 +211,16 @@ function compare.among(operator, value, among, is_select)
     alternatives[i] = aligned("=", value, item)
     texts[i] = alternatives[i].sql
   end
-  local test = truth(is_select and "%s %s %s" or "%s %s (%s)", value.sql, operator, typed.joined(among))
-  if types.date and types.timestamp then
+  local function spelled(own)
     -- SQLite would take a day and a time of it for duplicates.
-    test = truth("(%s(%s))", operator == "IN" and "" or "NOT ", table.concat(texts, " OR "))
+    return types.date
+        and types.timestamp
+        and truth("(%s(%s))", own == "IN" and "" or "NOT ", table.concat(texts, " OR "))
+      or truth(is_select and "%s %s %s" or "%s %s (%s)", value.sql, own, typed.joined(among))
   end
-  local is_listed = operator == "IN" and not is_select and among[1]
-  test.operation = is_listed and table.move(alternatives, 1, #alternatives, 2, { "OR" }) or nil
-  return test
+  local test = spelled "IN"
+  test.operation = not is_select and among[1] and table.move(alternatives, 1, #alternatives, 2, { "OR" }) or nil
+  return operator == "IN" and test or typed.made_by(spelled(operator), "NOT", test)
 end
 
 return compare

@@ -149,9 +149,11 @@ local function read_call(name, tokens, scope)
     local sql, terms = expression.window(group, scope)
     call.after, call.window, call.may_collate = call.after .. " OVER " .. sql, terms, scope.translation.collates
   end
-  local inputs, divisor = scope.translation.inputs, functions.take_divisor(call)
-  local result = inputs and inputs:call(call, scope) or functions.call(call)
-  return divisor and typed.arithmetic("/", result, divisor) or result
+  local function make(one)
+    local inputs = scope.translation.inputs
+    return inputs and inputs:call(one, scope) or functions.call(one)
+  end
+  return functions.dividing_last(call, make) or make(call)
 end
 
 --- The conditions of a CASE on a column, if they are few. One that gives only constants has none, since a formula
@@ -295,8 +297,7 @@ local function read_among(operator, left, tokens, scope)
   local is_select, inputs = Tokens.is_select(group), scope.translation.inputs
   if is_select and inputs then
     local found = inputs:subquery("among", left, scope:select(group))
-    return operator == "IN" and found
-      or { sql = "(NOT " .. found.sql .. ")", type = "boolean", operation = { "NOT", found } }
+    return operator == "IN" and found or typed.negated(found)
   end
   local among = is_select and { compare.row_of(scope:select(group)) } or expression.list(group, scope)
   return compare.among(operator, left, among, is_select)

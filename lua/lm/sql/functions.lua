@@ -24,6 +24,7 @@ for name in pairs(Tokens.set "avg round floor ceiling trunc") do
   EXACT[name] = "lm_" .. name
 end
 
+local ADDING = Tokens.set "sum total avg"
 local NUMBERS = Tokens.set "bigint numeric"
 
 local INSTANT = typed.constant "%Y-%m-%dT%H:%M:%SZ"
@@ -59,6 +60,19 @@ local function choosing(...)
   end
 end
 
+--- The lesser or the greater of two numbers as the operation of a CASE. It is null if either is.
+---@param operator "<="|">=" How the result stands to the other.
+---@param a lm.Typed
+---@param b lm.Typed
+---@return table
+local function as_case(operator, a, b)
+  local second_wins = compare.binary(operator, b, a)
+  if b.literal then
+    return { "CASE", { second_wins }, { b, a } }
+  end
+  return { "CASE", { second_wins, compare.binary(operator, a, b) }, { b, a, { sql = "NULL", type = "null" } } }
+end
+
 --- SQLite's own min and max cannot be trusted over a frame that rows leave: see core/sql/sliding.h. With an
 --- EXCLUDE they read each row's frame anew, which is right but slow.
 ---@param call lm.SqlCall
@@ -66,8 +80,13 @@ end
 local function extreme(call)
   local common, frame = typed.unify(call.arguments), call.window and call.window.frame:upper() or ""
   local slides = frame ~= "" and not (frame:find "UNBOUNDED PRECEDING" or frame:find "EXCLUDE")
-  call.arguments[1] = typed.ordered(call.arguments[1], common)
-  if slides and call.may_collate then
+  local a, b = table.unpack(call.arguments)
+  call.arguments[1] = typed.ordered(a, common)
+  if #call.arguments == 2 and NUMBERS[a.type] and a.type == b.type then
+    local chosen = spell(call, common)
+    chosen.operation = as_case(call.name == "min" and "<=" or ">=", a, b)
+    return chosen
+  elseif slides and call.may_collate then
     call.after = call.after:sub(1, -2) .. " EXCLUDE NO OTHERS)"
   elseif slides then
     call.arguments[2] = typed.constant(common.type or "text")
@@ -150,16 +169,23 @@ function SPECIAL.json_extract(call)
   return spell(call, {})
 end
 
---- Takes the constant off a sum or an average of quotients by one. Dividing last rounds only once, and is far quicker.
+--- A sum or an average of quotients by a number as one quotient, which rounds only once and is far quicker.
 ---@param call lm.SqlCall
----@return lm.Typed? divisor
-function functions.take_divisor(call)
-  local adds = (call.name == "sum" or call.name == "avg") and call.before ~= "DISTINCT " and #call.arguments == 1
+---@param make fun(call: lm.SqlCall): lm.Typed
+---@return lm.Typed? quotient Nil for any other call.
+function functions.dividing_last(call, make)
+  local adds = ADDING[call.name] and call.before ~= "DISTINCT " and #call.arguments == 1
   local operator, dividend, divisor = table.unpack(adds and call.arguments[1].operation or {})
-  if operator == "/" and divisor.literal then
-    call.arguments[1] = dividend
-    return divisor
+  if operator ~= "/" or (divisor.literal or "0") == "0" then
+    return nil
   end
+  local function of_dividends(name)
+    return make(setmetatable({ name = name, arguments = { dividend } }, { __index = call }))
+  end
+  if call.name == "avg" then
+    return typed.arithmetic("/", of_dividends "sum", typed.arithmetic("*", of_dividends "count", divisor))
+  end
+  return typed.arithmetic("/", of_dividends(call.name), divisor)
 end
 
 ---@param call lm.SqlCall

@@ -245,6 +245,13 @@ function typed.equals_constant(value, constant)
     or nil
 end
 
+--- The test that another fails.
+---@param test lm.Typed
+---@return lm.Typed
+function typed.negated(test)
+  return { sql = "(NOT (" .. test.sql .. "))", type = "boolean", operation = { "NOT", test } }
+end
+
 --- A value where a condition holds, and else null.
 ---@param condition lm.Typed
 ---@param value lm.Typed

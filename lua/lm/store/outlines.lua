@@ -44,7 +44,7 @@ local function add(condition, columns, texts, test)
   if start and column then
     texts[#texts + 1] = "may_start(outline(outline, ?), outline(outline, ?), ?)"
     table.move({ place_of(column.position, LEAST), place_of(column.position, MOST), start.text }, 1, 3, #test + 1, test)
-    return column.type == "text"
+    return true
   elseif column and condition.value == nil and condition.operator == "=" then
     texts[#texts + 1], test[#test + 1] = "outline(outline, ?) IS NULL", place_of(column.position, NO_NULLS)
     return true

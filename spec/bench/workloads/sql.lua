@@ -136,6 +136,15 @@ return {
     "SELECT count(*) AS n, count(name) AS named FROM v_order FULL JOIN t_products ON id = product_id"
   ),
   sql("sql-except", "SELECT count(*) AS n FROM (SELECT product_id FROM v_order EXCEPT SELECT id FROM t_products)"),
+  sql("sql-start", "SELECT count(*) AS n FROM v_order WHERE order_no LIKE 'SO-123%'"),
+  sql("sql-few-values", "SELECT upper(status) AS s, count(*) AS n FROM v_order GROUP BY 1 ORDER BY 1"),
+  sql("sql-ratio", "SELECT count(*) AS n FROM v_order WHERE amount / length(order_no) BETWEEN 100.0001 AND 200.0001"),
+  sql("sql-quotients", "SELECT round(avg(amount / length(order_no))) AS mean FROM v_order"),
+  sql("sql-floats", "SELECT round(avg(sqrt(abs(amount)))) AS mean FROM v_order"),
+  sql(
+    "sql-self-join",
+    "SELECT count(*) AS n FROM v_order a JOIN v_order b ON a.order_no = b.order_no WHERE a.amount >= b.amount"
+  ),
   shaped "wide",
   shaped "long_text",
   shaped "non_latin",

@@ -1,7 +1,6 @@
 --- What a plan's slots hold: the columns of sources, aggregates, windows and subqueries. A query is
 --- translated with a name in place of each, so that any piece of it can be computed by itself.
 local functions = require "lm.sql.functions"
-local steps = require "lm.core.step"
 local typed = require "lm.sql.typed"
 
 ---@class lm.PlanInput: lm.Typed Its `sql` is its name.
@@ -22,6 +21,7 @@ local Inputs = {}
 Inputs.__index = Inputs
 
 local AGGREGATES = { count = true, sum = true, avg = true, min = true, max = true }
+local CLOCKED = { date = true, time = true, strftime = true }
 
 ---@return lm.PlanInputs
 function Inputs.new()
@@ -43,7 +43,6 @@ end
 ---@param scope lm.Scope
 ---@param input table
 ---@return lm.Typed
----@private
 function Inputs:standing_for(value, scope, input)
   local known = self.calls[scope] or {}
   input.type, input.zone = value.type, value.zone
@@ -96,37 +95,17 @@ local function reads_of(call)
   return table.move(window.partition, 1, #window.partition, #reads + 1, reads)
 end
 
---- As functions.call. A format that shows only the day is given that, which has far fewer values. The hour has a step.
+--- As functions.call.
 ---@param call lm.SqlCall
 ---@param scope lm.Scope
 ---@return lm.Typed
 function Inputs:call(call, scope)
-  local first, last = call.arguments[1], call.arguments[#call.arguments]
   if call.window or Inputs.is_aggregate(call) then
     local written = setmetatable({ arguments = { table.unpack(call.arguments) } }, { __index = call })
     local input = { reads = reads_of(call), [call.window and "window" or "aggregate"] = written }
     return self:standing_for(functions.call(call), scope, input)
-  elseif not (last and last.type == "timestamp" and self.named[last.sql]) then
-    return functions.call(call)
   end
-  local function compute(stage)
-    stage.plan.may_fail = true
-    return stage.flow:add(steps.cast(stage:operand(last).slot, "date", last.zone))
-  end
-  local format = call.name == "strftime" and #call.arguments == 2 and first.literal
-  local is_day = call.name == "date" and #call.arguments == 1
-  if is_day or format and not format:find "%%[^YmdjwW]" then
-    local day = self:standing_for(functions.plain("date", last), scope, { reads = { last }, compute = compute })
-    call.arguments[#call.arguments] = day
-    return is_day and day or functions.call(call)
-  elseif format == "%H" then
-    local function compute_hour(stage)
-      stage.plan.may_fail = true
-      return stage.flow:add(require("lm.core.sql").hour(stage:operand(last).slot, last.zone))
-    end
-    return self:standing_for(functions.call(call), scope, { reads = { last }, compute = compute_hour })
-  end
-  return functions.call(call)
+  return CLOCKED[call.name] and require "lm.sql.plan.clocks"(self, call, scope) or functions.call(call)
 end
 
 --- What stands for a subquery in an expression.

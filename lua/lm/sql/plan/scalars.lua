@@ -20,8 +20,8 @@ for types, list in pairs {
   ["numeric bigint"] = "round",
   bigint = "whole abs",
   ["bigint bigint"] = "whole +,whole -,whole *,whole /,whole %",
-  text = "sign,decimal,text,length,ltrim,rtrim,trim,upper,lower",
-  ["text text"] = "||,instr",
+  text = "sign,decimal,text,length,upper,lower",
+  ["text text"] = "||,instr,ltrim,rtrim,trim",
   ["text bigint bigint"] = "substr",
   ["text text text"] = "replace",
 } do
@@ -44,7 +44,15 @@ local MOST_PLACES = 18
 local ONE = typed.constant(1)
 
 local ALIASES = { ceil = "ceiling", mod = "%", substring = "substr" }
-local LAST_BY_DEFAULT = { round = typed.constant(0), substr = typed.constant(1 << 30) }
+local SPACE = typed.constant " "
+local LAST_BY_DEFAULT =
+  { round = typed.constant(0), substr = typed.constant(1 << 30), ltrim = SPACE, rtrim = SPACE, trim = SPACE }
+
+local ASCII = "^[\1-\127]+$"
+
+--- What the second argument of these must be written as. With an empty pattern, SQLite's replace() gives its text even
+--- for a null replacement.
+local SECOND = { replace = ".", round = "^%-?%d%d?$", ltrim = ASCII, rtrim = ASCII, trim = ASCII }
 
 --- The types that can stand where another is taken.
 local STAND_FOR = {
@@ -70,9 +78,7 @@ local function call_of(value)
       return nil, {}
     end
   end
-  local second = arguments[2] and arguments[2].literal or ""
-  -- With an empty pattern, SQLite's replace() gives its text even for a null replacement.
-  if name == "replace" and second == "" or name == "round" and not second:find "^%-?%d%d?$" then
+  if SECOND[name] and not (arguments[2].literal or ""):find(SECOND[name]) then
     return nil, {}
   end
   return name, arguments
@@ -192,7 +198,9 @@ end
 ---@return lm.Typed? divisor
 local function sides_of(stage, value)
   local name, dividend, divisor = table.unpack(value.operation or {})
-  if name == "/" and not stage:holds(value) then
+  if name == "same" then
+    return sides_of(stage, dividend)
+  elseif name == "/" and not stage:holds(value) then
     return dividend, divisor
   end
 end

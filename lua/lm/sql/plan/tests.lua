@@ -2,6 +2,7 @@
 --- are formulas.
 local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
+local implied = require "lm.sql.plan.implied"
 local scalars = require "lm.sql.plan.scalars"
 
 local tests = {}
@@ -159,6 +160,30 @@ local function comparer(stage, test)
   return compare_slots(stage, test)
 end
 
+--- Looks a value up among the constants that some alternatives all compare it with, if they do.
+---@param stage lm.PlanStage
+---@param alternatives lm.Typed[]
+---@param wanted boolean Whether it is to be found.
+---@return lm.Comparer?
+local function among(stage, alternatives, wanted)
+  local value, keys, marks = tests.comparison(alternatives[1]), {}, {}
+  for i, alternative in ipairs(alternatives) do
+    local left, operator, right = tests.comparison(alternative)
+    if not (value and left and left.sql == value.sql and operator == "=" and (right.literal or "") ~= "") then
+      return nil
+    end
+    keys[i], marks[i] = right.literal, true
+  end
+  return value
+      and stage:is_quick(value)
+      and function()
+        local options = { type = "boolean", fallback = false }
+        local slot = stage.flow:add(require("lm.core.hook").translate(stage:operand(value).slot, keys, marks, options))
+        return { { slot = slot, operator = "=", type = "boolean", value = wanted } }
+      end
+    or nil
+end
+
 --- A condition that is met where some others all are.
 ---@param stage lm.PlanStage
 ---@param conditions lm.SlotCondition[]
@@ -168,13 +193,20 @@ local function as_one(stage, conditions)
     or conditions[1]
 end
 
---- As `comparer`, for a test that may be made of others with AND and OR.
+--- As `comparer`, for a test that may be made of others with AND, OR and NOT.
 ---@param stage lm.PlanStage
 ---@param test lm.Typed
 ---@return lm.Comparer?
 local function nested_comparer(stage, test)
-  local operator, makers = (test.operation or {})[1], {}
-  if operator ~= "AND" and operator ~= "OR" then
+  local operator, operand = table.unpack(test.operation or {})
+  local is_negated, makers = operator == "NOT" and not stage:is_quick(operand), {}
+  local alternatives = tests.split(is_negated and operand or test, "OR", {})
+  if #alternatives > filters.MOST_ALTERNATIVES then
+    return among(stage, alternatives, not is_negated)
+  elseif is_negated then
+    local opposite = implied.by_negation(operand)
+    return opposite and nested_comparer(stage, opposite)
+  elseif operator ~= "AND" and operator ~= "OR" then
     return comparer(stage, test)
   end
   local parts = tests.split(test, operator, {})
@@ -205,23 +237,44 @@ local function by_formula(stage, test)
   return { { slot = slot, operator = "!=", type = "text" } }
 end
 
+--- A test for rows that nothing more can spare. Steps may then read numbers from text, as a formula would.
+---@param stage lm.PlanStage
+---@param test lm.Typed
+---@return lm.SlotCondition[]
+local function at_last(stage, test)
+  local left, _, right = tests.comparison(test)
+  if left and left.type ~= "text" and right.literal and scalars.has_steps(stage, left) then
+    stage:operand(left)
+    local make = comparer(stage, test)
+    return make and make() or by_formula(stage, test)
+  end
+  return by_formula(stage, test)
+end
+
 --- Keeps the rows that meet every condition. Formulas come last, and so see the fewest rows.
 ---@param stage lm.PlanStage
 ---@param list lm.Typed[]
 ---@return lm.SlotCondition[][] Those of the filters that need no formula.
 function tests.apply(stage, list)
   local plain, others = {}, {}
-  for _, test in ipairs(list) do
+  local function filter_by(test)
     local make = nested_comparer(stage, test)
     if make then
       plain[#plain + 1] = make()
       stage.flow:step(filters.new(plain[#plain]))
-    else
-      others[#others + 1] = test
+    end
+    return make ~= nil
+  end
+  for _, test in ipairs(list) do
+    others[#others + 1] = not filter_by(test) and test or nil
+  end
+  for _, test in ipairs(others) do
+    for _, weaker in ipairs(implied.by_pattern(test)) do
+      filter_by(weaker)
     end
   end
   for _, test in ipairs(others) do
-    stage.flow:step(filters.new(by_formula(stage, test)))
+    stage.flow:step(filters.new(at_last(stage, test)))
   end
   return plain
 end

@@ -1,0 +1,59 @@
+--- Conditions that follow from another, and that a plan has steps for where it has none for that one.
+local typed = require "lm.sql.typed"
+
+local implied = {}
+
+local OPPOSITES = {
+  AND = "OR",
+  OR = "AND",
+  ["="] = "!=",
+  ["=="] = "!=",
+  ["!="] = "=",
+  ["<>"] = "=",
+  ["<"] = ">=",
+  [">="] = "<",
+  [">"] = "<=",
+  ["<="] = ">",
+  ["IS "] = "IS NOT ",
+  ["IS NOT "] = "IS ",
+  LIKE = "NOT LIKE",
+  ["NOT LIKE"] = "LIKE",
+}
+
+--- The runs of a pattern that hold no wildcard, with where they start and end.
+local RUNS = { LIKE = "()([^%%_]+)()", GLOB = "()([^*?%%_]+)()" }
+
+--- So many runs rule out most of what can be.
+local MOST_RUNS = 3
+
+--- The same as NOT of a condition, with the NOT moved one step inwards; or nil.
+---@param test lm.Typed
+---@return lm.Typed?
+function implied.by_negation(test)
+  local name, operation = (test.operation or {})[1], { table.unpack(test.operation or {}) }
+  if name == "NOT" or not OPPOSITES[name] then
+    return name == "NOT" and operation[2] or nil
+  end
+  for i = 2, (name == "AND" or name == "OR") and #operation or 0 do
+    operation[i] = typed.negated(operation[i])
+  end
+  operation[1] = OPPOSITES[name]
+  return { sql = typed.negated(test).sql, type = "boolean", operation = operation }
+end
+
+--- Patterns with one run each, which all that matches a LIKE or a GLOB matches too. None for another test.
+---@param test lm.Typed
+---@return lm.Typed[]
+function implied.by_pattern(test)
+  local name, value, pattern = table.unpack(test.operation or {})
+  local text, tests = RUNS[name] and pattern.type == "text" and pattern.literal or "", {}
+  for first, run, after in text:match("[^[]*"):gmatch(RUNS[name] or ".") do
+    local simple = typed.constant((first > 1 and "%" or "") .. run .. (after <= #text and "%" or ""))
+    local sql = ("%s LIKE %s"):format(value.sql, simple.sql)
+    tests[#tests + 1] = #tests < MOST_RUNS and typed.made_by({ sql = sql, type = "boolean" }, "LIKE", value, simple)
+      or nil
+  end
+  return tests
+end
+
+return implied
