@@ -101,7 +101,7 @@ const char *lm_time_of_day_cell(const lm_map *map, lm_arena *arena, lm_type from
       8);
   lm_commit(arena, to + self->size);
   *out = lm_text(to, self->size);
-  return lm_time_in_range(clock) ? NULL : "is out of range";
+  return NULL;
 }
 
 static bool starts_with(const char *text, lm_cell start) {

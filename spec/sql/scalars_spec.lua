@@ -94,6 +94,10 @@ describe("a plan's steps for functions", function()
     for _, query in
       ipairs(list_of [[select sum(case when s glob '[0-9]*' then cast(s as integer) end) from many;
       select count(*) from many where s glob '[0-9]*' and s / 2 > 4;
+      select count(*) from many where s glob '[0-9]*' and s + 1 not between 1 and 10;
+      select count(*) from many where s not in ('9', '10') or s * 2 > 19;
+      select sum(case when s glob '[0-9]*' then min(s + 0, 9.5) end) from many;
+      select n not in (1, 2), count(*) from many group by 1 having n not in (1, 2);
       select count(*) from many where substr(s, 2) = 'b']])
     do
       plans.check(hub, query, true)

@@ -176,7 +176,8 @@ end
 function functions.dividing_last(call, make)
   local adds = ADDING[call.name] and call.before ~= "DISTINCT " and #call.arguments == 1
   local operator, dividend, divisor = table.unpack(adds and call.arguments[1].operation or {})
-  if operator ~= "/" or (divisor.literal or "0") == "0" then
+  -- A total of quotients by zero is 0, not null.
+  if operator ~= "/" or not divisor.literal or divisor.literal == "0" then
     return nil
   end
   local function of_dividends(name)

@@ -38,10 +38,11 @@ return function(inputs, call, scope)
   if not (format and time.type == "timestamp" and inputs.named[time.sql]) then
     return nil
   end
-  local function by_step(value, new_step, detail)
+  -- `part` is the type of a cast, or the size of a time of day.
+  local function by_step(value, new_step, part)
     local function compute(stage)
       stage.plan.may_fail = true
-      return stage.flow:add(new_step(stage:operand(time).slot, detail, time.zone))
+      return stage.flow:add(new_step(stage:operand(time).slot, part, time.zone))
     end
     return inputs:standing_for(value, scope, { reads = { time }, compute = compute })
   end

@@ -20,7 +20,8 @@ local OPPOSITES = {
   ["NOT LIKE"] = "LIKE",
 }
 
---- The runs of a pattern that hold no wildcard, with where they start and end.
+--- The runs of a pattern that hold no wildcard, its own or LIKE's, with where they start and end. None is looked for
+--- after a bracket.
 local RUNS = { LIKE = "()([^%%_]+)()", GLOB = "()([^*?%%_]+)()" }
 
 --- So many runs rule out most of what can be.
@@ -30,12 +31,16 @@ local MOST_RUNS = 3
 ---@param test lm.Typed
 ---@return lm.Typed?
 function implied.by_negation(test)
-  local name, operation = (test.operation or {})[1], { table.unpack(test.operation or {}) }
-  if name == "NOT" or not OPPOSITES[name] then
-    return name == "NOT" and operation[2] or nil
-  end
-  for i = 2, (name == "AND" or name == "OR") and #operation or 0 do
-    operation[i] = typed.negated(operation[i])
+  local operation = { table.unpack(test.operation or {}) }
+  local name = operation[1]
+  if name == "NOT" then
+    return operation[2]
+  elseif not OPPOSITES[name] then
+    return nil
+  elseif name == "AND" or name == "OR" then
+    for i = 2, #operation do
+      operation[i] = typed.negated(operation[i])
+    end
   end
   operation[1] = OPPOSITES[name]
   return { sql = typed.negated(test).sql, type = "boolean", operation = operation }

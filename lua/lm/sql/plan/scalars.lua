@@ -16,7 +16,7 @@ local EMPTY = "\255"
 local TAKES = {}
 for types, list in pairs {
   numeric = "floor,ceiling,trunc,abs,bigint",
-  ["numeric numeric"] = "/,%",
+  ["numeric numeric"] = "+,-,*,/,%",
   ["numeric bigint"] = "round",
   bigint = "whole abs",
   ["bigint bigint"] = "whole +,whole -,whole *,whole /,whole %",
@@ -32,6 +32,9 @@ for types, list in pairs {
     end
   end
 end
+
+--- These are quicker as steps even where formulas give their operands.
+local ALWAYS_STEPS = { ["+"] = true, ["-"] = true, ["*"] = true }
 
 local ROUNDINGS = { round = "round", floor = "floor", ceiling = "ceiling", trunc = "trunc", bigint = "trunc" }
 
@@ -108,7 +111,9 @@ end
 ---@return boolean
 function scalars.has_steps(stage, value)
   local name, arguments = call_of(value)
-  if not name or #value.sql > LONGEST_SQL then
+  if ALWAYS_STEPS[name] then
+    return true
+  elseif not name or #value.sql > LONGEST_SQL then
     return false
   end
   for _, argument in ipairs(arguments) do

@@ -23,8 +23,6 @@ local typed = require "lm.sql.typed"
 local Stage = {}
 Stage.__index = Stage
 
-local ARITHMETIC = { ["+"] = true, ["-"] = true, ["*"] = true }
-
 --- These quote text unless SQLite has marked it as JSON, and a slot keeps no such mark.
 local EMBEDS_JSON = Tokens.set "json_array json_object json_quote json_set json_insert json_replace"
 
@@ -147,8 +145,8 @@ function Stage:is_quick(value)
     end
     return is_quick
   end
-  local is_known = self.held[key] or self.plan.inputs.named[key] or name == "numeric" or ARITHMETIC[name]
-  return is_known ~= nil or scalars.is_safe(self, value)
+  local is_known = self.held[key] or self.plan.inputs.named[key] or name == "numeric"
+  return is_known and true or scalars.is_safe(self, value)
 end
 
 --- Adds a slot with the first result whose condition holds, or with no conditions that is not null; else the last.
@@ -197,9 +195,6 @@ function Stage:compute(value, type)
     return self.flow:add(steps.cast(self:operand(first).slot, type))
   elseif name == "ones" then
     return self.flow:add(require("lm.core.derive").ones(self:operand(first).slot, true))
-  elseif ARITHMETIC[name] then
-    self.plan.may_fail = true
-    return self.flow:add(core.arithmetic(name, self:operand(first).slot, self:operand(second).slot))
   elseif name == "CASE" and self:is_quick(value) then
     return self:choose(first, second, type)
   elseif scalars.has_steps(self, value) then

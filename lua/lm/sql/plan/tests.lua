@@ -128,7 +128,7 @@ end
 local function comparer(stage, test)
   local name, value, other = table.unpack(test.operation or {})
   local operator = OPERATORS[name] or MIRRORED[name] and name
-  local asked = name == "NOT" and value or test
+  local asked = name == "NOT" and not stage:holds(test) and value or test
   if asked.type == "boolean" and stage:is_quick(asked) then
     return function()
       local slot = stage:operand(asked == test and if_true(stage, test) or asked).slot
@@ -201,7 +201,9 @@ local function nested_comparer(stage, test)
   local operator, operand = table.unpack(test.operation or {})
   local is_negated, makers = operator == "NOT" and not stage:is_quick(operand), {}
   local alternatives = tests.split(is_negated and operand or test, "OR", {})
-  if #alternatives > filters.MOST_ALTERNATIVES then
+  if stage:holds(test) then
+    return comparer(stage, test)
+  elseif #alternatives > filters.MOST_ALTERNATIVES then
     return among(stage, alternatives, not is_negated)
   elseif is_negated then
     local opposite = implied.by_negation(operand)
@@ -243,12 +245,10 @@ end
 ---@return lm.SlotCondition[]
 local function at_last(stage, test)
   local left, _, right = tests.comparison(test)
-  if left and left.type ~= "text" and right.literal and scalars.has_steps(stage, left) then
-    stage:operand(left)
-    local make = comparer(stage, test)
-    return make and make() or by_formula(stage, test)
-  end
-  return by_formula(stage, test)
+  local can_step = left and left.type ~= "text" and right.literal and scalars.has_steps(stage, left)
+  -- Once the stage holds a value, it is at hand for any comparison.
+  local make = left and can_step and stage:operand(left) and comparer(stage, test)
+  return make and make() or by_formula(stage, test)
 end
 
 --- Keeps the rows that meet every condition. Formulas come last, and so see the fewest rows.
