@@ -23,6 +23,7 @@ local steps = require "lm.core.step"
 ---@field columns lm.Column[] What users see, in order.
 ---@field hidden table<string, integer> Slots that ride along, such as `id`, `file`, `line` and `raw`.
 ---@field width integer How many slots a batch has after the last stage.
+---@field widest? integer The most that it has after any step.
 ---@field zone? string Where its dates meet its times.
 ---@field bounded? boolean Loading more of it than the budget allows ends a `budget.within`.
 ---@field sparse? boolean Its batches have so few rows that sharing them among threads would not pay.
@@ -145,6 +146,7 @@ end
 function Flow:step(step, added)
   self.steps[#self.steps + 1] = step
   self.width = self.width + (added or 0)
+  self.widest = math.max(self.widest or 0, self.width)
   return self.width - (added or 0) + 1
 end
 

@@ -14,6 +14,16 @@ local QUERIES = {
   "select k from t_t where a > -5.5 and b <= 100000.25 order by k",
 }
 
+describe("a sum", function()
+  it("may have more terms than a function of SQLite has arguments", function()
+    local hub <close> = hubs.open()
+    hub:build { hubs.feed("t", { "a" }, { { a = lm.decimal "0.25" } }) }
+    local query = ("select 0.5%s as total from t_t"):format((" + a"):rep(400))
+    plans.check(hub, query, true)
+    assert.equal(lm.decimal "100.5", hub:sql(query)[1].total)
+  end)
+end)
+
 describe("a sum of quotients by a constant", function()
   it("is rounded once", function()
     local hub <close> = hubs.open()

@@ -15,7 +15,7 @@ local typed = {}
 ---@field written? string It is a result, and these were its tokens, in lower case.
 ---@field collated? boolean The query names its collation.
 ---@field items? lm.Typed[] It is a row of these.
----@field chain? { call: string, inside: string } It is that call, to which more operands can be added.
+---@field chain? { call: string, inside: string, count: integer } It is that call, which can take more operands.
 ---@field factors? lm.Typed[] It is the product of these two decimals.
 ---@field spell? fun(items: lm.Typed[]): string It is a SELECT, and this gives it with other items.
 ---@field spelled? string It is a number that was written so.
@@ -29,6 +29,9 @@ local typed = {}
 
 local WHOLE = { bigint = true, boolean = true }
 local OPERATORS = { ["+"] = "add", ["-"] = "subtract", ["*"] = "multiply", ["/"] = "divide", ["%"] = "remainder" }
+
+--- SQLite's functions take at most 127.
+local MOST_OPERANDS = 120
 
 ---@param text string
 ---@return string
@@ -286,9 +289,9 @@ function typed.arithmetic(operator, left, right)
   end
   local whole = WHOLE[left.type] and WHOLE[right.type]
   local call = whole and "lm_bigint" or "lm_" .. OPERATORS[operator]
-  local first = left.chain and left.chain.call == call and left.chain.inside or left.sql
-  local inside = ("%s%s %s"):format(first, whole and " " .. operator or ",", right.sql)
-  local chain = { call = call, inside = inside }
+  local before = left.chain and left.chain.call == call and left.chain.count < MOST_OPERANDS and left.chain or nil
+  local inside = ("%s%s %s"):format(before and before.inside or left.sql, whole and " " .. operator or ",", right.sql)
+  local chain = { call = call, inside = inside, count = before and before.count + 1 or 2 }
   local factors = call == "lm_multiply" and { left, right } or nil
   return {
     sql = ("%s(%s)"):format(call, inside),

@@ -6,6 +6,9 @@ local settings = require "lm.settings"
 --- How many chunks' worth of cells the columns of a bundle may have, and so stay in a core's cache.
 local CELLS = 14
 
+--- The same for all that will be computed from them, to bound the memory of a long formula.
+local ALL_CELLS = 128
+
 --- So many tests are enough to rule out what can be, and each mix of them is a statement to keep.
 local MOST_TESTS = 4
 
@@ -74,8 +77,9 @@ function Bundles:list()
   return listing
 end
 
+---@param slots integer How many the batch will come to have.
 ---@return lm.Batch?
-function Bundles:next()
+function Bundles:next(slots)
   local conditions, database = self.ahead and self.ahead(), self.session.database
   if conditions then
     self.latest, self.listing = require("lm.store.outlines").tests(conditions, self.columns), nil
@@ -83,7 +87,8 @@ function Bundles:next()
   self.listing = self.listing or self:list()
   self.after = self.after or ""
   local most = CELLS * settings.chunk_rows // math.max(2, #self.with_ids - 1)
-  self.rows = math.min(most, self.rows + settings.chunk_rows // 4 + 1)
+  self.rows =
+    math.min(most, ALL_CELLS * settings.chunk_rows // math.max(1, slots), self.rows + settings.chunk_rows // 4 + 1)
   local limits = { with_ids = self.with_ids, rows = self.rows, bytes = settings.chunk_bytes // 4 }
   local batch, last = database:bundle(limits, self.listing.sql, self.segment, self.after, table.unpack(self.listing))
   self.after = last or self.after

@@ -176,7 +176,7 @@ local function open(session, stored, selection, wanted, flow)
   flow.bundles = bundles
   feed(session, segment, function()
     if bundles then
-      return bundles:next()
+      return bundles:next(flow.widest)
     end
     local chunk = next_chunk and next_chunk()
     local patched = chunk ~= nil and chunk.patched > 0
