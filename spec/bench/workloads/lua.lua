@@ -15,7 +15,7 @@ import polars as pl
 count = 0
 def renumber(order):
     %s
-renumbered = pl.col("order_no").map_elements(renumber, return_dtype=pl.String)
+erp = pl.scan_csv("erp.csv", infer_schema=False)
 %s
 ]]
 
@@ -33,15 +33,15 @@ local plain = hook(
   "lua-plain",
   'return order:sub(4) .. "/" .. order:sub(1, 2):lower()',
   'return order[3:] + "/" + order[:2].lower()',
-  'pl.scan_csv("erp.csv", infer_schema=False).with_columns(renumbered).sink_csv("out.csv")'
+  'erp.with_columns(pl.col("order_no").map_elements(renumber, return_dtype=pl.String)).sink_csv("out.csv")'
 )
 
---- A function that counts must see the rows in order, which Polars promises only of a table in memory.
+--- A function that counts must see the rows in order, which Polars gives it only from a series in memory.
 local counting = hook(
   "lua-counting",
   'count = count + 1; return order:sub(4) .. "/" .. count',
   'global count; count += 1; return f"{order[3:]}/{count}"',
-  'pl.read_csv("erp.csv", infer_schema=False).with_columns(renumbered).write_csv("out.csv")'
+  'all = erp.collect()\nall.with_columns(all["order_no"].map_elements(renumber, pl.String)).write_csv("out.csv")'
 )
 
 --- What a pure function on every row adds to the main job. It gives each key back as it was.
