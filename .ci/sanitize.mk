@@ -23,7 +23,7 @@ sanitize: sanitize-address sanitize-thread
 # The thread sanitizer is slow, so it gets the specs in which threads share something.
 sanitize-thread: export SPECS ?= $(addprefix spec/,flow_spec.lua memory_spec.lua change derive entity hooks hub \
   join read report resolve serve sources/json_spec.lua sources/xlsx_spec.lua sql/plan_spec.lua store/tail_spec.lua write \
-  probe_spec.lua sql/ranked_spec.lua sql/units_spec.lua)
+  probe_spec.lua sql/coded_spec.lua sql/ranked_spec.lua sql/units_spec.lua)
 
 # Reports go to files, so that one is not lost when a spec expects its child process to fail.
 sanitize-address sanitize-thread: REPORTS = $(abspath $(BUILD))/$*/reports

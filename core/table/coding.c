@@ -60,8 +60,8 @@ static size_t first_of(lm_slot_set slots) {
   return (size_t)__builtin_ctzll(slots);
 }
 
-/* Dates that lie close together are their own codes. */
-static void code_dates(lm_batch *batch, const lm_cell *cells) {
+/* Dates that lie close together are their own codes. Returns whether these do. */
+static bool code_dates(lm_batch *batch, const lm_cell *cells) {
   size_t rows = batch->rows;
   int64_t least = INT64_MAX, most = INT64_MIN;
   for (size_t row = 0; row < rows; row++) {
@@ -74,28 +74,39 @@ static void code_dates(lm_batch *batch, const lm_cell *cells) {
                         ? lm_alloc(lm_batch_arena(batch), rows, sizeof *codes)
                         : NULL;
   if (!codes)
-    return;
+    return false;
   for (size_t row = 0; row < rows; row++)
     codes[row] = (uint16_t)(cells[row].size ? cells[row].number - least + 1 : 0);
   lm_coding_note(batch, (lm_coding){cells, rows, codes, count, NULL});
+  return coding_of(batch, cells, rows) != NULL;
 }
 
-/* Those of some slots that have a coding, if the others are constant; else none. */
+static bool are_constant(const lm_batch *batch, lm_slot_set slots) {
+  for (; slots; slots &= slots - 1)
+    if (!lm_is_constant(batch->columns[first_of(slots)].cells, batch->rows))
+      return false;
+  return true;
+}
+
+/* Those of some slots that have a coding, if the others are constant; else none. Dates are coded
+ * last, when no other slot can make that useless. */
 static lm_slot_set coded_among(lm_batch *batch, lm_slot_set slots) {
-  lm_slot_set coded = 0;
+  lm_slot_set coded = 0, dates = 0;
   if (slots & lm_slot_bit(LM_NO_SLOT))
     return 0;
   for (lm_slot_set rest = slots; rest; rest &= rest - 1) {
     lm_column column = batch->columns[first_of(rest)];
-    if (column.type == LM_DATE && !coding_of(batch, column.cells, batch->rows))
-      code_dates(batch, column.cells);
     if (coding_of(batch, column.cells, batch->rows))
       coded |= lm_slot_bit(first_of(rest));
+    else if (column.type == LM_DATE)
+      dates |= lm_slot_bit(first_of(rest));
   }
-  for (lm_slot_set rest = coded ? slots & ~coded : 0; rest; rest &= rest - 1)
-    if (!lm_is_constant(batch->columns[first_of(rest)].cells, batch->rows))
-      return 0;
-  return coded;
+  if (!(coded | dates) || !are_constant(batch, slots & ~coded & ~dates))
+    return 0;
+  for (lm_slot_set rest = dates; rest; rest &= rest - 1)
+    if (code_dates(batch, batch->columns[first_of(rest)].cells))
+      coded |= lm_slot_bit(first_of(rest));
+  return are_constant(batch, dates & ~coded) ? coded : 0;
 }
 
 bool lm_coding_find(lm_batch *batch, lm_slot_set slots, lm_coding *out) {
