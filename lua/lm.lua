@@ -3,6 +3,7 @@ if ... ~= "lm" then
   local folder = debug.getinfo(1, "S").source:match "^@(.*/)" or "./"
   package.path = folder .. "?.lua;" .. package.path
   package.cpath = folder .. "../build/lib/?.so;" .. package.cpath
+  require("lm.settings").at_prompt = true
   return require("lm.cli.prompt").install()
 end
 

@@ -131,7 +131,7 @@ static const char *const field_names[] = {"year", "month",  "day",    "weekday",
                                           "hour", "minute", "second", "microsecond"};
 
 static void split(int64_t clock, int64_t fields[static TIME_FIELDS]) {
-  int64_t days = lm_floor_divide(clock, LM_DAY), micros = clock - days * LM_DAY;
+  int64_t days = lm_day_of(clock), micros = clock - days * LM_DAY;
   int64_t seconds = micros / LM_SECOND;
   lm_civil date = lm_civil_from_days(days);
   memcpy(fields,

@@ -122,10 +122,7 @@ const char *lm_sql_lower(lm_arena *arena, const lm_cell *arguments, lm_cell *out
 }
 
 static bool is_among(char byte, lm_cell ascii) {
-  size_t at = 0;
-  while (at < ascii.size && ascii.text[at] != byte)
-    at++;
-  return at < ascii.size;
+  return memchr(ascii.text, byte, ascii.size) != NULL;
 }
 
 const char *lm_sql_ltrim(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {

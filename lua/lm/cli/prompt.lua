@@ -5,10 +5,9 @@ local lm = require "lm" --[[@as lm]]
 local prompt = {}
 
 --- Defines `lm` and `hub`, and has `print`, through which a prompt shows results, spell tables out.
----@param hub? lm.Hub Without one this is the prompt of `lua5.4 -i`, on the store of $LM_STORE, else lm.db.
+---@param hub? lm.Hub Default: the store of $LM_STORE, else lm.db.
 function prompt.install(hub)
   local print = print
-  require("lm.settings").at_prompt = not hub
   rawset(_G, "lm", lm)
   rawset(_G, "hub", hub or lm.open())
   rawset(_G, "print", function(...)
