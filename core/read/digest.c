@@ -21,7 +21,7 @@ static lm_status read_hashed(lm_input *input, char *to, size_t capacity, size_t 
     LM_TRY(self->from->read(self->from, to, capacity, size, err));
   self->ended = !*size;
   if (*size) {
-    (void)XXH3_128bits_update(self->state, to, *size);
+    lm_hash_more(self->state, to, *size);
     self->size += *size;
   }
   for (size_t at = *size - lm_min(*size, 4); at < *size; at++)

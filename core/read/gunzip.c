@@ -1,5 +1,7 @@
 #include "read/input.h"
 
+#include "base/wide.h"
+
 #include <isa-l/igzip_lib.h>
 #include <limits.h>
 
@@ -59,6 +61,7 @@ static lm_status read_header(gunzip_input *self, lm_error *err) {
 
 static lm_status unpack_some(gunzip_input *self, lm_error *err) {
   int result = isal_inflate(&self->stream);
+  lm_leave_wide_code();
   self->place = self->stream.block_state == ISAL_BLOCK_FINISH ? BETWEEN : IN_DATA;
   return result < 0 ? damaged(self, "its data fails a check", err) : LM_OK;
 }

@@ -12,7 +12,7 @@
 enum { MAX_ROWS = 1 << 26, MAX_BYTES = 1000000000 };
 
 static uint64_t directory_checksum(const char *chunk, size_t width) {
-  return XXH3_64bits(chunk + sizeof(uint64_t), lm_chunk_directory_size(width) - sizeof(uint64_t));
+  return lm_hash_long(chunk + sizeof(uint64_t), lm_chunk_directory_size(width) - sizeof(uint64_t));
 }
 
 static int compare_sizes(const void *a, const void *b) {
@@ -54,7 +54,7 @@ lm_status lm_encode_run(lm_step *step, lm_batch *batch, lm_error *err) {
   size_t start = lm_chunk_directory_size(batch->width);
   for (size_t i = 0; i < batch->width; start += order[i++]->size) {
     lm_encoding_write(order[i], chunk + start);
-    entries[order[i] - plans] = (lm_chunk_entry){XXH3_64bits(chunk + start, order[i]->size),
+    entries[order[i] - plans] = (lm_chunk_entry){lm_hash_long(chunk + start, order[i]->size),
                                                  (uint32_t)start, (uint32_t)order[i]->size};
   }
   head->rows = (uint32_t)batch->rows;
@@ -115,7 +115,7 @@ static lm_status read_cells(open_chunk *chunk, size_t column, lm_arena *arena, l
   if (lm_chunk_entry_end(entry) > chunk->bytes.size)
     return damaged(err);
   lm_cell bytes = lm_text(chunk->bytes.text + entry.start, entry.size);
-  if (XXH3_64bits(bytes.text, bytes.size) != entry.checksum)
+  if (lm_hash_long(bytes.text, bytes.size) != entry.checksum)
     return damaged(err);
   lm_status status = lm_encoding_read(arena, bytes, chunk->picks, cells, &chunk->last);
   if (status == LM_ENOMEM)

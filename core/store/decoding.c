@@ -145,7 +145,7 @@ lm_status lm_encoding_read(lm_arena *arena, lm_cell bytes, lm_picks picks, lm_ce
     const uint8_t *scale = (const uint8_t *)take(&bytes, 1);
     if (out->type != LM_NUMERIC || !scale || *scale > LM_WORD_DIGITS)
       return LM_EIO;
-    out->type = lm_unspelled(*scale);
+    out->type = LM_UNSPELLED(*scale);
   }
   lm_packing packing = {lm_load64(head + 2), lm_load64(head + 10), head[18], head[19]};
   if (lm_is_fixed(out->type))

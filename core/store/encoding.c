@@ -148,7 +148,7 @@ static lm_column unspelled(lm_arena *arena, lm_column column, size_t rows) {
   lm_units units;
   return column.type == LM_NUMERIC &&
                  lm_units_read(arena, LM_NUMERIC, column.cells, rows, &units) && units.stride
-             ? (lm_column){lm_unspelled(units.scale), units.cells}
+             ? (lm_column){LM_UNSPELLED(units.scale), units.cells}
              : column;
 }
 
