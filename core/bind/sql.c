@@ -5,6 +5,7 @@
 #include "sql/formula.h"
 #include "sql/functions.h"
 #include "sql/operators.h"
+#include "sql/reals.h"
 #include "sql/scalars.h"
 
 #define ENGINE_CLASS "lm.engine"
@@ -132,11 +133,14 @@ static int new_arithmetic(lua_State *L) {
                                                    lm_sql_remainder,    lm_left_size};
   static lm_units_operator *const on_all[] = {lm_units_add, lm_units_subtract,  lm_units_multiply,
                                               NULL,         lm_units_remainder, lm_left_sizes};
+  static lm_figures_operator *const on_figures[] = {
+      lm_figures_add, lm_figures_subtract, lm_figures_multiply, NULL, NULL, NULL};
   lm_arithmetic *arithmetic =
       lm_push_step_spelling(L, sizeof *arithmetic, lm_arithmetic_run, LM_SPELL_NONE);
   int chosen = luaL_checkoption(L, 1, NULL, names);
   arithmetic->operate = operators[chosen];
   arithmetic->operate_on_all = on_all[chosen];
+  arithmetic->operate_on_figures = on_figures[chosen];
   arithmetic->left = lm_check_slot(L, 2, &arithmetic->step);
   arithmetic->right = lm_check_slot(L, 3, &arithmetic->step);
   return 1;
@@ -173,6 +177,22 @@ static int new_scalar(lua_State *L) {
     function++;
   luaL_argcheck(L, function->name && function->count == scalar->slots.count, 1, "no such function");
   scalar->function = function;
+  return 1;
+}
+
+/* real(name, slots, takes_float, gives_float) -> step */
+static int new_real(lua_State *L) {
+  lua_settop(L, 4);
+  lm_real *real = lm_push_step_spelling(L, sizeof *real, lm_real_run, LM_SPELL_FIGURES);
+  real->step.is_cellwise = true;
+  real->slots = lm_check_slots(L, 2, &real->step);
+  real->function = lm_real_function_named(luaL_checkstring(L, 1), real->slots.count);
+  luaL_argcheck(L, real->function, 1, "no such function");
+  for (size_t i = 0; i < real->slots.count; i++, lua_pop(L, 1)) {
+    lua_geti(L, 3, (lua_Integer)i + 1);
+    real->takes_float[i] = lua_toboolean(L, -1);
+  }
+  real->gives_float = lua_toboolean(L, 4);
   return 1;
 }
 
@@ -218,6 +238,7 @@ int luaopen_lm_core_sql(lua_State *L) {
                                        {"like", new_like},
                                        {"choice", new_choice},
                                        {"scalar", new_scalar},
+                                       {"real", new_real},
                                        {"time_of_day", new_time_of_day},
                                        {"rounded_quotient", new_rounded_quotient},
                                        {NULL, NULL}};

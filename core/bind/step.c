@@ -71,7 +71,7 @@ static int new_cast(lua_State *L) {
   const lm_zone *zone = lm_check_zone(L, 3);
   lm_cast *cast = lm_push_map(L, sizeof *cast, lm_check_type(L, 2), lm_cast_cell);
   cast->map.step.run = lm_cast_run;
-  cast->map.step.spelling = LM_SPELL_NONE;
+  cast->map.step.spelling = LM_SPELL_FIGURES;
   cast->map.step.is_cellwise = true;
   cast->zone = zone;
   return 1;

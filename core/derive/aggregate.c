@@ -70,6 +70,20 @@ static const char *take_long_decimals(intake in) {
   return reason;
 }
 
+static const char *take_figures(intake in, bool are_one) {
+  const char *reason = NULL;
+  for (size_t row = 0, end; row < in.rows && !reason; row = end) {
+    lm_partial *sum = in.groups[row] + in.place;
+    end = are_one ? in.rows : row + 1;
+    for (size_t at = row; at < end && !sum->summed; at++)
+      sum->summed = in.cells[at].size != 0;
+    reason = rest_of(sum, in.keeper)
+                 ? lm_sum_add_figures(sum->rest, in.keeper->arena, in.cells + row, end - row)
+                 : lm_out_of_memory;
+  }
+  return reason;
+}
+
 static const char *take_counts(intake in) {
   for (size_t row = 0; row < in.rows; row++) {
     lm_cell *count = &in.groups[row][in.place].cell;
@@ -200,6 +214,8 @@ const char *lm_partials_take(lm_aggregation aggregation, lm_partial **groups, bo
                              size_t place, lm_batch *batch, size_t slot, lm_keeper *keeper) {
   lm_column column = batch->columns[slot];
   intake in = {groups, place, column.type, column.cells, batch->rows, keeper};
+  if (in.type == LM_FIGURES)
+    return take_figures(in, are_one);
   lm_cell reduced;
   if (are_one && reduce(aggregation, in, &reduced))
     in = (intake){groups, place, column.type, &reduced, 1, keeper};

@@ -1,7 +1,7 @@
 /* What one aggregate of one group has so far, and how rows add to it.
  * An aggregate has the type of the column it is made from, and ignores nulls. So results can be
  * taken again as rows, in any order; only lists and joins are made in one go.
- * Decimals may be unspelled (units.h), but for a list or a join.
+ * Decimals may be unspelled (units.h), but for a list or a join. Only a sum takes figures.
  * Functions return NULL or a reason (text.h). */
 #ifndef LM_DERIVE_AGGREGATE_H
 #define LM_DERIVE_AGGREGATE_H

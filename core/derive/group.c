@@ -2,7 +2,11 @@
 
 #include "value/units.h"
 
-enum { MAX_BYTES = 8 << 20, PAUSE_BATCHES = 1024, PASSED_BATCHES = 31 };
+/* Beside its records, a tally may keep the larger of these: in all, and for each that it can hold.
+ */
+enum { KEPT_BYTES = 8 << 20, KEPT_A_GROUP = 64 };
+
+enum { PAUSE_BATCHES = 1024, PASSED_BATCHES = 31 };
 
 static void close_group(lm_step *step) {
   lm_idle_close(&((lm_group *)step)->idle);
@@ -37,7 +41,8 @@ static lm_status group_batch(const lm_group *group, lm_batch *batch, lm_error *e
 
 static lm_status gather_batch(lm_group *group, lm_batch *batch, lm_error *err) {
   lm_group_tally *tally = lm_idle_take(&group->idle), *full = NULL;
-  if (!tally || tally->groups + batch->rows > tally->capacity || tally->keeper.bytes > MAX_BYTES) {
+  if (!tally || tally->groups + batch->rows > tally->capacity ||
+      tally->keeper.bytes > lm_max(KEPT_BYTES, KEPT_A_GROUP * tally->capacity)) {
     full = tally;
     tally = lm_group_tally_new(&group->grouping, lm_max(group->limit, batch->rows), true);
   }
@@ -61,7 +66,7 @@ static lm_status pass_batch(const lm_grouping *grouping, lm_batch *batch, lm_err
     lm_aggregate one = grouping->aggregates[i];
     lm_column column = columns[one.slot];
     if (one.aggregation == LM_AGGREGATE_SUM && column.type == LM_BIGINT)
-      column.type = lm_unspelled(0);
+      column.type = LM_UNSPELLED(0);
     LM_TRY(lm_batch_share(batch, column, err));
   }
   return LM_OK;

@@ -190,6 +190,7 @@ static bool place_rows(lm_group_tally *tally, lm_batch *batch, lm_partial **grou
 static lm_status agree_on_type(lm_group_tally *tally, size_t place, size_t groups, lm_batch *batch,
                                lm_error *err) {
   lm_aggregate one = tally->grouping->aggregates[place];
+  LM_TRY(lm_batch_leave_figures(batch, lm_slot_bit(one.slot), err));
   lm_type kept = tally->types[place], given = batch->columns[one.slot].type;
   bool keeps_cells = one.aggregation != LM_AGGREGATE_LIST && one.aggregation != LM_AGGREGATE_JOIN;
   if (!keeps_cells || (groups && kept != given))

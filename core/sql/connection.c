@@ -1,6 +1,8 @@
 #include "sql/connection.h"
 
 #include "sql/functions.h"
+#include "sql/julian.h"
+#include "sql/reals.h"
 #include "sql/value.h"
 #include "value/convert.h"
 #include "value/letters.h"
@@ -36,7 +38,8 @@ lm_status lm_sql_connect(lm_database **out, lm_error *err) {
   sqlite3_limit(handle, SQLITE_LIMIT_ATTACHED, 0);
   sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, 2 * LM_MAX_CELL);
   int pure = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
-  if (lm_sql_add_collations(handle) || lm_sql_add_functions(handle) ||
+  if (lm_sql_add_collations(handle) || lm_sql_add_functions(handle) || lm_sql_add_reals(handle) ||
+      lm_sql_add_julian(handle) ||
       sqlite3_create_function(handle, "upper", 1, pure, handle, change_case, NULL, NULL) ||
       sqlite3_create_function(handle, "lower", 1, pure, NULL, change_case, NULL, NULL))
     return lm_database_failure(*out, err);

@@ -6,31 +6,8 @@
 #include "value/print.h"
 #include "value/sum.h"
 
-enum { PURE = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS };
-
-/* Fails the call if there is a `reason`, which is about `value` or else about the result. */
-static bool failed(sqlite3_context *context, sqlite3_value *value, const char *reason) {
-  if (!reason)
-    return false;
-  char *message = value ? sqlite3_mprintf("\"%!.80s\" %s", lm_sql_text(value).text, reason)
-                        : sqlite3_mprintf("a result %s", reason);
-  if (message)
-    sqlite3_result_error(context, message, -1);
-  else
-    sqlite3_result_error_nomem(context);
-  sqlite3_free(message);
-  return true;
-}
-
-/* False for null, which the result then is too, and after a failure. */
-static bool decimal_of(sqlite3_context *context, sqlite3_value *value, lm_decimal_room *room,
-                       lm_cell *out) {
-  return sqlite3_value_type(value) != SQLITE_NULL &&
-         !failed(context, value, lm_sql_decimal(value, room, out));
-}
-
 static void give(sqlite3_context *context, const char *reason, const lm_cell *decimal) {
-  if (!failed(context, NULL, reason))
+  if (!lm_sql_failed(context, NULL, reason))
     lm_sql_result(context, LM_NUMERIC, *decimal);
 }
 
@@ -69,12 +46,12 @@ static void operate(sqlite3_context *context, int count, sqlite3_value **values)
   const definition *self = sqlite3_user_data(context);
   lm_decimal_room results[2], room;
   lm_cell result, operand;
-  if (!count || !decimal_of(context, values[0], &results[0], &result))
+  if (!count || !lm_sql_argument(context, values[0], &results[0], &result))
     return;
   for (int i = 1; i < count && result.size; i++) {
     lm_arena *arena = lm_decimal_arena(&results[i % 2]);
-    if (!decimal_of(context, values[i], &room, &operand) ||
-        failed(context, NULL, self->operate(arena, result, operand, &result)))
+    if (!lm_sql_argument(context, values[i], &room, &operand) ||
+        lm_sql_failed(context, NULL, self->operate(arena, result, operand, &result)))
       return;
     if (result.size) /* It may be an operand, whose room is used again. */
       result.text = memmove(results[i % 2].bytes, result.text, result.size);
@@ -86,8 +63,8 @@ static void compare(sqlite3_context *context, int count, sqlite3_value **values)
   (void)count;
   lm_decimal_room rooms[2];
   lm_cell a, b;
-  if (!decimal_of(context, values[0], &rooms[0], &a) ||
-      !decimal_of(context, values[1], &rooms[1], &b))
+  if (!lm_sql_argument(context, values[0], &rooms[0], &a) ||
+      !lm_sql_argument(context, values[1], &rooms[1], &b))
     return;
   int order = lm_decimal_compare(a, b);
   sqlite3_result_int(context, (order > 0) - (order < 0));
@@ -98,7 +75,7 @@ static void round_decimal(sqlite3_context *context, int count, sqlite3_value **v
   lm_decimal_room rooms[2];
   lm_cell decimal, result;
   if ((count > 1 && sqlite3_value_type(values[1]) == SQLITE_NULL) ||
-      !decimal_of(context, values[0], &rooms[0], &decimal))
+      !lm_sql_argument(context, values[0], &rooms[0], &decimal))
     return;
   int64_t places = count > 1 ? sqlite3_value_int64(values[1]) : 0;
   places = places > LM_MAX_DIGITS    ? LM_MAX_DIGITS
@@ -122,7 +99,7 @@ static void to_bigint(sqlite3_context *context, int count, sqlite3_value **value
            lm_decimal_to_bigint(decimal, &whole))
     sqlite3_result_int64(context, whole);
   else
-    failed(context, NULL, "is too large for a bigint; use CAST(... AS numeric)");
+    lm_sql_failed(context, NULL, "is too large for a bigint; use CAST(... AS numeric)");
 }
 
 /* The zone that a second argument names, if any. False after a failure. */
@@ -130,7 +107,7 @@ static bool zone_of(sqlite3_context *context, sqlite3_value **values, const lm_z
   lm_cell name = lm_sql_text(values[1]);
   if ((*zone = sqlite3_get_auxdata(context, 1)) || !name.size)
     return true;
-  if (failed(context, values[1], (*zone = lm_zone_find(name.text)) ? NULL : "is not a zone"))
+  if (lm_sql_failed(context, values[1], (*zone = lm_zone_find(name.text)) ? NULL : "is not a zone"))
     return false;
   sqlite3_set_auxdata(context, 1, (void *)*zone, NULL);
   return true;
@@ -149,8 +126,8 @@ static void read_fixed(sqlite3_context *context, int count, sqlite3_value **valu
     sqlite3_result_int(context, *value.text == '1');
   else if (!(value.text = lm_arena_copy(&arena, value.text, value.size)))
     sqlite3_result_error_nomem(context);
-  else if (!failed(context, values[0],
-                   lm_convert(&arena, zone, LM_TEXT, value, self->type, &value)))
+  else if (!lm_sql_failed(context, values[0],
+                          lm_convert(&arena, zone, LM_TEXT, value, self->type, &value)))
     lm_sql_result(context, self->type, value);
   lm_arena_free(&arena);
 }
@@ -205,19 +182,20 @@ static void add_long_term(sqlite3_context *context, total *self, int count, sqli
   static const char zero[1 + LM_SLACK] = "0";
   lm_decimal_room rooms[4];
   lm_cell term, factor;
-  if (!decimal_of(context, values[0], &rooms[0], &term))
+  if (!lm_sql_argument(context, values[0], &rooms[0], &term))
     return;
-  if (count > 1 && (!decimal_of(context, values[1], &rooms[1], &factor) ||
-                    failed(context, NULL,
-                           lm_decimal_multiply(lm_decimal_arena(&rooms[2]), term, factor, &term))))
+  if (count > 1 &&
+      (!lm_sql_argument(context, values[1], &rooms[1], &factor) ||
+       lm_sql_failed(context, NULL,
+                     lm_decimal_multiply(lm_decimal_arena(&rooms[2]), term, factor, &term))))
     return;
-  if (sign < 0 &&
-      failed(context, NULL,
-             lm_decimal_subtract(lm_decimal_arena(&rooms[3]), lm_text(zero, 1), term, &term)))
+  if (sign < 0 && lm_sql_failed(context, NULL,
+                                lm_decimal_subtract(lm_decimal_arena(&rooms[3]), lm_text(zero, 1),
+                                                    term, &term)))
     return;
   self->count += sign;
   self->is_inexact |= sqlite3_value_type(values[0]) == SQLITE_FLOAT && !lm_is_plain(term);
-  failed(context, NULL, lm_sum_add(&self->sum, &self->arena, LM_NUMERIC, term));
+  lm_sql_failed(context, NULL, lm_sum_add(&self->sum, &self->arena, LM_NUMERIC, term));
 }
 
 static void change_total(sqlite3_context *context, int count, sqlite3_value **values, int sign) {
@@ -226,7 +204,7 @@ static void change_total(sqlite3_context *context, int count, sqlite3_value **va
   if (self && short_term(count, values, &term)) {
     term.units *= sign;
     self->count += sign;
-    failed(context, NULL, lm_sum_add_scaled(&self->sum, &self->arena, term));
+    lm_sql_failed(context, NULL, lm_sum_add_scaled(&self->sum, &self->arena, term));
   } else if (self) {
     add_long_term(context, self, count, values, sign);
   }
@@ -246,7 +224,8 @@ static void give_total(sqlite3_context *context) {
   lm_decimal_room room;
   lm_arena scratch = {0};
   lm_cell sum, count;
-  if (self && self->count && !failed(context, NULL, lm_sum_total(&self->sum, &scratch, &sum))) {
+  if (self && self->count &&
+      !lm_sql_failed(context, NULL, lm_sum_total(&self->sum, &scratch, &sum))) {
     count = lm_text_until(room.bytes, lm_print_fixed(room.bytes, LM_BIGINT, self->count));
     bool averages = kind == AVERAGE || kind == PLAIN_AVERAGE;
     const char *reason = averages ? lm_decimal_divide(&scratch, sum, count, &sum) : NULL;
@@ -268,7 +247,7 @@ static void finish_total(sqlite3_context *context) {
 
 static int add_total(sqlite3 *connection, const char *name, int count, total_kind kind) {
   static const total_kind kinds[] = {SUM, AVERAGE, PLAIN_SUM, PLAIN_AVERAGE};
-  return sqlite3_create_window_function(connection, name, count, PURE, (void *)&kinds[kind],
+  return sqlite3_create_window_function(connection, name, count, LM_SQL_PURE, (void *)&kinds[kind],
                                         add_to_total, finish_total, give_total, take_from_total,
                                         NULL);
 }
@@ -295,8 +274,9 @@ int lm_sql_add_functions(sqlite3 *connection) {
   result = result ? result : add_total(connection, "lm_sum", 2, SUM);
   result = result ? result : add_total(connection, "lm_avg", 1, AVERAGE);
   for (size_t i = 0; !result && i < sizeof definitions / sizeof *definitions; i++)
-    result = sqlite3_create_function(connection, definitions[i].name, definitions[i].count, PURE,
-                                     (void *)&definitions[i], definitions[i].call, NULL, NULL);
+    result =
+        sqlite3_create_function(connection, definitions[i].name, definitions[i].count, LM_SQL_PURE,
+                                (void *)&definitions[i], definitions[i].call, NULL, NULL);
   return result;
 }
 

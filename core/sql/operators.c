@@ -9,18 +9,49 @@
 /* A colon is the digit for ten. These are those of HH:MM:SS. */
 #define COLONS (UINT64_C(10) << 16 | UINT64_C(10) << 40)
 
-/* Returns the scale of the results, or -1. */
-static int operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
+/* Returns the type of the results, or LM_NUMERIC if each is yet to be worked out. */
+static lm_type operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
   lm_column left = batch->columns[self->left], right = batch->columns[self->right];
   lm_arena *arena = lm_batch_arena(batch);
   size_t rows = batch->rows;
   lm_units a, b;
-  if (!(self->operate_on_all || self->rounds) ||
-      !lm_units_read(arena, left.type, left.cells, rows, &a) ||
+  if (!lm_units_read(arena, left.type, left.cells, rows, &a) ||
       !lm_units_read(arena, right.type, right.cells, rows, &b))
-    return -1;
-  return self->rounds ? lm_units_divide(a, b, rows, self->places, self->rounding, cells)
-                      : self->operate_on_all(a, b, rows, cells);
+    return LM_NUMERIC;
+  if (!self->operate_on_all && !self->rounds)
+    return lm_figures_divide(arena, a, b, rows, cells) ? LM_FIGURES : LM_NUMERIC;
+  int scale = self->rounds ? lm_units_divide(a, b, rows, self->places, self->rounding, cells)
+                           : self->operate_on_all(a, b, rows, cells);
+  return scale < 0 ? LM_NUMERIC : LM_UNSPELLED(scale);
+}
+
+/* Reads both columns as figures. */
+static bool pair_figures(lm_batch *batch, size_t first, size_t second, lm_column pair[2]) {
+  for (size_t i = 0; i < 2; i++) {
+    lm_column own = batch->columns[i ? second : first];
+    pair[i] = (lm_column){LM_FIGURES,
+                          lm_figures_read(lm_batch_arena(batch), own.type, own.cells, batch->rows)};
+  }
+  return pair[0].cells && pair[1].cells;
+}
+
+static bool operate_on_figures(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
+  lm_column pair[2];
+  lm_scaled *results = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *results);
+  bool fits = results && pair_figures(batch, self->left, self->right, pair);
+  for (size_t row = 0; fits && row < batch->rows; row++) {
+    lm_cell left = pair[0].cells[row], right = pair[1].cells[row];
+    results[row] = *lm_figures_in(left);
+    fits = self->rounds ? lm_scaled_round(&results[row], self->places, self->rounding)
+                        : self->operate_on_figures(&results[row], *lm_figures_in(right));
+    cells[row] = lm_figures_cell(&results[row], (left.size != 0) & (right.size != 0));
+  }
+  return fits;
+}
+
+static bool is_all_ones(lm_column column, size_t rows) {
+  return column.type == LM_NUMERIC && lm_is_constant(column.cells, rows) &&
+         column.cells->size == 1 && column.cells->text[0] == '1';
 }
 
 static const char *operate_on_each(const lm_arithmetic *self, lm_batch *batch, lm_cell *cells) {
@@ -43,9 +74,14 @@ lm_status lm_arithmetic_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_cell *cells = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *cells);
   if (!cells)
     return lm_no_memory(err);
-  int scale = operate_on_all(self, batch, cells);
-  if (scale >= 0)
-    return lm_batch_share(batch, (lm_column){lm_unspelled(scale), cells}, err);
+  bool takes_figures = self->rounds ? is_all_ones(batch->columns[self->right], batch->rows)
+                                    : self->operate_on_figures != NULL;
+  LM_TRY(lm_batch_leave_figures(batch, takes_figures ? 0 : step->named, err));
+  lm_type type = operate_on_all(self, batch, cells);
+  if (type == LM_NUMERIC && takes_figures && operate_on_figures(self, batch, cells))
+    type = LM_FIGURES;
+  if (type != LM_NUMERIC)
+    return lm_batch_share(batch, (lm_column){type, cells}, err);
   LM_TRY(lm_batch_spell(batch, step->named, err));
   const char *reason = operate_on_each(self, batch, cells);
   if (reason == lm_out_of_memory)
@@ -75,10 +111,15 @@ lm_status lm_choice_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_column pair[2];
   lm_slot_set given = lm_slot_bit(self->slots[0]) | lm_slot_bit(self->slots[1]);
   LM_TRY(lm_batch_spell(batch, self->type == LM_NUMERIC ? 0 : given, err));
-  LM_TRY(lm_batch_pair(batch, self->slots[0], self->slots[1], pair, err));
+  bool has_figures = batch->columns[self->slots[0]].type == LM_FIGURES ||
+                     batch->columns[self->slots[1]].type == LM_FIGURES;
+  if (!has_figures || !pair_figures(batch, self->slots[0], self->slots[1], pair)) {
+    LM_TRY(lm_batch_leave_figures(batch, given, err));
+    LM_TRY(lm_batch_pair(batch, self->slots[0], self->slots[1], pair, err));
+  }
   const lm_cell *tests = batch->columns[self->test].cells;
   const lm_cell *choices[] = {pair[0].cells, pair[1].cells};
-  lm_cell *cells = lm_batch_add(batch, lm_is_unspelled(pair[0].type) ? pair[0].type : self->type);
+  lm_cell *cells = lm_batch_add(batch, pair[0].type >= LM_FIGURES ? pair[0].type : self->type);
   if (!cells)
     return lm_no_memory(err);
   for (size_t row = 0, rows = batch->rows; row < rows; row++)

@@ -4,7 +4,7 @@
 
 #include "table/step.h"
 #include "value/arithmetic.h"
-#include "value/units.h"
+#include "value/figures.h"
 #include "value/zone.h"
 
 /* Adds a column of decimals, computed from two others. It is null where either is. */
@@ -12,8 +12,9 @@ typedef struct {
   lm_step step;
   size_t left, right;
   lm_decimal_operator *operate;
-  lm_units_operator *operate_on_all; /* The same, or NULL. */
-  bool rounds; /* Only a division can, and it then needs no `operate_on_all`. */
+  lm_units_operator *operate_on_all;       /* The same, or NULL for a division. */
+  lm_figures_operator *operate_on_figures; /* The same, or NULL. */
+  bool rounds;                             /* Only a division can. */
   int places;
   lm_rounding rounding;
 } lm_arithmetic;

@@ -1,9 +1,12 @@
 #include "sql/scalars.h"
 
 #include "read/floats.h"
+#include "sql/julian.h"
 #include "sql/strings.h"
 #include "sql/value.h"
+#include "value/calendar.h"
 #include "value/text.h"
+#include "value/units.h"
 
 enum { MOST_ARGUMENTS = 3, MOST_ADDED_BYTES = 4 << 20 };
 
@@ -89,34 +92,47 @@ SCALAR(fraction) {
   return read_decimal(arena, &spelled, out);
 }
 
+SCALAR(julian_day) {
+  *out = lm_number(lm_julian_units(arguments[0].number));
+  return NULL;
+}
+
+SCALAR(unix_seconds) {
+  *out = lm_number(lm_floor_divide(arguments[0].number, LM_SECOND));
+  return NULL;
+}
+
 SCALAR(as_text) {
   *out = arguments[0];
   return NULL;
 }
 
-const lm_scalar_function lm_scalar_functions[] = {{"decimal", 1, LM_NUMERIC, read_decimal},
-                                                  {"sign", 1, LM_BIGINT, sign},
-                                                  {"whole +", 2, LM_BIGINT, add_whole},
-                                                  {"whole -", 2, LM_BIGINT, subtract_whole},
-                                                  {"whole *", 2, LM_BIGINT, multiply_whole},
-                                                  {"whole /", 2, LM_BIGINT, divide_whole},
-                                                  {"whole %", 2, LM_BIGINT, whole_remainder},
-                                                  {"whole abs", 1, LM_BIGINT, whole_magnitude},
-                                                  {"fraction", 3, LM_NUMERIC, fraction},
-                                                  {"tile", 3, LM_BIGINT, tile},
-                                                  {"text", 1, LM_TEXT, as_text},
-                                                  {"joined", 2, LM_TEXT, lm_sql_joined},
-                                                  {"||", 2, LM_TEXT, lm_sql_concat},
-                                                  {"length", 1, LM_BIGINT, lm_sql_length},
-                                                  {"instr", 2, LM_BIGINT, lm_sql_instr},
-                                                  {"substr", 3, LM_TEXT, lm_sql_substr},
-                                                  {"replace", 3, LM_TEXT, lm_sql_replace},
-                                                  {"ltrim", 2, LM_TEXT, lm_sql_ltrim},
-                                                  {"rtrim", 2, LM_TEXT, lm_sql_rtrim},
-                                                  {"trim", 2, LM_TEXT, lm_sql_trim},
-                                                  {"upper", 1, LM_TEXT, lm_sql_upper},
-                                                  {"lower", 1, LM_TEXT, lm_sql_lower},
-                                                  {0}};
+const lm_scalar_function lm_scalar_functions[] = {
+    {"decimal", 1, LM_NUMERIC, read_decimal},
+    {"sign", 1, LM_BIGINT, sign},
+    {"whole +", 2, LM_BIGINT, add_whole},
+    {"whole -", 2, LM_BIGINT, subtract_whole},
+    {"whole *", 2, LM_BIGINT, multiply_whole},
+    {"whole /", 2, LM_BIGINT, divide_whole},
+    {"whole %", 2, LM_BIGINT, whole_remainder},
+    {"whole abs", 1, LM_BIGINT, whole_magnitude},
+    {"fraction", 3, LM_NUMERIC, fraction},
+    {"tile", 3, LM_BIGINT, tile},
+    {"julianday", 1, LM_UNSPELLED(LM_JULIAN_PLACES), julian_day},
+    {"unixepoch", 1, LM_BIGINT, unix_seconds},
+    {"text", 1, LM_TEXT, as_text},
+    {"joined", 2, LM_TEXT, lm_sql_joined},
+    {"||", 2, LM_TEXT, lm_sql_concat},
+    {"length", 1, LM_BIGINT, lm_sql_length},
+    {"instr", 2, LM_BIGINT, lm_sql_instr},
+    {"substr", 3, LM_TEXT, lm_sql_substr},
+    {"replace", 3, LM_TEXT, lm_sql_replace},
+    {"ltrim", 2, LM_TEXT, lm_sql_ltrim},
+    {"rtrim", 2, LM_TEXT, lm_sql_rtrim},
+    {"trim", 2, LM_TEXT, lm_sql_trim},
+    {"upper", 1, LM_TEXT, lm_sql_upper},
+    {"lower", 1, LM_TEXT, lm_sql_lower},
+    {0}};
 
 /* A number's size is 8, so its bytes are never read here. */
 static inline lm_cell unmarked(lm_cell cell) {

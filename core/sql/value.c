@@ -60,6 +60,25 @@ const char *lm_sql_decimal(sqlite3_value *value, lm_decimal_room *room, lm_cell 
   }
 }
 
+bool lm_sql_failed(sqlite3_context *context, sqlite3_value *value, const char *reason) {
+  if (!reason)
+    return false;
+  char *message = value ? sqlite3_mprintf("\"%!.80s\" %s", lm_sql_text(value).text, reason)
+                        : sqlite3_mprintf("a result %s", reason);
+  if (message)
+    sqlite3_result_error(context, message, -1);
+  else
+    sqlite3_result_error_nomem(context);
+  sqlite3_free(message);
+  return true;
+}
+
+bool lm_sql_argument(sqlite3_context *context, sqlite3_value *value, lm_decimal_room *room,
+                     lm_cell *out) {
+  return sqlite3_value_type(value) != SQLITE_NULL &&
+         !lm_sql_failed(context, value, lm_sql_decimal(value, room, out));
+}
+
 bool lm_sql_short_decimal(sqlite3_value *value, lm_scaled *out) {
   const int64_t too_long = INT64_C(1000000000000000000);
   int type = sqlite3_value_type(value);

@@ -11,6 +11,8 @@
 #define LM_DECIMAL_COLLATION "lm_decimal"
 #define LM_TIME_COLLATION "lm_time "
 
+enum { LM_SQL_PURE = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS };
+
 /* A value's text, with no slack after it. */
 static inline lm_cell lm_sql_text(sqlite3_value *value) {
   const char *text = (const char *)sqlite3_value_text(value);
@@ -24,7 +26,15 @@ const char *lm_sql_read_decimal(lm_cell text, lm_decimal_room *room, lm_cell *ou
  * Returns NULL or a reason (text.h). */
 const char *lm_sql_decimal(sqlite3_value *value, lm_decimal_room *room, lm_cell *out);
 
-/* The same in one pass, for an integer or plainly written digits, at most 18 of them. */
+/* Fails a call if there is a `reason`, which is about `value` or else about the result. */
+bool lm_sql_failed(sqlite3_context *context, sqlite3_value *value, const char *reason);
+
+/* Reads an argument as a decimal. False for null, which the result then is too, and after a
+ * failure. */
+bool lm_sql_argument(sqlite3_context *context, sqlite3_value *value, lm_decimal_room *room,
+                     lm_cell *out);
+
+/* Reads a decimal in one pass, from an integer or plainly written digits, at most 18 of them. */
 bool lm_sql_short_decimal(sqlite3_value *value, lm_scaled *out);
 
 /* Reads text, which needs no slack, as a date or else as a time. Gives LM_TEXT if it is neither. */

@@ -1,8 +1,8 @@
 #include "table/batch.h"
 
 #include "table/coding.h"
+#include "value/figures.h"
 #include "value/text.h"
-#include "value/units.h"
 
 enum { MOST_SHED = 150000 };
 
@@ -31,7 +31,7 @@ static bool append_column(lm_batch *batch, lm_column column) {
     batch->capacity = capacity;
   }
   batch->columns[batch->width++] = column;
-  batch->has_unspelled |= lm_is_unspelled(column.type);
+  batch->has_unspelled |= column.type >= LM_FIGURES;
   return true;
 }
 
@@ -98,7 +98,25 @@ lm_status lm_batch_take(lm_batch *batch, const uint32_t *rows, size_t count, lm_
   return LM_OK;
 }
 
+lm_status lm_batch_leave_figures(lm_batch *batch, lm_slot_set slots, lm_error *err) {
+  lm_arena *arena = lm_batch_arena(batch);
+  for (size_t slot = 0, rows = batch->rows; batch->has_unspelled && slot < batch->width; slot++) {
+    lm_column column = batch->columns[slot];
+    if (column.type != LM_FIGURES || !(slots & lm_slot_bit(slot)))
+      continue;
+    lm_cell *cells = lm_alloc(arena, rows, sizeof *cells);
+    /* Spelling drops a constant's last zeros, which products would have no room for. */
+    bool may_count = cells && !lm_is_constant(column.cells, rows);
+    int scale = may_count ? lm_figures_as_units(column.cells, rows, cells) : -1;
+    if (!cells || (scale < 0 && !lm_figures_spell(arena, column.cells, rows, cells)))
+      return lm_no_memory(err);
+    batch->columns[slot] = (lm_column){scale < 0 ? LM_NUMERIC : LM_UNSPELLED(scale), cells};
+  }
+  return LM_OK;
+}
+
 lm_status lm_batch_spell(lm_batch *batch, lm_slot_set slots, lm_error *err) {
+  LM_TRY(lm_batch_leave_figures(batch, slots, err));
   lm_arena *arena = lm_batch_arena(batch);
   for (size_t slot = 0; batch->has_unspelled && slot < batch->width; slot++) {
     lm_column column = batch->columns[slot];

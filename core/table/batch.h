@@ -3,8 +3,8 @@
  * a step is done with them: a step adds columns, so slots may share cells and cells may share text.
  * That text lies in the batch's arena, or in an object the batch holds.
  *
- * A column of decimals may be unspelled (units.h). It is spelled before it is shown to a fault, to
- * Lua, or to a step that has not asked for it so. */
+ * A column of decimals may be unspelled (units.h, figures.h). It is spelled before it is shown to a
+ * fault, to Lua, or to a step that has not asked for it so. */
 #ifndef LM_BATCH_H
 #define LM_BATCH_H
 
@@ -85,6 +85,9 @@ typedef uint64_t lm_slot_set;
 static inline lm_slot_set lm_slot_bit(size_t slot) {
   return (lm_slot_set)1 << lm_min(slot, 63);
 }
+
+/* Gives those of some slots that hold figures a unit, or else spells them. */
+LM_MUST_CHECK lm_status lm_batch_leave_figures(lm_batch *batch, lm_slot_set slots, lm_error *err);
 
 /* Spells those of some slots that are unspelled. */
 LM_MUST_CHECK lm_status lm_batch_spell(lm_batch *batch, lm_slot_set slots, lm_error *err);

@@ -109,11 +109,21 @@ static lm_slot_set coded_among(lm_batch *batch, lm_slot_set slots) {
   return are_constant(batch, dates & ~coded) ? coded : 0;
 }
 
+static bool code_as_one(lm_batch *batch, lm_slot_set slots, lm_coding *out) {
+  static const uint32_t first_row = 0;
+  if (slots & lm_slot_bit(LM_NO_SLOT) || !lm_coding_pays(1, batch->rows) ||
+      !are_constant(batch, slots))
+    return false;
+  uint16_t *codes = lm_alloc_zeros(lm_batch_arena(batch), batch->rows, sizeof *codes);
+  *out = (lm_coding){NULL, batch->rows, codes, 1, &first_row};
+  return codes != NULL;
+}
+
 bool lm_coding_find(lm_batch *batch, lm_slot_set slots, lm_coding *out) {
   lm_arena *arena = lm_batch_arena(batch);
   lm_slot_set coded = coded_among(batch, slots);
   if (!coded)
-    return false;
+    return code_as_one(batch, slots, out);
   lm_coding own = *coding_of(batch, batch->columns[first_of(coded)].cells, batch->rows);
   *out = own;
   if (!own.firsts) {

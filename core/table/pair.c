@@ -22,7 +22,7 @@ static bool align(lm_batch *batch, lm_column pair[2]) {
       return false;
   int scale = units[units[1].scale > units[0].scale].scale;
   for (size_t i = 0; i < 2; i++)
-    pair[i] = (lm_column){lm_unspelled(scale), refined(batch, units[i], scale)};
+    pair[i] = (lm_column){LM_UNSPELLED(scale), refined(batch, units[i], scale)};
   return pair[0].cells && pair[1].cells;
 }
 

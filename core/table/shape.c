@@ -29,8 +29,8 @@ lm_status lm_cast_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_map *map = (const lm_map *)step;
   lm_column from = batch->columns[map->from];
   if (from.type == LM_BIGINT && map->type == LM_NUMERIC)
-    return lm_batch_share(batch, (lm_column){lm_unspelled(0), from.cells}, err);
-  if (from.type == lm_unspelled(0) && map->type == LM_BIGINT)
+    return lm_batch_share(batch, (lm_column){LM_UNSPELLED(0), from.cells}, err);
+  if (from.type == LM_UNSPELLED(0) && map->type == LM_BIGINT)
     return lm_batch_share(batch, (lm_column){LM_BIGINT, from.cells}, err);
   if (lm_spelled_type(from.type) == map->type)
     return lm_batch_share(batch, from, err);

@@ -66,7 +66,9 @@ lm_status lm_step_apply(lm_step *step, lm_batch *batch, lm_error *err) {
   if (batch->width < step->width)
     return lm_fail(err, LM_EIO, "a step reads slot %zu of a batch with %zu", step->width,
                    batch->width);
-  if (step->spelling != LM_SPELL_NONE)
+  if (step->spelling == LM_SPELL_FIGURES)
+    LM_TRY(lm_batch_leave_figures(batch, step->named, err));
+  else if (step->spelling != LM_SPELL_NONE)
     LM_TRY(lm_batch_spell(batch, step->spelling == LM_SPELL_ALL ? LM_ALL_SLOTS : step->named, err));
   lm_coding coding;
   if (step->is_cellwise && lm_coding_find(batch, step->named, &coding))

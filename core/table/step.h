@@ -10,7 +10,12 @@ typedef struct lm_step lm_step;
 typedef lm_status lm_step_run(lm_step *step, lm_batch *batch, lm_error *err);
 
 /* Which unspelled columns (batch.h) must be spelled before a step runs. */
-typedef enum { LM_SPELL_ALL, LM_SPELL_NAMED, LM_SPELL_NONE } lm_spelling;
+typedef enum {
+  LM_SPELL_ALL,
+  LM_SPELL_NAMED,
+  LM_SPELL_FIGURES, /* The named slots may hold units, but no figures. */
+  LM_SPELL_NONE,
+} lm_spelling;
 
 struct lm_step {
   lm_shared shared;

@@ -1,5 +1,6 @@
 #include "value/arithmetic.h"
 
+#include "value/figures.h"
 #include "value/text.h"
 
 #include <gmp.h>
@@ -8,8 +9,7 @@ static const char by_zero[] = "is a division by zero";
 
 /* GMP ends the process when an allocation fails, so it is given room for the most digits that an
  * operation can reach, and never allocates. */
-enum { LIMB_DIGITS = 19, LIMBS = 8 * LM_MAX_DIGITS / LIMB_DIGITS };
-static const unsigned long limb_power = 10000000000000000000UL;
+enum { LIMBS = 8 * LM_MAX_DIGITS / LM_LIMB_DIGITS };
 
 static void zero_in(mpz_t number, mp_limb_t room[LIMBS]) {
   *number = (__mpz_struct){._mp_alloc = LIMBS, ._mp_d = room};
@@ -50,11 +50,22 @@ static const char *big_spell(lm_arena *arena, big *number, lm_cell *out) {
     return lm_too_many_digits;
   bool negative = mpz_sgn(number->units) < 0;
   do {
-    unsigned long part = mpz_tdiv_q_ui(number->units, number->units, limb_power);
-    for (int i = 0; i < LIMB_DIGITS && (!i || part || mpz_sgn(number->units)); i++, part /= 10)
+    unsigned long part = mpz_tdiv_q_ui(number->units, number->units, LM_LIMB_POWER);
+    for (int i = 0; i < LM_LIMB_DIGITS && (!i || part || mpz_sgn(number->units)); i++, part /= 10)
       *--first = (char)('0' + part % 10);
   } while (mpz_sgn(number->units));
   return lm_decimal_spell(arena, negative, lm_text_until(first, end), number->scale, out);
+}
+
+const char *lm_decimal_of_limbs(lm_arena *arena, bool negative, const uint64_t *limbs, size_t count,
+                                int scale, lm_cell *out) {
+  big number;
+  number.scale = scale;
+  zero_in(number.units, number.room);
+  mpz_import(number.units, count, -1, sizeof *limbs, 0, 0, limbs);
+  if (negative)
+    mpz_neg(number.units, number.units);
+  return big_spell(arena, &number, out);
 }
 
 /* Multiplies by 10 to a power, if that is positive. */
@@ -179,63 +190,15 @@ const char *lm_decimal_multiply(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *
   return apply(arena, big_multiply, a, b, out);
 }
 
-__extension__ typedef unsigned __int128 two_limbs;
-
-/* The size of a number that is not 0, shifted to have all of LM_WORD_DIGITS. Its scale follows. */
-static uint64_t shift_left(lm_scaled *number) {
-  int64_t size = (int64_t)(number->units < 0 ? -number->units : number->units);
-  int digits = (64 - __builtin_clzll((uint64_t)size)) * 1233 >> 12; /* Or one more. */
-  int more = LM_WORD_DIGITS - digits - (size >= lm_powers[digits]);
-  number->scale += more;
-  return (uint64_t)(size * lm_powers[more]);
-}
-
-/* The next LIMB_DIGITS of a quotient, from what is left of the dividend. */
-static uint64_t next_limb(uint64_t *rest, uint64_t divisor) {
-  two_limbs dividend = (two_limbs)*rest * limb_power;
-  uint64_t limb = (uint64_t)(dividend / divisor);
-  *rest = (uint64_t)dividend - limb * divisor;
-  return limb;
-}
-
-/* Writes LIMB_DIGITS that end at `end`, and spoils the five bytes before them. */
-static void put_limb(char *end, uint64_t limb) {
-  const uint64_t eight = LM_EIGHT_DIGITS;
-  lm_put_digits(end - 24, lm_spread_digits(limb / (eight * eight)), 8);
-  lm_put_digits(end - 16, lm_spread_digits(limb / eight % eight), 8);
-  lm_put_digits(end - 8, lm_spread_digits(limb % eight), 8);
-}
-
-/* As big_divide, for numbers of at most LM_WORD_DIGITS, neither of them 0. */
-static const char *divide_short(lm_arena *arena, lm_scaled a, lm_scaled b, lm_cell *out) {
-  _Static_assert(LM_QUOTIENT_DIGITS == 2 * LIMB_DIGITS, "a quotient is two limbs");
-  uint64_t rest = shift_left(&a), divisor = shift_left(&b);
-  bool is_larger = rest >= divisor;
-  divisor *= 1 + 9U * is_larger;
-  uint64_t high = next_limb(&rest, divisor), low = next_limb(&rest, divisor);
-  /* Half to even. The divisor is below a limb, so `low` cannot be all nines, and nothing carries
-   * out of it. */
-  low += rest + (low & 1) > divisor - rest;
-  char room[8 + LM_QUOTIENT_DIGITS], *digits = room + 8;
-  put_limb(digits + LM_QUOTIENT_DIGITS, low);
-  put_limb(digits + LIMB_DIGITS, high);
-  int count = low ? LM_QUOTIENT_DIGITS : LIMB_DIGITS;
-  return lm_decimal_spell(arena, (a.units < 0) != (b.units < 0), lm_text(digits, (size_t)count),
-                          count + a.scale - b.scale - is_larger, out);
-}
-
 const char *lm_decimal_divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {
+  _Static_assert(LM_QUOTIENT_DIGITS == 2 * LM_LIMB_DIGITS, "a quotient is two limbs");
   lm_scaled left, right;
   if (is_zero(b))
     return by_zero;
-  if (lm_max(a.size, b.size) <= LM_WORD_DIGITS && lm_scaled_read(a, &left) &&
-      lm_scaled_read(b, &right))
-    return left.units ? divide_short(arena, left, right, out) : lm_scaled_spell(arena, left, out);
-  return apply(arena, big_divide, a, b, out);
-}
-
-static inline uint64_t size_of(int64_t number) {
-  return number < 0 ? -(uint64_t)number : (uint64_t)number;
+  if (lm_max(a.size, b.size) > LM_WORD_DIGITS || !lm_scaled_read(a, &left) ||
+      !lm_scaled_read(b, &right))
+    return apply(arena, big_divide, a, b, out);
+  return lm_scaled_spell(arena, lm_figures_quotient(left, right), out);
 }
 
 /* A quotient of 64-bit numbers is a multiple of one half, or further from any than rounding it to
@@ -252,7 +215,7 @@ LM_ALWAYS_INLINE bool divide_units(lm_units a, lm_units b, size_t rows, int expo
     overflows |= __builtin_mul_overflow(lm_number_or(lm_units_at(b, row), 0), down, &divisor);
     overflows |= dividend == INT64_MIN;
     bool negative = (dividend < 0) != (divisor < 0);
-    uint64_t top = size_of(dividend), bottom = size_of(divisor) + !divisor;
+    uint64_t top = lm_size_of(dividend), bottom = lm_size_of(divisor) + !divisor;
     uint64_t kept = top / bottom, cut = top % bottom, rest = bottom - cut;
     kept += (cut != 0) & rounds_away(rounding, (cut > rest) - (cut < rest), kept & 1, negative);
     out[row] = lm_number_if((int64_t)(negative ? -kept : kept), (left.size != 0) & (divisor != 0));
@@ -268,6 +231,18 @@ int lm_units_divide(lm_units a, lm_units b, size_t rows, int places, lm_rounding
   bool fits = rounding == LM_HALF_UP ? divide_units(a, b, rows, exponent, LM_HALF_UP, out)
                                      : divide_units(a, b, rows, exponent, rounding, out);
   return fits ? places : -1;
+}
+
+bool lm_scaled_round(lm_scaled *number, int places, lm_rounding rounding) {
+  int dropped = number->scale - places;
+  if (dropped <= 0 || dropped > LM_WIDE_DIGITS)
+    return dropped <= 0;
+  bool negative = number->units < 0;
+  lm_two_limbs size = lm_wide_size_of(number->units), unit = (lm_two_limbs)lm_wide_power(dropped);
+  lm_two_limbs kept = size / unit, cut = size - kept * unit, rest = unit - cut;
+  kept += (cut != 0) & rounds_away(rounding, (cut > rest) - (cut < rest), kept & 1, negative);
+  *number = (lm_scaled){negative ? -(lm_wide)kept : (lm_wide)kept, places};
+  return true;
 }
 
 const char *lm_decimal_floor_divide(lm_arena *arena, lm_cell a, lm_cell b, lm_cell *out) {

@@ -25,10 +25,17 @@ lm_decimal_operator lm_decimal_floor_divide, lm_decimal_modulo;
 const char *lm_decimal_round(lm_arena *arena, lm_cell decimal, int places, lm_rounding rounding,
                              lm_cell *out);
 
+/* The same in place. False when it would drop more than LM_WIDE_DIGITS. */
+bool lm_scaled_round(lm_scaled *number, int places, lm_rounding rounding);
+
 /* As an lm_units_operator: what lm_decimal_round makes of lm_decimal_divide, at a scale of
  * `places`. A row that is divided by zero gets null. */
 int lm_units_divide(lm_units a, lm_units b, size_t rows, int places, lm_rounding rounding,
                     lm_cell *out);
+
+/* Spells a few words, the lowest first, divided by 10 to the power of `scale`. */
+const char *lm_decimal_of_limbs(lm_arena *arena, bool negative, const uint64_t *limbs, size_t count,
+                                int scale, lm_cell *out);
 
 static inline lm_cell lm_decimal_abs(lm_cell decimal) {
   return lm_text_until(decimal.text + (decimal.text[0] == '-'), decimal.text + decimal.size);

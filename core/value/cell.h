@@ -15,7 +15,8 @@ typedef enum {
   LM_TIME = 6,        /* number: microseconds since 1970-01-01T00:00:00Z */
   LM_BOOLEAN = 7,     /* number: 0 or 1 */
   LM_LIST = 8,        /* text: list.h. Added to the type of the items. */
-  LM_TYPE_COUNT = 16, /* Those above it are never stored (units.h). */
+  LM_TYPE_COUNT = 16, /* The rest are never stored: the next, and those of units.h. */
+  LM_FIGURES = 16,    /* text: figures.h */
 } lm_type;
 
 /* All zeros is null. */

@@ -101,15 +101,22 @@ const char *lm_short_spell(lm_arena *arena, int64_t units, int scale, lm_cell *o
   return NULL;
 }
 
+/* Writes LM_LIMB_DIGITS that end at `end`, and spoils the five bytes before them. */
+static void put_limb(char *end, uint64_t limb) {
+  const uint64_t eight = LM_EIGHT_DIGITS;
+  lm_put_digits(end - 24, lm_spread_digits(limb / (eight * eight)), 8);
+  lm_put_digits(end - 16, lm_spread_digits(limb / eight % eight), 8);
+  lm_put_digits(end - 8, lm_spread_digits(limb % eight), 8);
+}
+
 const char *lm_scaled_spell_long(lm_arena *arena, lm_scaled number, lm_cell *out) {
-  char digits[3 * LM_WORD_DIGITS], *end = digits + sizeof digits, *at = end;
-  lm_wide rest = number.units < 0 ? -number.units : number.units;
-  for (; rest >= WORD; rest /= WORD) {
-    uint64_t word = (uint64_t)(rest % WORD);
-    for (int i = 0; i < LM_WORD_DIGITS; i++, word /= 10)
-      *--at = (char)('0' + word % 10);
-  }
-  for (uint64_t word = (uint64_t)rest; word; word /= 10)
-    *--at = (char)('0' + word % 10);
-  return lm_decimal_spell(arena, number.units < 0, lm_text_until(at, end), number.scale, out);
+  char room[8 + 2 * LM_LIMB_DIGITS], *end = room + sizeof room, *middle = end - LM_LIMB_DIGITS;
+  uint64_t low, high = lm_divide_limbs(lm_wide_size_of(number.units), LM_LIMB_POWER, &low);
+  if (low)
+    put_limb(end, low);
+  if (high)
+    put_limb(middle, high);
+  lm_cell digits = lm_text_until(high ? middle - LM_LIMB_DIGITS : middle, low ? end : middle);
+  return lm_decimal_spell(arena, number.units < 0, digits,
+                          number.scale - (low ? 0 : LM_LIMB_DIGITS), out);
 }

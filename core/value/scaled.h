@@ -6,9 +6,14 @@
 #include "value/digits.h"
 
 __extension__ typedef __int128 lm_wide;
+__extension__ typedef unsigned __int128 lm_two_limbs;
 
 /* Two numbers of this many digits can be added without overflow. */
 enum { LM_WIDE_DIGITS = 37, LM_WORD_DIGITS = 18 };
+
+/* The largest power of ten that a word holds without a sign. */
+enum { LM_LIMB_DIGITS = 19 };
+#define LM_LIMB_POWER UINT64_C(10000000000000000000)
 
 extern const int64_t lm_powers[LM_WORD_DIGITS + 1];
 
@@ -17,6 +22,29 @@ typedef struct {
   lm_wide units;
   int scale;
 } lm_scaled;
+
+static inline uint64_t lm_size_of(int64_t number) {
+  return number < 0 ? -(uint64_t)number : (uint64_t)number;
+}
+
+static inline lm_two_limbs lm_wide_size_of(lm_wide number) {
+  return (lm_two_limbs)((number ^ number >> 127) - (number >> 127));
+}
+
+/* The quotient must fit a word. A compiler cannot know that, and so would call a function. */
+static inline uint64_t lm_divide_limbs(lm_two_limbs dividend, uint64_t divisor, uint64_t *rest) {
+  uint64_t quotient;
+#ifdef __x86_64__
+  __asm__("divq %4"
+          : "=a"(quotient), "=d"(*rest)
+          : "0"((uint64_t)dividend), "1"((uint64_t)(dividend >> 64)), "r"(divisor)
+          : "cc");
+#else
+  quotient = (uint64_t)(dividend / divisor);
+  *rest = (uint64_t)dividend - quotient * divisor;
+#endif
+  return quotient;
+}
 
 /* 10 to a power of at most LM_WIDE_DIGITS. */
 lm_wide lm_wide_power(int exponent);
@@ -80,7 +108,7 @@ static inline lm_cell lm_word_spell(char *room, uint64_t size, bool negative, un
   return lm_text(room + 1 + first - negative, end + (end > whole) - first + negative);
 }
 
-/* The two paths of lm_scaled_spell. */
+/* The two paths of lm_scaled_spell, which takes up to 38 digits and any scale. */
 const char *lm_short_spell(lm_arena *arena, int64_t units, int scale, lm_cell *out);
 const char *lm_scaled_spell_long(lm_arena *arena, lm_scaled number, lm_cell *out);
 

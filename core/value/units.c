@@ -57,6 +57,8 @@ static int read_spelled(const lm_cell *decimals, size_t rows, lm_cell *counts, u
 
 bool lm_units_read(lm_arena *arena, lm_type type, const lm_cell *decimals, size_t rows,
                    lm_units *out) {
+  if (type == LM_FIGURES)
+    return false;
   if (type != LM_NUMERIC) {
     *out = (lm_units){decimals, 1, lm_scale_of(type)};
     return true;

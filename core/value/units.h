@@ -12,16 +12,14 @@ typedef struct {
 
 /* Decimals that come from a chunk or from arithmetic stay unspelled until someone reads their text
  * (batch.h). Their cells are then a bigint's, and count the unit that their column's type names. */
-static inline lm_type lm_unspelled(int scale) {
-  return (lm_type)(LM_BIGINT + LM_TYPE_COUNT * (1 + scale));
-}
+#define LM_UNSPELLED(scale) ((lm_type)(LM_BIGINT + LM_TYPE_COUNT * (1 + (scale))))
 
 static inline bool lm_is_unspelled(lm_type type) {
   return type > LM_TYPE_COUNT;
 }
 
 static inline lm_type lm_spelled_type(lm_type type) {
-  return lm_is_unspelled(type) ? LM_NUMERIC : type;
+  return type >= LM_FIGURES ? LM_NUMERIC : type;
 }
 
 /* Of an unspelled type, or of LM_BIGINT. */
@@ -29,7 +27,8 @@ static inline int lm_scale_of(lm_type type) {
   return (int)(type / LM_TYPE_COUNT) - lm_is_unspelled(type);
 }
 
-/* Reads decimals, spelled or not, or bigints. False when some is too long, or without memory. */
+/* Reads decimals, spelled or not, or bigints. False for figures, when some is too long, or without
+ * memory. */
 bool lm_units_read(lm_arena *arena, lm_type type, const lm_cell *decimals, size_t rows,
                    lm_units *out);
 

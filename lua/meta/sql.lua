@@ -77,6 +77,14 @@ function sql.rounded_quotient(rounding, left, right, places) end
 ---@return lm.Step
 function sql.scalar(name, slots, emptiness) end
 
+--- Adds a column that a function or an operator computes in floats. Only another such step may read floats.
+---@param name string
+---@param slots integer[]
+---@param takes_float boolean[] For each slot: whether it holds floats, not decimals.
+---@param gives_float boolean
+---@return lm.Step
+function sql.real(name, slots, takes_float, gives_float) end
+
 --- Adds a column with the cells of `slot` where `test` is not null, and else those of `otherwise`.
 ---@param test integer
 ---@param slot integer

@@ -9,16 +9,18 @@ local FORMS = {
     round(#, -1); floor(# / @); floor(#); ceil(#); trunc(@); (# * #); (# - @); (-(#)); cast(# as decimal(9, 1));
     nullif(#, 0); coalesce(#, @); cast(@ as numeric); case s when 'a' then # when '9' then @ end; ((# > #) * #);
     case d when 0.50 then # when 2 then 1 else # end; (($ = $) + #); (($ is null) - #); cast(@ <= @ as numeric);
-    min(#, #); max(#, @)]],
+    min(#, #); max(#, @); sqrt(#); ln(@); pow(#, 2); atan2(#, #); sin(# / @ - cos(#)); (julianday(at) - #);
+    julianday(day); log(2, #); (# + #); (# / # * 100)]],
   ["@"] = list_of [[(@ + @); (@ - @ * @); (@ / @); (@ % @); abs(@); (-(@)); length($); length(#); instr($, $);
     nullif(@, 1); cast(# as integer); cast(cast(@ as text) as integer); iif(@ > 1, @, @); instr(#, '.');
     sign(#); sign(@); case n when 1 then @ when null then 2 else @ end; case n when 2.0 then @ else 0 end;
-    max(@, @); min(@, 1)]],
+    max(@, @); min(@, 1); unixepoch(at); unixepoch(day)]],
   ["$"] = list_of [[($ || $); ($ || @); (# || $); (day || $); substr($, @); substr($, @, @); substr($, 1, 2);
     substr($, -2); upper($); lower($); trim($); ltrim($); rtrim($); replace($, $, $); replace($, 'a', $);
     replace($, 'ng ', ''); coalesce($, ''); cast(@ as text); nullif($, 'a'); substr(#, 2); ($ || at); ($ || b);
     case when $ like 'a%' then $ else $ end; strftime('%H', at); time(at); strftime('%H:%M', at); trim($, 'ab ');
-    ltrim($, $); rtrim($, 0); strftime('%j', at, '-1 month', 'weekday 0'); ('' || date(at, '+12 hours'))]],
+    ltrim($, $); rtrim($, 0); strftime('%j', at, '-1 month', 'weekday 0'); ('' || date(at, '+12 hours'));
+    strftime('%s', at)]],
 }
 local LEAVES = {
   ["#"] = list_of "d;d;d;0.5;3.0;-7.25;0.0",
@@ -76,6 +78,8 @@ describe("a plan's steps for functions", function()
       select cast(floor(d / 2) as integer) * 2, cast(n as text) from e where abs(d) < 100;
       select time(at), ltrim(s, 'al'), min(d, 5), max(n, k), d % 0.3 from e
         where not (s = 'a' or d not between 0 and 9);
+      select sum(sqrt(d) * 2), avg(julianday(at) - julianday(day)), max(exp(-pow(n, 2) / 2)), sum(strftime('%s', at))
+        from e;
       select k from e where trim(s) != '' and k not in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13)]])
     do
       plans.check(hub, query, true)

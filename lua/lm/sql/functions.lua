@@ -1,6 +1,7 @@
 --- What SQL's functions and casts become, and the types that they give.
 local Tokens = require "lm.sql.tokens"
 local compare = require "lm.sql.compare"
+local reals = require "lm.sql.reals"
 local typed = require "lm.sql.typed"
 
 local functions = {}
@@ -16,8 +17,7 @@ local functions = {}
 
 local BIGINT = Tokens.set [[count length instr unicode random row_number rank dense_rank ntile unixepoch
   json_array_length json_valid changes total_changes last_insert_rowid lm_compare lm_bigint lm_mark]]
-local FLOAT = Tokens.set [[julianday percent_rank cume_dist sqrt pow power exp ln log log2 log10 pi degrees radians
-  sin cos tan asin acos atan atan2 sinh cosh tanh asinh acosh atanh]]
+local FRACTIONS = Tokens.set "percent_rank cume_dist"
 local PASSING = Tokens.set "first_value last_value nth_value likely unlikely likelihood"
 local EXACT = { ceil = "lm_ceiling", mod = "lm_remainder" }
 for name in pairs(Tokens.set "avg round floor ceiling trunc") do
@@ -104,7 +104,9 @@ local function by_clock(place, type)
     local time, written = call.arguments[place], typed.joined(call.arguments)
     local absolute = written:find "%%[sJ]" or written:lower():find "'utc'" or written:lower():find "'localtime'"
     call.arguments[place] = time and not absolute and typed.clock(time, time.zone) or time
-    return spell(call, { type = type, zone = time and time.zone })
+    local read = spell(call, { type = type, zone = time and time.zone })
+    local counts_seconds = place == 2 and #call.arguments == 2 and call.arguments[1].literal == "%s"
+    return counts_seconds and typed.made_by(read, "text", functions.plain("unixepoch", time)) or read
   end
 end
 
@@ -165,6 +167,18 @@ function SPECIAL.sign(call)
   return NUMBERS[value.type] and typed.made_by(sign, "sign", value) or sign
 end
 
+function SPECIAL.pi()
+  return (typed.reread(typed.constant(("%.16g"):format(math.pi)), "numeric")) --[[@as lm.Typed]]
+end
+
+function SPECIAL.julianday(call)
+  local moment = call.arguments[1]
+  if #call.arguments == 1 and (moment.type == "date" or moment.type == "timestamp") then
+    return typed.made_by(typed.call("lm_julianday", "numeric", moment), "julianday", moment)
+  end
+  return typed.call("lm_julianday", "numeric", spell(call, {}))
+end
+
 function SPECIAL.json_extract(call)
   return spell(call, {})
 end
@@ -195,7 +209,9 @@ function functions.call(call)
   local name = call.name
   if SPECIAL[name] then
     return SPECIAL[name](call)
-  elseif FLOAT[name] then
+  elseif reals.FUNCTIONS[name] then
+    return reals.call(name, call.arguments)
+  elseif FRACTIONS[name] then
     return typed.call("lm_decimal", "numeric", spell(call, {}))
   elseif PASSING[name] then
     return spell(call, call.arguments[1])

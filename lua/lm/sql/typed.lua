@@ -24,6 +24,7 @@ local typed = {}
 ---@field sources? lm.Named[] It is an equality, whose sides are columns of these. An empty one is not known.
 ---@field is_indexed? boolean It is converted from a column, which its equality also compares as it is.
 ---@field operation? table It is the operator at [1], of the values that follow. A plan has steps for some.
+---@field float? string It is the float that this function or operator gives, which only another such may read.
 ---@field place? integer It is a term of ORDER BY that names this result.
 ---@field lookups? lm.Lookup[] These hold wherever it does.
 
@@ -156,6 +157,8 @@ function typed.as(value, type)
     if value.type == "boolean" then
       value = typed.made_by({ sql = ("+(%s)"):format(value.sql), type = "bigint" }, "ones", value)
     end
+    local name, printed = table.unpack(value.operation or {})
+    value = name == "text" and printed.type == "bigint" and printed or value
     local reading = value.type == "bigint" and "numeric" or value.type == "text" and "decimal"
     decimal.operation = reading and not decimal.literal and { reading, value } or nil
     return decimal

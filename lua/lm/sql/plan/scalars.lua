@@ -15,10 +15,11 @@ local EMPTY = "\255"
 ---@type table<string, lm.Type[]>
 local TAKES = {}
 for types, list in pairs {
-  numeric = "floor,ceiling,trunc,abs,bigint",
-  ["numeric numeric"] = "+,-,*,/,%",
+  numeric = "floor,ceiling,trunc,abs,bigint,real,float 1",
+  ["numeric numeric"] = "+,-,*,/,%,float 2",
   ["numeric bigint"] = "round",
   bigint = "whole abs",
+  timestamp = "julianday,unixepoch",
   ["bigint bigint"] = "whole +,whole -,whole *,whole /,whole %",
   text = "sign,decimal,text,length,upper,lower",
   ["text text"] = "||,instr,ltrim,rtrim,trim",
@@ -34,7 +35,7 @@ for types, list in pairs {
 end
 
 --- These are quicker as steps even where formulas give their operands.
-local ALWAYS_STEPS = { ["+"] = true, ["-"] = true, ["*"] = true }
+local ALWAYS_STEPS = { ["+"] = true, ["-"] = true, ["*"] = true, ["float 1"] = true, ["float 2"] = true }
 
 local ROUNDINGS = { round = "round", floor = "floor", ceiling = "ceiling", trunc = "trunc", bigint = "trunc" }
 
@@ -60,6 +61,7 @@ local SECOND = { replace = ".", round = "^%-?%d%d?$", ltrim = ASCII, rtrim = ASC
 --- The types that can stand where another is taken.
 local STAND_FOR = {
   bigint = { bigint = true },
+  timestamp = { timestamp = true, date = true },
   numeric = { numeric = true, bigint = true, text = true },
   text = { text = true, numeric = true, bigint = true, date = true },
 }
@@ -241,6 +243,20 @@ local function add_arithmetic(stage, name, arguments)
   return name == "bigint" and flow:add(steps.cast(slot, "bigint")) or slot
 end
 
+--- Adds what is computed in floats (lm.sql.reals).
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@param stays_float boolean
+---@return integer slot
+local function add_real(stage, value, stays_float)
+  local slots, are_floats = {}, {}
+  for i, argument in ipairs { table.unpack(value.operation, 2) } do
+    are_floats[i] = argument.float ~= nil
+    slots[i] = argument.float and add_real(stage, argument, true) or decimal(stage, argument)
+  end
+  return stage.flow:add(core.real(value.float, slots, are_floats, stays_float))
+end
+
 --- Adds a value that has steps.
 ---@param stage lm.PlanStage
 ---@param value lm.Typed
@@ -250,14 +266,17 @@ function scalars.add(stage, value, emptiness)
   local name, arguments = call_of(value)
   ---@cast name lm.ScalarFunction
   stage.plan.may_fail = true
-  if TAKES[name][1] == "numeric" then
+  if name == "real" then
+    return add_real(stage, arguments[1], false)
+  elseif TAKES[name][1] == "numeric" then
     return add_arithmetic(stage, name, arguments)
   end
   local slots = {}
   for i, argument in ipairs(arguments) do
-    local is_printed = TAKES[name][i] == "text" and (argument.type == "bigint" or argument.type == "date")
+    local type = TAKES[name][i]
+    local is_cast = type ~= argument.type and (argument.type == "bigint" or argument.type == "date")
     slots[i] = scalars.marked(stage, argument)
-    slots[i] = is_printed and stage.flow:add(steps.cast(slots[i], "text")) or slots[i]
+    slots[i] = is_cast and stage.flow:add(steps.cast(slots[i], type)) or slots[i]
   end
   return stage.flow:add(core.scalar(name, slots, emptiness))
 end

@@ -1,0 +1,116 @@
+#include "value/figures.h"
+
+#include <stdlib.h>
+
+static lm_scaled without_last_zeros(lm_scaled number) {
+  for (; number.units && number.units % 10 == 0; number.scale--)
+    number.units /= 10;
+  return number;
+}
+
+const lm_cell *lm_figures_read(lm_arena *arena, lm_type type, const lm_cell *decimals,
+                               size_t rows) {
+  if (type == LM_FIGURES && !lm_is_constant(decimals, rows))
+    return decimals;
+  lm_scaled *numbers = lm_alloc(arena, rows, sizeof *numbers);
+  lm_cell *cells = lm_alloc(arena, rows, sizeof *cells);
+  lm_units units = {decimals, 0, 0};
+  if (!numbers || !cells ||
+      (type != LM_FIGURES && !lm_units_read(arena, type, decimals, rows, &units)))
+    return NULL;
+  if (!units.stride) {
+    /* With fewer digits, a constant leaves more room for the other factor. */
+    *numbers =
+        without_last_zeros(type == LM_FIGURES ? *lm_figures_in(*decimals)
+                                              : (lm_scaled){units.cells->number, units.scale});
+    lm_fill(cells, rows, lm_figures_cell(numbers, decimals->size != 0));
+    return cells;
+  }
+  for (size_t row = 0; row < rows; row++) {
+    numbers[row] = (lm_scaled){units.cells[row].number, units.scale};
+    cells[row] = lm_figures_cell(&numbers[row], units.cells[row].size != 0);
+  }
+  return cells;
+}
+
+int lm_figures_as_units(const lm_cell *from, size_t rows, lm_cell *out) {
+  int scale = 0;
+  for (size_t row = 0; row < rows; row++) {
+    const lm_scaled *own = lm_figures_in(from[row]);
+    if (own->units != (int64_t)own->units || (unsigned)own->scale > LM_WORD_DIGITS)
+      return -1;
+    scale = own->scale > scale ? own->scale : scale;
+  }
+  bool overflows = false;
+  for (size_t row = 0; row < rows; row++) {
+    const lm_scaled *own = lm_figures_in(from[row]);
+    int64_t count;
+    overflows |= __builtin_mul_overflow((int64_t)own->units, lm_powers[scale - own->scale], &count);
+    out[row] = lm_number_if(count, from[row].size != 0);
+  }
+  return overflows ? -1 : scale;
+}
+
+bool lm_figures_spell(lm_arena *arena, const lm_cell *from, size_t rows, lm_cell *out) {
+  for (size_t row = 0; row < rows; row++) {
+    out[row] = LM_NULL;
+    if (row && from[row].text == from[row - 1].text)
+      out[row] = out[row - 1];
+    else if (from[row].size && lm_scaled_spell(arena, *lm_figures_in(from[row]), &out[row]))
+      return false;
+  }
+  return true;
+}
+
+/* A size that is not 0, shifted to have all of LM_WORD_DIGITS. Its scale follows. */
+static inline uint64_t shift_left(uint64_t size, int *scale) {
+  int digits = (64 - __builtin_clzll(size | 1)) * 1233 >> 12; /* Or one more. */
+  int more = LM_WORD_DIGITS - digits - (size >= (uint64_t)lm_powers[digits]);
+  *scale += more;
+  return size * (uint64_t)lm_powers[more];
+}
+
+LM_ALWAYS_INLINE lm_scaled quotient(int64_t a, int a_scale, int64_t b, int b_scale) {
+  uint64_t rest = shift_left(lm_size_of(a), &a_scale),
+           divisor = shift_left(lm_size_of(b), &b_scale);
+  bool is_larger = rest >= divisor;
+  divisor *= 1 + 9U * is_larger;
+  uint64_t high = lm_divide_limbs((lm_two_limbs)rest * LM_LIMB_POWER, divisor, &rest);
+  uint64_t low = lm_divide_limbs((lm_two_limbs)rest * LM_LIMB_POWER, divisor, &rest);
+  low += rest + (low & 1) > divisor - rest; /* Half to even. */
+  lm_wide size = (lm_wide)((lm_two_limbs)high * LM_LIMB_POWER + low), sign = (a ^ b) >> 63;
+  int scale = 2 * LM_LIMB_DIGITS + a_scale - b_scale - is_larger;
+  return (lm_scaled){(size ^ sign) - sign, a ? scale : 0};
+}
+
+lm_scaled lm_figures_quotient(lm_scaled a, lm_scaled b) {
+  return quotient((int64_t)a.units, a.scale, (int64_t)b.units, b.scale);
+}
+
+bool lm_figures_divide(lm_arena *arena, lm_units a, lm_units b, size_t rows, lm_cell *out) {
+  lm_scaled *quotients = lm_alloc(arena, rows, sizeof *quotients);
+  for (size_t row = 0; quotients && row < rows; row++) {
+    lm_cell left = lm_units_at(a, row);
+    int64_t dividend = lm_number_or(left, 0), divisor = lm_number_or(lm_units_at(b, row), 0);
+    if (lm_max(lm_size_of(dividend), lm_size_of(divisor)) >= (uint64_t)lm_powers[LM_WORD_DIGITS])
+      return false;
+    quotients[row] = quotient(dividend, a.scale, divisor + !divisor, b.scale);
+    out[row] = lm_figures_cell(&quotients[row], (left.size != 0) & (divisor != 0));
+  }
+  return quotients != NULL;
+}
+
+bool lm_figures_add(lm_scaled *a, lm_scaled b) {
+  return abs(a->scale - b.scale) <= LM_WIDE_DIGITS && lm_scaled_add(a, b);
+}
+
+bool lm_figures_subtract(lm_scaled *a, lm_scaled b) {
+  return lm_figures_add(a, (lm_scaled){-b.units, b.scale});
+}
+
+bool lm_figures_multiply(lm_scaled *a, lm_scaled b) {
+  const lm_wide limit = (lm_wide)LM_LIMB_POWER * LM_LIMB_POWER;
+  a->scale += b.scale;
+  return !__builtin_mul_overflow(a->units, b.units, &a->units) && a->units < limit &&
+         a->units > -limit && abs(a->scale) < LM_MAX_DIGITS / 2;
+}
