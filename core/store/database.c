@@ -3,6 +3,7 @@
 #include "store/outline.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <xxhash.h>
 
 static sqlite3_stmt **statements(const lm_database *database, size_t *count) {
@@ -98,8 +99,18 @@ static void outline(sqlite3_context *context, int count, sqlite3_value **values)
     sqlite3_result_blob64(context, item.text, item.size, SQLITE_TRANSIENT);
 }
 
+/* To count its memory, SQLite would have all threads take one lock for each allocation. It is too
+ * late for this, and so it does nothing, where a host has used SQLite already. */
+static void stop_counting(void) {
+#ifndef LM_EXTENSION_API_H
+  (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+#endif
+}
+
 lm_status lm_database_open(const char *path, const char *name, int flags, lm_database **out,
                            lm_error *err) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  (void)pthread_once(&once, stop_counting);
   lm_database *database = *out = lm_shared_new(sizeof *database, close_database);
   if (!database || !(database->name = lm_arena_copy(&database->shared.arena, name, strlen(name))))
     return lm_no_memory(err);
