@@ -5,6 +5,7 @@
 #include "sql/formula.h"
 #include "sql/functions.h"
 #include "sql/operators.h"
+#include "sql/parcel.h"
 #include "sql/reals.h"
 #include "sql/scalars.h"
 
@@ -196,6 +197,27 @@ static int new_real(lua_State *L) {
   return 1;
 }
 
+/* wrap(key, slots) -> step */
+static int new_wrap(lua_State *L) {
+  lm_wrap *wrap = lm_push_step_spelling(L, sizeof *wrap, lm_wrap_run, LM_SPELL_NAMED);
+  wrap->key = lm_check_slot(L, 1, &wrap->step);
+  wrap->slots = lm_check_slots(L, 2, &wrap->step);
+  return 1;
+}
+
+/* unwrap(slot, types) -> step */
+static int new_unwrap(lua_State *L) {
+  lm_unwrap *unwrap = lm_push_step_spelling(L, sizeof *unwrap, lm_unwrap_run, LM_SPELL_NAMED);
+  unwrap->slot = lm_check_slot(L, 1, &unwrap->step);
+  unwrap->count = (size_t)luaL_len(L, 2);
+  unwrap->types = lm_step_alloc(L, &unwrap->step, unwrap->count, sizeof *unwrap->types);
+  for (size_t i = 0; i < unwrap->count; i++, lua_pop(L, 1)) {
+    lua_geti(L, 2, (lua_Integer)i + 1);
+    unwrap->types[i] = lm_check_type(L, lua_gettop(L));
+  }
+  return 1;
+}
+
 /* choice(test, slot, otherwise, type) -> step */
 static int new_choice(lua_State *L) {
   lm_type type = lm_check_type(L, 4);
@@ -239,6 +261,8 @@ int luaopen_lm_core_sql(lua_State *L) {
                                        {"choice", new_choice},
                                        {"scalar", new_scalar},
                                        {"real", new_real},
+                                       {"wrap", new_wrap},
+                                       {"unwrap", new_unwrap},
                                        {"time_of_day", new_time_of_day},
                                        {"rounded_quotient", new_rounded_quotient},
                                        {NULL, NULL}};

@@ -102,6 +102,15 @@ SCALAR(unix_seconds) {
   return NULL;
 }
 
+/* As datetime() does, it drops the fraction of a second. */
+SCALAR(seconds_later) {
+  int64_t time, seconds = lm_floor_divide(arguments[0].number, LM_SECOND) + arguments[1].number;
+  if (__builtin_mul_overflow(seconds, LM_SECOND, &time) || !lm_time_in_range(time))
+    return "is not in the years 1 to 9999";
+  *out = lm_number(time);
+  return NULL;
+}
+
 SCALAR(as_text) {
   *out = arguments[0];
   return NULL;
@@ -120,6 +129,7 @@ const lm_scalar_function lm_scalar_functions[] = {
     {"tile", 3, LM_BIGINT, tile},
     {"julianday", 1, LM_UNSPELLED(LM_JULIAN_PLACES), julian_day},
     {"unixepoch", 1, LM_BIGINT, unix_seconds},
+    {"seconds later", 2, LM_TIME, seconds_later},
     {"text", 1, LM_TEXT, as_text},
     {"joined", 2, LM_TEXT, lm_sql_joined},
     {"||", 2, LM_TEXT, lm_sql_concat},
@@ -130,6 +140,7 @@ const lm_scalar_function lm_scalar_functions[] = {
     {"ltrim", 2, LM_TEXT, lm_sql_ltrim},
     {"rtrim", 2, LM_TEXT, lm_sql_rtrim},
     {"trim", 2, LM_TEXT, lm_sql_trim},
+    {"nocase", 1, LM_TEXT, lm_sql_nocase},
     {"upper", 1, LM_TEXT, lm_sql_upper},
     {"lower", 1, LM_TEXT, lm_sql_lower},
     {0}};

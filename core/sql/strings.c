@@ -121,6 +121,23 @@ const char *lm_sql_lower(lm_arena *arena, const lm_cell *arguments, lm_cell *out
   return (*out = arguments[0]).size ? lm_lower(arena, arguments[0], out) : NULL;
 }
 
+const char *lm_sql_nocase(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
+  lm_cell text = arguments[0];
+  char *to = lm_reserve(arena, text.size);
+  if (!to)
+    return lm_out_of_memory;
+  uint32_t nuls = 0;
+  for (size_t at = 0; at < text.size; at += sizeof(lm_vector)) {
+    lm_vector bytes = lm_load_vector(text.text + at);
+    nuls |= lm_vector_bits(bytes == 0) & lm_vector_mask(text.size - at);
+    bytes |= (bytes >= 'A') & (bytes <= 'Z') & ('a' - 'A');
+    memcpy(to + at, &bytes, sizeof bytes);
+  }
+  lm_commit(arena, to + text.size);
+  *out = lm_text(to, text.size);
+  return nuls ? "holds a NUL" : NULL;
+}
+
 static bool is_among(char byte, lm_cell ascii) {
   return memchr(ascii.text, byte, ascii.size) != NULL;
 }

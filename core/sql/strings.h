@@ -10,6 +10,9 @@ lm_scalar_cell lm_sql_length, lm_sql_substr;
 
 lm_scalar_cell lm_sql_concat, lm_sql_instr, lm_sql_replace, lm_sql_upper, lm_sql_lower;
 
+/* Gives what NOCASE compares, and fails on a NUL. */
+lm_scalar_cell lm_sql_nocase;
+
 /* Gives what LM_AGGREGATE_JOIN made, without so many of its first bytes. */
 lm_scalar_cell lm_sql_joined;
 

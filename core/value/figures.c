@@ -34,13 +34,16 @@ const lm_cell *lm_figures_read(lm_arena *arena, lm_type type, const lm_cell *dec
 }
 
 int lm_figures_as_units(const lm_cell *from, size_t rows, lm_cell *out) {
-  int scale = 0;
+  int scale = 0, least = 0;
   for (size_t row = 0; row < rows; row++) {
     const lm_scaled *own = lm_figures_in(from[row]);
-    if (own->units != (int64_t)own->units || (unsigned)own->scale > LM_WORD_DIGITS)
+    if (own->units != (int64_t)own->units)
       return -1;
     scale = own->scale > scale ? own->scale : scale;
+    least = own->scale < least ? own->scale : least;
   }
+  if (scale - least > LM_WORD_DIGITS)
+    return -1;
   bool overflows = false;
   for (size_t row = 0; row < rows; row++) {
     const lm_scaled *own = lm_figures_in(from[row]);

@@ -133,7 +133,7 @@ function probe.leading(session, stored, flow, first, wanted)
   return chunks_listed(session, stored, names)
 end
 
---- Gives the chunks that hold the least or the greatest values of some columns of numbers; or nil if they are many.
+--- Gives the chunks that hold the least or the greatest values of some columns of numbers; or nil for many or none.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param wanted { column: lm.StoredColumn, extreme: "min"|"max" }[]
@@ -142,7 +142,7 @@ function probe.extremes(session, stored, wanted)
   local names, positions = {}, require("lm.store.tables").positions(stored)
   for _, one in ipairs(wanted) do
     local found = require("lm.store.outlines").extremes(session, stored.segment, positions[one.column], one.extreme)
-    if not probe.can_lead(stored, #found) then
+    if not (found[1] and probe.can_lead(stored, #found)) then
       return nil
     end
     for _, chunk in ipairs(found) do

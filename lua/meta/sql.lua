@@ -85,6 +85,18 @@ function sql.scalar(name, slots, emptiness) end
 ---@return lm.Step
 function sql.real(name, slots, takes_float, gives_float) end
 
+--- Adds a column of bytes that hold the cells of some slots, and order as `key` does.
+---@param key integer Of bytes, none of which starts another.
+---@param slots integer[]
+---@return lm.Step
+function sql.wrap(key, slots) end
+
+--- Adds those cells again, as a column for each type.
+---@param slot integer
+---@param types lm.Type[]
+---@return lm.Step
+function sql.unwrap(slot, types) end
+
 --- Adds a column with the cells of `slot` where `test` is not null, and else those of `otherwise`.
 ---@param test integer
 ---@param slot integer

@@ -20,7 +20,8 @@ local FORMS = {
     replace($, 'ng ', ''); coalesce($, ''); cast(@ as text); nullif($, 'a'); substr(#, 2); ($ || at); ($ || b);
     case when $ like 'a%' then $ else $ end; strftime('%H', at); time(at); strftime('%H:%M', at); trim($, 'ab ');
     ltrim($, $); rtrim($, 0); strftime('%j', at, '-1 month', 'weekday 0'); ('' || date(at, '+12 hours'));
-    strftime('%s', at)]],
+    strftime('%s', at); strftime('%Y-%m-%d %H:00', at); strftime('%w at %H:%M', at); substr(at, @, 7);
+    ('' || datetime(at, '-90 minutes', '1 day')); ('' || datetime(day)); strftime('%%%H', at)]],
 }
 local LEAVES = {
   ["#"] = list_of "d;d;d;0.5;3.0;-7.25;0.0",
@@ -80,6 +81,7 @@ describe("a plan's steps for functions", function()
         where not (s = 'a' or d not between 0 and 9);
       select sum(sqrt(d) * 2), avg(julianday(at) - julianday(day)), max(exp(-pow(n, 2) / 2)), sum(strftime('%s', at))
         from e;
+      select count(*), total(d) from e where n is not k and s is distinct from 'a' and d notnull or at like '2026%';
       select k from e where trim(s) != '' and k not in (1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13)]])
     do
       plans.check(hub, query, true)
@@ -92,6 +94,16 @@ describe("a plan's steps for functions", function()
       plans.check(hub, "select distinct ifnull(lower(s), '') v, b from e order by " .. order .. ", 2", true)
     end
     plans.check(hub, "select k, rank() over (partition by coalesce(s, '') order by n) from other order by k", true)
+  end)
+
+  it("take a null for a value in IS", function()
+    for _, pair in ipairs(list_of "n, k; n, 1; d, n; 9, d; s, lower(s); s, ''; at, at; day, at; b, n > 1; n, null") do
+      for _, operator in ipairs(list_of "is; is not; is distinct from; is not distinct from") do
+        local test = pair:gsub(",", " " .. operator)
+        plans.check(hub, ("select k from e where %s order by k"):format(test), true)
+        plans.check(hub, ("select k from e where not (%s) order by k"):format(test), true)
+      end
+    end
   end)
 
   it("spare the rows that a condition guards", function()

@@ -153,7 +153,7 @@ local function read_call(name, tokens, scope)
     local inputs = scope.translation.inputs
     return inputs and inputs:call(one, scope) or functions.call(one)
   end
-  return functions.dividing_last(call, make) or make(call)
+  return functions.made_of_parts(call, make)
 end
 
 --- The conditions of a CASE on a column, if they are few. One that gives only constants has none, since a formula
@@ -314,20 +314,26 @@ local function read_operation(left, tokens, scope, first)
   local operator, level = negation .. key, LEVELS[key]
   if key == "COLLATE" then
     scope.translation.collates = true
-    local sql = left.sql .. " COLLATE " .. tokens:next().text
-    return { sql = sql, type = left.type, zone = left.zone, name = left.name, collated = true }
+    local collation, inputs = tokens:next(), scope.translation.inputs
+    local sql = left.sql .. " COLLATE " .. collation.text
+    local value = { sql = sql, type = left.type, zone = left.zone, name = left.name, collated = true }
+    return inputs and inputs:collated(value, left, collation.value) or value
   elseif key:find "NULL$" then
-    return { sql = left.sql .. " " .. operator, type = "boolean" }
+    return compare.binary(operator == "ISNULL" and "IS " or "IS NOT ", left, { sql = "NULL", type = "null" })
   elseif key == "IN" then
     return read_among(operator, left, tokens, scope)
   elseif key == "IS" then
-    operator = "IS " .. (tokens:take "NOT" or "") .. (tokens:take("DISTINCT", "FROM") or "")
+    local is_negated, is_distinct = tokens:take "NOT" ~= nil, tokens:take("DISTINCT", "FROM") ~= nil
+    operator = is_negated == is_distinct and "IS " or "IS NOT "
   end
   local reads = scope.translation.reads
   local middle, right = #reads, expression.read(tokens, scope, level)
   if key == "BETWEEN" and tokens:take "AND" then
     return compare.between(operator, { left, right, expression.read(tokens, scope, level) })
   elseif COMPARISONS[key] or key == "IS" and right.type ~= "boolean" then
+    if left.uncollated or right.uncollated then
+      left, right = scope.translation.inputs:without_case(scope, left, right)
+    end
     local test = compare.binary(operator, left, right)
     local by_side = test.sides
       and { table.move(reads, first, middle, 1, {}), table.move(reads, middle + 1, #reads, 1, {}) }

@@ -24,8 +24,10 @@ for name in pairs(Tokens.set "avg round floor ceiling trunc") do
   EXACT[name] = "lm_" .. name
 end
 
-local ADDING = Tokens.set "sum total avg"
+local ADDING = Tokens.set "sum avg"
 local NUMBERS = Tokens.set "bigint numeric"
+
+local SECONDS = { second = 1, minute = 60, hour = 3600, day = 86400 }
 
 local INSTANT = typed.constant "%Y-%m-%dT%H:%M:%SZ"
 
@@ -124,6 +126,21 @@ local SPECIAL = {
   strftime = by_clock(2, "text"),
 }
 
+--- How far some modifiers move an instant, if each moves it by a fixed time.
+---@param modifiers lm.Typed[]
+---@return integer?
+local function seconds_in(modifiers)
+  local seconds = 0
+  for _, modifier in ipairs(modifiers) do
+    local count, unit = (modifier.literal or ""):match "^([+-]?%d%d?%d?%d?%d?%d?) (%l-)s?$"
+    if not SECONDS[unit] then
+      return nil
+    end
+    seconds = seconds + count * SECONDS[unit]
+  end
+  return seconds
+end
+
 --- A day, and the start of any period, is that of the zone. A time that is only moved stays an instant.
 function SPECIAL.datetime(call)
   local time, written = call.arguments[1] or {}, typed.joined(call.arguments):lower()
@@ -131,8 +148,10 @@ function SPECIAL.datetime(call)
     call.arguments[1] = typed.clock(time, time.zone)
     return typed.read(spell(call, {}), "timestamp", time.zone)
   end
+  local seconds = seconds_in { table.unpack(call.arguments, 2) }
   table.insert(call.arguments, 1, INSTANT)
   local instant = spell(call, { type = "timestamp", zone = time.zone }, "strftime")
+  instant.operation = seconds and { "seconds later", time, typed.constant(seconds) }
   instant.reading = time.type == "text" and not call.arguments[3] and time.literal or nil
   return instant
 end
@@ -149,10 +168,6 @@ end
 function SPECIAL.sum(call)
   call.arguments = call.before == "" and call.arguments[1].factors or call.arguments
   return spell(call, { type = "numeric" }, "lm_sum")
-end
-
-function SPECIAL.total(call)
-  return typed.call("ifnull", "numeric", SPECIAL.sum(call), typed.constant "0")
 end
 
 function SPECIAL.abs(call)
@@ -183,24 +198,24 @@ function SPECIAL.json_extract(call)
   return spell(call, {})
 end
 
---- A sum or an average of quotients by a number as one quotient, which rounds only once and is far quicker.
+--- A call by way of those that it is made of. A total is a sum, or else 0. A sum or an average of quotients by a number
+--- is one quotient, which rounds only once and is far quicker.
 ---@param call lm.SqlCall
----@param make fun(call: lm.SqlCall): lm.Typed
----@return lm.Typed? quotient Nil for any other call.
-function functions.dividing_last(call, make)
+---@param make fun(call: lm.SqlCall): lm.Typed As `functions.call`.
+---@return lm.Typed
+function functions.made_of_parts(call, make)
+  local function like_it(name, argument)
+    return functions.made_of_parts(setmetatable({ name = name, arguments = { argument } }, { __index = call }), make)
+  end
   local adds = ADDING[call.name] and call.before ~= "DISTINCT " and #call.arguments == 1
   local operator, dividend, divisor = table.unpack(adds and call.arguments[1].operation or {})
-  -- A total of quotients by zero is 0, not null.
-  if operator ~= "/" or not divisor.literal or divisor.literal == "0" then
-    return nil
+  if call.name == "total" then
+    return functions.plain("ifnull", like_it("sum", call.arguments[1]), typed.constant(0))
+  elseif operator ~= "/" or not divisor.literal then
+    return make(call)
   end
-  local function of_dividends(name)
-    return make(setmetatable({ name = name, arguments = { dividend } }, { __index = call }))
-  end
-  if call.name == "avg" then
-    return typed.arithmetic("/", of_dividends "sum", typed.arithmetic("*", of_dividends "count", divisor))
-  end
-  return typed.arithmetic("/", of_dividends(call.name), divisor)
+  divisor = call.name == "avg" and typed.arithmetic("*", like_it("count", dividend), divisor) or divisor
+  return typed.arithmetic("/", like_it("sum", dividend), divisor)
 end
 
 ---@param call lm.SqlCall

@@ -33,8 +33,8 @@ Plan.__index = Plan
 ---@field most? integer No more rows are wanted.
 ---@field unordered? boolean Their order does not matter.
 
---- These make a value depend on more than its row, or compare by more than its type.
-local UNPLANNED = Tokens.set "COLLATE RANDOM RANDOMBLOB ROWID _ROWID_ OID"
+--- These make a value depend on more than its row.
+local UNPLANNED = Tokens.set "RANDOM RANDOMBLOB ROWID _ROWID_ OID"
 
 --- These do not depend on the order of their rows.
 local ORDERLESS = Tokens.set "count sum avg min max"
@@ -92,10 +92,12 @@ end
 ---@param plan lm.Plan
 ---@param arm lm.Arm
 ---@param aggregates lm.PlanInput[]
+---@param values lm.Typed[] All that it computes.
 ---@return lm.PlanStage?
-local function counted(plan, arm, aggregates)
+local function counted(plan, arm, aggregates, values)
   local stored, call = only_table(plan, arm), #aggregates == 1 and aggregates[1].aggregate
-  if not (stored and call) or call.arguments[1] or call.filter or arm.where or arm.groups then
+  local is_plain = call and not (call.arguments[1] or call.filter or arm.where or arm.groups)
+  if not (stored and is_plain) or next(plan.inputs:columns(values)) then
     return nil
   end
   local stage = Stage.new(plan, Flow.of_rows("sql", { { name = "rows", type = "bigint" } }, { { rows = stored.rows } }))
@@ -172,11 +174,11 @@ local function arm_rows(plan, arm, order, offset, wanted, unordered)
   selection.unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered
   selection.is_cut = wanted ~= nil and not (reads_all or order[1])
   local function read()
-    local stage = counted(plan, arm, aggregates)
+    local stage = counted(plan, arm, aggregates, values)
     if not stage then
       stage = joins(plan, arm, values, selection)
       if is_grouped then
-        require "lm.sql.plan.grouped"(stage, groups, aggregates)
+        require "lm.sql.plan.grouped"(stage, groups, aggregates, values)
         stage.rows = groups[1] and stage.rows // GROUP_ROWS or 1
       end
     end
@@ -283,7 +285,7 @@ end
 local function run(plan, translation, tokens, columns)
   check_words(tokens)
   local select = Scope.new(translation):select(tokens)
-  Stage.need(reads_table(plan.inputs))
+  Stage.need(reads_table(plan.inputs) and plan.inputs.collations == 0)
   local stage, values = plan:rows(select, { most = plan.limit })
   local results = {}
   for place, value in ipairs(values) do

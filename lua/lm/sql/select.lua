@@ -207,6 +207,12 @@ local function read_order(tokens, arms, columns)
   local terms = expression.order(tokens, function()
     local first = tokens.at
     local term = expression.read(tokens, arms[1].scope)
+    if term.uncollated and not arms[2] then
+      local is_bare = tokens.at - first == 3 and term.name
+      local alias = is_bare and arms[1].scope.results[term.name:lower()]
+      term.uncollated = alias or term.uncollated
+      return (arms[1].scope.translation.inputs:without_case(arms[1].scope, term))
+    end
     local place = not term.collated and place_of(term, tokens:since(first):lower(), arms)
     local column = columns[place]
     return column and { sql = tostring(place), type = column.type, zone = column.zone, place = place } or term

@@ -14,6 +14,7 @@ local typed = {}
 ---@field literal? string It is a constant, spelled so.
 ---@field written? string It is a result, and these were its tokens, in lower case.
 ---@field collated? boolean The query names its collation.
+---@field uncollated? lm.Typed It is this with COLLATE NOCASE, in a plan.
 ---@field items? lm.Typed[] It is a row of these.
 ---@field chain? { call: string, inside: string, count: integer } It is that call, which can take more operands.
 ---@field factors? lm.Typed[] It is the product of these two decimals.

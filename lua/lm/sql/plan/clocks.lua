@@ -3,11 +3,12 @@
 local core = require "lm.core.sql"
 local functions = require "lm.sql.functions"
 local steps = require "lm.core.step"
+local typed = require "lm.sql.typed"
 
 local FORMATS = { date = "%Y-%m-%d", time = "%H:%M:%S" }
 
 --- The formats that give the start of HH:MM:SS, which is as long as they are.
-local OF_CLOCK = { ["%H"] = true, ["%H:%M"] = true, ["%H:%M:%S"] = true }
+local OF_CLOCK = { "%H", "%H:%M", "%H:%M:%S" }
 
 --- The modifiers that move a time by whole days.
 local BY_DAYS = { "^[+-]?%d+ days?$", "^[+-]?%d+ months?$", "^[+-]?%d+ years?$", "^start of %l+$", "^weekday %d$" }
@@ -25,6 +26,19 @@ local function keep_to_days(modifiers)
     end
   end
   return true
+end
+
+---@param format string
+---@return boolean
+local function is_of_day(format)
+  return not format:gsub("%%[YmdjwW]", ""):find "%%"
+end
+
+---@param left lm.Typed
+---@param right lm.Typed
+---@return lm.Typed
+local function joined(left, right)
+  return typed.made_by({ sql = ("(%s || %s)"):format(left.sql, right.sql), type = "text" }, "||", left, right)
 end
 
 ---@param inputs lm.PlanInputs
@@ -46,10 +60,25 @@ return function(inputs, call, scope)
     end
     return inputs:standing_for(value, scope, { reads = { time }, compute = compute })
   end
-  if not format:find "%%[^YmdjwW]" and keep_to_days(modifiers) then
-    local day = by_step(functions.plain("date", time), steps.cast, "date")
-    call.arguments[place] = day
-    return call.name == "date" and not modifiers[1] and day or functions.call(call)
+  local function day()
+    return by_step(functions.plain("date", time), steps.cast, "date")
   end
-  return OF_CLOCK[format] and not modifiers[1] and by_step(functions.call(call), core.time_of_day, #format) or nil
+  if is_of_day(format) and keep_to_days(modifiers) then
+    call.arguments[place] = day()
+    return call.name == "date" and not modifiers[1] and call.arguments[place] or functions.call(call)
+  end
+  for _, clock in ipairs(modifiers[1] and {} or OF_CLOCK) do
+    local before, after = format:match("^(.-)" .. clock:gsub("%%", "%%%%") .. "([^%%]*)$")
+    if before and is_of_day(before) then
+      local text = by_step(functions.plain("strftime", typed.constant(clock), time), core.time_of_day, #clock)
+      if before ~= "" then
+        local start = functions.plain("strftime", typed.constant(before), day())
+        local function compute(stage)
+          return stage:formula(start, "text")
+        end
+        text = joined(inputs:standing_for(start, scope, { reads = { start }, compute = compute }), text)
+      end
+      return after ~= "" and joined(text, typed.constant(after)) or text
+    end
+  end
 end

@@ -3,6 +3,7 @@ local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
 local aggregates = require "lm.sql.plan.aggregates"
 local all_of = require "lm.sql.plan.all_of"
+local bare = require "lm.sql.plan.bare"
 local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
 local group = require "lm.group"
@@ -138,11 +139,12 @@ local function want_distinct(stage, by, inputs, others, finishes)
   table.move(list, 1, #list, #others + 1, others)
 end
 
---- Leaves one row for each group, in which the stage holds only `values` and `inputs`.
+--- Leaves one row for each group, in which the stage holds only `values`, `inputs` and bare columns.
 ---@param stage lm.PlanStage
 ---@param values lm.Typed[] What the rows are grouped by.
 ---@param inputs lm.PlanInput[] Aggregates.
-return function(stage, values, inputs)
+---@param computed? lm.Typed[] All that will be computed from the groups, if that may have bare columns.
+return function(stage, values, inputs, computed)
   local by, declared, others, distinct, finishes = {}, {}, {}, {}, {}
   values = all_of(values)
   for i, value in ipairs(values) do
@@ -158,6 +160,7 @@ return function(stage, values, inputs)
       finishes[input] = aggregates.want(stage, call, others)
     end
   end
+  local hold_bare = bare.want(stage, values, inputs, computed or {}, others)
   if distinct[1] then
     want_distinct(stage, by, distinct, others, finishes)
   end
@@ -168,5 +171,8 @@ return function(stage, values, inputs)
   end
   for _, input in ipairs(inputs) do
     stage.held[input.sql] = finishes[input](stage.flow)
+  end
+  if hold_bare then
+    hold_bare()
   end
 end

@@ -24,6 +24,9 @@ local OPPOSITES = {
 --- after a bracket.
 local RUNS = { LIKE = "()([^%%_]+)()", GLOB = "()([^*?%%_]+)()" }
 
+--- Against a boolean, IS may ask for truth.
+local UNCOMPARED = { boolean = true, null = true }
+
 --- So many runs rule out most of what can be.
 local MOST_RUNS = 3
 
@@ -44,6 +47,26 @@ function implied.by_negation(test)
   end
   operation[1] = OPPOSITES[name]
   return { sql = typed.negated(test).sql, type = "boolean", operation = operation }
+end
+
+--- An IS or an IS NOT between two values of one type as plain tests; or nil.
+---@param test lm.Typed
+---@return lm.Typed?
+function implied.by_sameness(test)
+  local name, left, right = table.unpack(test.operation or {})
+  local is_same = name == "IS "
+  if not (is_same or name == "IS NOT ") or not left.type or left.type ~= right.type or UNCOMPARED[left.type] then
+    return nil
+  end
+  local function made(operator, a, b)
+    return typed.made_by({ sql = ("(%s) %s (%s)"):format(a.sql, operator, b.sql), type = "boolean" }, operator, a, b)
+  end
+  local null, equal = { sql = "NULL", type = "null" }, made(is_same and "=" or "!=", left, right)
+  if right.literal then
+    return is_same and equal or made("OR", equal, made("IS ", left, null))
+  end
+  local either = made("OR", equal, made("AND", made("IS ", left, null), made(name, right, null)))
+  return is_same and either or made("OR", either, made("AND", made(name, left, null), made("IS ", right, null)))
 end
 
 --- Patterns with one run each, which all that matches a LIKE or a GLOB matches too. None for another test.

@@ -15,6 +15,7 @@ local typed = require "lm.sql.typed"
 
 ---@class lm.PlanInputs
 ---@field named table<string, lm.PlanInput>
+---@field collations integer How many the query names that no steps stand for.
 ---@field private count integer
 ---@field private calls table<lm.Scope, table<string, lm.PlanInput>>
 local Inputs = {}
@@ -25,7 +26,7 @@ local CLOCKED = { date = true, time = true, strftime = true }
 
 ---@return lm.PlanInputs
 function Inputs.new()
-  return setmetatable({ named = {}, count = 0, calls = {} }, Inputs)
+  return setmetatable({ named = {}, collations = 0, count = 0, calls = {} }, Inputs)
 end
 
 --- Names an input.
@@ -106,6 +107,40 @@ function Inputs:call(call, scope)
     return self:standing_for(functions.call(call), scope, input)
   end
   return CLOCKED[call.name] and require "lm.sql.plan.clocks"(self, call, scope) or functions.call(call)
+end
+
+--- Notes that a value names a collation.
+---@param value lm.Typed
+---@param plain lm.Typed The same without it.
+---@param collation string
+---@return lm.Typed value
+function Inputs:collated(value, plain, collation)
+  self.collations = self.collations + 1
+  value.uncollated = collation:upper() == "NOCASE" and plain or nil
+  return value
+end
+
+--- Values that compare by their bytes as some texts do, one of which has COLLATE NOCASE. Others stay as they are.
+---@param scope lm.Scope
+---@param ... lm.Typed
+---@return lm.Typed ...
+function Inputs:without_case(scope, ...)
+  local folded, named = {}, 0
+  for i, value in ipairs { ... } do
+    local text = value.uncollated or value
+    if text.type ~= "text" then
+      return ...
+    end
+    local function compute(stage)
+      stage.plan.may_fail = true
+      return stage.flow:add(require("lm.core.sql").scalar("nocase", { stage:operand(text).slot }))
+    end
+    named = named + (value.uncollated and 1 or 0)
+    folded[i] = text.literal and typed.constant(text.literal:lower())
+      or self:standing_for(typed.call("nocase", "text", text), scope, { reads = { text }, compute = compute })
+  end
+  self.collations = self.collations - named
+  return table.unpack(folded)
 end
 
 --- What stands for a subquery in an expression.

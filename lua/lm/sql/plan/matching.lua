@@ -98,7 +98,7 @@ end
 ---@return lm.PlanKey[]
 local function sides_of_is(test)
   local name, left, right = table.unpack(test.operation or {})
-  if name ~= "IS " and name ~= "IS NOT DISTINCT FROM " or not right.type or right.type == "boolean" then
+  if name ~= "IS " or not right.type or right.type == "boolean" then
     return {}
   end
   return { Matching.meeting_null(left), Matching.meeting_null(right) }

@@ -21,6 +21,7 @@ for types, list in pairs {
   bigint = "whole abs",
   timestamp = "julianday,unixepoch",
   ["bigint bigint"] = "whole +,whole -,whole *,whole /,whole %",
+  ["timestamp bigint"] = "seconds later",
   text = "sign,decimal,text,length,upper,lower",
   ["text text"] = "||,instr,ltrim,rtrim,trim",
   ["text bigint bigint"] = "substr",
@@ -63,7 +64,7 @@ local STAND_FOR = {
   bigint = { bigint = true },
   timestamp = { timestamp = true, date = true },
   numeric = { numeric = true, bigint = true, text = true },
-  text = { text = true, numeric = true, bigint = true, date = true },
+  text = { text = true, numeric = true, bigint = true, date = true, timestamp = true },
 }
 
 --- The function that gives a value, and its arguments.
@@ -274,7 +275,7 @@ function scalars.add(stage, value, emptiness)
   local slots = {}
   for i, argument in ipairs(arguments) do
     local type = TAKES[name][i]
-    local is_cast = type ~= argument.type and (argument.type == "bigint" or argument.type == "date")
+    local is_cast = type ~= argument.type and argument.type ~= "numeric"
     slots[i] = scalars.marked(stage, argument)
     slots[i] = is_cast and stage.flow:add(steps.cast(slots[i], type)) or slots[i]
   end

@@ -64,11 +64,13 @@ end
 ---@return lm.Comparer?
 local function liken(stage, negated, value, pattern)
   local before, text, after = (pattern.type == "text" and pattern.literal or ""):match "^(%%*)([^%%_]+)(%%*)$"
-  if text and value.type == "text" and stage:is_quick(value) then
+  local is_printed = value.type == "date" or value.type == "timestamp"
+  if text and (is_printed or value.type == "text") and stage:is_quick(value) then
     return function()
       local read = stage:operand(value).slot
+      read = is_printed and stage.flow:add(require("lm.core.step").cast(read, "text")) or read
       local slot = stage.flow:add(core.like(read, text:lower(), before == "", after == ""))
-      local start = before == "" and not negated and { slot = read, text = text } or nil
+      local start = before == "" and not (negated or is_printed) and { slot = read, text = text } or nil
       return { { slot = slot, operator = "=", type = "boolean", value = not negated, start = start } }
     end
   end
@@ -209,7 +211,8 @@ local function nested_comparer(stage, test)
     local opposite = implied.by_negation(operand)
     return opposite and nested_comparer(stage, opposite)
   elseif operator ~= "AND" and operator ~= "OR" then
-    return comparer(stage, test)
+    local plainly = implied.by_sameness(test)
+    return plainly and nested_comparer(stage, plainly) or comparer(stage, test)
   end
   local parts = tests.split(test, operator, {})
   for i, part in ipairs(parts) do
