@@ -131,7 +131,5 @@ int luaopen_lm_core_filter(lua_State *L) {
   luaL_newlib(L, functions);
   lua_pushinteger(L, LM_MOST_PLACES);
   lua_setfield(L, -2, "MOST_PLACES");
-  lua_pushinteger(L, LM_MOST_ALTERNATIVES);
-  lua_setfield(L, -2, "MOST_ALTERNATIVES");
   return 1;
 }

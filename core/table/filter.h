@@ -7,9 +7,6 @@
 /* An operator is the set of outcomes that it accepts, or LM_CONTAINS. */
 enum { LM_BELOW = 1, LM_EQUAL = 2, LM_ABOVE = 4, LM_CONTAINS = 8 };
 
-/* Alternatives are tried one by one, which pays for up to this many. */
-enum { LM_MOST_ALTERNATIVES = 12 };
-
 /* A null cell meets no condition, except that a null `value` asks whether the cell is null
  * (LM_EQUAL) or not (any other). A list meets a condition if one of its items does. */
 typedef struct {

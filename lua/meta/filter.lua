@@ -10,9 +10,6 @@ local filters = {}
 ---@field or_next? boolean The next condition may be met in its place.
 ---@field start? { slot: integer, text: string } It is met only where that slot starts so, whatever the case of A to Z.
 
---- Alternatives are tried one by one, which pays for up to this many.
-filters.MOST_ALTERNATIVES = 12
-
 --- Keeps the rows that meet every condition, and counts the others.
 ---@param conditions lm.SlotCondition[]
 ---@param marks? boolean It keeps all, and adds a column that is true in those, and else null.

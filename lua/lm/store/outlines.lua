@@ -1,7 +1,7 @@
 --- What the outlines of a segment's chunks tell: which chunks cannot meet a condition, and which hold the extremes.
 --- An outline says nothing of a chunk's patch.
 local checksums = require "lm.store.checksums"
-local filters = require "lm.core.filter"
+local settings = require "lm.settings"
 
 local outlines = {}
 
@@ -69,7 +69,7 @@ end
 function outlines.tests(conditions, columns)
   local tests, test, texts, told = {}, {}, {}, true
   for _, condition in ipairs(conditions) do
-    told = told and #texts < filters.MOST_ALTERNATIVES and add(condition, columns, texts, test)
+    told = told and #texts < settings.most_alternatives and add(condition, columns, texts, test)
     if not condition.or_next then
       test.sql = "(" .. table.concat(texts, " OR ") .. ")"
       tests[#tests + 1] = told and test or nil

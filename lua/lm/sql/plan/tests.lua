@@ -4,6 +4,7 @@ local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
 local implied = require "lm.sql.plan.implied"
 local scalars = require "lm.sql.plan.scalars"
+local settings = require "lm.settings"
 
 local tests = {}
 
@@ -205,7 +206,7 @@ local function nested_comparer(stage, test)
   local alternatives = tests.split(is_negated and operand or test, "OR", {})
   if stage:holds(test) then
     return comparer(stage, test)
-  elseif #alternatives > filters.MOST_ALTERNATIVES then
+  elseif #alternatives > settings.most_alternatives then
     return among(stage, alternatives, not is_negated)
   elseif is_negated then
     local opposite = implied.by_negation(operand)
@@ -216,7 +217,7 @@ local function nested_comparer(stage, test)
   end
   local parts = tests.split(test, operator, {})
   for i, part in ipairs(parts) do
-    makers[i] = #parts <= filters.MOST_ALTERNATIVES and nested_comparer(stage, part)
+    makers[i] = #parts <= settings.most_alternatives and nested_comparer(stage, part)
     if not makers[i] then
       return nil
     end
