@@ -102,15 +102,12 @@ static void check_input(lua_State *L, int at, lm_step *step, lm_formula_input *i
   input->zone = lua_isnil(L, zone) ? NULL : lm_check_text(L, zone, step).text;
 }
 
-/* formula(sql, inputs, type, place?) -> step
- * It keeps the time limit of the engine at inputs.timed_by, if there is one. */
-static int new_formula(lua_State *L) {
+/* Pushes a step for the statement at 1 and the inputs at 2. It keeps the time limit of the engine
+ * at inputs.timed_by, if there is one. */
+static lm_formula *push_formula(lua_State *L, lm_step_run *run) {
   lua_settop(L, 4);
-  lm_formula *formula = lm_push_step_spelling(L, sizeof *formula, lm_formula_run, LM_SPELL_NAMED);
-  formula->step.is_cellwise = true;
+  lm_formula *formula = lm_push_step_spelling(L, sizeof *formula, run, LM_SPELL_NAMED);
   formula->sql = lm_check_text(L, 1, &formula->step).text;
-  formula->type = lm_check_type(L, 3);
-  formula->place = lua_isnil(L, 4) ? 0 : lm_check_size(L, 4);
   formula->count = (size_t)luaL_len(L, 2);
   formula->inputs = lm_step_alloc(L, &formula->step, formula->count, sizeof *formula->inputs);
   for (size_t i = 0; i < formula->count; i++, lua_settop(L, 5)) {
@@ -123,6 +120,21 @@ static int new_formula(lua_State *L) {
   lua_settop(L, 5);
   lm_error err;
   lm_check(L, lm_formula_open(formula, &err), &err);
+  return formula;
+}
+
+/* formula(sql, inputs, type, place?) -> step */
+static int new_formula(lua_State *L) {
+  lm_formula *formula = push_formula(L, lm_formula_run);
+  formula->step.is_cellwise = true;
+  formula->type = lm_check_type(L, 3);
+  formula->place = lua_isnil(L, 4) ? 0 : lm_check_size(L, 4);
+  return 1;
+}
+
+/* expansion(sql, inputs) -> step */
+static int new_expansion(lua_State *L) {
+  push_formula(L, lm_expansion_run)->type = LM_TEXT;
   return 1;
 }
 
@@ -256,6 +268,7 @@ static int new_like(lua_State *L) {
 int luaopen_lm_core_sql(lua_State *L) {
   static const luaL_Reg functions[] = {{"open", open_engine},
                                        {"formula", new_formula},
+                                       {"expansion", new_expansion},
                                        {"arithmetic", new_arithmetic},
                                        {"like", new_like},
                                        {"choice", new_choice},

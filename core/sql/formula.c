@@ -8,7 +8,7 @@
 
 /* The text that is computed for a batch may take this much, and a multiple of what it is made of.
  */
-enum { SPARE_BYTES = 4 << 20, MOST_GROWTH = 2 };
+enum { SPARE_BYTES = 4 << 20, MOST_GROWTH = 2, MOST_ROWS = 1 << 18 };
 
 /* Only inputs and results up to this size are remembered, so recalled text needs no other bound. */
 enum { SHORT = 62 };
@@ -159,12 +159,8 @@ static lm_status new_evaluator(const lm_formula *formula, lm_evaluator **out, lm
   self->formula = formula;
   LM_TRY(lm_sql_connect(&self->connection, err));
   sqlite3 *handle = self->connection->handle;
-  char *sql = sqlite3_mprintf("SELECT %s FROM lm_batch", formula->sql);
-  if (!sql)
-    return lm_no_memory(err);
   bool failed = sqlite3_create_module(handle, "lm_batch", &module, self) ||
-                sqlite3_prepare_v2(handle, sql, -1, &self->statement, NULL);
-  sqlite3_free(sql);
+                sqlite3_prepare_v2(handle, formula->sql, -1, &self->statement, NULL);
   if (formula->limit.seconds > 0)
     sqlite3_progress_handler(handle, LM_STEPS_BETWEEN_CHECKS, on_progress, self);
   return failed ? failure(self, err) : LM_OK;
@@ -183,43 +179,49 @@ static bool is_faithful(sqlite3_value *value, int given, lm_type type, lm_cell c
   return given == SQLITE_TEXT && text.size == cell.size && !memcmp(text.text, cell.text, cell.size);
 }
 
-static lm_status read_result(const lm_evaluator *self, lm_arena *arena, lm_cell *out,
-                             lm_error *err) {
+static lm_status read_result(const lm_evaluator *self, int place, lm_cell *out, lm_error *err) {
   const lm_formula *formula = self->formula;
-  sqlite3_value *value = sqlite3_column_value(self->statement, 0);
+  sqlite3_value *value = sqlite3_column_value(self->statement, place);
   int given = sqlite3_value_type(value);
-  LM_TRY(lm_sql_cell(value, formula->type, formula->place, arena, out, err));
+  LM_TRY(lm_sql_cell(value, formula->type, formula->place, self->arena, out, err));
   if (!formula->place && !is_faithful(value, given, formula->type, *out))
     return lm_fail(err, LM_EINPUT, "sql: no cell holds a value of %.80s", formula->sql);
   return LM_OK;
 }
 
-static size_t input_bytes(const lm_evaluator *self) {
+static size_t input_bytes(const lm_evaluator *self, size_t row) {
   size_t bytes = 0;
   for (size_t i = 0; i < self->formula->count; i++)
-    bytes += self->columns[i].cells[self->row].size;
+    bytes += self->columns[i].cells[row].size;
   return bytes;
+}
+
+static void start_on(lm_evaluator *self, lm_batch *batch) {
+  self->arena = lm_batch_arena(batch);
+  for (size_t i = 0; i < self->formula->count; i++)
+    self->columns[i] = batch->columns[self->formula->inputs[i].slot];
+  self->row = 0;
+  self->rows = batch->rows;
+  sqlite3_reset(self->statement);
+}
+
+static lm_status too_much(const lm_formula *formula, lm_error *err) {
+  return lm_fail(err, LM_EINPUT, "sql: no batch holds the values of %.80s", formula->sql);
 }
 
 static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
   const lm_formula *formula = self->formula;
-  self->arena = lm_batch_arena(batch);
   if (!(self->results = lm_batch_add(batch, formula->type)))
     return lm_no_memory(err);
-  for (size_t i = 0; i < formula->count; i++)
-    self->columns[i] = batch->columns[formula->inputs[i].slot];
-  self->row = 0;
-  self->rows = batch->rows;
-  sqlite3_reset(self->statement);
   size_t bytes = 0, allowed = SPARE_BYTES;
   int result;
   while ((result = sqlite3_step(self->statement)) == SQLITE_ROW) {
     lm_cell *cell = &self->results[self->row];
-    LM_TRY(read_result(self, self->arena, cell, err));
+    LM_TRY(read_result(self, 0, cell, err));
     bytes += cell->size;
-    allowed += MOST_GROWTH * input_bytes(self);
+    allowed += MOST_GROWTH * input_bytes(self, self->row);
     if (bytes > allowed && formula->type == LM_TEXT)
-      return lm_fail(err, LM_EINPUT, "sql: no batch holds the values of %.80s", formula->sql);
+      return too_much(formula, err);
     if (self->key.size && cell->size <= SHORT)
       lm_memo_keep(&self->memo, LM_BYTES, self->key,
                    (lm_result){.type = formula->type, .cell = *cell});
@@ -227,16 +229,67 @@ static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
   return result == SQLITE_DONE ? LM_OK : failure(self, err);
 }
 
-lm_status lm_formula_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  lm_formula *formula = (lm_formula *)step;
+/* `cells` lie row by row. */
+static lm_status add_expanded(lm_batch *batch, const lm_buffer *rows, const lm_cell *cells,
+                              size_t width, lm_error *err) {
+  size_t count = rows->size / sizeof(uint32_t);
+  LM_TRY(lm_batch_take(batch, (const uint32_t *)(void *)rows->bytes, count, err));
+  lm_cell **columns = lm_batch_add_several(batch, LM_TEXT, width);
+  if (!columns)
+    return lm_no_memory(err);
+  for (size_t row = 0; row < count; row++)
+    for (size_t i = 0; i < width; i++)
+      columns[i][row] = *cells++;
+  return LM_OK;
+}
+
+static lm_status expand(lm_evaluator *self, lm_batch *batch, lm_error *err) {
+  lm_buffer rows = {.arena = self->arena}, cells = rows;
+  int width = sqlite3_column_count(self->statement) - 1, result;
+  size_t bytes = 0, allowed = SPARE_BYTES;
+  for (size_t row = 0; row < self->rows; row++)
+    allowed += MOST_GROWTH * input_bytes(self, row);
+  lm_memo_close(&self->memo);
+  while ((result = sqlite3_step(self->statement)) == SQLITE_ROW) {
+    uint32_t row = (uint32_t)sqlite3_column_int64(self->statement, 0);
+    lm_append(&rows, &row, sizeof row);
+    for (int place = 1; place <= width; place++) {
+      lm_cell cell;
+      LM_TRY(read_result(self, place, &cell, err));
+      lm_append(&cells, &cell, sizeof cell);
+      bytes += cell.size;
+    }
+    if (bytes > allowed || rows.size > MOST_ROWS * sizeof row)
+      return too_much(self->formula, err);
+  }
+  if (result != SQLITE_DONE)
+    return failure(self, err);
+  if (rows.failed || cells.failed)
+    return lm_no_memory(err);
+  return add_expanded(batch, &rows, (const lm_cell *)(void *)cells.bytes, (size_t)width, err);
+}
+
+typedef lm_status evaluation(lm_evaluator *self, lm_batch *batch, lm_error *err);
+
+static lm_status run(lm_formula *formula, evaluation *work, lm_batch *batch, lm_error *err) {
   lm_evaluator *evaluator = lm_idle_take(&formula->idle);
   lm_status status = evaluator ? LM_OK : new_evaluator(formula, &evaluator, err);
-  if (status || (status = evaluate(evaluator, batch, err))) {
+  if (!status)
+    start_on(evaluator, batch);
+  if (status || (status = work(evaluator, batch, err))) {
     lm_release(evaluator);
     return status;
   }
   lm_idle_put(&formula->idle, &evaluator->head);
   return LM_OK;
+}
+
+lm_status lm_formula_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  return run((lm_formula *)step, evaluate, batch, err);
+}
+
+lm_status lm_expansion_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  return run((lm_formula *)step, expand, batch, err);
 }
 
 static void close_formula(lm_step *step) {

@@ -38,13 +38,22 @@ function sql.open(store, seconds) end
 ---@field type lm.Type
 ---@field declared_in? string It is declared as the column of a table in this zone is; "" is none.
 
+--- It keeps the time limit of the engine `timed_by`.
+---@alias lm.FormulaInputs { [integer]: lm.FormulaInput, timed_by: lm.Engine? }
+
 --- Adds a column that SQLite computes. Without a `place`, a value that its cell would alter is an error.
----@param text string An expression with no aggregate.
----@param inputs { [integer]: lm.FormulaInput, timed_by: lm.Engine? } It keeps that engine's time limit.
+---@param text string A SELECT of one result, which is no aggregate, from the table `lm_batch`.
+---@param inputs lm.FormulaInputs That table's columns.
 ---@param type lm.Type
 ---@param place? integer Among the results of a query.
 ---@return lm.Step
 function sql.formula(text, inputs, type, place) end
+
+--- Gives each row as often as a SELECT has its rowid for a first result, and adds the others as columns of text.
+---@param text string
+---@param inputs lm.FormulaInputs
+---@return lm.Step
+function sql.expansion(text, inputs) end
 
 --- Adds a column of decimals, computed from two others.
 ---@param operator "+"|"-"|"*"|"/"|"%"|"abs" The last overlooks the value of `right`.

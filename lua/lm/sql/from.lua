@@ -62,7 +62,7 @@ local function read_source(tokens, scope)
   local alias = read_alias(tokens) or token.value or "lm source " .. #scope.sources
   tokens:take("NOT", "INDEXED")
   local source = scope:add(sql, alias, columns, place)
-  source.select, source.query = select, query
+  source.select, source.query, source.each = select, query, sql:lower():match "^json_each%(" and sql
   if select then
     select.uses = (select.uses or 0) + 1
   end

@@ -22,6 +22,7 @@ local values = require "lm.core.value"
 ---@field place? string
 ---@field select? lm.Select
 ---@field query? string It is a table of the statement's own WITH, and this statement gives its rows.
+---@field each? string It is this call of json_each.
 ---@field join string The words before it, in capitals.
 ---@field on lm.Typed[] Its conditions.
 ---@field keys { sql: string }[] More results for its SELECT, by which it is looked up.

@@ -135,6 +135,7 @@ local function needed_by(plan, values, parts, pending)
   local needed = plan.inputs:columns(values)
   for _, part in ipairs(parts) do
     plan.inputs:columns(part.on, plan.inputs:columns(part.own, needed))
+    plan.inputs:columns({ { sql = part.source.each or "" } }, needed)
   end
   for _, one in ipairs(pending) do
     plan.inputs:columns({ one.test }, needed)
@@ -177,11 +178,15 @@ return function(plan, arm, values, selection)
   local wanted, movable = needed_by(plan, values, parts, pending), 0
   for _, part in ipairs(parts) do
     Stage.need(not sources.is_sought(plan, part))
-    movable = movable + (movable + 1 == part.place and not is_outer(part) and 1 or 0)
+    Stage.need(not part.source.each or part.place > 1 and not is_outer(part))
+    movable = movable + (movable + 1 == part.place and not (is_outer(part) or part.source.each) and 1 or 0)
   end
   for _, part in ipairs(parts) do
-    part.stage = sources.read(plan, part, wanted, selection)
+    if not part.source.each then
+      part.stage = sources.read(plan, part, wanted, selection)
+    end
   end
+  ---@type table<lm.PlanJoined, true>, lm.PlanStage
   local joined, stage = {}, nil
   for count = 1, #parts do
     local part = take_next(parts, pending, joined, movable + 1 - count)
@@ -189,7 +194,12 @@ return function(plan, arm, values, selection)
     local after = is_outer(part) and ready or {}
     local later = plan.inputs:columns(after, needed_by(plan, values, parts, rest))
     local left = { stage = stage, is_kept = part.keeps_left, keeps_order = selection.is_cut }
-    stage = stage and require "lm.sql.plan.join"(left, part, is_outer(part) and part.on or ready, later) or part.stage
+    if part.source.each then
+      require "lm.sql.plan.each"(stage, part.source, wanted)
+      after = table.move(ready, 1, #ready, #part.own + 1, part.own)
+    else
+      stage = stage and require "lm.sql.plan.join"(left, part, is_outer(part) and part.on or ready, later) or part.stage
+    end
     tests.apply(stage, after)
     joined[part], pending = true, rest
   end

@@ -71,21 +71,29 @@ function Stage:continue(flow)
   table.insert(self.plan.resources, flow)
 end
 
---- Adds a slot that SQLite computes.
+--- The slots that SQLite needs to compute a value.
 ---@param value lm.Typed
----@param type lm.Type
----@param place? integer It is this result of the query, and no step reads it.
----@return integer slot
-function Stage:formula(value, type, place)
+---@return lm.FormulaInputs
+function Stage:formula_inputs(value)
   local inputs, embeds = { timed_by = self.plan.timed_by }, embeds_json(value.sql)
   for i, input in ipairs(self.plan.inputs:of(value)) do
     local held = self.held[input.sql] or self:operand(input)
     Stage.need(not embeds or held.type ~= "text" or held.declared_in)
     inputs[i] = { name = input.sql, slot = held.slot, type = held.type, declared_in = held.declared_in }
   end
+  return inputs
+end
+
+--- Adds a slot that SQLite computes.
+---@param value lm.Typed
+---@param type lm.Type
+---@param place? integer It is this result of the query, and no step reads it.
+---@return integer slot
+function Stage:formula(value, type, place)
+  local inputs = self:formula_inputs(value)
   -- Text may be too large for a batch, where SQLite would give fewer rows at a time.
   self.plan.may_fail = self.plan.may_fail or not place or type == "text"
-  return self.flow:add(self.flow:own(core.formula(value.sql, inputs, type, place)))
+  return self.flow:add(self.flow:own(core.formula(("SELECT %s FROM lm_batch"):format(value.sql), inputs, type, place)))
 end
 
 --- The spelling of a value in the first row, unless it is null. That ends the stage.
