@@ -24,6 +24,14 @@ describe("json_each in a plan", function()
     end
   end)
 
+  it("has its reverse in json_group_array", function()
+    for _, value in ipairs(plans.list_of "s; d; b; at; _conflicts; json(_conflicts); json_object('k', k, 's', s)") do
+      plans.check(hub, ("select n, json_group_array(%s) filter (where k > 5) from e group by n"):format(value), true)
+    end
+    plans.check(hub, "select json_group_array(s) from many where k < 0", true)
+    plans.check(hub, "select json_object('all', json_group_array(n)) from e", false)
+  end)
+
   it("is left to SQLite for what is not text, for an outer join and for very many rows", function()
     for _, query in ipairs {
       "select sum(value) from many, json_each('[1, 2.5]')",

@@ -101,7 +101,11 @@ end
 ---@param scope lm.Scope
 ---@return lm.Typed
 function Inputs:call(call, scope)
-  if call.window or Inputs.is_aggregate(call) then
+  if call.name == "json_group_array" and not call.window and call.before ~= "DISTINCT " then
+    local items = { name = "group_concat", arguments = { functions.plain("json_quote", call.arguments[1]) } }
+    local joined = self:call(setmetatable(items, { __index = call }), scope)
+    return { sql = ("('[' || ifnull(%s, '') || ']')"):format(joined.sql), type = "text" }
+  elseif call.window or Inputs.is_aggregate(call) then
     local written = setmetatable({ arguments = { table.unpack(call.arguments) } }, { __index = call })
     local input = { reads = reads_of(call), [call.window and "window" or "aggregate"] = written }
     return self:standing_for(functions.call(call), scope, input)
