@@ -103,7 +103,10 @@ static inline bool figures_of(double value, lm_scaled *out) {
   scale -= (size * tens[scale] >= tens[DIGITS]) & (scale > 0);
   double units = value * tens[scale];
   int64_t whole = (int64_t)units;
-  *out = (lm_scaled){whole + (int64_t)(2 * (units - (double)whole)), scale};
+  double rest = units - (double)whole;
+  /* The product may have been rounded to a half from below. */
+  bool falls_short = fabs(rest) == 0.5 && fma(size, tens[scale], -fabs(units)) < 0;
+  *out = (lm_scaled){whole + (int64_t)(2 * rest) * !falls_short, scale};
   return true;
 }
 

@@ -26,6 +26,7 @@ describe("a collation in a plan", function()
       ipairs(plans.list_of [[select count(*) from e group by s collate nocase; select max(s collate nocase) from e;
       select k from e where s collate nocase in ('A', 'É'); select s from e order by 1 collate nocase, k;
       select k from (select k, s collate nocase u from e) where u = 'A'; select k from e where n = 1 collate nocase;
+      select count(distinct case when 'b' collate nocase = 'B' then s end) from e;
       select count(*) from many where s = 'A' collate nocase]])
     do
       plans.check(hub, query, false)

@@ -7,7 +7,7 @@ describe("SQL's floats", function()
   lazy_setup(function()
     hub = hubs.open()
     local row = { two = 2, d = lm.decimal "1.1", s = "abc", day = lm.date "2026-07-03" }
-    row.at = lm.time "2026-07-03T18:00:00.5Z"
+    row.at = lm.time "2026-07-03T18:00:00.9999Z"
     hub:build { hubs.feed("t", { "two", "d", "s", "day", "at" }, { row }) }
   end)
   lazy_teardown(function()
@@ -26,6 +26,7 @@ describe("SQL's floats", function()
   it("give 15 digits, and keep whole ones", function()
     check {
       ["sqrt(two)"] = "1.4142135623731",
+      ["sqrt(two * 1370.419)"] = "52.3530132848148",
       ["pow(d, two)"] = "1.21",
       ["-pow(-two, 59)"] = "576460752303423488",
       ["pow(two, 70)"] = "1180591620717410000000",
@@ -44,8 +45,8 @@ describe("SQL's floats", function()
     }
   end)
 
-  it("take a difference of exact numbers exactly", function()
-    check { ["sqrt((d + 1e12) * (d + 1e12) - (1e24 + 2.2e12))"] = "1.1" }
+  it("are given the exact result of exact numbers", function()
+    check { ["sqrt((d + 1e12) * (d + 1e12) - (1e24 + 2.2e12))"] = "1.1", ["acos(d * d / 1.21)"] = "0" }
   end)
 
   it("give null where a function has no value", function()
@@ -67,8 +68,9 @@ describe("SQL's floats", function()
   it("leave Julian days exact", function()
     check {
       ["julianday(day)"] = "2461224.5",
-      ["julianday(at) - julianday(day)"] = "0.750005787",
-      ["julianday(at, '+400 days') - julianday(at)"] = "400",
+      ["julianday(at) - julianday(day)"] = "0.7500115729",
+      ["julianday(day, '+400 days') - julianday(day)"] = "400",
+      ["datetime(at, '+1 day')"] = "2026-07-04T18:00:00Z",
       ["julianday('0000-01-01')"] = "1721059.5",
       ["julianday(s) is null"] = "true",
       ["unixepoch(at) - strftime('%s', day)"] = "64800",

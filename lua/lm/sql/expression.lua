@@ -367,10 +367,17 @@ end
 ---@param above? integer Stop at an operator that binds no more tightly than this.
 ---@return lm.Typed
 function expression.read(tokens, scope, above)
-  local first = #scope.translation.reads + 1
-  local value = sealed(read_operand(tokens, scope))
+  local first, inputs = #scope.translation.reads + 1, scope.translation.inputs
+  local folded = inputs and inputs.folded
+  local function finished(value)
+    if inputs and inputs.folded > folded then
+      inputs:note_around_folded(value)
+    end
+    return sealed(value)
+  end
+  local value = finished(read_operand(tokens, scope))
   while (LEVELS[tokens:peek().key] or 0) > (above or 0) do
-    value = sealed(read_operation(value, tokens, scope, first))
+    value = finished(read_operation(value, tokens, scope, first))
   end
   return value
 end

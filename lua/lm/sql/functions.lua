@@ -15,7 +15,7 @@ local functions = {}
 ---@field window? lm.SqlWindow
 ---@field may_collate? boolean It has a window, and the query has named a collation so far.
 
-local BIGINT = Tokens.set [[count length instr unicode random row_number rank dense_rank ntile unixepoch
+local BIGINT = Tokens.set [[count length instr unicode random row_number rank dense_rank ntile
   json_array_length json_valid changes total_changes last_insert_rowid lm_compare lm_bigint lm_mark]]
 local FRACTIONS = Tokens.set "percent_rank cume_dist"
 local PASSING = Tokens.set "first_value last_value nth_value likely unlikely likelihood"
@@ -105,10 +105,11 @@ local function by_clock(place, type)
   return function(call)
     local time, written = call.arguments[place], typed.joined(call.arguments)
     local absolute = written:find "%%[sJ]" or written:lower():find "'utc'" or written:lower():find "'localtime'"
+    if place == 2 and #call.arguments == 2 and call.arguments[1].literal == "%s" then
+      return functions.cast(functions.plain("unixepoch", time), "TEXT")
+    end
     call.arguments[place] = time and not absolute and typed.clock(time, time.zone) or time
-    local read = spell(call, { type = type, zone = time and time.zone })
-    local counts_seconds = place == 2 and #call.arguments == 2 and call.arguments[1].literal == "%s"
-    return counts_seconds and typed.made_by(read, "text", functions.plain("unixepoch", time)) or read
+    return spell(call, { type = type, zone = time and time.zone })
   end
 end
 
@@ -149,6 +150,7 @@ function SPECIAL.datetime(call)
     return typed.read(spell(call, {}), "timestamp", time.zone)
   end
   local seconds = seconds_in { table.unpack(call.arguments, 2) }
+  call.arguments[1] = seconds and call.arguments[1] and typed.clock(time) or call.arguments[1]
   table.insert(call.arguments, 1, INSTANT)
   local instant = spell(call, { type = "timestamp", zone = time.zone }, "strftime")
   instant.operation = seconds and { "seconds later", time, typed.constant(seconds) }
@@ -182,9 +184,7 @@ function SPECIAL.sign(call)
   return NUMBERS[value.type] and typed.made_by(sign, "sign", value) or sign
 end
 
-function SPECIAL.pi()
-  return (typed.reread(typed.constant(("%.16g"):format(math.pi)), "numeric")) --[[@as lm.Typed]]
-end
+SPECIAL.pi = reals.pi
 
 function SPECIAL.julianday(call)
   local moment = call.arguments[1]
@@ -192,6 +192,13 @@ function SPECIAL.julianday(call)
     return typed.made_by(typed.call("lm_julianday", "numeric", moment), "julianday", moment)
   end
   return typed.call("lm_julianday", "numeric", spell(call, {}))
+end
+
+--- Given a time itself, SQLite would round the end of a second up to the next.
+function SPECIAL.unixepoch(call)
+  local moment = #call.arguments == 1 and call.arguments[1]
+  return moment and typed.made_by(typed.call("unixepoch", "bigint", typed.clock(moment)), "unixepoch", moment)
+    or spell(call, { type = "bigint" })
 end
 
 function SPECIAL.json_extract(call)

@@ -10,6 +10,13 @@ reals.FUNCTIONS = Tokens.set [[sqrt pow power exp ln log log2 log10 degrees radi
 
 local OPERATORS = Tokens.set "+ - * /"
 
+local PI = ("%.16g"):format(math.pi)
+
+---@return lm.Typed
+function reals.pi()
+  return { sql = typed.string(PI), type = "numeric", literal = PI }
+end
+
 ---@param name string
 ---@param arguments lm.Typed[]
 ---@return lm.Typed
@@ -19,7 +26,7 @@ local function float(name, arguments)
   return typed.made_by(value, "float " .. #arguments, table.unpack(arguments))
 end
 
---- A value as an operand in floats. A sum or a difference of exact numbers stays exact, since floats lose digits there.
+--- A value as an operand in floats. Arithmetic on exact numbers stays exact.
 ---@param value lm.Typed
 ---@return lm.Typed operand
 ---@return boolean is_inexact Some part of it is a float already.
@@ -28,12 +35,12 @@ local function operand(value)
   if name == "real" then
     return left, true
   elseif not OPERATORS[name] then
-    return value, false
+    return value, value.literal == PI
   end
   local first, first_is_inexact = operand(left)
   local second, second_is_inexact = operand(right)
   local is_inexact = first_is_inexact or second_is_inexact
-  return (is_inexact or name == "*" or name == "/") and float(name, { first, second }) or value, is_inexact
+  return is_inexact and float(name, { first, second }) or value, is_inexact
 end
 
 ---@param name string One of FUNCTIONS.

@@ -15,7 +15,8 @@ local typed = require "lm.sql.typed"
 
 ---@class lm.PlanInputs
 ---@field named table<string, lm.PlanInput>
----@field collations integer How many the query names that no steps stand for.
+---@field collations integer How many the query names that no steps stand for...
+---@field folded integer ...and how many they do.
 ---@field private count integer
 ---@field private calls table<lm.Scope, table<string, lm.PlanInput>>
 local Inputs = {}
@@ -26,7 +27,7 @@ local CLOCKED = { date = true, time = true, strftime = true }
 
 ---@return lm.PlanInputs
 function Inputs.new()
-  return setmetatable({ named = {}, collations = 0, count = 0, calls = {} }, Inputs)
+  return setmetatable({ named = {}, collations = 0, folded = 0, count = 0, calls = {} }, Inputs)
 end
 
 --- Names an input.
@@ -143,8 +144,14 @@ function Inputs:without_case(scope, ...)
     folded[i] = text.literal and typed.constant(text.literal:lower())
       or self:standing_for(typed.call("nocase", "text", text), scope, { reads = { text }, compute = compute })
   end
-  self.collations = self.collations - named
+  self.collations, self.folded = self.collations - named, self.folded + named
   return table.unpack(folded)
+end
+
+--- Notes a value that has a comparison without case in it. If it is text, SQLite gives it that collation too.
+---@param value lm.Typed
+function Inputs:note_around_folded(value)
+  self.collations = self.collations + ((value.type or "text") == "text" and 1 or 0)
 end
 
 --- What stands for a subquery in an expression.
