@@ -52,6 +52,12 @@ describe("a probe", function()
         keys[i] = { k = row.k }
       end
       assert.same({ table.unpack(hub:get("t", { filter = filter, columns = { "k" } })) }, keys)
+      for _, offset in ipairs { 1, 3, 4, 150, #keys - 1, #keys, #keys + 5 } do
+        local page = hub:get("t", { filter = filter, offset = math.max(offset, 0), limit = 6 })
+        for i = 1, 6 do
+          assert.equal((keys[math.max(offset, 0) + i] or {}).k, (page[i] or {}).k)
+        end
+      end
     end
   end)
 end)

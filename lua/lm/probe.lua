@@ -71,6 +71,37 @@ function probe.meeting(session, stored, flow)
   end)
 end
 
+--- The same from the chunk of the probe's row `offset` + 1, and how many rows that meet it are to be skipped still.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param flow lm.Flow
+---@param offset integer
+---@return fun(): lm.Chunk?
+---@return integer offset
+function probe.meeting_from(session, stored, flow, offset)
+  local ones = flow:add((require("lm.core.step").constant("bigint", 1)))
+  by_chunk(flow, { { aggregation = "count", slot = ones, label = flow.name } })
+  local next_batch, names, chunk, rest = flow:batches(), {}, nil, offset
+  for batch in next_batch do
+    for row = 1, batch:size() do
+      if rest >= 0 and batch:get(1, row) ~= chunk then
+        chunk, offset = batch:get(1, row), rest
+      end
+      rest = rest - batch:get(2, row)
+      names[#names + 1] = rest < 0 and batch:get(1, row) or nil
+    end
+    if rest < 0 then
+      break
+    end
+  end
+  local lists = { names }
+  local function next_names()
+    local batch = rest < 0 and not lists[1] and next_batch() or nil
+    return table.remove(lists) or batch and batch:values(1)
+  end
+  return chunks_named(session, stored, next_names), offset
+end
+
 --- Whether `probe.leading` is worth trying for so many rows.
 ---@param stored lm.StoredTable
 ---@param wanted? integer

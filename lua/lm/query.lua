@@ -226,7 +226,11 @@ local function open(reading, offset)
     end
   elseif stored.segment and reading.tested[1] and #reading.read - #reading.tested >= probe.WORTH then
     probing = meeting(reading, probe.selection(reading.tested))
-    chunks = probe.meeting(session, stored, probing)
+    if offset > 0 then
+      chunks, offset = probe.meeting_from(session, stored, probing, offset)
+    else
+      chunks = probe.meeting(session, stored, probing)
+    end
   elseif stored.segment and not reading.deciding[1] then
     chunks, offset = query.chunks_from(session, stored, offset)
   end
