@@ -1,6 +1,7 @@
 /* lm.core.change: what small updates are made of. */
 #include "bind/bind.h"
 
+#include "change/describe.h"
 #include "change/patch.h"
 #include "change/runs.h"
 #include "store/chunk.h"
@@ -96,6 +97,19 @@ static int hash(lua_State *L) {
   return 1;
 }
 
+/* describe(key, state, slots, names, identity) -> step */
+static int describe(lua_State *L) {
+  lm_describe_changes *self = lm_push_step(L, sizeof *self, lm_describe_run);
+  size_t count;
+  self->key = lm_check_slot(L, 1, &self->step);
+  self->state = lm_check_slot(L, 2, &self->step);
+  self->slots = lm_check_slots(L, 3, &self->step);
+  self->names = lm_check_texts(L, 4, &self->step, &count);
+  self->identity = lm_check_slots(L, 5, &self->step);
+  luaL_argcheck(L, count == self->slots.count, 4, "wrong count of names");
+  return 1;
+}
+
 int luaopen_lm_core_change(lua_State *L) {
   static const luaL_Reg functions[] = {{"collect", collect},
                                        {"order", order},
@@ -106,6 +120,7 @@ int luaopen_lm_core_change(lua_State *L) {
                                        {"decode_among", decode_among},
                                        {"cancel", cancel},
                                        {"hash", hash},
+                                       {"describe", describe},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;

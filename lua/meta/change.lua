@@ -53,4 +53,13 @@ function change.cancel(compared) end
 ---@return lm.Step
 function change.hash(slots) end
 
+--- Leaves a row for each pair of an old and a new row, with the slots of core/change/describe.h.
+---@param key integer
+---@param state integer
+---@param slots integer[]
+---@param names string[] Of those slots.
+---@param identity integer[] The slots by which a row is known.
+---@return lm.Step
+function change.describe(key, state, slots, names, identity) end
+
 return change

@@ -69,14 +69,14 @@ local function add_identity(flow, stored, by_id)
     or flow:add(steps.constant("bytes", is_total and "1" or nil))
 end
 
---- The rows that only one state has, with hidden `state` (1 old, 2 new) and `key`. Those with one
---- key share a batch, in the table's order; rows that nothing identifies have a key each.
+--- The rows that only one state has, in the order of their ids, with hidden `state` and `identity`.
 ---@param session lm.Session
 ---@param stored lm.StoredTable
 ---@param kept lm.History
+---@param columns lm.StoredColumn[]
 ---@return lm.Flow
-function compare.run(session, stored, kept)
-  local columns, ids = all_columns(assert(kept.whole or kept.log), stored), nil
+local function unpaired(session, stored, kept, columns)
+  local ids
   if not kept.whole then
     local log = tables.read(session, kept.log, { columns = {}, hidden = { "row" } })
     ids = subset.values(log, log.hidden.row)
@@ -102,7 +102,31 @@ function compare.run(session, stored, kept)
     hashed.columns[i] = { name = column.name, type = column.type, slot = 3 + i }
   end
   hashed.hidden.state, hashed.hidden.identity = hashed.hidden.source, 3
-  local flow = sort.by_key(hashed, 2 + #types, { state = "bigint", identity = "bytes" })
+  return sort.by_key(hashed, 2 + #types, { state = "bigint", identity = "bytes" })
+end
+
+--- The same for a table that was empty.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param columns lm.StoredColumn[]
+---@return lm.Flow
+local function all_new(session, stored, columns)
+  local flow = tables.read(session, stored, {})
+  flow:conform(columns)
+  flow.hidden = { state = flow:add(steps.constant("bigint", 2)), identity = add_identity(flow, stored, false) }
+  return flow
+end
+
+--- The rows that only one state has, with hidden `state` (1 old, 2 new) and `key`. Those with one
+--- key share a batch, in the table's order; rows that nothing identifies have a key each.
+---@param session lm.Session
+---@param stored lm.StoredTable
+---@param kept lm.History
+---@return lm.Flow
+function compare.run(session, stored, kept)
+  local columns = all_columns(assert(kept.whole or kept.log), stored)
+  local was_empty = not kept.log and kept.whole.rows == 0
+  local flow = was_empty and all_new(session, stored, columns) or unpaired(session, stored, kept, columns)
   local own, identity = flow:add(keys.number_rows(0)), { slot = flow.hidden.identity, folding = "number" }
   local key = flow:add(keys.step { parts = { identity }, id = own, source = 1 })
   return sort.by_key(flow, key, { state = "bigint" })

@@ -82,7 +82,7 @@ function listings.rejects(session, catalog, name)
 end
 
 function listings.changes(session, catalog, name)
-  return require("lm.change.listing").flow(session, catalog, name)
+  return (require("lm.change.listing").flow(session, catalog, name))
 end
 
 function listings.decisions(session, catalog, name)

@@ -17,22 +17,23 @@ CREATE TABLE v_order (order_no TEXT, customer TEXT, due TEXT, amount NUMERIC, st
 --- The peers quote more, print times in their own way and keep trailing zeros.
 local RESULT = [[tr -d '"\r' < out.csv | sed -E 's/(\.[0-9]*[1-9])0+\b/\1/g; s/\.0+\b//g; s/T([0-9:]{8})Z/ \1/g']]
 
---- `command` is lm's, if that is not the query.
-local function sql(name, query, command)
+--- `options` may have lm's `command`, if that is not the query, and the query in the dialect of `duckdb`.
+local function sql(name, query, options)
+  options = options or {}
   return {
     name = name,
     data = "orders",
     folder = "orders",
     files = {
       ["query.sql"] = query,
-      ["copy.sql"] = ("COPY (%s) TO 'out.csv';"):format(query),
+      ["copy.sql"] = ("COPY (%s) TO 'out.csv';"):format(options.duckdb or query),
       ["own.sql"] = OWN_FILE,
       ["plain.sql"] = PLAIN,
     },
     {
       name = "lm",
       reads = BUILD,
-      command = ("exec lm %s -o csv < query.sql > out.csv"):format(command or "sql -"),
+      command = ("exec lm %s -o csv < query.sql > out.csv"):format(options.command or "sql -"),
       result = RESULT,
     },
     {
@@ -145,13 +146,27 @@ return {
     "sql-self-join",
     "SELECT count(*) AS n FROM v_order a JOIN v_order b ON a.order_no = b.order_no WHERE a.amount >= b.amount"
   ),
+  sql(
+    "sql-bare",
+    "SELECT customer, status FROM (SELECT customer, status, max(order_no) FROM v_order GROUP BY 1) ORDER BY 1",
+    { duckdb = "SELECT customer, arg_max_null(status, order_no) AS status FROM v_order GROUP BY 1 ORDER BY 1" }
+  ),
+  sql(
+    "sql-days",
+    "SELECT count(*) AS n FROM v_order WHERE julianday(due) - julianday('2025-01-01') > 30.0001",
+    { duckdb = "SELECT count(*) AS n FROM v_order WHERE julian(due) - julian(DATE '2025-01-01') > 30.0001" }
+  ),
+  sql("sql-conflicts", "SELECT key, count(*) AS n FROM v_order, json_each(_conflicts) GROUP BY 1 ORDER BY 1", {
+    duckdb = "SELECT key, count(*) AS n FROM (SELECT unnest(json_keys(_conflicts)) AS key FROM v_order) "
+      .. "GROUP BY 1 ORDER BY 1",
+  }),
   shaped "wide",
   shaped "long_text",
   shaped "non_latin",
   sql(
     "get-top",
     "SELECT * FROM v_order WHERE status = 'SHIPPED' ORDER BY amount DESC, order_no LIMIT 10",
-    "get Order --filter status=SHIPPED --sort=-amount --limit 10"
+    { command = "get Order --filter status=SHIPPED --sort=-amount --limit 10" }
   ),
-  sql("get-sorted", "SELECT * FROM v_order ORDER BY amount, order_no", "get Order --sort amount"),
+  sql("get-sorted", "SELECT * FROM v_order ORDER BY amount, order_no", { command = "get Order --sort amount" }),
 }

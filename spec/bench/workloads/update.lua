@@ -1,4 +1,4 @@
---- Small changes to the orders entity, and a read of one row, each as a whole process.
+--- Small changes to the orders entity, a read of one row and a list of changes, each as a whole process.
 local JOB = [[
 sed -e 's/hooks = { ... } }/hooks = { ... }, key = name == "erp" and "order_no" or nil }/' \
   -e '/^return lm.export {/,/^  table = /c return { lm.entity {' job.lua > keyed.lua]]
@@ -16,6 +16,21 @@ mv erp.csv given.csv
 awk -F, -v OFS=, -v every=$(( ($(wc -l < given.csv) + 98) / 100 )) \
   'NR > 1 && (NR - 2) % every == 0 { $4 = NR ".5" } 1' given.csv > erp.csv]]
 
+--- One source's rows replace another's, which changes about half of the keys.
+local REPLACED = [[
+echo 'local lm = require "lm"; return lm.connector { name = "t", from = lm.csv "t.csv", key = "id" }' > t.lua
+cp a.csv t.csv && lm build t.lua && cp b.csv t.csv && lm build t.lua]]
+
+local DIFFERENCE = [[
+CREATE TEMP MACRO part(name, x, y) AS
+  if(x IS DISTINCT FROM y, to_json(name) || ': ' || coalesce(to_json(x), 'null'), NULL);
+CREATE TEMP MACRO parts(x, y) AS if(x.id IS NULL, NULL, '{' || concat_ws(', ', part('id', x.id, y.id),
+  part('status', x.status, y.status), part('city', x.city, y.city), part('owner', x.owner, y.owner)) || '}');
+COPY (SELECT coalesce(a.id, b.id) AS key, if(a.id IS NULL, 'added', if(b.id IS NULL, 'removed', 'changed')) AS change,
+  parts(a, b) AS old, parts(b, a) AS new
+  FROM a FULL JOIN b ON a.id = b.id WHERE a IS DISTINCT FROM b ORDER BY 1) TO 'out.csv';
+]]
+
 local ROWS = "lm get Order -o csv"
 local KEY = "sed -n 2p erp.csv | cut -d, -f1 > key"
 
@@ -31,6 +46,18 @@ return {
       result = ROWS,
     },
     { name = "A full build", setup = JOB .. "\n" .. CHANGED, command = "lm build keyed.lua", result = ROWS },
+  },
+  {
+    name = "changes",
+    data = "sources",
+    files = { ["changes.sql"] = DIFFERENCE },
+    { name = "lm", reads = REPLACED, command = "exec lm changes t -o csv > out.csv", result = "cut -d, -f1,2 out.csv" },
+    {
+      name = "DuckDB",
+      reads = [[duckdb t.duckdb "CREATE TABLE a AS FROM 'a.csv'; CREATE TABLE b AS FROM 'b.csv'"]],
+      command = "exec duckdb -readonly t.duckdb -f changes.sql",
+      result = "cut -d, -f1,2 out.csv",
+    },
   },
   {
     name = "read-one-row",
