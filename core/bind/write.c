@@ -1,5 +1,4 @@
-/* lm.core.write: the steps that spell rows as CSV or JSON, and the outputs that take their bytes.
- */
+/* lm.core.write: the steps that spell rows, and the outputs that take their bytes. */
 #include "bind/cell.h"
 
 #include "value/print.h"
@@ -7,6 +6,7 @@
 #include "write/display.h"
 #include "write/json.h"
 #include "write/output.h"
+#include "write/table.h"
 
 #include <sys/stat.h>
 
@@ -31,6 +31,38 @@ static int new_json(lua_State *L) {
   json->before = lm_check_texts(L, 2, &json->step, &count);
   luaL_argcheck(L, count == json->slots.count, 2, "one text for each slot expected");
   json->after = lm_check_text(L, 3, &json->step);
+  return 1;
+}
+
+static size_t width_at(lua_State *L, int list, size_t place) {
+  lua_geti(L, list, (lua_Integer)place + 1);
+  size_t width = lua_isnil(L, -1) ? 0 : lm_check_size(L, lua_gettop(L));
+  lua_pop(L, 1);
+  return width;
+}
+
+/* widen(widths, batch, slots) */
+static int widen(lua_State *L) {
+  lm_batch *batch = lm_check_batch(L, 2);
+  for (size_t i = 0, count = (size_t)luaL_len(L, 3); i < count; i++, lua_settop(L, 3)) {
+    size_t width = width_at(L, 1, i);
+    lm_error err;
+    lua_geti(L, 3, (lua_Integer)i + 1);
+    lm_check(L, lm_table_widen(batch, lm_check_batch_slot(L, 4, batch), &width, &err), &err);
+    lua_pushinteger(L, (lua_Integer)width);
+    lua_seti(L, 1, (lua_Integer)i + 1);
+  }
+  return 0;
+}
+
+/* table(slots, widths) -> step */
+static int new_table(lua_State *L) {
+  lua_settop(L, 2);
+  lm_write_table *table = lm_push_step(L, sizeof *table, lm_write_table_run);
+  table->slots = lm_check_slots(L, 1, &table->step);
+  table->widths = lm_step_alloc(L, &table->step, table->slots.count, sizeof *table->widths);
+  for (size_t i = 0; i < table->slots.count; i++)
+    table->widths[i] = width_at(L, 2, i);
   return 1;
 }
 
@@ -144,6 +176,8 @@ int luaopen_lm_core_write(lua_State *L) {
                                        {"json", new_json},
                                        {"json_string", json_string},
                                        {"display", display},
+                                       {"widen", widen},
+                                       {"table", new_table},
                                        {"stream", new_stream},
                                        {"draft", new_draft},
                                        {"version", version},

@@ -29,6 +29,13 @@ static size_t append_character(lm_buffer *out, utf8proc_int32_t code) {
 size_t lm_display(lm_buffer *out, lm_cell text, bool upper_case) {
   size_t width = 0;
   for (const uint8_t *at = (const uint8_t *)text.text, *end = at + text.size; at < end;) {
+    const uint8_t *plain = at;
+    while (!upper_case && at < end && *at >= ' ' && *at <= '~')
+      at++;
+    lm_append(out, plain, (size_t)(at - plain));
+    width += (size_t)(at - plain);
+    if (at == end)
+      break;
     utf8proc_int32_t code;
     utf8proc_ssize_t size = utf8proc_iterate(at, end - at, &code);
     if (size < 0 || is_command(code))

@@ -45,6 +45,18 @@ function write.json_string(text) end
 ---@return integer width In columns.
 function write.display(text, upper_case) end
 
+--- Raises the widths of a table's columns to what a batch needs.
+---@param widths integer[] One for each slot. A missing one is 0.
+---@param batch lm.Batch
+---@param slots integer[]
+function write.widen(widths, batch, slots) end
+
+--- Spells rows as aligned lines.
+---@param slots integer[]
+---@param widths integer[]
+---@return lm.Step
+function write.table(slots, widths) end
+
 ---@param file file*
 ---@param name string What messages call it.
 ---@return lm.Output

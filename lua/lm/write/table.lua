@@ -1,4 +1,8 @@
 --- A table for people: upper-case headers over aligned columns.
+local Flow = require "lm.flow"
+local Spool = require "lm.spill.spool"
+local batches = require "lm.core.batch"
+local drain = require "lm.write.drain"
 local names = require "lm.names"
 local write = require "lm.core.write"
 
@@ -8,36 +12,32 @@ local format = { extensions = {} }
 --- How many rows are shown to someone who did not say.
 format.ROWS = 100
 
---- A wider cell is shown whole, but pushes aside only its own line.
-local WIDEST = 200
+---@param grid table<integer, string>[]
+---@param count integer
+---@return lm.Batch
+---@return integer[] slots
+---@return integer[] widths
+local function measured(grid, count)
+  local batch, slots, widths = batches.new(#grid), {}, {}
+  for column = 1, count do
+    local cells = {}
+    for row, line in ipairs(grid) do
+      cells[row] = line[column]
+    end
+    batch:add(cells, "bytes")
+    slots[column] = column
+  end
+  write.widen(widths, batch, slots)
+  return batch, slots, widths
+end
 
---- Lines up a grid, two spaces apart.
+--- Lines up a grid.
 ---@param grid table<integer, string>[] Lines of cells, with holes for empty ones.
 ---@param count integer How many columns.
 ---@return string text Each line with its end.
 function format.align(grid, count)
-  local lines, indents = {}, {}
-  for i = 1, #grid do
-    lines[i], indents[i] = {}, 0
-  end
-  for column = 1, count do
-    local widths, widest = {}, 0
-    for i, cells in ipairs(grid) do
-      local shown, width = write.display(cells[column] or "")
-      if shown ~= "" then
-        table.insert(lines[i], (" "):rep(indents[i]) .. shown)
-        indents[i] = 0
-      end
-      widths[i], widest = width, math.max(widest, width <= WIDEST and width or 0)
-    end
-    for i, width in ipairs(widths) do
-      indents[i] = indents[i] + math.max(widest - width, 0) + 2
-    end
-  end
-  for i, line in ipairs(lines) do
-    lines[i] = table.concat(line) .. "\n"
-  end
-  return table.concat(lines)
+  local batch <close>, slots, widths = measured(grid, count)
+  return batch:run(write.table(slots, widths)):bytes()
 end
 
 ---@param columns { name: string }[]
@@ -51,26 +51,24 @@ local function headers(columns)
 end
 
 function format.write(flow, output, options)
-  local grid, more = headers(flow.columns), false
-  for batch in flow:batches() do
-    local done, size = #grid, batch:size()
-    local count = options.most and math.min(size, options.most - (done - 1)) or size
-    batch:slice(1, count)
-    for row = 1, count do
-      grid[done + row] = {}
-    end
-    for i, column in ipairs(flow.columns) do
-      for row, text in pairs(batch:printed(column.slot)) do
-        grid[done + row][i] = text
-      end
-    end
-    more = count < size
+  local header <close>, header_slots, widths = measured(headers(flow.columns), #flow.columns)
+  local slots, spool, rows, more = Flow.slots(flow.columns), flow:own(Spool.new()), 0, false
+  for batch in flow:pull() do
+    more = rows + batch:size() > (options.most or math.maxinteger)
+    batch:slice(1, more and options.most - rows or batch:size())
+    rows = rows + batch:size()
+    write.widen(widths, batch, slots)
+    spool:put(batch)
     if more then
       break
     end
   end
-  output:write(format.align(grid, #flow.columns))
-  return { rows = #grid - 1, guarded = 0, more = more }
+  flow:continue(function()
+    return spool:take()
+  end)
+  output:write(header:run(write.table(header_slots, widths)))
+  drain.rows(flow, write.table(slots, widths), output)
+  return { rows = rows, guarded = 0, more = more }
 end
 
 --- A row's `_conflicts` in Lua, spelled as the commands do.
