@@ -40,6 +40,18 @@ local function merit(rows, wanted)
   return score * (csv.max_columns + 2) + width
 end
 
+---@param rows lm.SampleRow[]
+---@param separator string
+---@return boolean
+local function holds(rows, separator)
+  for _, row in ipairs(rows) do
+    if row.raw:find(separator, 1, true) then
+      return true
+    end
+  end
+  return false
+end
+
 ---@param reader lm.CsvReader
 ---@param name string
 ---@param source lm.Declaration
@@ -48,7 +60,8 @@ end
 local function find_separator(reader, name, source)
   local samples, best, most, rival = {}, ",", 0, nil
   for _, separator in ipairs(SEPARATORS) do
-    samples[separator] = reader:sample(separator, SAMPLE_ROWS)
+    samples[separator] = (separator == "," or holds(samples[","], separator)) and reader:sample(separator, SAMPLE_ROWS)
+      or {}
     local score = merit(samples[separator], source.columns and #source.columns)
     if score > most then
       best, most, rival = separator, score, nil
