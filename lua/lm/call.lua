@@ -7,6 +7,7 @@ local field = require "lm.manifest.field"
 local is_pure = require "lm.call.purity"
 local names = require "lm.names"
 local paths = require "lm.paths"
+local reads = require "lm.call.reads"
 local row_metatable = require "lm.call.row"
 local steps = require "lm.core.step"
 local values = require "lm.core.value"
@@ -24,6 +25,7 @@ local MAX_NEW_COLUMNS = 2000
 
 ---@class lm.Call
 ---@field fn function
+---@field wrapped? function All that `fn` does with its arguments is to pass them to this.
 ---@field arguments? lm.Argument[] Default: the row. Those that the function does not take cost nothing.
 ---@field label? string What messages call it. Default: "the function at FILE:LINE".
 ---@field subject? integer The slot that faults name. Where it is null there is no call, and the result is null.
@@ -72,13 +74,15 @@ local function add_calls(flow, given, giving, types, places)
   for i, argument in ipairs(given.arguments or { { row = flow.columns } }) do
     if i > call.arity(given.fn) then
       break
-    elseif argument.row then
-      callee[#callee + 1] = row_metatable(argument.row)
-      table.move(names.of(argument.row), 1, #argument.row, #callee + 1, callee)
+    end
+    local row = argument.row and reads(given.wrapped or given.fn, i, argument.row)
+    if row then
+      callee[#callee + 1] = row_metatable(row)
+      table.move(names.of(row), 1, #row, #callee + 1, callee)
     end
     arguments[i] = {
-      passing = argument.row and "row" or argument.list and "list" or "value",
-      slots = argument.row and Flow.slots(argument.row) or argument.list or { argument.value },
+      passing = row and "row" or argument.list and "list" or "value",
+      slots = row and Flow.slots(row) or argument.list or { argument.value },
       present = argument.present,
     }
   end

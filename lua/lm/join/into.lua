@@ -76,7 +76,8 @@ return function(plan, joined, layout, stats, reject)
   local function settle()
     flow:step(settling)
   end
-  local given = { fn = one_row(declaration.into), arguments = arguments, label = "`into`", settle = settle }
+  local into = declaration.into
+  local given = { fn = one_row(into), wrapped = into, arguments = arguments, label = "`into`", settle = settle }
   local tally = call.rows(flow, given, declaration.columns)
   flow:own {
     close = function()

@@ -42,14 +42,17 @@ end
 ---@param label string
 ---@return lm.Column[] parts
 local function computed_key(flow, fn, label)
-  local columns, count, nothing = flow.columns, 0, setmetatable({}, {})
+  local columns, count, nothing, single = flow.columns, 0, setmetatable({}, {}), {}
   local function as_row(row)
     local key, why = fn(row)
     if key == nil then
       return not why and nothing or nil, why
+    elseif type(key) ~= "table" then
+      single["part 1"], count = key, math.max(count, 1)
+      return single
     end
     local parts = setmetatable({}, nothing)
-    for position, value in pairs(type(key) == "table" and key or { key }) do
+    for position, value in pairs(key) do
       if math.type(position) ~= "integer" or position < 1 or position > MAX_PARTS then
         return nil, "a key is a value, or a list of values"
       end
@@ -58,7 +61,7 @@ local function computed_key(flow, fn, label)
     return parts
   end
   flow.columns = {}
-  require("lm.call").rows(flow, { fn = as_row, arguments = { { row = columns } }, label = label })
+  require("lm.call").rows(flow, { fn = as_row, wrapped = fn, arguments = { { row = columns } }, label = label })
   local parts = {}
   for i = 1, count do
     parts[i] = names.find(flow.columns, "part " .. i) or sides.blank(flow)
