@@ -197,6 +197,9 @@ function Stage:compute(value, type)
   local name, first, second = table.unpack(value.operation or {})
   if input and not self.held[input.sql] then
     return Stage.need(input.compute)(self)
+  elseif input and self.held[input.sql].type == "conflicts" and type == "text" then
+    local text = self.flow:add(steps.cast(self.held[input.sql].slot, type))
+    return self.flow:add(core.choice(text, text, self.flow:add((steps.constant(type, "{}"))), type))
   elseif name == "same" then
     return self:operand(first).slot
   elseif name == "numeric" then
