@@ -97,8 +97,9 @@ static int hash(lua_State *L) {
   return 1;
 }
 
-/* describe(key, state, slots, names, identity) -> step */
+/* describe(key, state, slots, names, identity, conflicts?) -> step */
 static int describe(lua_State *L) {
+  lua_settop(L, 6);
   lm_describe_changes *self = lm_push_step(L, sizeof *self, lm_describe_run);
   size_t count;
   self->key = lm_check_slot(L, 1, &self->step);
@@ -106,6 +107,7 @@ static int describe(lua_State *L) {
   self->slots = lm_check_slots(L, 3, &self->step);
   self->names = lm_check_texts(L, 4, &self->step, &count);
   self->identity = lm_check_slots(L, 5, &self->step);
+  self->conflicts = lua_isnil(L, 6) ? LM_NO_SLOT : lm_check_slot(L, 6, &self->step);
   luaL_argcheck(L, count == self->slots.count, 4, "wrong count of names");
   return 1;
 }

@@ -103,8 +103,8 @@ static bool disputes(lm_cell conflicts, lm_cell name) {
 }
 
 /* The columns that are in conflict on one side only. */
-static lm_cell disputed_only(pair *self, int side, size_t conflicts) {
-  size_t start = self->text.size;
+static lm_cell disputed_only(pair *self, int side) {
+  size_t start = self->text.size, conflicts = self->step->conflicts;
   lm_cell own = conflicts == LM_NO_SLOT ? LM_NULL : cell_in(self, side, conflicts);
   for (size_t i = 0; own.size && i < self->step->slots.count; i++) {
     lm_cell name = self->step->names[i];
@@ -115,10 +115,6 @@ static lm_cell disputed_only(pair *self, int side, size_t conflicts) {
 }
 
 static lm_status add_descriptions(pair *self, uint32_t *sides[2], lm_batch *batch, lm_error *err) {
-  size_t conflicts = LM_NO_SLOT;
-  for (size_t i = 0; i < self->step->slots.count; i++)
-    if (self->columns[self->step->slots.at[i]].type == LM_CONFLICTS)
-      conflicts = self->step->slots.at[i];
   lm_cell *cells[LM_CHANGE_WIDTH];
   for (size_t slot = 0; slot < LM_CHANGE_WIDTH; slot++) {
     bool is_list = slot == LM_CHANGE_COLUMNS || slot >= LM_CHANGE_OPENED;
@@ -133,8 +129,8 @@ static lm_status add_descriptions(pair *self, uint32_t *sides[2], lm_batch *batc
     cells[LM_CHANGE_COLUMNS][row] = differing(self);
     cells[LM_CHANGE_OLD][row] = object_of(self, OLD);
     cells[LM_CHANGE_NEW][row] = object_of(self, NEW);
-    cells[LM_CHANGE_OPENED][row] = disputed_only(self, NEW, conflicts);
-    cells[LM_CHANGE_CLOSED][row] = disputed_only(self, OLD, conflicts);
+    cells[LM_CHANGE_OPENED][row] = disputed_only(self, NEW);
+    cells[LM_CHANGE_CLOSED][row] = disputed_only(self, OLD);
   }
   return self->text.failed || self->scratch.failed ? lm_no_memory(err) : LM_OK;
 }

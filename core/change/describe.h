@@ -21,6 +21,7 @@ enum {
 typedef struct {
   lm_step step;
   size_t key, state; /* The state is 1 for an old row, and 2 for a new one. */
+  size_t conflicts;  /* Or LM_NO_SLOT. */
   lm_slots slots, identity;
   const lm_cell *names; /* Of `slots`. */
 } lm_describe_changes;

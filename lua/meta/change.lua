@@ -59,7 +59,8 @@ function change.hash(slots) end
 ---@param slots integer[]
 ---@param names string[] Of those slots.
 ---@param identity integer[] The slots by which a row is known.
+---@param conflicts? integer
 ---@return lm.Step
-function change.describe(key, state, slots, names, identity) end
+function change.describe(key, state, slots, names, identity, conflicts) end
 
 return change

@@ -57,6 +57,14 @@ describe("the changes of a table", function()
     assert.same({ "- changed rows" }, changes(hub, "Total"))
   end)
 
+  it("take conflicts from _conflicts, wherever a join has put it", function()
+    local left, right = { table = "E", key = "id" }, { table = "E", key = "id", map = { { city = "town" } } }
+    left.map = { "id", "city", "_conflicts" }
+    hub:build(lm.join { name = "J", left = left, right = right })
+    hub:upsert("erp", { { id = "1", city = "Paris" } })
+    assert.same({ "city" }, hub:changes("J")[1].opened)
+  end)
+
   it("give old and new values, and the conflicts opened and closed", function()
     hub:upsert("erp", { { id = "1", city = "Paris" }, { id = "2", city = "Milan" }, { id = "3" } })
     assert.same(

@@ -72,6 +72,7 @@ describe("SQL's floats", function()
       ["julianday(day, '+400 days') - julianday(day)"] = "400",
       ["datetime(at, '+1 day')"] = "2026-07-04T18:00:00Z",
       ["julianday('0000-01-01')"] = "1721059.5",
+      ["strftime('%s', at) < json_extract('[5]', '$[0]')"] = "false",
       ["julianday(s) is null"] = "true",
       ["unixepoch(at) - strftime('%s', day)"] = "64800",
     }

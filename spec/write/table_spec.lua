@@ -1,3 +1,4 @@
+local hubs = require "spec.support.hubs"
 local render_rows = require("lm.write.table").render_rows
 local written = require "spec.support.written"
 
@@ -22,6 +23,35 @@ describe("table output", function()
   it("does not widen every line for one huge cell", function()
     local long = ("x"):rep(5000)
     assert.equal("A  B\n" .. long .. "  1\ny  2\n", (written("table", { "a", "b" }, { { long, 1 }, { "y", 2 } })))
+  end)
+
+  it("lines up rows of many batches, and needs no file for the first hundred", function()
+    local _ <close> = hubs.tuned { chunk_rows = 2 }
+    local hub <close>, rows, open = hubs.open(), {}, spy.on(require "lm.core.spill", "open")
+    finally(function()
+      open:revert()
+    end)
+    for k = 1, 1500 do
+      rows[k] = { k, "x" }
+    end
+    hub:build { hubs.feed("t", { "k", "s" }, rows) }
+    local function shown(query)
+      open:clear()
+      local lines = {}
+      local output = {
+        write = function(_, batch)
+          lines[#lines + 1] = batch:bytes()
+          return true
+        end,
+      }
+      local flow <close> = hub:flow("t", query)
+      require("lm.write.table").write(flow, output, {})
+      return table.concat(lines)
+    end
+    assert.matches("^K     S\n1     x\n.*\n1500  x\n$", shown {})
+    assert.spy(open).was_called()
+    assert.matches("^K    S\n1    x\n.*\n100  x\n$", shown { limit = 100 })
+    assert.spy(open).was_not_called()
   end)
 
   it("tells whether it left rows out", function()

@@ -17,9 +17,9 @@ local listing = {}
 ---@field opened string[] The columns that came into conflict.
 ---@field closed string[] Those that no longer are.
 
---- In the order of core/change/describe.h.
+--- The slots of core/change/describe.h, and those of them that hold lists.
 local FIELDS = { "key", "change", "columns", "old", "new", "opened", "closed" }
-local LISTS = { columns = true, opened = true, closed = true }
+local LISTS = { columns = 3, opened = 6, closed = 7 }
 
 ---@param stored lm.StoredTable
 ---@return { name: string, type: lm.Type }[]
@@ -31,7 +31,7 @@ local function shown_columns(stored)
   return shown
 end
 
---- The changes as text, with hidden slots for their lists.
+--- The changes as text.
 ---@param session lm.Session
 ---@param catalog lm.Catalog
 ---@param name any
@@ -48,14 +48,15 @@ function listing.flow(session, catalog, name)
   for i, part in ipairs(tables.identity(stored)) do
     identity[i] = flow:column(part.column).slot
   end
-  flow:step(core.describe(flow.hidden.key, flow.hidden.state, Flow.slots(columns), names.of(columns), identity))
+  local key, state, conflicts = flow.hidden.key, flow.hidden.state, names.find(columns, "_conflicts") or {}
+  local disputes = conflicts.type == "conflicts" and conflicts.slot or nil
+  flow:step(core.describe(key, state, Flow.slots(columns), names.of(columns), identity, disputes))
   for i, column in ipairs(columns) do
     old[i] = { name = column.name, type = column.type, slot = #FIELDS + i }
     new[i] = { name = column.name, type = column.type, slot = #FIELDS + #columns + i }
   end
   flow.columns, flow.hidden, flow.width, flow.zone = {}, {}, #FIELDS + 2 * #columns, nil
   for slot, column in ipairs(shown_columns(stored)) do
-    flow.hidden[column.name] = LISTS[column.name] and slot
     flow:put(column.name, "text", LISTS[column.name] and flow:add(derive.join(slot, ",")) or slot)
   end
   return flow, old, new
@@ -74,8 +75,8 @@ function listing.list(session, catalog, name)
     for row, text in ipairs(batch:records(flow.columns)) do
       local change =
         { key = text.key, change = text.change, old = text.old and olds[row], new = text.new and news[row] }
-      for list in pairs(LISTS) do
-        change[list] = text[list] and batch:get(flow.hidden[list], row) or {}
+      for list, slot in pairs(LISTS) do
+        change[list] = batch:get(slot, row) or {}
       end
       changes[#changes + 1], texts[change] = change, text
     end

@@ -106,7 +106,8 @@ local function by_clock(place, type)
     local time, written = call.arguments[place], typed.joined(call.arguments)
     local absolute = written:find "%%[sJ]" or written:lower():find "'utc'" or written:lower():find "'localtime'"
     if place == 2 and #call.arguments == 2 and call.arguments[1].literal == "%s" then
-      return functions.cast(functions.plain("unixepoch", time), "TEXT")
+      local seconds = functions.plain("unixepoch", time)
+      return typed.made_by({ sql = ("(%s || '')"):format(seconds.sql), type = "text" }, "text", seconds)
     end
     call.arguments[place] = time and not absolute and typed.clock(time, time.zone) or time
     return spell(call, { type = type, zone = time and time.zone })

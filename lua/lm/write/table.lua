@@ -2,6 +2,7 @@
 local Flow = require "lm.flow"
 local Spool = require "lm.spill.spool"
 local batches = require "lm.core.batch"
+local collect = require("lm.core.change").collect
 local drain = require "lm.write.drain"
 local names = require "lm.names"
 local write = require "lm.core.write"
@@ -52,13 +53,16 @@ end
 
 function format.write(flow, output, options)
   local header <close>, header_slots, widths = measured(headers(flow.columns), #flow.columns)
-  local slots, spool, rows, more = Flow.slots(flow.columns), flow:own(Spool.new()), 0, false
-  for batch in flow:pull() do
+  flow:narrow()
+  local slots, spool, rows, more = Flow.slots(flow.columns), flow:own(Spool.new(format.ROWS)), 0, false
+  for batch in (flow:batches()) do
     more = rows + batch:size() > (options.most or math.maxinteger)
     batch:slice(1, more and options.most - rows or batch:size())
     rows = rows + batch:size()
     write.widen(widths, batch, slots)
-    spool:put(batch)
+    if batch:size() > 0 then
+      spool:put(collect { batch }) -- A few rows may be all that is left of a large batch.
+    end
     if more then
       break
     end
