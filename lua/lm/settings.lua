@@ -7,4 +7,11 @@
 ---@field memory integer The budget in bytes; 0 until it is set or first needed.
 ---@field most_alternatives integer A filter tries them one by one, which pays for up to this many.
 ---@field writer_wait number For how many seconds a writer waits for another.
-return { writer_wait = 10, memory = 0, few_rows = 256, most_alternatives = 12, chunk_rows = 1024, chunk_bytes = 1 << 20 }
+return {
+  writer_wait = 10,
+  memory = 0,
+  few_rows = 256,
+  most_alternatives = 12,
+  chunk_rows = 1024,
+  chunk_bytes = 1 << 20,
+}

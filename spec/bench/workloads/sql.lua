@@ -150,7 +150,8 @@ return {
     "sql-bare",
     "SELECT customer, status FROM (SELECT customer, status, max(order_no) FROM v_order GROUP BY 1) ORDER BY 1",
     {
-      duckdb = "SELECT customer, arg_max_null(status, order_no) AS status FROM v_order GROUP BY 1 ORDER BY 1 NULLS FIRST",
+      duckdb = "SELECT customer, arg_max_null(status, order_no) AS status FROM v_order "
+        .. "GROUP BY 1 ORDER BY 1 NULLS FIRST",
     }
   ),
   sql(
