@@ -22,11 +22,8 @@ end
 
 describe("a plan's aggregates", function()
   local hub
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
 
   it("give what SQLite gives, with DISTINCT and in the order of the rows", function()

@@ -4,11 +4,8 @@ local plans = require "spec.support.plans"
 
 describe("a plan's bare columns", function()
   local hub
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
 
   local function check(queries, is_planned)

@@ -2,11 +2,8 @@ local plans = require "spec.support.plans"
 
 describe("a collation in a plan", function()
   local hub
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
 
   it("overlooks the case of ASCII letters in a comparison or an order", function()

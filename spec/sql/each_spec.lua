@@ -2,11 +2,8 @@ local plans = require "spec.support.plans"
 
 describe("json_each in a plan", function()
   local hub
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
 
   it("gives the rows that SQLite does", function()

@@ -114,11 +114,8 @@ end
 
 describe("a plan of several tables", function()
   local hub
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
 
   for name, made_up in pairs { joins = joined, ["correlated subqueries"] = correlated, compounds = compound } do

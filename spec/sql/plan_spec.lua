@@ -113,11 +113,8 @@ end
 
 describe("a query's plan", function()
   local hub, planned
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
 
   local function answer(...)

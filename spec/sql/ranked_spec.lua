@@ -4,11 +4,8 @@ local plans = require "spec.support.plans"
 
 describe("the first ranks of a subquery", function()
   local hub, podium
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
   before_each(function()
     podium = spy.on(filters, "podium")

@@ -39,11 +39,8 @@ end
 
 describe("a plan's steps for functions", function()
   local hub
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
 
   it("give what SQLite gives", function()

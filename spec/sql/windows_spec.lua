@@ -54,11 +54,8 @@ end
 
 describe("a plan's windows", function()
   local hub
-  lazy_setup(function()
-    hub = plans.open()
-  end)
-  lazy_teardown(function()
-    hub:close()
+  plans.provide(function(opened)
+    hub = opened
   end)
 
   local function check(query, is_planned)

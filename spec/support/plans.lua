@@ -1,4 +1,5 @@
 --- Tables of awkward values, and the answers to queries on them with a plan and without.
+local busted = require "busted"
 local hubs = require "spec.support.hubs"
 local lm = require "lm"
 local luassert = require "luassert"
@@ -61,6 +62,18 @@ function plans.open()
   hub:upsert("feed", rows(3))
   hub:remove("feed", { { k = 20 } })
   return hub
+end
+
+--- Opens one such hub for the specs of the enclosing `describe`, hands it to `take`, and closes it after them.
+function plans.provide(take)
+  local hub
+  busted.lazy_setup(function()
+    hub = plans.open()
+    take(hub)
+  end)
+  busted.lazy_teardown(function()
+    hub:close()
+  end)
 end
 
 --- A query's lines or else its refusal, whether it succeeded, and whether it had a plan.
