@@ -19,13 +19,8 @@ static bool read_time(sqlite3_value *value, int64_t *out) {
 static void give_day(sqlite3_context *context, int count, sqlite3_value **values) {
   (void)count;
   int64_t time = 0;
-  if (!read_time(values[0], &time))
-    return;
-  lm_decimal_room room;
-  lm_cell day;
-  lm_scaled number = {lm_julian_units(time), LM_JULIAN_PLACES};
-  if (!lm_sql_failed(context, NULL, lm_scaled_spell(lm_decimal_arena(&room), number, &day)))
-    lm_sql_result(context, LM_NUMERIC, day);
+  if (read_time(values[0], &time))
+    lm_sql_result_scaled(context, (lm_scaled){lm_julian_units(time), LM_JULIAN_PLACES});
 }
 
 int lm_sql_add_julian(sqlite3 *connection) {

@@ -149,16 +149,22 @@ static lm_status read_operand(const lm_real *self, size_t place, lm_batch *batch
   return LM_OK;
 }
 
-static lm_status add_results(lm_batch *batch, const double *results, bool as_floats,
-                             lm_error *err) {
+static lm_status add_floats(lm_batch *batch, const double *results, lm_error *err) {
+  lm_cell *cells = lm_batch_add(batch, LM_BIGINT);
+  if (!cells)
+    return lm_no_memory(err);
+  for (size_t row = 0, rows = batch->rows; row < rows; row++)
+    cells[row] = lm_number(bits_of(results[row]));
+  return LM_OK;
+}
+
+static lm_status add_figures(lm_batch *batch, const double *results, lm_error *err) {
   size_t rows = batch->rows;
-  lm_cell *cells = lm_batch_add(batch, as_floats ? LM_BIGINT : LM_FIGURES);
-  lm_scaled *numbers = lm_alloc(lm_batch_arena(batch), as_floats ? 1 : rows, sizeof *numbers);
+  lm_cell *cells = lm_batch_add(batch, LM_FIGURES);
+  lm_scaled *numbers = lm_alloc(lm_batch_arena(batch), rows, sizeof *numbers);
   if (!cells || !numbers)
     return lm_no_memory(err);
-  for (size_t row = 0; as_floats && row < rows; row++)
-    cells[row] = lm_number(bits_of(results[row]));
-  for (size_t row = 0; !as_floats && row < rows; row++) {
+  for (size_t row = 0; row < rows; row++) {
     bool present = !isnan(results[row]);
     if (!figures_of(float_of(bits_of(results[row]) & -(int64_t)present), &numbers[row]))
       return lm_fail(err, LM_EINPUT, "sql: a result %s", no_float);
@@ -180,7 +186,7 @@ lm_status lm_real_run(lm_step *step, lm_batch *batch, lm_error *err) {
     x[row] = function.of_one(x[row]);
   for (size_t row = 0; function.of_two && row < rows; row++)
     x[row] = function.of_two(x[row], x[rows + row]);
-  return add_results(batch, x, self->gives_float, err);
+  return (self->gives_float ? add_floats : add_figures)(batch, x, err);
 }
 
 /* False for null, and after a failure. */
@@ -206,16 +212,13 @@ static void call_function(sqlite3_context *context, int count, sqlite3_value **v
 
 static void give_decimal(sqlite3_context *context, int count, sqlite3_value **values) {
   (void)count;
-  lm_decimal_room room;
-  lm_scaled number;
-  lm_cell decimal = LM_NULL;
   if (sqlite3_value_type(values[0]) == SQLITE_NULL)
     return;
-  const char *reason = figures_of(sqlite3_value_double(values[0]), &number)
-                           ? lm_scaled_spell(lm_decimal_arena(&room), number, &decimal)
-                           : no_float;
-  if (!lm_sql_failed(context, NULL, reason))
-    lm_sql_result(context, LM_NUMERIC, decimal);
+  lm_scaled number;
+  if (figures_of(sqlite3_value_double(values[0]), &number))
+    lm_sql_result_scaled(context, number);
+  else
+    lm_sql_failed(context, NULL, no_float);
 }
 
 int lm_sql_add_reals(sqlite3 *connection) {

@@ -146,6 +146,13 @@ void lm_sql_result(sqlite3_context *context, lm_type type, lm_cell cell) {
     result_text(context, cell, type != LM_NUMERIC);
 }
 
+void lm_sql_result_scaled(sqlite3_context *context, lm_scaled number) {
+  lm_decimal_room room;
+  lm_cell decimal;
+  if (!lm_sql_failed(context, NULL, lm_scaled_spell(lm_decimal_arena(&room), number, &decimal)))
+    lm_sql_result(context, LM_NUMERIC, decimal);
+}
+
 static int compare_text(lm_cell a, lm_cell b) {
   int order = memcmp(a.text, b.text, lm_min(a.size, b.size));
   return order ? order : (a.size > b.size) - (a.size < b.size);

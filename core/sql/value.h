@@ -43,6 +43,9 @@ lm_type lm_sql_moment(lm_cell text, const lm_zone *zone, int64_t *out);
 /* Makes a cell the result of a function or a column. */
 void lm_sql_result(sqlite3_context *context, lm_type type, lm_cell cell);
 
+/* The same for a number as a decimal. */
+void lm_sql_result_scaled(sqlite3_context *context, lm_scaled number);
+
 /* Orders two values that are not null as SQLite does with the collation of a type. */
 int lm_sql_compare(lm_type type, sqlite3_value *a, sqlite3_value *b);
 

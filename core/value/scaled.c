@@ -71,7 +71,7 @@ bool lm_scaled_add(lm_scaled *a, lm_scaled b) {
 
 /* Past a word, the two sides of the point are spelled apart, so that no digit has to be moved. */
 static lm_cell spell_short(char *room, int64_t units, int scale) {
-  uint64_t size = (uint64_t)(units < 0 ? -units : units);
+  uint64_t size = lm_size_of(units);
   if (size < LM_EIGHT_DIGITS && scale < 8)
     return lm_word_spell(room, size, units < 0, (unsigned)scale);
   uint64_t whole = size / (uint64_t)lm_powers[scale], part = size % (uint64_t)lm_powers[scale];

@@ -140,7 +140,7 @@ bool lm_units_spell(lm_arena *arena, const lm_cell *from, int scale, size_t rows
   for (size_t row = 0; room && row < rows; row++, room += LM_WORD_ROOM) {
     uint64_t present = -(uint64_t)(from[row].size != 0);
     int64_t count = lm_number_or(from[row], 0);
-    uint64_t size = count < 0 ? -(uint64_t)count : (uint64_t)count;
+    uint64_t size = lm_size_of(count);
     lm_cell cell;
     if (size < limit)
       cell = lm_word_spell(room, size, count < 0, (unsigned)scale);

@@ -105,10 +105,6 @@ local function by_clock(place, type)
   return function(call)
     local time, written = call.arguments[place], typed.joined(call.arguments)
     local absolute = written:find "%%[sJ]" or written:lower():find "'utc'" or written:lower():find "'localtime'"
-    if place == 2 and #call.arguments == 2 and call.arguments[1].literal == "%s" then
-      local seconds = functions.plain("unixepoch", time)
-      return typed.made_by({ sql = ("(%s || '')"):format(seconds.sql), type = "text" }, "text", seconds)
-    end
     call.arguments[place] = time and not absolute and typed.clock(time, time.zone) or time
     return spell(call, { type = type, zone = time and time.zone })
   end
@@ -125,8 +121,18 @@ local SPECIAL = {
   max = extreme,
   date = by_clock(1, "date"),
   time = by_clock(1, "text"),
-  strftime = by_clock(2, "text"),
 }
+
+local formatted = by_clock(2, "text")
+
+--- A count of seconds is the text of unixepoch, which has a step.
+function SPECIAL.strftime(call)
+  if #call.arguments ~= 2 or call.arguments[1].literal ~= "%s" then
+    return formatted(call)
+  end
+  local seconds = functions.plain("unixepoch", call.arguments[2])
+  return typed.made_by({ sql = ("(%s || '')"):format(seconds.sql), type = "text" }, "text", seconds)
+end
 
 --- How far some modifiers move an instant, if each moves it by a fixed time.
 ---@param modifiers lm.Typed[]
