@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <unistd.h>
 
 /* The disk is set to work every SEND bytes, on pages that SQLite is likely to be done with. */
@@ -13,14 +14,17 @@ enum { WINDOW = 256 << 10, SEND = 16 * WINDOW, CLAIM = 4 * SEND };
 /* SQLite writes some pages late, so a window is sent only when this many others have been begun. */
 enum { LAG = 3, WINDOWS = 12 };
 
-/* Tables of up to this size cost little in the cache, and are soon read again by a report or a
+/* A store of up to this size costs little in the cache, and is soon read again by a report or a
  * query. */
 enum { REMEMBERED = 128 << 20 };
 
 /* Holds bytes at their offset modulo WINDOW, until a job has written them. */
-typedef struct {
+typedef struct window {
   lm_job job;
-  int descriptor, failure;
+  lm_tail *tail;
+  struct window *next; /* Among those left to the writer. */
+  bool written;
+  int failure;
   size_t start, end; /* Of the job's bytes. With no job, they are 0. */
   char *bytes;
 } window;
@@ -31,11 +35,18 @@ struct lm_tail {
   const sqlite3_io_methods *plain;
   lm_database *database;
   sqlite3_file *file;
+  int descriptor;
   size_t start, end; /* The file is written or sent up to `start`, and these bytes follow. */
   int failure;       /* The first. It stays, since the bytes are lost. */
   bool forgets;
   size_t read; /* Bytes, while it forgets. */
   window windows[WINDOWS];
+
+  /* The system lets one thread at a time write a file, and the others spin. So a job that finds a
+   * writer at work leaves it its window. */
+  pthread_mutex_t lock;
+  pthread_cond_t moved;
+  window *last_left; /* NULL with no writer. */
 };
 
 static lm_tail *tail_of(const sqlite3_file *file) {
@@ -47,15 +58,35 @@ static window *window_at(lm_tail *tail, size_t offset) {
 }
 
 /* Writing into room that was claimed in one piece spares the system a third of its work. */
-static void write_window(lm_job *job) {
-  window *self = (window *)job;
-  self->failure = lm_write_at(self->descriptor, self->bytes + self->start % WINDOW,
+static void write_window(int descriptor, window *self) {
+  self->failure = lm_write_at(descriptor, self->bytes + self->start % WINDOW,
                               self->end - self->start, self->start);
   if (self->failure || self->end % SEND)
     return;
   if (self->end % CLAIM == SEND)
-    (void)fallocate(self->descriptor, FALLOC_FL_KEEP_SIZE, (off64_t)self->end, CLAIM + SEND);
-  (void)sync_file_range(self->descriptor, 0, (off64_t)self->end - SEND / 2, SYNC_FILE_RANGE_WRITE);
+    (void)fallocate(descriptor, FALLOC_FL_KEEP_SIZE, (off64_t)self->end, CLAIM + SEND);
+  (void)sync_file_range(descriptor, 0, (off64_t)self->end - SEND / 2, SYNC_FILE_RANGE_WRITE);
+}
+
+static void write_or_leave(lm_job *job) {
+  window *own = (window *)job;
+  lm_tail *tail = own->tail;
+  pthread_mutex_lock(&tail->lock);
+  window *before = tail->last_left;
+  own->next = NULL;
+  tail->last_left = own;
+  if (before)
+    before->next = own;
+  for (window *one = before ? NULL : own; one; one = one->next) {
+    pthread_mutex_unlock(&tail->lock);
+    write_window(tail->descriptor, one);
+    pthread_mutex_lock(&tail->lock);
+    one->written = true;
+    if (!one->next)
+      tail->last_left = NULL;
+    pthread_cond_signal(&tail->moved);
+  }
+  pthread_mutex_unlock(&tail->lock);
 }
 
 static int verdict(const lm_tail *tail) {
@@ -69,6 +100,11 @@ static void await(lm_tail *tail, window *sent) {
   if (!sent->end)
     return;
   lm_pool_wait(&sent->job);
+  pthread_mutex_lock(&tail->lock);
+  while (!sent->written)
+    pthread_cond_wait(&tail->moved, &tail->lock);
+  sent->written = false;
+  pthread_mutex_unlock(&tail->lock);
   sent->start = sent->end = 0;
   tail->failure = tail->failure ? tail->failure : sent->failure;
 }
@@ -126,7 +162,7 @@ static int write_page(sqlite3_file *file, const void *bytes, int size, sqlite3_i
 }
 
 void lm_tail_forget(lm_tail *tail, bool forgets) {
-  tail->forgets = forgets;
+  tail->forgets = forgets && tail->end > REMEMBERED;
   tail->read = 0;
 }
 
@@ -134,8 +170,8 @@ void lm_tail_forget(lm_tail *tail, bool forgets) {
 static void forget_behind(lm_tail *tail, size_t offset, size_t size) {
   tail->read += size;
   size_t end = offset / SEND * SEND, start = end - lm_min(end, (size_t)2 * SEND);
-  if (tail->read > REMEMBERED && tail->read % SEND < size && start < end)
-    (void)posix_fadvise(tail->windows->descriptor, (off_t)start, (off_t)(end - start),
+  if (tail->read % SEND < size && start < end)
+    (void)posix_fadvise(tail->descriptor, (off_t)start, (off_t)(end - start),
                         POSIX_FADV_DONTNEED);
 }
 
@@ -181,7 +217,7 @@ lm_tail *lm_tail_new(lm_database *database, int descriptor) {
   lm_tail *tail = lm_shared_new(sizeof *tail, close_tail);
   bool whole = tail != NULL;
   for (size_t i = 0; whole && i < WINDOWS; i++) {
-    tail->windows[i] = (window){.job.run = write_window, .descriptor = descriptor};
+    tail->windows[i] = (window){.job.run = write_or_leave, .tail = tail};
     whole = (tail->windows[i].bytes = lm_alloc(&tail->shared.arena, WINDOW, 1)) != NULL;
   }
   if (!whole ||
@@ -189,6 +225,9 @@ lm_tail *lm_tail_new(lm_database *database, int descriptor) {
     lm_release(tail);
     return NULL;
   }
+  tail->descriptor = descriptor;
+  tail->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  tail->moved = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
   tail->database = lm_retain(database);
   tail->plain = tail->file->pMethods;
   tail->methods = *tail->plain;
