@@ -55,7 +55,7 @@ static int new_ranks(lua_State *L) {
   return 1;
 }
 
-/* frame { summary, starts, slot, label, from?, to } -> step */
+/* frame { summary, starts, slot, label, from?, to, skipped? } -> step */
 static int new_frame(lua_State *L) {
   static const char *const summaries[] = {"sum", "count", "min", "max", "first", "last", NULL};
   static const char *const ends[] = {"peers", "partition", NULL};
@@ -72,6 +72,8 @@ static int new_frame(lua_State *L) {
     frame->to = lua_tointeger(L, to);
   else
     frame->until = (lm_start)(LM_STARTS_PEERS + luaL_checkoption(L, to, NULL, ends));
+  int skipped = lm_field(L, 1, "skipped");
+  frame->skipped = lua_isnil(L, skipped) ? 0 : lm_check_size(L, skipped);
   luaL_argcheck(L, !frame->slides || (!frame->until && frame->from <= frame->to), 1, "no frame");
   lua_settop(L, 2);
   return 1;

@@ -52,6 +52,15 @@ static int index_rows(lua_State *L) {
   return 1;
 }
 
+/* index:add_other(other) */
+static int index_add_other(lua_State *L) {
+  lm_index *index = check_index(L), *other = lm_check_object(L, 2, LM_INDEX_CLASS);
+  bool are_plain = !(index->ranges || other->ranges || index->other);
+  luaL_argcheck(L, are_plain && index->heap->count == other->heap->count, 2, "not its like");
+  lm_index_add_other(index, other);
+  return 0;
+}
+
 /* index:find(key, values, budget?) -> step */
 static int index_find(lua_State *L) {
   lm_index *index = check_index(L);
@@ -61,8 +70,10 @@ static int index_find(lua_State *L) {
   find->key = lm_check_slot(L, 2, &find->step);
   find->values = lm_check_slots(L, 3, &find->step);
   find->budget = lua_isnil(L, 4) ? SIZE_MAX : lm_max(1, lm_check_size(L, 4));
-  size_t dimensions = index->ranges ? index->ranges->dimensions : 0;
-  luaL_argcheck(L, find->values.count == dimensions, 3, "wrong count");
+  size_t count = index->ranges ? index->ranges->dimensions : 0;
+  for (const lm_index *other = index->other; other; other = other->other)
+    count++;
+  luaL_argcheck(L, find->values.count == count, 3, "wrong count");
   lm_step_counters(L, &find->step, 2);
   return 1;
 }
@@ -150,11 +161,9 @@ static size_t check_column(lua_State *L, int table, const char *name, const lm_h
 
 /* new(heap, bounds, first?) -> index */
 static int new_index(lua_State *L) {
-  static const luaL_Reg methods[] = {{"size", index_size},
-                                     {"groups", index_groups},
-                                     {"rows", index_rows},
-                                     {"find", index_find},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"size", index_size}, {"groups", index_groups},
+                                     {"rows", index_rows}, {"add_other", index_add_other},
+                                     {"find", index_find}, {NULL, NULL}};
   lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
   lua_settop(L, 3);
   lm_bounds bounds[LM_MAX_RANGES];

@@ -58,7 +58,7 @@ static const char *enter(lm_frame *frame, lm_cell cell) {
     lm_queue_clear(&frame->inside);
   else if (frame->summary == LM_FRAME_MIN || frame->summary == LM_FRAME_MAX)
     drop_beaten(frame, cell);
-  bool matters = frame->slides || (!is_total && lm_queue_is_empty(&frame->inside));
+  bool matters = frame->slides || (!is_total && lm_queue_length(&frame->inside) <= frame->skipped);
   return matters && !lm_queue_push(&frame->inside, cell, place) ? lm_out_of_memory : reason;
 }
 
@@ -80,8 +80,8 @@ static const char *tell(lm_frame *frame, lm_arena *scratch, int64_t rows) {
   lm_cell result = LM_NULL;
   if (frame->summary == LM_FRAME_COUNT)
     result = lm_number(frame->count);
-  else if (frame->summary != LM_FRAME_SUM && !lm_queue_is_empty(&frame->inside))
-    result = lm_queue_cell(&frame->inside, lm_queue_front(&frame->inside));
+  else if (frame->summary != LM_FRAME_SUM && lm_queue_length(&frame->inside) > frame->skipped)
+    result = lm_queue_cell(&frame->inside, lm_queue_front(&frame->inside) + frame->skipped);
   else if (frame->count && !reason)
     reason = lm_sum_total(&frame->sum, scratch, &result);
   frame->told += rows;

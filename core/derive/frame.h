@@ -32,6 +32,7 @@ typedef struct {
    * `to` rows after its own, which is no less than `from`; else it does not slide. */
   lm_start until;
   int64_t to;
+  size_t skipped; /* For the first: so many rows of the frame are passed over. */
 
   lm_type type; /* Of the slot. */
   bool has_started;

@@ -23,8 +23,12 @@ static inline lm_queue lm_queue_of(lm_arena *arena, lm_type type) {
   return (lm_queue){{.arena = arena}, {.arena = arena}, 0, lm_is_fixed(type)};
 }
 
+static inline size_t lm_queue_length(const lm_queue *queue) {
+  return queue->entries.size / sizeof(lm_queued) - queue->left;
+}
+
 static inline bool lm_queue_is_empty(const lm_queue *queue) {
-  return queue->left * sizeof(lm_queued) == queue->entries.size;
+  return !lm_queue_length(queue);
 }
 
 /* These need a queue that is not empty. What they give lasts until the next push. */

@@ -5,6 +5,7 @@
 #include "fuse/review.h"
 #include "value/conflicts.h"
 #include "value/convert.h"
+#include "value/print.h"
 
 /* A source's values past this many are cut short. */
 enum { MOST_VALUES = 20 };
@@ -74,7 +75,7 @@ static bool make_token(dispute one, lm_arena *arena, lm_cell *out) {
   if (!start)
     return false;
   *start = 'k';
-  char *to = lm_put_hex(start + 1, one.id);
+  char *to = lm_print_hex(start + 1, one.id, 'a');
   *to++ = '-';
   lm_commit(arena, to = lm_copy(to, basis.text, basis.size));
   *out = lm_text_until(start, to);

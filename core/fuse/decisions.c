@@ -2,6 +2,7 @@
 
 #include "value/conflicts.h"
 #include "value/convert.h"
+#include "value/print.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -54,15 +55,6 @@ bool lm_decisions_rule(lm_decided decided, lm_disputed cell, lm_arena *arena, lm
   return true;
 }
 
-char *lm_put_hex(char *to, lm_cell bytes) {
-  static const char digits[] = "0123456789abcdef";
-  for (size_t at = 0; at < bytes.size; at++) {
-    *to++ = digits[(uint8_t)bytes.text[at] >> 4];
-    *to++ = digits[(uint8_t)bytes.text[at] & 15];
-  }
-  return to;
-}
-
 static int by_hash(const void *a, const void *b) {
   return memcmp(a, b, sizeof(uint64_t));
 }
@@ -86,6 +78,7 @@ bool lm_basis(lm_arena *arena, lm_cell entries, lm_cell *out) {
     if (!distinct || hashes[i] != hashes[distinct - 1])
       hashes[distinct++] = hashes[i];
   uint64_t digest = XXH3_64bits(hashes, distinct * sizeof *hashes);
-  *out = lm_text_until(text, lm_put_hex(text, lm_text((const char *)&digest, sizeof digest)));
+  *out =
+      lm_text_until(text, lm_print_hex(text, lm_text((const char *)&digest, sizeof digest), 'a'));
   return true;
 }

@@ -45,9 +45,6 @@ bool lm_decisions_concern(lm_decided decided, lm_cell column);
 /* Finds the decision that holds for a cell, if one does. False without memory. */
 bool lm_decisions_rule(lm_decided decided, lm_disputed cell, lm_arena *arena, lm_ruling *out);
 
-/* Writes bytes as hexadecimal digits, and returns their end. */
-char *lm_put_hex(char *to, lm_cell bytes);
-
 /* A digest of one column's entries (conflicts.h), whatever their order and however often each is
  * repeated, as text in `arena`. Stores keep it, so it must never change. False without memory. */
 bool lm_basis(lm_arena *arena, lm_cell entries, lm_cell *out);

@@ -18,22 +18,66 @@ static int64_t *make_points(const lm_find *find, lm_batch *batch, uint32_t *grou
   return points;
 }
 
+/* The rows that lm_index_probe has found. They may lie in `group`. */
+static inline lm_matches found_in(const lm_index *index, uint32_t *group) {
+  lm_matches found = {group, *group != LM_NO_ROW};
+  if (*group < index->alone) {
+    found = lm_index_group(index, *group);
+    __builtin_prefetch(found.rows);
+  }
+  *group -= index->alone; /* A lone row's number, at which `found` points. */
+  return found;
+}
+
+/* Adds to `a` the rows of `b` that it lacks. False without memory. */
+static bool unite(lm_arena *arena, lm_matches *a, lm_matches b) {
+  if (!a->count || !b.count) {
+    *a = a->count ? *a : b;
+    return true;
+  }
+  uint32_t *rows = lm_alloc(arena, a->count + b.count, sizeof *rows);
+  size_t count = 0;
+  for (size_t i = 0, j = 0; rows && (i < a->count || j < b.count); count++) {
+    uint32_t own = i < a->count ? a->rows[i] : LM_NO_ROW,
+             other = j < b.count ? b.rows[j] : LM_NO_ROW;
+    rows[count] = own < other ? own : other;
+    i += own <= other;
+    j += other <= own;
+  }
+  *a = (lm_matches){rows, count};
+  return rows != NULL;
+}
+
 /* Each of these fills `cells`, and leaves in the batch's `rows` how many it filled. */
 
 static void match_keys(const lm_find *find, uint32_t *groups, lm_batch *batch, lm_cell *cells) {
   const lm_index *index = find->step.uses;
   size_t row = 0;
   for (size_t total = 0, rows = batch->rows; row < rows && total < find->budget; row++) {
-    lm_matches found = {&groups[row], groups[row] != LM_NO_ROW};
-    if (groups[row] < index->alone) {
-      found = lm_index_group(index, groups[row]);
-      __builtin_prefetch(found.rows);
-    }
-    groups[row] -= index->alone; /* A lone row's number, at which `found` points. */
+    lm_matches found = found_in(index, &groups[row]);
     cells[row] = lm_matches_cell(found);
     total += found.count;
   }
   batch->rows = row;
+}
+
+/* Adds what another index has for `keys` to the cells that are filled. */
+static lm_status match_other(const lm_find *find, const lm_index *other, const lm_cell *keys,
+                             lm_batch *batch, lm_cell *cells, lm_error *err) {
+  uint32_t *groups = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof *groups);
+  if (!groups)
+    return lm_no_memory(err);
+  lm_index_probe(other, keys, batch->rows, groups);
+  size_t row = 0;
+  for (size_t total = 0; row < batch->rows && total < find->budget; row++) {
+    lm_matches found = lm_cell_matches(cells[row]);
+    if (!unite(lm_batch_arena(batch), &found, found_in(other, &groups[row])))
+      return lm_no_memory(err);
+    cells[row] = lm_matches_cell(found);
+    total += found.count;
+  }
+  batch->rows = row;
+  return LM_OK;
 }
 
 static lm_status match_ranges(const lm_find *find, uint32_t *groups, lm_batch *batch,
@@ -80,6 +124,9 @@ lm_status lm_find_run(lm_step *step, lm_batch *batch, lm_error *err) {
     LM_TRY(match_ranges(find, groups, batch, cells, err));
   else
     match_keys(find, groups, batch, cells);
+  const size_t *key = find->values.at;
+  for (const lm_index *other = index->other; other; other = other->other)
+    LM_TRY(match_other(find, other, batch->columns[*key++].cells, batch, cells, err));
   size_t matched = 0;
   for (size_t row = 0, rows = batch->rows; row < rows; row++)
     matched += cells[row].size != 0;

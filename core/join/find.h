@@ -19,7 +19,7 @@ static inline lm_matches lm_cell_matches(lm_cell cell) {
 typedef struct {
   lm_step step;
   size_t key;
-  lm_slots values; /* One for each of the index's ranges. */
+  lm_slots values; /* One for each of the index's ranges, or a key for each of its others. */
   size_t budget;
 } lm_find;
 lm_step_run lm_find_run;

@@ -32,7 +32,9 @@ typedef struct {
 } sought;
 
 static void close_index(void *object) {
-  lm_release(((lm_index *)object)->heap);
+  const lm_index *index = object;
+  lm_release(index->heap);
+  lm_release(index->other);
 }
 
 LM_ALWAYS_INLINE sought hash_ahead(const lm_index *index, lm_cell key) {

@@ -17,7 +17,8 @@ typedef struct lm_index_entry lm_index_entry;
 typedef struct lm_ranges lm_ranges;
 
 /* The rows that have one key are a group. Groups are numbered in the order of their first rows. */
-typedef struct {
+typedef struct lm_index lm_index;
+struct lm_index {
   lm_shared shared;
   lm_heap *heap;
   size_t group_count;
@@ -28,10 +29,17 @@ typedef struct {
   size_t mask;
   uint32_t alone;          /* Above every group's number. */
   const lm_ranges *ranges; /* Or NULL (range.h). */
-} lm_index;
+  lm_index *other; /* Or NULL. It has the same rows by other keys, and a search tries both. */
+};
 
 /* Indexes `heap`, keeping its own reference. *out is the caller's to release, also on failure. */
 LM_MUST_CHECK lm_status lm_index_build(lm_heap *heap, bool by_group, lm_index **out, lm_error *err);
+
+/* Gives a new index its `other`, keeping a reference. Neither has ranges. */
+static inline void lm_index_add_other(lm_index *index, lm_index *other) {
+  index->other = lm_retain(other);
+  index->most = lm_min(index->most + other->most, index->heap->count);
+}
 
 /* Finds the groups of `count` keys: LM_NO_ROW for a key that no row has. Unless the index was built
  * `by_group`, a row that is alone in its group is mostly given as its own number plus `alone`,

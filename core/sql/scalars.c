@@ -8,6 +8,9 @@
 #include "value/text.h"
 #include "value/units.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { MOST_ARGUMENTS = 3, MOST_ADDED_BYTES = 4 << 20 };
 
 static const char too_large[] = "is too large for a bigint";
@@ -111,6 +114,13 @@ SCALAR(seconds_later) {
   return NULL;
 }
 
+SCALAR(scramble) {
+  lm_cell bytes = arguments[0];
+  *out = lm_number(
+      (int64_t)XXH3_64bits_withSeed(bytes.text, bytes.size, (uint64_t)arguments[1].number));
+  return NULL;
+}
+
 SCALAR(as_text) {
   *out = arguments[0];
   return NULL;
@@ -143,6 +153,12 @@ const lm_scalar_function lm_scalar_functions[] = {
     {"nocase", 1, LM_TEXT, lm_sql_nocase},
     {"upper", 1, LM_TEXT, lm_sql_upper},
     {"lower", 1, LM_TEXT, lm_sql_lower},
+    {"hex", 1, LM_TEXT, lm_sql_hex},
+    {"unicode", 1, LM_BIGINT, lm_sql_unicode},
+    {"GLOB", 2, LM_BOOLEAN, lm_sql_glob},
+    {"LIKE", 2, LM_BOOLEAN, lm_sql_like},
+    {"LIKE ESCAPE", 3, LM_BOOLEAN, lm_sql_like_escaped},
+    {"scramble", 2, LM_BIGINT, scramble},
     {0}};
 
 /* A number's size is 8, so its bytes are never read here. */

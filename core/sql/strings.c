@@ -1,9 +1,16 @@
 #include "sql/strings.h"
 
 #include "value/letters.h"
+#include "value/print.h"
+#include "value/unicode.h"
+
+#include <sqlite3.h>
 
 /* SQLite takes places and counts as 32 bits. */
 enum { FARTHEST = 1 << 30 };
+
+/* SQLite refuses a longer one. */
+enum { LONGEST_PATTERN = 50000 };
 
 /* No character before U+0300, which starts with this byte, joins the one before it. */
 enum { FIRST_JOINING = 0xCC };
@@ -159,4 +166,53 @@ const char *lm_sql_rtrim(lm_arena *arena, const lm_cell *arguments, lm_cell *out
 const char *lm_sql_trim(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
   lm_sql_ltrim(arena, arguments, out);
   return lm_sql_rtrim(arena, (lm_cell[]){*out, arguments[1]}, out);
+}
+
+const char *lm_sql_hex(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
+  lm_cell text = arguments[0];
+  char *to = lm_reserve(arena, 2 * text.size);
+  if (!to)
+    return lm_out_of_memory;
+  lm_commit(arena, lm_print_hex(to, text, 'A'));
+  *out = lm_text(to, 2 * text.size);
+  return out->size > LM_MAX_CELL ? "is too long" : NULL;
+}
+
+const char *lm_sql_unicode(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
+  (void)arena;
+  int32_t point = lm_code_at(arguments[0].text, arguments[0].text + arguments[0].size);
+  *out = lm_number_if(point, point != 0);
+  return point == 0xFFFE || point == 0xFFFF ? "is no character" : NULL;
+}
+
+enum { GLOB = -1 };
+
+/* `escape` may be GLOB. */
+static const char *match(lm_arena *arena, const lm_cell *arguments, int escape, lm_cell *out) {
+  lm_cell text = arguments[0], pattern = arguments[1];
+  if (pattern.size > LONGEST_PATTERN)
+    return "has too long a pattern";
+  char *first = lm_reserve(arena, pattern.size + text.size + 2);
+  if (!first)
+    return lm_out_of_memory;
+  char *second = lm_copy(first, pattern.text, pattern.size);
+  *second++ = '\0';
+  *lm_copy(second, text.text, text.size) = '\0';
+  *out = lm_number(!(escape == GLOB ? sqlite3_strglob(first, second)
+                                    : sqlite3_strlike(first, second, (unsigned)escape)));
+  return NULL;
+}
+
+const char *lm_sql_glob(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
+  return match(arena, arguments, GLOB, out);
+}
+
+const char *lm_sql_like(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
+  return match(arena, arguments, 0, out);
+}
+
+const char *lm_sql_like_escaped(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
+  int escape = arguments[2].size == 1 ? (uint8_t)arguments[2].text[0] : 0;
+  bool is_plain = escape && escape != '%' && escape != '_';
+  return is_plain ? match(arena, arguments, escape, out) : "has an unusual escape";
 }

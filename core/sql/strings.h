@@ -16,7 +16,12 @@ lm_scalar_cell lm_sql_nocase;
 /* Gives what LM_AGGREGATE_JOIN made, without so many of its first bytes. */
 lm_scalar_cell lm_sql_joined;
 
-/* These take off only U+0020. */
+lm_scalar_cell lm_sql_hex, lm_sql_unicode;
+
+/* The text comes first, then the pattern, and then any escape. */
+lm_scalar_cell lm_sql_glob, lm_sql_like, lm_sql_like_escaped;
+
+/* These take off only ASCII characters. */
 lm_scalar_cell lm_sql_ltrim, lm_sql_rtrim, lm_sql_trim;
 
 #endif

@@ -157,3 +157,12 @@ bool lm_printed(lm_arena *arena, lm_type type, lm_cell cell, lm_cell *out) {
   *out = lm_text(text.bytes, text.size);
   return !text.failed;
 }
+
+char *lm_print_hex(char *to, lm_cell bytes, char ten) {
+  const char *digits = ten == 'a' ? "0123456789abcdef" : "0123456789ABCDEF";
+  for (size_t at = 0; at < bytes.size; at++) {
+    *to++ = digits[(uint8_t)bytes.text[at] >> 4];
+    *to++ = digits[(uint8_t)bytes.text[at] & 15];
+  }
+  return to;
+}

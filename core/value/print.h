@@ -14,6 +14,9 @@ char *lm_print_fixed(char *to, lm_type type, int64_t number);
 /* Prints a time as conflicts and text columns hold it: 2026-07-03 09:00:00+00. */
 char *lm_print_spaced_time(char *to, int64_t time);
 
+/* Prints bytes as hexadecimal digits, of which `ten` is 'a' or 'A'. Returns their end. */
+char *lm_print_hex(char *to, lm_cell bytes, char ten);
+
 /* Appends any value. Null is nothing, but for conflicts. */
 void lm_print(lm_buffer *out, lm_type type, lm_cell cell);
 

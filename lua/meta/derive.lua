@@ -50,6 +50,7 @@ function derive.ranks(starts, ranking) end
 ---@field starts integer
 ---@field slot integer
 ---@field label string
+---@field skipped? integer For "first": so many rows of the frame are passed over.
 
 --- Takes note of batches, for `give_frames`. Run it on them in order.
 ---@param frame lm.Frame

@@ -19,10 +19,14 @@ function HashIndex:groups(least) end
 ---@return lm.Batch
 function HashIndex:rows(numbers) end
 
+--- Has every search also try an index of the same rows by other keys, and that one's other. None has ranges.
+---@param other lm.HashIndex
+function HashIndex:add_other(other) end
+
 --- Adds a slot of each row's matches, null for none. After the row with which there are `budget`
 --- matches, it hides the rest of the batch. Counts the rows that match, and those that do not.
 ---@param key integer
----@param values integer[] A slot for each range.
+---@param values integer[] A slot for each range, or of the keys for each other index.
 ---@param budget? integer
 ---@return lm.Step
 function HashIndex:find(key, values, budget) end

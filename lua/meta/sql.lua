@@ -74,6 +74,7 @@ function sql.rounded_quotient(rounding, left, right, places) end
 --- "whole ". "decimal" and "text" are casts. "tile" takes a row's number, and counts of rows and tiles.
 --- "fraction" divides two counts as floats, once it has taken the third from each.
 --- "joined" takes what a `join` aggregate gave, and how many of its first bytes to leave out.
+--- "scramble" gives a bigint that looks random, but follows from some bytes and a seed.
 ---@alias lm.ScalarFunction string
 
 --- What becomes of empty text. Marked, it is the byte 255, which only another such step may read.

@@ -13,7 +13,8 @@ local KEYS = list_of [[@.s = #.s; @.s = #.s; #.n = @.n; @.d = #.d; @.at = #.at; 
   @.k = #.k; @.s is #.s; @.n is not distinct from #.d;
   @.k = #.k + 1; lower(@.s) = lower(#.s); @.d = #.n; date(@.at) = #.day; @.n = #.s;
   coalesce(@.n, 0) = coalesce(#.n, 1); @.d between #.n and #.d; @.k >= #.n and @.k < #.k;
-  @.s > #.s and @.s <= upper(#.s)]]
+  @.s > #.s and @.s <= upper(#.s); (@.s = #.s or #.n = @.n); (@.s, @.n) = (#.s, #.n);
+  (@.k = #.n or @.d is #.d and @.b or @.day = #.day and @.at = #.at); (@.n = #.k or @.s < #.s)]]
 local MIXED =
   list_of [[@.d < #.d; @.k >= #.k; @.s <> #.s; @.at > #.at; @.day <= #.day; @.n != #.n; @.b < #.b; @.d > #.n;
   @.at < #.day; @.n + #.n > 3; (@.b or #.b); @.s like #.s; @.n is #.n; @.d * 2 > #.d + 1; @.n in (#.n, #.k);
@@ -211,7 +212,7 @@ describe("a plan of several tables", function()
       select k from e where exists (select 1 from many where s = e.s and n + e.n > 9);
       select k from e where (s, n) not in (select s, n from other);
       select d * 1 from e union select d * 2 from other limit 5;
-      select count(*) from e join many on e.n in (many.n, many.k); select e.k from e join many using (n) limit 3;
+      select count(*) from e join many on e.n in (many.n, many.k + e.k); select e.k from e join many using (n) limit 3;
       select count(*) from e left join (other a join other b using (s)) on a.k = e.k;
       with recursive r(i) as (select 1 union all select i + 1 from r) select i, i in (select n from e) from r limit 3;
       with recursive r(i) as (select 1 union all select i + 1 from r where i < 9) select group_concat(i) from r, e;

@@ -149,6 +149,7 @@ describe("a query's plan", function()
       select k from many where d > (select avg(n) from many) and s not in (select s from e where s > 'a');
       select k from e where not exists (select 1 from many where many.n = e.k);
       select s, 1, 1 from e union all select 'z', d, 3 from other order by 2, 1, 3 limit 70;
+      select count(*), count(e.k), count(many.k) from e full join many on e.n = many.n or e.s = many.s;
       select e.s, count(*) from e join many using (n) group by 1; select count(*) from many, e where e.s = many.s]]
       )
     do
@@ -164,7 +165,7 @@ describe("a query's plan", function()
       select k from e where k in (1, 2);
       select k, (select count(distinct n) from other where k < e.k) from e; select sum(s) from e;
       select k from e where k < 9 and s > 1 limit 1; select sum(n) over (order by k groups 1 preceding) from e;
-      select count(*) from e join many on e.n = many.n or e.s = many.s; select k from e limit -1 offset 50]])
+      select count(*) from e join many on e.n = many.n or e.s < many.s; select k from e limit -1 offset 50]])
     do
       assert.equal(answer(query, true, false), (answer(query, true, true)), query)
       assert.is_false(planned, query)

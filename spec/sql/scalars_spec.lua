@@ -14,14 +14,14 @@ local FORMS = {
   ["@"] = list_of [[(@ + @); (@ - @ * @); (@ / @); (@ % @); abs(@); (-(@)); length($); length(#); instr($, $);
     nullif(@, 1); cast(# as integer); cast(cast(@ as text) as integer); iif(@ > 1, @, @); instr(#, '.');
     sign(#); sign(@); case n when 1 then @ when null then 2 else @ end; case n when 2.0 then @ else 0 end;
-    max(@, @); min(@, 1); unixepoch(at); unixepoch(day)]],
+    max(@, @); min(@, 1); unixepoch(at); unixepoch(day); unicode($); (($ like $) + @)]],
   ["$"] = list_of [[($ || $); ($ || @); (# || $); (day || $); substr($, @); substr($, @, @); substr($, 1, 2);
     substr($, -2); upper($); lower($); trim($); ltrim($); rtrim($); replace($, $, $); replace($, 'a', $);
     replace($, 'ng ', ''); coalesce($, ''); cast(@ as text); nullif($, 'a'); substr(#, 2); ($ || at); ($ || b);
     case when $ like 'a%' then $ else $ end; strftime('%H', at); time(at); strftime('%H:%M', at); trim($, 'ab ');
     ltrim($, $); rtrim($, 0); strftime('%j', at, '-1 month', 'weekday 0'); ('' || date(at, '+12 hours'));
     strftime('%s', at); strftime('%Y-%m-%d %H:00', at); strftime('%w at %H:%M', at); substr(at, @, 7);
-    ('' || datetime(at, '-90 minutes', '1 day')); ('' || datetime(day)); strftime('%%%H', at)]],
+    ('' || datetime(at, '-90 minutes', '1 day')); ('' || datetime(day)); strftime('%%%H', at); hex($); hex(@)]],
 }
 local LEAVES = {
   ["#"] = list_of "d;d;d;0.5;3.0;-7.25;0.0",
@@ -100,6 +100,73 @@ describe("a plan's steps for functions", function()
         plans.check(hub, ("select k from e where %s order by k"):format(test), true)
         plans.check(hub, ("select k from e where not (%s) order by k"):format(test), true)
       end
+    end
+  end)
+
+  it("match patterns", function()
+    local parts =
+      { "%", "%", "_", "*", "*", "?", "a", "A", "b", "é", "9", "\\", "[a-b]", "[^9]", "[", " ", "\u{FFFF}" }
+    for seed = 1, 400 do
+      math.randomseed(seed)
+      local pattern = ""
+      for _ = 1, math.random(0, 4) do
+        pattern = pattern .. pick(parts)
+      end
+      local form = pick(list_of "like '%s'; like '%s' escape '\\'; like '%s' escape 'a'; glob '%s'; glob s || '%s'")
+      local test = pick(list_of "s; s; s; lower(s); coalesce(s, ''); d; n; day")
+        .. pick { " ", " not " }
+        .. form:format(pattern)
+      plans.check(
+        hub,
+        pick(list_of "select k from e where %s; select k from e where not (%s) or k = 2; select %s v from e"):format(
+          test
+        ),
+        true
+      )
+    end
+    for _, escape in ipairs { "%", "_", "é" } do
+      plans.check(hub, ("select k from e where s like 'b%s%%' escape '%s'"):format(escape, escape), false)
+    end
+  end)
+
+  it("compare rows item by item", function()
+    local items =
+      list_of "s, 'ab'; n, 2; d, 9; d, n; n, k; at, '2026-07-04'; at, day; day, '2026-07-03'; b, n > 1 or s = 'a'; n, null"
+    for seed = 1, 300 do
+      math.randomseed(seed)
+      local left, right = {}, {}
+      for i = 1, math.random(2, 3) do
+        left[i], right[i] = pick(items):match "(.-), (.*)"
+      end
+      local a, b = "(" .. table.concat(left, ", ") .. ")", "(" .. table.concat(right, ", ") .. ")"
+      local operator = pick(list_of "= %s; != %s; < %s; <= %s; > %s; >= %s; is %s; is not %s; between %s and #")
+      local test = a .. " " .. operator:format(b):gsub("#", a)
+      plans.check(hub, ("select k from e where %s (%s)"):format(pick { "", "not" }, test), true)
+    end
+  end)
+
+  it("give each row its own random(), however often they read it", function()
+    local function numbers(query)
+      local text, _, planned = plans.answer(hub, query, true, true)
+      assert.is_true(planned, query)
+      return text:match "\n(.*)\n"
+    end
+    assert.equal(
+      "6000,6000,0",
+      numbers "select count(distinct a), count(distinct b), sum(a = b) from (select random() a, random() b from many)"
+    )
+    assert.near(3000, tonumber(numbers "select count(*) from many where random() > 0"), 400)
+    assert.equal(
+      "40,true",
+      numbers "select count(*), min(r % 2 = 0) from (select *, random() r from many where r % 2 = 0 order by k limit 40)"
+    )
+    local sample = "select * from many order by random() limit 5"
+    assert.not_equal(numbers(sample), numbers(sample))
+    for _, query in
+      ipairs(list_of [[select random() is null, count(*) from e where k < 0;
+      select (select count(*) from other where n = e.n and random()) from e]])
+    do
+      plans.check(hub, query, false)
     end
   end)
 

@@ -27,6 +27,7 @@ local function call()
     ("%s(%s)"):format(pick { "lag", "lead" }, shifted),
     ("%s(%s, %d)"):format(pick { "lag", "lead" }, pick(VALUES), pick { 0, 2, 11, 100 }),
     ("%s(%s)"):format(pick { "first_value", "last_value" }, pick(VALUES)),
+    ("nth_value(%s, %d)"):format(pick(VALUES), pick { 1, 2, 3, 20 }),
     ("%s(%s)%s"):format(pick { "sum", "sum", "avg" }, pick(NUMBERS), filter),
     ("%s(%s)%s"):format(pick { "min", "max" }, pick(VALUES), filter),
     ("count(%s)%s"):format(pick { "*", pick(VALUES) }, filter),
@@ -171,7 +172,7 @@ describe("a plan's windows", function()
       sum(d) over (order by k rows 2 preceding exclude current row); lag(d, 100000) over (order by k);
       sum(d) over (order by n range unbounded preceding exclude ties); sum(d) over (order by n range current row);
       sum(d) over (rows between unbounded preceding and unbounded following exclude group);
-      nth_value(d, 2) over (order by k); group_concat(s) over (order by k); lag(b, 1, 5) over (order by k)]])
+      nth_value(d, k) over (order by k); group_concat(s) over (order by k); lag(b, 1, 5) over (order by k)]])
     do
       check(("select k, %s from e order by k"):format(window), false)
     end

@@ -58,7 +58,7 @@ end
 --- The slots of a flow that are looked up.
 ---@class lm.Sought
 ---@field key integer
----@field values integer[] One for each range.
+---@field values integer[] One for each range, or for each other index.
 ---@field sifts? boolean `refine` reads every match.
 ---@field refine? fun(matches: integer): integer Adds steps before rows are repeated. Matches must stay the last slot.
 

@@ -5,6 +5,10 @@ local typed = require "lm.sql.typed"
 local compare = {}
 
 local ORDERS = { ["<"] = true, ["<="] = true, [">"] = true, [">="] = true }
+local EQUALS = { ["="] = true, ["=="] = true }
+
+--- Longer rows are not taken apart.
+local MOST_ITEMS = 12
 
 --- Reads written strings as the type that they are compared with. A date stands for its whole day.
 ---@param list lm.Typed[]
@@ -109,17 +113,38 @@ local function truth(format, ...)
   return { sql = format:format(...), type = "boolean" }
 end
 
+--- A comparison of two rows from some place on, as those of their items.
+---@param operator string
+---@param left lm.Typed[]
+---@param right lm.Typed[]
+---@param place integer
+---@return lm.Typed
+local function by_items(operator, left, right, place)
+  local function item(own)
+    local test = typed.binary(own, left[place], right[place])
+    test.sides = EQUALS[own] and { left[place], right[place] }
+    return test
+  end
+  if place == #left then
+    return item(operator)
+  end
+  local rest, strict = by_items(operator, left, right, place + 1), operator:sub(1, 1)
+  return ORDERS[operator] and typed.binary("AND", item(strict .. "="), typed.binary("OR", item(strict), rest))
+    or typed.binary((EQUALS[operator] or operator == "IS ") and "AND" or "OR", item(operator), rest)
+end
+
 --- A comparison of values that need no more conversion.
 ---@param operator string
 ---@param left lm.Typed
 ---@param right lm.Typed
 ---@return lm.Typed
 local function aligned(operator, left, right)
-  return {
-    sql = ("%s %s %s"):format(left.sql, operator, right.sql),
-    type = "boolean",
-    operation = { operator, left, right },
-  }
+  local test = typed.made_by(truth("%s %s %s", left.sql, operator, right.sql), operator, left, right)
+  if left.items and right.items and not (left.spell or right.spell) and #left.items <= MOST_ITEMS then
+    test.operation = by_items(operator, left.items, right.items, 1).operation
+  end
+  test.sides = EQUALS[operator] and { left, right }
+  return test
 end
 
 --- Two columns of different types are equal. Each is left as it is in one half, to be looked up.
@@ -143,7 +168,7 @@ end
 ---@param right lm.Typed
 ---@return lm.Typed
 function compare.binary(operator, left, right)
-  local pair, equals = { left, right }, operator == "=" or operator == "=="
+  local pair, equals = { left, right }, EQUALS[operator]
   local time, day = table.unpack(left.type == "timestamp" and pair or { right, left })
   if equals and time.type == "timestamp" and day.type == "date" and not (day.literal or time.literal) then
     local converted = time == left and 1 or 2
@@ -166,7 +191,6 @@ function compare.binary(operator, left, right)
   then
     return equal_across({ left, right }, pair, whole == left and 1 or 2)
   end
-  test.sides = equals and pair or nil
   return test
 end
 
@@ -178,6 +202,18 @@ function compare.between(operator, list)
   local test = truth("%s BETWEEN %s AND %s", value.sql, list[2].sql, list[3].sql)
   typed.made_by(test, "AND", aligned(">=", value, list[2]), aligned("<=", value, list[3]))
   return operator == "BETWEEN" and test or typed.negated(test)
+end
+
+---@param operator "LIKE"|"GLOB"
+---@param value lm.Typed
+---@param pattern lm.Typed With its ESCAPE.
+---@param is_negated boolean
+---@return lm.Typed
+function compare.by_pattern(operator, value, pattern, is_negated)
+  local test, operation = truth("%s %s %s", value.sql, operator, pattern.sql), pattern.operation or {}
+  test.operation = operation[1] == "ESCAPE" and { "LIKE ESCAPE", value, table.unpack(operation, 2) }
+    or { operator, value, pattern }
+  return is_negated and typed.made_by(truth("%s NOT %s %s", value.sql, operator, pattern.sql), "NOT", test) or test
 end
 
 --- A SELECT as a row that `align` can convert.

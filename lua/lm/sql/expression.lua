@@ -342,6 +342,8 @@ local function read_operation(left, tokens, scope, first)
     return test
   elseif level == LEVELS["+"] or level == LEVELS["*"] then
     return typed.arithmetic(key, left, right)
+  elseif key == "LIKE" or key == "GLOB" then
+    return compare.by_pattern(key, left, right, negation ~= "")
   end
   local type = RESULTS[key] == nil and "boolean" or RESULTS[key] or nil
   local lookups, more = left.lookups or {}, right.lookups or {}

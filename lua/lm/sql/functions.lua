@@ -191,6 +191,13 @@ function SPECIAL.sign(call)
   return NUMBERS[value.type] and typed.made_by(sign, "sign", value) or sign
 end
 
+--- Of null it is empty text.
+function SPECIAL.hex(call)
+  local value, digits = call.arguments[1], spell(call, { type = "text" })
+  return value.type == "text" and typed.made_by(digits, "hex", functions.plain("ifnull", value, typed.constant ""))
+    or digits
+end
+
 SPECIAL.pi = reals.pi
 
 function SPECIAL.julianday(call)

@@ -34,7 +34,7 @@ Plan.__index = Plan
 ---@field unordered? boolean Their order does not matter.
 
 --- These make a value depend on more than its row.
-local UNPLANNED = Tokens.set "RANDOM RANDOMBLOB ROWID _ROWID_ OID"
+local UNPLANNED = Tokens.set "RANDOMBLOB ROWID _ROWID_ OID"
 
 --- These do not depend on the order of their rows.
 local ORDERLESS = Tokens.set "count sum avg min max"

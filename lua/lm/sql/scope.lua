@@ -26,6 +26,7 @@ local values = require "lm.core.value"
 ---@field join string The words before it, in capitals.
 ---@field on lm.Typed[] Its conditions.
 ---@field keys { sql: string }[] More results for its SELECT, by which it is looked up.
+---@field id? lm.PlanInput The ids of its rows, if a plan needs them.
 ---@field optional? boolean An outer join may leave its row empty.
 
 ---@class lm.SourceColumn: lm.Typed
@@ -71,9 +72,8 @@ function Scope:select(tokens)
   return self.translation.select(tokens, self)
 end
 
---- Whether a table of a WITH here could read the row of a query around it.
+--- Whether a subquery here could read the row of a query around it.
 ---@return boolean
----@private
 function Scope:sees_row()
   return self.sources[1] ~= nil or self.parent ~= nil and self.parent:sees_row()
 end

@@ -99,6 +99,17 @@ function typed.made_by(value, operator, ...)
   return value
 end
 
+--- An operator between values that need no more conversion.
+---@param operator string
+---@param left lm.Typed
+---@param right lm.Typed
+---@param type? lm.Type Default: boolean.
+---@return lm.Typed
+function typed.binary(operator, left, right, type)
+  local value = { sql = ("((%s) %s (%s))"):format(left.sql, operator, right.sql), type = type or "boolean" }
+  return typed.made_by(value, operator, left, right)
+end
+
 ---@param name string
 ---@param type? lm.Type
 ---@param ... lm.Typed
@@ -247,9 +258,7 @@ end
 ---@return lm.Typed?
 function typed.equals_constant(value, constant)
   local is_plain = value.type == "text" or value.type == "numeric" or value.type == "bigint"
-  local test = { sql = ("(%s) = %s"):format(value.sql, constant.sql), type = "boolean" }
-  return is_plain and constant.literal and constant.type == value.type and typed.made_by(test, "=", value, constant)
-    or nil
+  return is_plain and constant.literal and constant.type == value.type and typed.binary("=", value, constant) or nil
 end
 
 --- The test that another fails.

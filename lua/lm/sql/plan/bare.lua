@@ -60,6 +60,8 @@ function bare.want(stage, groups, inputs, values, list)
     return nil
   end
   for i, column in ipairs(found) do
+    -- The one group of no rows has no id, from which a random() could follow.
+    Stage.need(groups[1] or column.type ~= "bytes")
     slots[i], types[i] = before[column.sql].slot, before[column.sql].type
   end
   local parcel = aggregates.of("min", stage.flow:add(core.wrap(rank(stage, inputs), slots)), "bytes")

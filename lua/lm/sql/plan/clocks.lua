@@ -34,13 +34,6 @@ local function is_of_day(format)
   return not format:gsub("%%[YmdjwW]", ""):find "%%"
 end
 
----@param left lm.Typed
----@param right lm.Typed
----@return lm.Typed
-local function joined(left, right)
-  return typed.made_by({ sql = ("(%s || %s)"):format(left.sql, right.sql), type = "text" }, "||", left, right)
-end
-
 ---@param inputs lm.PlanInputs
 ---@param call lm.SqlCall
 ---@param scope lm.Scope
@@ -76,9 +69,10 @@ return function(inputs, call, scope)
         local function compute(stage)
           return stage:formula(start, "text")
         end
-        text = joined(inputs:standing_for(start, scope, { reads = { start }, compute = compute }), text)
+        text =
+          typed.binary("||", inputs:standing_for(start, scope, { reads = { start }, compute = compute }), text, "text")
       end
-      return after ~= "" and joined(text, typed.constant(after)) or text
+      return after ~= "" and typed.binary("||", text, typed.constant(after), "text") or text
     end
   end
 end

@@ -53,6 +53,21 @@ local function key_of(stage, values, conditions, known)
   return key
 end
 
+--- Adds the slots of one side's keys: one, or one for each way.
+---@param stage lm.PlanStage
+---@param matching lm.PlanMatching
+---@param side "keys"|"sought"
+---@param known integer[]
+---@return integer[]
+local function keys_of(stage, matching, side, known)
+  local slots, conditions = {}, side == "keys" and matching.own or matching.others
+  for i = 1, math.max(1, #matching.ways) do
+    local values = all_of(matching[side], matching.ways[i] and matching.ways[i][side] or {})
+    slots[i] = key_of(stage, values, conditions, { table.unpack(known) })
+  end
+  return slots
+end
+
 --- Drops most repeats of the keys in a slot, and all else.
 ---@param stage lm.PlanStage
 ---@param key integer
@@ -83,14 +98,33 @@ function Index.new(stage, matching, values)
     -- To the index, a null bound is an open one.
     known[2 * i - 1], known[2 * i] = low.slot, high.slot
   end
-  local key = key_of(stage, matching.keys, matching.own, known)
+  local keys = keys_of(stage, matching, "keys", known)
+  local key = table.remove(keys, 1)
+  for _, slot in ipairs(keys) do
+    columns[#columns + 1] = { slot = slot, type = "bytes" }
+  end
   if not (values or matching.mixed[1]) and stage.rows >= WORTH_THINNING * settings.chunk_rows then
     key = thin_out(stage, key)
   end
   self.index, self.width = match.index(stage.flow, key, columns, bounds)
   table.insert(stage.plan.resources, self.index)
+  self:add_others(#keys)
   self.rows, self.most = self.index:size()
   return self
+end
+
+--- Indexes the rows by each of their last slots too.
+---@param count integer
+---@private
+function Index:add_others(count)
+  local others = { [0] = self.index }
+  for i = 1, count do
+    others[i] = match.index(self:unmet(), self.width - count + i, {})
+  end
+  for i = count, 1, -1 do
+    local other <close> = others[i]
+    others[i - 1]:add_other(other)
+  end
 end
 
 --- Whether trying each of a row's matches is as good a way as any that SQLite has.
@@ -100,7 +134,7 @@ function Index:is_apt()
   for _, test in ipairs(matching.mixed) do
     most = (tests.comparison(test) or (test.operation or {})[1] == "LIKE") and most or FEW_ROWS
   end
-  return (matching.keys[1] or matching.ranges[1]) ~= nil or self.rows <= most
+  return (matching.keys[1] or matching.ranges[1] or matching.ways[1]) ~= nil or self.rows <= most
 end
 
 --- Whether trying all of a row's matches costs little more than stopping at the first that passes, as SQLite does.
@@ -204,7 +238,8 @@ end
 ---@return integer slot
 function Index:find(stage, search)
   local matching, each = self.matching, search and search.each
-  local sought = { key = key_of(stage, matching.sought, matching.others, {}), values = {} }
+  local keys = keys_of(stage, matching, "sought", {})
+  local sought = { key = table.remove(keys, 1), values = keys }
   for i, range in ipairs(matching.ranges) do
     sought.values[i] = stage:operand(range.value).slot
   end

@@ -106,6 +106,8 @@ function Inputs:call(call, scope)
     local items = { name = "group_concat", arguments = { functions.plain("json_quote", call.arguments[1]) } }
     local joined = self:call(setmetatable(items, { __index = call }), scope)
     return { sql = ("('[' || ifnull(%s, '') || ']')"):format(joined.sql), type = "text" }
+  elseif call.name == "random" then
+    return require "lm.sql.plan.random"(self, scope)
   elseif call.window or Inputs.is_aggregate(call) then
     local written = setmetatable({ arguments = { table.unpack(call.arguments) } }, { __index = call })
     local input = { reads = reads_of(call), [call.window and "window" or "aggregate"] = written }

@@ -25,12 +25,16 @@ local tests = require "lm.sql.plan.tests"
 ---@field own lm.Typed[] The conditions that read only the own side, or neither...
 ---@field others lm.Typed[] ...those that read only the other...
 ---@field mixed lm.Typed[] ...and the rest.
----@field ranges lm.PlanRange[] They follow from `mixed`...
----@field unsettled lm.Typed[] ...and these of that do not follow from them.
+---@field ranges lm.PlanRange[] These follow from `mixed`...
+---@field ways lm.PlanMatching[] ...as does that the keys of one of these are equal...
+---@field unsettled lm.Typed[] ...and these of `mixed` do not follow from them.
 ---@field private inputs lm.PlanInputs
 ---@field private is_own fun(column: lm.PlanInput): boolean
 local Matching = {}
 Matching.__index = Matching
+
+--- Each takes an index.
+local MOST_WAYS = 12
 
 --- Which sides a value reads.
 ---@param value lm.Typed
@@ -145,18 +149,38 @@ function Matching:find_ranges()
   end
 end
 
+--- Looks for an OR of which each alternative has an equality.
+---@private
+function Matching:find_ways()
+  for place, test in ipairs(self.unsettled) do
+    local ways, alternatives, is_settled = {}, tests.split(test, "OR", {}), true
+    for _, alternative in ipairs(alternatives[1] ~= test and #alternatives <= MOST_WAYS and alternatives or {}) do
+      local parts = tests.split(alternative, "AND", {})
+      local way = Matching.new(self.inputs, parts, self.is_own)
+      ways[#ways + 1], is_settled = way.keys[1] and way or nil, is_settled and #way.keys == #parts
+    end
+    if #ways == #alternatives then
+      self.ways = ways
+      return is_settled and table.remove(self.unsettled, place)
+    end
+  end
+end
+
 ---@param inputs lm.PlanInputs
 ---@param conditions lm.Typed[] All must be met.
 ---@param is_own fun(column: lm.PlanInput): boolean
 ---@return lm.PlanMatching
 function Matching.new(inputs, conditions, is_own)
-  local lists = { keys = {}, sought = {}, own = {}, others = {}, mixed = {}, ranges = {}, unsettled = {} }
+  local lists = { keys = {}, sought = {}, own = {}, others = {}, mixed = {}, ranges = {}, ways = {}, unsettled = {} }
   local self = setmetatable(lists, Matching)
   self.inputs, self.is_own = inputs, is_own
   for _, test in ipairs(conditions) do
     self:add(test)
   end
   self:find_ranges()
+  if not (self.keys[1] or self.ranges[1]) then
+    self:find_ways()
+  end
   return self
 end
 

@@ -22,10 +22,10 @@ for types, list in pairs {
   timestamp = "julianday,unixepoch",
   ["bigint bigint"] = "whole +,whole -,whole *,whole /,whole %",
   ["timestamp bigint"] = "seconds later",
-  text = "sign,decimal,text,length,upper,lower",
-  ["text text"] = "||,instr,ltrim,rtrim,trim",
+  text = "sign,decimal,text,length,upper,lower,hex,unicode",
+  ["text text"] = "||,instr,ltrim,rtrim,trim,LIKE,GLOB",
   ["text bigint bigint"] = "substr",
-  ["text text text"] = "replace",
+  ["text text text"] = "replace,LIKE ESCAPE",
 } do
   for name in list:gmatch "[^,]+" do
     TAKES[name] = {}

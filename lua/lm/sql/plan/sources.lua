@@ -72,11 +72,15 @@ local function scan(plan, part, wanted, selection)
   local stored = part.stored --[[@as lm.StoredTable]]
   local inputs, columns = columns_of(plan, part, wanted)
   selection.columns, selection.bundled, plan.most_rows = columns, true, math.max(plan.most_rows, stored.rows)
+  local id = wanted[part.source.id] and part.source.id
+  selection.hidden = id and { "id" } or selection.hidden
   local stage = Stage.new(plan, tables.read(plan.session, stored, selection))
   for i, column in ipairs(stage.flow.columns) do
     stage.held[inputs[i].sql] = { slot = column.slot, type = column.type, declared_in = stored.zone or "" }
   end
-  stage.held[sources.ID.sql] = selection.hidden and { slot = stage.flow.hidden.id, type = "bytes" }
+  for _, name in ipairs(selection.hidden and { sources.ID, id } or {}) do
+    stage.held[name.sql] = { slot = stage.flow.hidden.id, type = "bytes" }
+  end
   stage.rows = stored.rows
   for _, conditions in ipairs(tests.apply(stage, part.own)) do
     if stage.flow.bundles then

@@ -1,8 +1,8 @@
 --- A plan's conditions. Those that compare a slot with constants or with another are the filter's, and others
 --- are formulas.
-local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
 local implied = require "lm.sql.plan.implied"
+local patterns = require "lm.sql.plan.patterns"
 local scalars = require "lm.sql.plan.scalars"
 local settings = require "lm.settings"
 
@@ -57,25 +57,6 @@ end
 
 --- Makes conditions of the filter, once it is known that all their alternatives can be made.
 ---@alias lm.Comparer fun(): lm.SlotCondition[]
-
----@param stage lm.PlanStage
----@param negated boolean
----@param value lm.Typed
----@param pattern lm.Typed
----@return lm.Comparer?
-local function liken(stage, negated, value, pattern)
-  local before, text, after = (pattern.type == "text" and pattern.literal or ""):match "^(%%*)([^%%_]+)(%%*)$"
-  local is_printed = value.type == "date" or value.type == "timestamp"
-  if text and (is_printed or value.type == "text") and stage:is_quick(value) then
-    return function()
-      local read = stage:operand(value).slot
-      read = is_printed and stage.flow:add(require("lm.core.step").cast(read, "text")) or read
-      local slot = stage.flow:add(core.like(read, text:lower(), before == "", after == ""))
-      local start = before == "" and not (negated or is_printed) and { slot = read, text = text } or nil
-      return { { slot = slot, operator = "=", type = "boolean", value = not negated, start = start } }
-    end
-  end
-end
 
 --- If a test compares two values that are at hand, a function that adds its slot.
 ---@param stage lm.PlanStage
@@ -132,13 +113,14 @@ local function comparer(stage, test)
   local name, value, other = table.unpack(test.operation or {})
   local operator = OPERATORS[name] or MIRRORED[name] and name
   local asked = name == "NOT" and not stage:holds(test) and value or test
-  if asked.type == "boolean" and stage:is_quick(asked) then
+  local by_run = patterns.comparer(stage, asked, asked == test)
+  if by_run then
+    return by_run
+  elseif asked.type == "boolean" and stage:is_quick(asked) then
     return function()
       local slot = stage:operand(asked == test and if_true(stage, test) or asked).slot
       return { { slot = slot, operator = "=", type = "boolean", value = asked == test } }
     end
-  elseif name == "LIKE" or name == "NOT LIKE" then
-    return liken(stage, name ~= "LIKE", value, other)
   elseif is_undisputed(stage, test) then
     return function()
       return { { slot = stage.held[stage.key(value)].slot, operator = operator, type = "text" } }
@@ -261,20 +243,19 @@ end
 ---@return lm.SlotCondition[][] Those of the filters that need no formula.
 function tests.apply(stage, list)
   local plain, others = {}, {}
-  local function filter_by(test)
-    local make = nested_comparer(stage, test)
-    if make then
-      plain[#plain + 1] = make()
-      stage.flow:step(filters.new(plain[#plain]))
-    end
-    return make ~= nil
+  local function filter_by(make)
+    plain[#plain + 1] = make()
+    stage.flow:step(filters.new(plain[#plain]))
   end
   for _, test in ipairs(list) do
-    others[#others + 1] = not filter_by(test) and test or nil
-  end
-  for _, test in ipairs(others) do
-    for _, weaker in ipairs(implied.by_pattern(test)) do
+    for _, weaker in ipairs(patterns.weaker(stage, test)) do
       filter_by(weaker)
+    end
+    local make = nested_comparer(stage, test)
+    if make then
+      filter_by(make)
+    else
+      others[#others + 1] = test
     end
   end
   for _, test in ipairs(others) do

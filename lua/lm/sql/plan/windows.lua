@@ -28,10 +28,11 @@ end
 ---@param summary lm.FrameSummary
 ---@param value lm.Typed
 ---@param bounds lm.FrameBounds
+---@param skipped? integer
 ---@return integer slot
-function Window:summary(summary, value, bounds)
+function Window:summary(summary, value, bounds, skipped)
   local frame = { summary = summary, starts = self.starts, from = bounds.from, to = bounds.to, label = "sql" }
-  frame.slot = self.stage:operand(value).slot
+  frame.slot, frame.skipped = self.stage:operand(value).slot, skipped
   return relative.summary(self.stage.flow, frame)
 end
 
@@ -96,6 +97,12 @@ function FUNCTIONS.first_value(window, call, bounds)
   -- The partition's first row is in any frame that has this one, so no row need wait for later ones.
   local is_settled = type(bounds.to) == "string"
   return window:summary("first", call.arguments[1], is_settled and { to = 0 } or bounds)
+end
+
+function FUNCTIONS.nth_value(window, call, bounds)
+  local place = call.arguments[2]
+  Stage.need(place.type == "bigint" and frames.distance(place.literal) > 0)
+  return window:summary("first", call.arguments[1], bounds, frames.distance(place.literal) - 1)
 end
 
 function FUNCTIONS.last_value(window, call, bounds)
