@@ -37,6 +37,15 @@ static inline uint32_t lm_vector_bits(lm_vector lanes) {
 #endif
 }
 
+/* How many of the lanes within `size` bytes agree. */
+static inline size_t lm_vector_count(lm_vector lanes, size_t size) {
+  static const signed char ones[32] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+  lanes &= lm_load_vector((const char *)ones + 16 - (size < 16 ? size : 16));
+  uint64_t halves[2];
+  memcpy(halves, &lanes, sizeof halves);
+  return (halves[0] + halves[1]) * UINT64_C(0x0101010101010101) >> 56;
+}
+
 /* The bits of the lanes that lie within `size` bytes. */
 static inline uint32_t lm_vector_mask(size_t size) {
   return (1U << (size < 16 ? size : 16)) - 1;

@@ -28,7 +28,7 @@ static int new_filter(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   bool marks = lua_toboolean(L, 2);
   lua_settop(L, 1);
-  lm_filter *filter = lm_push_step_spelling(L, sizeof *filter, lm_filter_run, LM_SPELL_FIGURES);
+  lm_filter *filter = lm_push_step_spelling(L, sizeof *filter, lm_filter_run, LM_SPELL_NONE);
   filter->marks = marks;
   lm_step_counters(L, &filter->step, 1);
   filter->count = lua_rawlen(L, 1);
@@ -55,7 +55,7 @@ static int new_screen(lua_State *L) {
   lua_settop(L, 2);
   size_t count = lm_check_size(L, 2);
   luaL_argcheck(L, count > 0, 2, "no rows are wanted");
-  lm_screen *screen = lm_push_step_spelling(L, sizeof *screen, lm_screen_run, LM_SPELL_FIGURES);
+  lm_screen *screen = lm_push_step_spelling(L, sizeof *screen, lm_screen_run, LM_SPELL_NONE);
   screen->first = check_ordering(L, &screen->step);
   lm_error err;
   lm_check(L, lm_screen_open(screen, count, &err), &err);
@@ -106,7 +106,7 @@ static int new_thin(lua_State *L) {
 
 /* absent(slot) -> step */
 static int new_absent(lua_State *L) {
-  lm_absent *absent = lm_push_step_spelling(L, sizeof *absent, lm_absent_run, LM_SPELL_FIGURES);
+  lm_absent *absent = lm_push_step_spelling(L, sizeof *absent, lm_absent_run, LM_SPELL_NONE);
   absent->slot = lm_check_slot(L, 1, &absent->step);
   return 1;
 }

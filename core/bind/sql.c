@@ -144,8 +144,9 @@ static int new_arithmetic(lua_State *L) {
   static lm_decimal_operator *const operators[] = {lm_decimal_add,      lm_decimal_subtract,
                                                    lm_decimal_multiply, lm_sql_divide,
                                                    lm_sql_remainder,    lm_left_size};
-  static lm_units_operator *const on_all[] = {lm_units_add, lm_units_subtract,  lm_units_multiply,
-                                              NULL,         lm_units_remainder, lm_left_sizes};
+  static lm_units_operator *const on_all[] = {lm_units_add,       lm_units_subtract,
+                                              lm_units_multiply,  lm_units_divide_exactly,
+                                              lm_units_remainder, lm_left_sizes};
   static lm_figures_operator *const on_figures[] = {
       lm_figures_add, lm_figures_subtract, lm_figures_multiply, NULL, NULL, NULL};
   lm_arithmetic *arithmetic =

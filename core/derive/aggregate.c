@@ -75,6 +75,8 @@ static const char *take_figures(intake in, bool are_one) {
   for (size_t row = 0, end; row < in.rows && !reason; row = end) {
     lm_partial *sum = in.groups[row] + in.place;
     end = are_one ? in.rows : row + 1;
+    const lm_sum *ahead = in.groups[are_one ? row : lm_min(row + 16, in.rows - 1)][in.place].rest;
+    __builtin_prefetch(ahead ? ahead->fine : NULL, 1);
     for (size_t at = row; at < end && !sum->summed; at++)
       sum->summed = in.cells[at].size != 0;
     reason = rest_of(sum, in.keeper)
@@ -117,7 +119,12 @@ static inline uint64_t lead_of(lm_type type, lm_cell cell, bool largest) {
 
 LM_ALWAYS_INLINE const char *take_extremes_of(intake in, lm_type type, bool largest) {
   const char *reason = NULL;
-  for (size_t row = 0; row < in.rows && !reason; row++) {
+  /* It starts at the better end, or sorted rows would each lead in turn. */
+  size_t last = in.rows - 1;
+  bool backwards =
+      in.rows && lead_of(type, in.cells[last], largest) > lead_of(type, in.cells[0], largest);
+  for (size_t row = backwards ? last : 0; row < in.rows && !reason;
+       row += backwards ? SIZE_MAX : 1) {
     lm_partial *best = in.groups[row] + in.place;
     lm_cell cell = in.cells[row];
     uint64_t lead = lead_of(type, cell, largest);

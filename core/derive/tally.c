@@ -3,7 +3,7 @@
 #include "derive/cells.h"
 #include "key/short.h"
 #include "table/coding.h"
-#include "value/units.h"
+#include "value/figures.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -187,9 +187,8 @@ static bool place_rows(lm_group_tally *tally, lm_batch *batch, lm_partial **grou
 }
 
 /* An aggregate that keeps cells keeps them unspelled for as long as all have had one type. */
-static lm_status agree_on_type(lm_group_tally *tally, size_t place, size_t groups, lm_batch *batch,
-                               lm_error *err) {
-  lm_aggregate one = tally->grouping->aggregates[place];
+static lm_status agree_on_type(lm_group_tally *tally, lm_aggregate one, size_t place, size_t groups,
+                               lm_batch *batch, lm_error *err) {
   LM_TRY(lm_batch_leave_figures(batch, lm_slot_bit(one.slot), err));
   lm_type kept = tally->types[place], given = batch->columns[one.slot].type;
   bool keeps_cells = one.aggregation != LM_AGGREGATE_LIST && one.aggregation != LM_AGGREGATE_JOIN;
@@ -205,6 +204,20 @@ static lm_status agree_on_type(lm_group_tally *tally, size_t place, size_t group
   return LM_OK;
 }
 
+/* Figures are slow to spell. So an extreme of one group is given a new slot, with few of them. */
+static lm_status leave_contenders(lm_aggregate *one, lm_batch *batch, lm_error *err) {
+  lm_column column = batch->columns[one->slot];
+  bool largest = one->aggregation == LM_AGGREGATE_MAX;
+  if (column.type != LM_FIGURES || !(largest || one->aggregation == LM_AGGREGATE_MIN))
+    return LM_OK;
+  lm_cell *cells = lm_batch_add(batch, LM_FIGURES);
+  if (!cells)
+    return lm_no_memory(err);
+  lm_figures_contenders(column.cells, batch->rows, largest, cells);
+  one->slot = batch->width - 1;
+  return LM_OK;
+}
+
 lm_status lm_group_tally_take(lm_group_tally *tally, lm_batch *batch, lm_error *err) {
   lm_partial **groups = lm_alloc(lm_batch_arena(batch), batch->rows, sizeof(lm_partial *));
   size_t earlier = tally->groups;
@@ -216,10 +229,12 @@ lm_status lm_group_tally_take(lm_group_tally *tally, lm_batch *batch, lm_error *
   tally->rows += batch->rows;
   for (size_t i = 0; i < tally->grouping->count; i++) {
     lm_aggregate one = tally->grouping->aggregates[i];
+    if (are_one)
+      LM_TRY(leave_contenders(&one, batch, err));
     if (one.aggregation == LM_AGGREGATE_SUM)
       tally->types[i] = LM_NUMERIC;
     else
-      LM_TRY(agree_on_type(tally, i, earlier, batch, err));
+      LM_TRY(agree_on_type(tally, one, i, earlier, batch, err));
     const char *reason =
         lm_partials_take(one.aggregation, groups, are_one, i, batch, one.slot, &tally->keeper);
     LM_TRY(lm_derive_check(one.label, reason, err));

@@ -1,5 +1,7 @@
 #include "hook/memo.h"
 
+#include "key/short.h"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -18,8 +20,17 @@ struct lm_memo_entry {
   char bytes[]; /* The value, then the result's text. */
 };
 
-static lm_cell bytes_of(lm_type type, const lm_cell *cell) {
-  return lm_is_fixed(type) ? lm_text((const char *)&cell->number, cell->size) : *cell;
+static inline size_t hash_of(lm_type type, lm_cell value) {
+  if (lm_is_fixed(type) || !value.size)
+    return lm_short_key_hash((lm_short_key){(uint64_t)lm_number_or(value, 0), 0});
+  return value.size > sizeof(lm_short_key) ? XXH3_64bits(value.text, value.size)
+                                           : lm_short_key_hash(lm_short_key_of(value));
+}
+
+static inline bool is_for(const lm_memo_entry *entry, lm_type type, lm_cell value) {
+  return lm_is_fixed(type) && value.size
+             ? entry->size && (int64_t)lm_load64(entry->bytes) == value.number
+             : lm_same_text(lm_text(entry->bytes, entry->size), value);
 }
 
 static bool is_worthwhile(lm_memo *memo) {
@@ -49,15 +60,14 @@ bool lm_memo_find(lm_memo *memo, lm_type type, lm_cell value, lm_arena *arena, l
     lm_memo_close(memo);
   if (memo->off)
     return false;
-  lm_cell key = bytes_of(type, &value);
-  lm_memo_entry **place = memo->table + XXH3_64bits(key.text, key.size) % PLACES;
+  lm_memo_entry **place = memo->table + hash_of(type, value) % PLACES;
   for (size_t probes = 0; probes < MAX_PROBES; probes++, place++) {
     const lm_memo_entry *entry = *place;
     if (!entry) {
       memo->vacancy = place;
       break;
     }
-    if (entry->size == key.size && memcmp(entry->bytes, key.text, key.size) == 0) {
+    if (is_for(entry, type, value)) {
       memo->hits++;
       return copy_out(entry->result, arena, out);
     }
@@ -74,7 +84,8 @@ void lm_memo_keep(lm_memo *memo, lm_type type, lm_cell value, lm_result result) 
     return;
   entry->result = result;
   entry->size = value.size;
-  memcpy(entry->bytes, bytes_of(type, &value).text, value.size);
+  memcpy(entry->bytes, lm_is_fixed(type) ? (const char *)&value.number : lm_readable(value),
+         value.size);
   if (!lm_is_fixed(result.type) && result.cell.size)
     entry->result.cell.text = memcpy(entry->bytes + value.size, result.cell.text, result.cell.size);
   *memo->vacancy = entry;

@@ -26,8 +26,7 @@ typedef struct {
   lm_cell *results;
   lm_arena *arena; /* Of the results. */
   lm_memo memo;
-  lm_cell key; /* That row's inputs, or null if they are too long. */
-  char key_room[SHORT + LM_SLACK];
+  lm_column keys; /* By which the rows' results are remembered, while the memo is on. */
 } lm_evaluator;
 
 static lm_evaluator *owner_of(sqlite3_vtab_cursor *cursor) {
@@ -75,25 +74,17 @@ static int close_cursor(sqlite3_vtab_cursor *cursor) {
   return SQLITE_OK;
 }
 
-static lm_cell key_of(lm_evaluator *self) {
-  char *to = self->key_room;
-  *to++ = 0;
-  for (size_t i = 0; i < self->formula->count; i++) {
-    lm_cell cell = self->columns[i].cells[self->row];
-    if (cell.size >= (size_t)(self->key_room + SHORT - to))
-      return LM_NULL;
-    to = lm_put_item(to, lm_is_fixed(self->columns[i].type), cell);
-  }
-  return lm_text_until(self->key_room, to);
+static bool has_key(const lm_evaluator *self) {
+  return !self->memo.off && self->keys.cells[self->row].size <= SHORT;
 }
 
 /* Moves the cursor past the rows whose results are remembered, and gives them those. */
 static int pass_known(lm_evaluator *self) {
-  for (lm_result known; self->row < self->rows; self->results[self->row++] = known.cell) {
-    self->key = self->memo.off ? LM_NULL : key_of(self);
-    if (!self->key.size || !lm_memo_find(&self->memo, LM_BYTES, self->key, self->arena, &known))
+  lm_column keys = self->keys;
+  for (lm_result known; self->row < self->rows; self->results[self->row++] = known.cell)
+    if (!has_key(self) ||
+        !lm_memo_find(&self->memo, keys.type, keys.cells[self->row], self->arena, &known))
       break;
-  }
   return SQLITE_OK;
 }
 
@@ -196,6 +187,29 @@ static size_t input_bytes(const lm_evaluator *self, size_t row) {
   return bytes;
 }
 
+/* One input is its own key. The keys of others are all made first, since bytes that were just
+ * written are slow to read. */
+static bool make_keys(lm_evaluator *self) {
+  size_t count = self->formula->count;
+  self->keys = count == 1 ? self->columns[0] : (lm_column){LM_BYTES, NULL};
+  if (count == 1 || self->memo.off)
+    return true;
+  lm_cell *keys = lm_alloc(self->arena, self->rows, sizeof *keys);
+  for (size_t row = 0; keys && row < self->rows; row++) {
+    keys[row] = lm_text(NULL, input_bytes(self, row) + count);
+    if (keys[row].size > SHORT)
+      continue;
+    char *start = lm_reserve(self->arena, SHORT), *to = start;
+    if (!start)
+      return false;
+    for (const lm_column *one = self->columns; one < self->columns + count; one++)
+      to = lm_put_item(to, lm_is_fixed(one->type), one->cells[row]);
+    lm_commit(self->arena, to);
+    keys[row] = lm_text_until(start, to);
+  }
+  return (self->keys.cells = keys) != NULL;
+}
+
 static void start_on(lm_evaluator *self, lm_batch *batch) {
   self->arena = lm_batch_arena(batch);
   for (size_t i = 0; i < self->formula->count; i++)
@@ -211,7 +225,7 @@ static lm_status too_much(const lm_formula *formula, lm_error *err) {
 
 static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
   const lm_formula *formula = self->formula;
-  if (!(self->results = lm_batch_add(batch, formula->type)))
+  if (!make_keys(self) || !(self->results = lm_batch_add(batch, formula->type)))
     return lm_no_memory(err);
   size_t bytes = 0, allowed = SPARE_BYTES;
   int result;
@@ -222,8 +236,8 @@ static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
     allowed += MOST_GROWTH * input_bytes(self, self->row);
     if (bytes > allowed && formula->type == LM_TEXT)
       return too_much(formula, err);
-    if (self->key.size && cell->size <= SHORT)
-      lm_memo_keep(&self->memo, LM_BYTES, self->key,
+    if (has_key(self) && cell->size <= SHORT)
+      lm_memo_keep(&self->memo, self->keys.type, self->keys.cells[self->row],
                    (lm_result){.type = formula->type, .cell = *cell});
   }
   return result == SQLITE_DONE ? LM_OK : failure(self, err);

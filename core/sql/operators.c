@@ -18,10 +18,10 @@ static lm_type operate_on_all(const lm_arithmetic *self, lm_batch *batch, lm_cel
   if (!lm_units_read(arena, left.type, left.cells, rows, &a) ||
       !lm_units_read(arena, right.type, right.cells, rows, &b))
     return LM_NUMERIC;
-  if (!self->operate_on_all && !self->rounds)
-    return lm_figures_divide(arena, a, b, rows, cells) ? LM_FIGURES : LM_NUMERIC;
   int scale = self->rounds ? lm_units_divide(a, b, rows, self->places, self->rounding, cells)
                            : self->operate_on_all(a, b, rows, cells);
+  if (scale < 0 && self->operate_on_all == lm_units_divide_exactly)
+    return lm_figures_divide(arena, a, b, rows, cells) ? LM_FIGURES : LM_NUMERIC;
   return scale < 0 ? LM_NUMERIC : LM_UNSPELLED(scale);
 }
 

@@ -12,7 +12,7 @@ typedef struct {
   lm_step step;
   size_t left, right;
   lm_decimal_operator *operate;
-  lm_units_operator *operate_on_all;       /* The same, or NULL for a division. */
+  lm_units_operator *operate_on_all;       /* The same, unless it rounds. */
   lm_figures_operator *operate_on_figures; /* The same, or NULL. */
   bool rounds;                             /* Only a division can. */
   int places;

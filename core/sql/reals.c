@@ -1,22 +1,14 @@
 #include "sql/reals.h"
 
 #include "read/floats.h"
+#include "sql/rounding.h"
 #include "sql/value.h"
-#include "value/figures.h"
 #include "value/text.h"
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
-
-enum { DIGITS = 15, MOST_EXACT = 22 };
 
 static const char no_float[] = "is out of the range of a float";
-
-/* Those that a float holds exactly. */
-static const double tens[MOST_EXACT + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                            1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                            1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 #define OF_ONE(name, formula)                                                                      \
   static double name(double x) {                                                                   \
@@ -77,55 +69,23 @@ static inline double float_of(int64_t bits) {
   return value;
 }
 
-/* For a float so large or so small that it is printed with an exponent, if it is finite. */
-static bool figures_by_spelling(double value, lm_scaled *out) {
-  char spelled[LM_FLOAT_PRINT + 1];
-  *lm_print_float(spelled, fabs(value), DIGITS) = '\0';
-  const char *exponent = strchr(spelled, 'e'), *point = strchr(spelled, '.');
-  if (!exponent)
-    return false;
-  *out = (lm_scaled){.scale = (int)-strtol(exponent + 1, NULL, 10)};
-  out->scale += point ? (int)(exponent - point - 1) : 0;
-  for (const char *at = spelled; at < exponent; at++)
-    out->units = at == point ? out->units : out->units * 10 + (*at - '0');
-  out->units *= value < 0 ? -1 : 1;
-  return true;
-}
-
-/* False for a float that is not finite. */
-static inline bool figures_of(double value, lm_scaled *out) {
-  double size = fabs(value);
-  if (!(size >= 1e-7 && size < 1e18) && size != 0)
-    return figures_by_spelling(value, out);
-  int twos = (int)(bits_of(size) >> 52) - 1023;
-  int scale = DIGITS - 1 - (twos * 1233 >> 12); /* Or one less. */
-  scale = size == 0 || scale < 0 ? 0 : scale;
-  scale -= (size * tens[scale] >= tens[DIGITS]) & (scale > 0);
-  double units = value * tens[scale];
-  int64_t whole = (int64_t)units;
-  double rest = units - (double)whole;
-  /* The product may have been rounded to a half from below. */
-  bool falls_short = fabs(rest) == 0.5 && fma(size, tens[scale], -fabs(units)) < 0;
-  *out = (lm_scaled){whole + (int64_t)(2 * rest) * !falls_short, scale};
-  return true;
-}
-
 static bool read_units(lm_arena *arena, lm_column column, size_t rows, double *out) {
   lm_units units;
   if (!lm_units_read(arena, column.type, column.cells, rows, &units))
     return false;
+  const uint64_t exact = UINT64_C(1) << DBL_MANT_DIG;
   uint64_t sizes = 0;
+  double one = (double)lm_powers[units.scale];
   for (size_t row = 0, read = units.stride ? rows : 1; row < read; row++) {
     lm_cell own = units.cells[row];
-    sizes |= lm_size_of(own.number);
+    sizes |= (uint64_t)own.number + exact;
     out[row] = float_of(lm_number_or(
-        (lm_cell){.number = bits_of((double)own.number / tens[units.scale]), .size = own.size},
-        bits_of(NAN)));
+        (lm_cell){.number = bits_of((double)own.number / one), .size = own.size}, bits_of(NAN)));
   }
   for (size_t row = 1; !units.stride && row < rows; row++)
     out[row] = out[0];
   /* The quotient of two exact floats is the nearest one. */
-  return sizes < UINT64_C(1) << DBL_MANT_DIG;
+  return sizes < 2 * exact;
 }
 
 static lm_status read_operand(const lm_real *self, size_t place, lm_batch *batch, double *out,
@@ -164,13 +124,9 @@ static lm_status add_figures(lm_batch *batch, const double *results, lm_error *e
   lm_scaled *numbers = lm_alloc(lm_batch_arena(batch), rows, sizeof *numbers);
   if (!cells || !numbers)
     return lm_no_memory(err);
-  for (size_t row = 0; row < rows; row++) {
-    bool present = !isnan(results[row]);
-    if (!figures_of(float_of(bits_of(results[row]) & -(int64_t)present), &numbers[row]))
-      return lm_fail(err, LM_EINPUT, "sql: a result %s", no_float);
-    cells[row] = lm_figures_cell(&numbers[row], present);
-  }
-  return LM_OK;
+  return lm_round_floats(results, rows, numbers, cells)
+             ? LM_OK
+             : lm_fail(err, LM_EINPUT, "sql: a result %s", no_float);
 }
 
 lm_status lm_real_run(lm_step *step, lm_batch *batch, lm_error *err) {
@@ -215,7 +171,8 @@ static void give_decimal(sqlite3_context *context, int count, sqlite3_value **va
   if (sqlite3_value_type(values[0]) == SQLITE_NULL)
     return;
   lm_scaled number;
-  if (figures_of(sqlite3_value_double(values[0]), &number))
+  lm_cell cell;
+  if (lm_round_floats((double[LM_FLOAT_LANES]){sqlite3_value_double(values[0])}, 1, &number, &cell))
     lm_sql_result_scaled(context, number);
   else
     lm_sql_failed(context, NULL, no_float);

@@ -1,5 +1,5 @@
 /* Those of SQL's functions that compute in floats, for SQLite and as a step. Both give the same.
- * What comes of them is a decimal of 15 significant digits, or a whole number of up to 18. */
+ * What comes of them is a decimal (rounding.h). */
 #ifndef LM_SQL_REALS_H
 #define LM_SQL_REALS_H
 

@@ -12,8 +12,8 @@ enum { LM_RECALL_SITES = 16, LM_RECALL_KEY = 256 };
 
 typedef struct {
   lm_memo memo;
-  char key[LM_RECALL_KEY]; /* The values that were last asked about. */
-  size_t key_size;         /* 0 if they were too long. */
+  char key[LM_RECALL_KEY + LM_SLACK]; /* The values that were last asked about. */
+  size_t key_size;                    /* 0 if they were too long. */
   lm_result found;
   lm_arena arena; /* Of `found`. */
 } lm_recall_site;

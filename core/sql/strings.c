@@ -15,6 +15,9 @@ enum { LONGEST_PATTERN = 50000 };
 /* No character before U+0300, which starts with this byte, joins the one before it. */
 enum { FIRST_JOINING = 0xCC };
 
+/* As signed numbers, the bytes that start no character are those up to this. */
+#define LAST_FOLLOWING ((signed char)-65)
+
 /* How many of the first bytes are ASCII and not NUL. */
 static inline size_t plain_bytes(lm_cell text) {
   size_t at = 0;
@@ -26,13 +29,17 @@ static inline size_t plain_bytes(lm_cell text) {
 }
 
 static bool starts_character(char byte) {
-  return (byte & 0xC0) != 0x80;
+  return (signed char)byte > LAST_FOLLOWING;
 }
 
 static inline int64_t count_characters(lm_cell text, bool ends_at_nul) {
-  size_t at = plain_bytes(text), count = at;
-  for (; at < text.size && (text.text[at] || !ends_at_nul); at++)
-    count += starts_character(text.text[at]);
+  size_t count = 0;
+  for (size_t at = 0; at < text.size; at += sizeof(lm_vector)) {
+    lm_vector bytes = lm_load_vector(text.text + at);
+    uint32_t nuls = ends_at_nul ? lm_vector_bits(bytes == 0) : 0;
+    text.size = nuls ? lm_min(text.size, at + (size_t)__builtin_ctz(nuls)) : text.size;
+    count += lm_vector_count(bytes > LAST_FOLLOWING, text.size - at);
+  }
   return (int64_t)count;
 }
 

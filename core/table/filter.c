@@ -1,9 +1,11 @@
 #include "table/filter.h"
 
 #include "table/coding.h"
+#include "value/figures.h"
 #include "value/list.h"
 #include "value/order.h"
-#include "value/units.h"
+
+#include <math.h>
 
 static inline bool value_meets(const lm_condition *condition, lm_type type, lm_cell cell) {
   lm_cell value = condition->value;
@@ -24,6 +26,16 @@ static inline bool meets(const lm_condition *condition, lm_type type, lm_cell ce
     if (value_meets(condition, lm_item_type(type), item))
       return true;
   return false;
+}
+
+/* `rough` is that of the condition's value. Only a figure that is near it is spelled. */
+static inline bool figure_meets(const lm_condition *condition, double rough, lm_cell cell) {
+  double gap = lm_figures_roughly(lm_figures_in(cell)) - rough;
+  if (fabs(gap) > fabs(rough) * LM_ROUGHNESS)
+    return (cell.size != 0) & condition->accepted >> 2 * (gap > 0);
+  lm_decimal_room room;
+  return cell.size && !lm_scaled_spell(lm_decimal_arena(&room), *lm_figures_in(cell), &cell) &&
+         value_meets(condition, LM_NUMERIC, cell);
 }
 
 /* The numbers from `first` to `more` above it, which either all meet a condition or all fail it. */
@@ -58,6 +70,9 @@ static size_t sift(lm_condition condition, const lm_batch *batch, bool wanted, u
   size_t kept = 0;
   if (!value.size) {
     SIFT((accepted == LM_EQUAL) == !cell.size)
+  } else if (column.type == LM_FIGURES) {
+    double rough = lm_decimal_roughly(value);
+    SIFT(figure_meets(&condition, rough, cell))
   } else if (lm_is_fixed(column.type)) {
     value = lm_is_unspelled(column.type) ? lm_units_cell(value, lm_scale_of(column.type)) : value;
     stretch among = stretch_of(accepted, value.number);
@@ -112,8 +127,8 @@ static lm_status spell_for(const lm_filter *filter, lm_batch *batch, lm_error *e
   for (const lm_condition *one = filter->conditions; one < filter->conditions + filter->count;
        one++) {
     lm_type type = batch->columns[one->slot].type;
-    if (lm_is_unspelled(type) && one->value.size &&
-        (one->accepted == LM_CONTAINS || !lm_units_cell(one->value, lm_scale_of(type)).size))
+    if (one->accepted == LM_CONTAINS || (lm_is_unspelled(type) && one->value.size &&
+                                         !lm_units_cell(one->value, lm_scale_of(type)).size))
       LM_TRY(lm_batch_spell(batch, lm_slot_bit(one->slot), err));
   }
   return LM_OK;

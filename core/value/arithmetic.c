@@ -4,6 +4,7 @@
 #include "value/text.h"
 
 #include <gmp.h>
+#include <stdlib.h>
 
 static const char by_zero[] = "is a division by zero";
 
@@ -226,11 +227,14 @@ LM_ALWAYS_INLINE bool divide_units(lm_units a, lm_units b, size_t rows, int expo
 int lm_units_divide(lm_units a, lm_units b, size_t rows, int places, lm_rounding rounding,
                     lm_cell *out) {
   int exponent = places + b.scale - a.scale;
-  if (places < 0 || places > LM_WORD_DIGITS || exponent > LM_WORD_DIGITS)
+  if (abs(places) > LM_WORD_DIGITS || abs(exponent) > LM_WORD_DIGITS)
     return -1;
   bool fits = rounding == LM_HALF_UP ? divide_units(a, b, rows, exponent, LM_HALF_UP, out)
                                      : divide_units(a, b, rows, exponent, rounding, out);
-  return fits ? places : -1;
+  if (!fits || places >= 0)
+    return fits ? places : -1;
+  lm_cell unit = lm_number(lm_powers[-places]);
+  return lm_units_multiply((lm_units){out, 1, 0}, (lm_units){&unit, 0, 0}, rows, out);
 }
 
 bool lm_scaled_round(lm_scaled *number, int places, lm_rounding rounding) {

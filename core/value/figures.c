@@ -1,11 +1,53 @@
 #include "value/figures.h"
 
+#include "value/arithmetic.h"
+
+#include <math.h>
 #include <stdlib.h>
 
 static lm_scaled without_last_zeros(lm_scaled number) {
   for (; number.units && number.units % 10 == 0; number.scale--)
     number.units /= 10;
   return number;
+}
+
+static inline double roughly(const lm_scaled *number) {
+  static const double ones[] = {1, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7};
+  static const double eights[] = {1, 1e-8, 1e-16, 1e-24, 1e-32, 1e-40, 1e-48, 1e-56, NAN};
+  lm_two_limbs size = lm_wide_size_of(number->units);
+  size_t scale = lm_min((size_t)number->scale, 64);
+  /* In three parts, since only signed words are converted with no branch. */
+  double high = (double)(int64_t)(size >> 64) * 0x1p32 + (double)(uint32_t)(size >> 32);
+  double rough = (high * 0x1p32 + (double)(uint32_t)size) * ones[scale % 8] * eights[scale / 8];
+  return copysign(rough, (double)(int64_t)(number->units >> 64));
+}
+
+double lm_figures_roughly(const lm_scaled *number) {
+  return roughly(number);
+}
+
+double lm_decimal_roughly(lm_cell decimal) {
+  lm_cell size = lm_decimal_abs(decimal);
+  double units = 0, one = 1;
+  bool is_past_point = false;
+  for (const char *at = size.text; at < size.text + size.size; at++) {
+    one *= is_past_point ? 10 : 1;
+    is_past_point |= *at == '.';
+    units = *at == '.' ? units : units * 10 + (*at - '0');
+  }
+  return size.size > 100 ? NAN : units / (size.size < decimal.size ? -one : one);
+}
+
+void lm_figures_contenders(const lm_cell *from, size_t rows, bool largest, lm_cell *out) {
+  double sign = largest ? 1 : -1, bar = -INFINITY;
+  for (size_t row = 0; row < rows; row++) {
+    double own = sign * roughly(lm_figures_in(from[row]));
+    out[row] = LM_NULL;
+    if ((own < bar) | !from[row].size)
+      continue;
+    out[row] = from[row];
+    bar = fmax(bar, own - fabs(own) * LM_ROUGHNESS);
+  }
 }
 
 const lm_cell *lm_figures_read(lm_arena *arena, lm_type type, const lm_cell *decimals,

@@ -19,6 +19,18 @@ static inline const lm_scaled *lm_figures_in(lm_cell cell) {
   return choices[cell.size != 0];
 }
 
+/* Two rough values order as their numbers do, if they are further apart than this share of one. */
+#define LM_ROUGHNESS 1e-12
+
+/* A number's rough value, or NaN if it has a rare scale. */
+double lm_figures_roughly(const lm_scaled *number);
+
+/* The same for a spelled decimal. */
+double lm_decimal_roughly(lm_cell decimal);
+
+/* Copies figures, but with null for most of those that are not the largest, or the least. */
+void lm_figures_contenders(const lm_cell *from, size_t rows, bool largest, lm_cell *out);
+
 /* Reads decimals in any form. NULL when some is too long, or without memory. */
 const lm_cell *lm_figures_read(lm_arena *arena, lm_type type, const lm_cell *decimals, size_t rows);
 

@@ -28,7 +28,7 @@ static inline uint64_t lm_size_of(int64_t number) {
 }
 
 static inline lm_two_limbs lm_wide_size_of(lm_wide number) {
-  return (lm_two_limbs)((number ^ number >> 127) - (number >> 127));
+  return (lm_two_limbs)(number ^ number >> 127) - (lm_two_limbs)(number >> 127);
 }
 
 /* The quotient must fit a word. A compiler cannot know that, and so would call a function. */

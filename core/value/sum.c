@@ -72,27 +72,33 @@ static inline bool suits_fine(lm_two_limbs size, int scale) {
           size < (lm_two_limbs)lm_wide_power(scale + LM_WORD_DIGITS));
 }
 
-/* Adds the first of some figures for as long as they are short, by way of a total for each scale.
- * Returns how many those are. */
-static size_t add_short_figures(lm_two_limbs fine[2], const lm_cell *cells, size_t count) {
+/* Adds the first of some figures for as long as they surely suit it, by way of a total for each
+ * scale. Returns how many those are. */
+static size_t add_by_scale(lm_two_limbs fine[2], const lm_cell *cells, size_t count) {
   lm_wide totals[FINE + 1] = {0};
-  const int64_t limit = lm_powers[LM_WORD_DIGITS];
+  int64_t wraps[FINE + 1] = {0}; /* How often each total has lost 2 to the power of 128. */
+  const lm_two_limbs limit = (uint64_t)lm_powers[LM_WORD_DIGITS];
   size_t row = 0;
   for (count = lm_min(count, MOST_TOTALLED); row < count; row++) {
     const lm_scaled *own = lm_figures_in(cells[row]);
-    if ((unsigned)own->scale > FINE ||
-        (lm_two_limbs)(own->units + limit) >= 2 * (lm_two_limbs)limit)
+    size_t scale = (size_t)own->scale;
+    bool is_short = (lm_two_limbs)own->units + limit < 2 * limit;
+    if ((scale > FINE) | ((scale + LM_WORD_DIGITS <= LM_WIDE_DIGITS) & !is_short))
       break;
-    totals[own->scale] += own->units;
+    bool wrapped = __builtin_add_overflow(totals[scale], own->units, &totals[scale]);
+    wraps[scale] += wrapped * ((int64_t)(own->units >> 127) | 1);
   }
-  for (int scale = 0; scale <= FINE; scale++)
+  for (int scale = 0; scale <= FINE; scale++) {
     if (totals[scale])
       add_fine(fine, lm_wide_size_of(totals[scale]), scale, totals[scale] < 0);
+    if (wraps[scale])
+      fine[1] += (lm_two_limbs)(wraps[scale] * lm_wide_power(FINE - scale));
+  }
   return row;
 }
 
 const char *lm_sum_add_figures(lm_sum *sum, lm_arena *arena, const lm_cell *cells, size_t count) {
-  size_t done = count > FINE ? add_short_figures(sum->fine, cells, count) : 0;
+  size_t done = count > FINE ? add_by_scale(sum->fine, cells, count) : 0;
   lm_two_limbs fine[2] = {sum->fine[0], sum->fine[1]};
   const char *reason = NULL;
   for (size_t row = done; row < count && !reason; row++) {

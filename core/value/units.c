@@ -119,6 +119,16 @@ int lm_units_multiply(lm_units a, lm_units b, size_t rows, lm_cell *out) {
   return a.scale + b.scale > LM_WORD_DIGITS ? -1 : a.scale + b.scale;
 }
 
+int lm_units_divide_exactly(lm_units a, lm_units b, size_t rows, lm_cell *out) {
+  int64_t divisor = b.stride ? 0 : lm_number_or(*b.cells, 0);
+  for (int zeros = b.scale; divisor && zeros <= LM_WORD_DIGITS; zeros++) {
+    lm_cell inverse = lm_number(lm_powers[zeros] / divisor);
+    if (lm_powers[zeros] % divisor == 0)
+      return lm_units_multiply(a, (lm_units){&inverse, 0, zeros - b.scale}, rows, out);
+  }
+  return -1;
+}
+
 int lm_units_remainder(lm_units a, lm_units b, size_t rows, lm_cell *out) {
   int scale = a.scale > b.scale ? a.scale : b.scale;
   for (size_t row = 0; row < rows; row++) {

@@ -44,6 +44,9 @@ lm_cell lm_units_cell(lm_cell decimal, int scale);
 typedef int lm_units_operator(lm_units a, lm_units b, size_t rows, lm_cell *out);
 lm_units_operator lm_units_add, lm_units_subtract, lm_units_multiply;
 
+/* It is only for a constant such as 1000 or 0.25, of which some power of ten is a multiple. */
+lm_units_operator lm_units_divide_exactly;
+
 /* As SQL's: it has the sign of `a`, and is null where `b` is zero. */
 lm_units_operator lm_units_remainder;
 

@@ -79,6 +79,46 @@ describe("SQL's floats", function()
   end)
 end)
 
+describe("a column of floats", function()
+  it("is rounded as C prints it, halves apart", function()
+    math.randomseed(4)
+    local rows = {}
+    for k = 1, 5000 do
+      rows[k] = { k = k, a = k % 50 > 0 and math.random(-999999, 999999) or nil, n = math.random(-16, 8) }
+    end
+    local hub <close> = hubs.open()
+    hub:build { hubs.feed("t", { "k", "a", "n" }, rows) }
+    for _, row in ipairs(hub:sql "select k, degrees(a * pow(10, n)) v from t_t") do
+      local a, n = rows[row.k].a, rows[row.k].n
+      local value = a and 180 / math.pi * (a * 10.0 ^ n)
+      local places = a and math.max(0, 14 - tonumber(("%.14e"):format(value):match "e(.*)"))
+      local exact, rest = (a and ("%.99f"):format(value) or ""):match("(.*%." .. ("%d"):rep(places or 0) .. ")(.*)")
+      local printed = exact and ("%." .. places .. "f"):format(value)
+      assert.is_true(rest and rest:find "^50*$" ~= nil or row.v == (a and lm.decimal(printed)), printed)
+    end
+  end)
+end)
+
+describe("long decimals", function()
+  it("are compared and ranked exactly, though they differ only far down", function()
+    local rows = {}
+    for k = 1, 3000 do
+      rows[k] = { k = k, a = k % 50 > 0 and (k % 2 * 2 - 1) * (100000000000000000 + k * 7919 % 1009) or nil }
+    end
+    local hub <close> = hubs.open()
+    hub:build { hubs.feed("t", { "k", "a" }, rows) }
+    for _, query in
+      ipairs(plans.list_of [[select min(#), max(#), sum(#), min(abs(#)) from t_t;
+      select k from t_t order by # desc, k limit 9; select k from t_t order by # nulls last, k limit 9;
+      select count(*) from t_t where # * 1 > 33333333333333500; select count(*) from t_t where # = -33333333333333500;
+      select count(*) from t_t where # + 0 <= -33333333333333500.333333333333333333333; select count(*) from t_t where # != 0;
+      select sum(a / 8.0), sum(k / -0.25), sum(round(k * 1.5, -2)), sum(round(a, -17)) from t_t]])
+    do
+      plans.check(hub, (query:gsub("#", "(a / 3.0)")), true)
+    end
+  end)
+end)
+
 describe("a sum of long decimals", function()
   it("is that of its terms", function()
     math.randomseed(3)
