@@ -171,8 +171,7 @@ static void forget_behind(lm_tail *tail, size_t offset, size_t size) {
   tail->read += size;
   size_t end = offset / SEND * SEND, start = end - lm_min(end, (size_t)2 * SEND);
   if (tail->read % SEND < size && start < end)
-    (void)posix_fadvise(tail->descriptor, (off_t)start, (off_t)(end - start),
-                        POSIX_FADV_DONTNEED);
+    (void)posix_fadvise(tail->descriptor, (off_t)start, (off_t)(end - start), POSIX_FADV_DONTNEED);
 }
 
 static int read_page(sqlite3_file *file, void *bytes, int size, sqlite3_int64 offset) {

@@ -111,7 +111,8 @@ describe("long decimals", function()
       ipairs(plans.list_of [[select min(#), max(#), sum(#), min(abs(#)) from t_t;
       select k from t_t order by # desc, k limit 9; select k from t_t order by # nulls last, k limit 9;
       select count(*) from t_t where # * 1 > 33333333333333500; select count(*) from t_t where # = -33333333333333500;
-      select count(*) from t_t where # + 0 <= -33333333333333500.333333333333333333333; select count(*) from t_t where # != 0;
+      select count(*) from t_t where # + 0 <= -33333333333333500.333333333333333333333;
+      select count(*) from t_t where # != 0;
       select sum(a / 8.0), sum(k / -0.25), sum(round(k * 1.5, -2)), sum(round(a, -17)) from t_t]])
     do
       plans.check(hub, (query:gsub("#", "(a / 3.0)")), true)

@@ -131,7 +131,8 @@ describe("a plan's steps for functions", function()
 
   it("compare rows item by item", function()
     local items =
-      list_of "s, 'ab'; n, 2; d, 9; d, n; n, k; at, '2026-07-04'; at, day; day, '2026-07-03'; b, n > 1 or s = 'a'; n, null"
+      list_of [[s, 'ab'; n, 2; d, 9; d, n; n, k; at, '2026-07-04'; at, day; day, '2026-07-03';
+      b, n > 1 or s = 'a'; n, null]]
     for seed = 1, 300 do
       math.randomseed(seed)
       local left, right = {}, {}
@@ -158,7 +159,8 @@ describe("a plan's steps for functions", function()
     assert.near(3000, tonumber(numbers "select count(*) from many where random() > 0"), 400)
     assert.equal(
       "40,true",
-      numbers "select count(*), min(r % 2 = 0) from (select *, random() r from many where r % 2 = 0 order by k limit 40)"
+      numbers [[select count(*), min(r % 2 = 0)
+        from (select *, random() r from many where r % 2 = 0 order by k limit 40)]]
     )
     local sample = "select * from many order by random() limit 5"
     assert.not_equal(numbers(sample), numbers(sample))

@@ -55,8 +55,8 @@ function server.needed(program, advice, start)
     return function()
       if not program then
         assert(os.getenv "CI" ~= "true", advice)
-        -- Only the globals of a spec have the `pending` that ends it.
-        return require("busted.compatibility").getfenv(fn).pending(advice)
+        -- The `pending` that ends a spec is a global of spec files only, so take it from its source.
+        return require "busted.core"().pending(advice)
       end
       running = running or table.pack(pcall(start))
       fn(select(2, assert(table.unpack(running))))
