@@ -52,15 +52,17 @@ end
 
 --- Writes NAME.csv for each source, with values for 90% of the keys, in random order. One value in
 --- fifty differs from the other sources', and one in twenty is missing. `shape` may give other
---- `values` (3,000), a count of `columns`, the percentage that is `astray`, `in_order`, or `unique`
---- for values that no two keys share.
+--- `values` (3,000), a count of `columns`, the percentage that is `astray`, `in_order`, `unique`
+--- for values that no two keys share, or the number of `repeats` of each key.
 function make.sources(folder, sources, key_header, keys, shape)
   shape = shape or {}
   local names, columns, astray = shape.values or make.names(3000), make.columns(shape.columns or 3), shape.astray or 2
   local varieties = { 7, 499, 2999 }
   for _, source in ipairs(sources) do
     local lines, cells = {}, {}
-    for i, key in ipairs(keys) do
+    for row = 0, #keys * (shape.repeats or 1) - 1 do
+      local i = row % #keys + 1
+      local key = keys[i]
       if math.random(10) > 1 then
         for column = 1, #columns do
           local chance, usual = math.random(100), names[(i + column) % varieties[(column - 1) % 3 + 1] + 1]

@@ -1,5 +1,5 @@
---- Fusion of text columns: one workload for each shape of data. Unlike lm, the peers assume
---- that no source lists a key twice and that no value needs escaping, and they store nothing.
+--- Fusion of text columns: one workload for each shape of data. Unlike lm, the peers are told
+--- whether a source may list a key twice, assume that no value needs escaping, and store nothing.
 local make = require "spec.bench.make"
 
 --- `template` once for each item, which stands for its @.
@@ -53,6 +53,40 @@ fused.select(
 ).sort(keys).sink_csv("out.csv", engine="streaming")
 ]]
 
+local REPEATED_SQL = [[
+SET preserve_insertion_order = false;
+COPY (
+  WITH listed AS MATERIALIZED (
+    SELECT *, 't_a' AS src, row_number() OVER () AS n FROM 'a.csv'
+    UNION ALL SELECT *, 't_b', row_number() OVER () + 1e12::BIGINT FROM 'b.csv'),
+  fused AS MATERIALIZED (SELECT id, %s FROM listed GROUP BY id),
+  disputes AS (SELECT id, concat_ws(', ', %s) AS text FROM listed JOIN fused USING (id) WHERE %s GROUP BY id)
+  SELECT id, %s, concat('{', text, '}') AS _conflicts FROM fused LEFT JOIN disputes USING (id) ORDER BY id
+) TO 'out.csv';
+]]
+
+local REPEATED_PYTHON = [[
+import polars as pl
+columns = [%s]
+rows = pl.concat(pl.scan_csv(name + ".csv").with_columns(src=pl.lit(name)) for name in "ab").collect()
+fused = rows.lazy().group_by("id").agg(
+    *(pl.col(column).first(ignore_nulls=True) for column in columns),
+    *((pl.col(column).min() != pl.col(column).max()).alias("_" + column) for column in columns),
+).collect().lazy()
+
+def disputes(column):
+    disputed = rows.lazy().join(fused.filter("_" + column), on="id", how="semi", maintain_order="left")
+    claim = pl.concat_str(pl.lit('{"src": "t_'), "src", pl.lit('", "value": "'), column, pl.lit('"}'))
+    claims = disputed.select("id", claim.alias("text")).group_by("id").agg(pl.col("text").str.join(", "))
+    return claims.select("id", pl.concat_str(pl.lit(f'"{column}": ['), "text", pl.lit("]")).alias("of_" + column))
+
+whole = fused
+for column in columns:
+    whole = whole.join(disputes(column), on="id", how="left")
+listed = pl.concat_str(["of_" + column for column in columns], separator=", ", ignore_nulls=True)
+whole.select("id", *columns, _conflicts=pl.concat_str(pl.lit("{"), listed, pl.lit("}"))).sort("id").sink_csv("out.csv")
+]]
+
 local function sql(keys, sources, columns)
   local key, winners, conflicts = each(keys, "@"), {}, {}
   for i, column in ipairs(columns) do
@@ -87,6 +121,20 @@ local function fuse(data, shape)
   }
 end
 
+--- Where keys repeat, the peers group and cannot join.
+local function repeated(data)
+  local workload, columns = fuse(data), make.columns(3)
+  local claim = [['{"src": "' || src || '", "value": "' || listed.@ || '"}']]
+  workload.files["job.sql"] = REPEATED_SQL:format(
+    each(columns, "arg_min(@, n) AS @, min(@) != max(@) AS _@"),
+    each(columns, [['"@": [' || string_agg(]] .. claim .. ", ', ' ORDER BY n) FILTER (_@) || ']'"),
+    each(columns, "_@", " OR "),
+    each(columns, "@")
+  )
+  workload.files["job.py"] = REPEATED_PYTHON:format(each(columns, '"@"'))
+  return workload
+end
+
 local FOUR = { "a", "b", "c", "d" }
 
 return {
@@ -100,6 +148,8 @@ return {
   fuse("wide", { columns = 200 }),
   fuse "long_text",
   fuse "non_latin",
+  repeated "repeated",
+  repeated "few_keys",
   fuse("sources", { sources = FOUR, direct = true }),
   fuse("long_keys", { direct = true }),
 }
