@@ -103,10 +103,8 @@ lm_status lm_sorter_next(lm_sorter *sorter, lm_batch *batch, lm_error *err) {
   if (!next)
     return lm_no_memory(err);
   const size_t *start = &sorter->starts[sorter->given++];
-  bool fits_cache = start[1] - start[0] < 1 << 15;
   bool are_short = sorter->heap->bytes < LM_LONG_RECORD * sorter->heap->count;
-  *next = (range){sorter->heap, sorter->records + start[0],
-                  sorter->range_count > 1 && fits_cache && are_short};
+  *next = (range){sorter->heap, sorter->records + start[0], sorter->range_count > 1 && are_short};
   batch->rows = start[1] - start[0];
   return lm_batch_hold(batch, sorter, err);
 }

@@ -182,15 +182,27 @@ static const char *read_echo(const char *at, lm_cell key, lm_cell *cell) {
   return twice & 1 ? at : at + size;
 }
 
-/* Reads the records' keys and echoes, and returns their cursors by source; `ends` says where each
- * source's end. */
-static cursor *open_records(const lm_heap *heap, const lm_record *records, lm_batch *batch,
-                            lm_cell *keys, lm_cell *echoes, size_t *ends) {
-  size_t rows = batch->rows, count = 0;
-  cursor *met =
-      lm_alloc(lm_batch_arena(batch), rows, (heap->source_count > 1 ? 2 : 1) * sizeof *met);
-  for (uint32_t row = 0; met && row < rows; row++) {
-    __builtin_prefetch(records[lm_min(row + 48, rows - 1)]);
+/* The cells that a batch is being given. */
+typedef struct {
+  const lm_heap *heap;
+  const lm_record *records;
+  lm_cell *keys, *sources, **columns; /* The first two may be NULL. */
+  cursor *cursors;                    /* Room for a slice's, twice if there are several sources. */
+  size_t *ends;                       /* Of each source's cursors. */
+} unpacking;
+
+/* Rows are read this many at a time, so that their records and cursors stay in the cache. */
+enum { SLICE = 1 << 14 };
+
+/* Reads the keys and echoes of some rows, and returns their cursors by source. */
+static cursor *open_records(const unpacking *all, size_t start, size_t end) {
+  const lm_heap *heap = all->heap;
+  const lm_record *records = all->records;
+  lm_cell *keys = all->keys, *echoes = heap->echo < heap->width ? all->columns[heap->echo] : NULL;
+  cursor *met = all->cursors;
+  size_t count = 0, *ends = memset(all->ends, 0, heap->source_count * sizeof *ends);
+  for (uint32_t row = (uint32_t)start; row < end; row++) {
+    __builtin_prefetch(records[lm_min(row + 48, end - 1)]);
     lm_cell key = LM_NULL;
     if (records[row]) {
       uint32_t source;
@@ -202,15 +214,15 @@ static cursor *open_records(const lm_heap *heap, const lm_record *records, lm_ba
     if (keys)
       keys[row] = key;
   }
-  if (!met || heap->source_count == 1)
+  if (heap->source_count == 1)
     return met;
   for (size_t source = 0, before = 0; source < heap->source_count; source++) {
     before += ends[source];
     ends[source] = before - ends[source];
   }
   for (size_t i = 0; i < count; i++)
-    met[rows + ends[met[i].source]++] = met[i];
-  return met + rows;
+    met[count + ends[met[i].source]++] = met[i];
+  return met + count;
 }
 
 /* Column by column, so that no read has to wait for the one before it. */
@@ -219,31 +231,38 @@ static void read_cells(cursor *from, const cursor *end, bool fixed, lm_cell *cel
     from->at = lm_get_item(from->at, fixed, &cells[from->row]);
 }
 
-lm_status lm_heap_unpack(lm_heap *heap, const lm_record *records, bool keyed, lm_batch *batch,
-                         lm_error *err) {
-  lm_cell *keys = keyed ? lm_batch_add(batch, LM_BYTES) : NULL;
-  lm_cell *sources = keys ? lm_batch_add(batch, LM_BIGINT) : NULL;
-  lm_cell **columns = lm_alloc(lm_batch_arena(batch), heap->width, sizeof(lm_cell *));
-  size_t *ends = lm_alloc_zeros(lm_batch_arena(batch), heap->source_count, sizeof *ends);
-  if (!columns || !ends || (keyed && !sources))
-    return lm_no_memory(err);
-  for (size_t i = 0; i < heap->width; i++) {
-    if (!(columns[i] = lm_batch_add(batch, heap->types[i])))
-      return lm_no_memory(err);
-    memset(columns[i], 0, batch->rows * sizeof(lm_cell));
-  }
-  lm_cell *echoes = heap->echo < heap->width ? columns[heap->echo] : NULL;
-  cursor *cursors = open_records(heap, records, batch, keys, echoes, ends);
-  if (!cursors)
-    return lm_no_memory(err);
-  for (size_t source = 0, start = 0; source < heap->source_count; start = ends[source++]) {
+static void unpack_slice(const unpacking *all, size_t start, size_t end) {
+  const lm_heap *heap = all->heap;
+  for (size_t i = 0; i < heap->width; i++)
+    memset(all->columns[i] + start, 0, (end - start) * sizeof(lm_cell));
+  cursor *cursors = open_records(all, start, end), *from = cursors;
+  for (size_t source = 0; source < heap->source_count; source++) {
     lm_slots filled = heap->sources[source];
+    cursor *to = cursors + all->ends[source];
     for (size_t i = 0; i < filled.count; i++)
       if (filled.at[i] != heap->echo)
-        read_cells(cursors + start, cursors + ends[source], lm_is_fixed(heap->types[filled.at[i]]),
-                   columns[filled.at[i]]);
-    for (size_t i = start; keyed && i < ends[source]; i++)
-      sources[cursors[i].row] = lm_number((int64_t)source + 1);
+        read_cells(from, to, lm_is_fixed(heap->types[filled.at[i]]), all->columns[filled.at[i]]);
+    for (; all->sources && from < to; from++)
+      all->sources[from->row] = lm_number((int64_t)source + 1);
+    from = to;
   }
+}
+
+lm_status lm_heap_unpack(lm_heap *heap, const lm_record *records, bool keyed, lm_batch *batch,
+                         lm_error *err) {
+  lm_arena *arena = lm_batch_arena(batch);
+  unpacking all = {heap, records, .keys = keyed ? lm_batch_add(batch, LM_BYTES) : NULL};
+  all.sources = all.keys ? lm_batch_add(batch, LM_BIGINT) : NULL;
+  all.columns = lm_alloc(arena, heap->width, sizeof(lm_cell *));
+  all.cursors = lm_alloc(arena, lm_min(batch->rows, SLICE),
+                         (heap->source_count > 1 ? 2 : 1) * sizeof(cursor));
+  all.ends = lm_alloc(arena, heap->source_count, sizeof *all.ends);
+  if (!all.columns || !all.cursors || !all.ends || (keyed && !all.sources))
+    return lm_no_memory(err);
+  for (size_t i = 0; i < heap->width; i++)
+    if (!(all.columns[i] = lm_batch_add(batch, heap->types[i])))
+      return lm_no_memory(err);
+  for (size_t start = 0; start < batch->rows; start += SLICE)
+    unpack_slice(&all, start, lm_min(batch->rows, start + SLICE));
   return lm_batch_hold(batch, heap, err);
 }
