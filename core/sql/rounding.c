@@ -84,7 +84,9 @@ LM_ALWAYS_INLINE bool round_block(const double *values, size_t count, lm_scaled 
     results[at].scale = (int)rounded.scales[at];
     cells[at] = lm_figures_cell(&results[at], !isnan(values[at]));
   }
-  bool has_rare = rounded.rare[0] | rounded.rare[1] | rounded.rare[2] | rounded.rare[3];
+  bool has_rare = false;
+  for (size_t lane = 0; lane < LM_FLOAT_LANES; lane++)
+    has_rare |= rounded.rare[lane] != 0;
   for (size_t at = 0; has_rare && at < count; at++)
     if (!results[at].units && fabs(values[at]) > 0 && !round_rare(values[at], &results[at]))
       return false;

@@ -7,8 +7,8 @@
 /* So many are rounded at once, so `values` must be readable up to a multiple of it. */
 enum { LM_FLOAT_LANES = 4 };
 
-/* Rounds the exact value of each float half up, and points `cells` at the results. NaN gives null.
- * False if one is infinite. */
+/* Rounds the exact value of each float, halves away from zero, and points `cells` at the results.
+ * NaN gives null. False if one is infinite. */
 bool lm_round_floats(const double *values, size_t count, lm_scaled *results, lm_cell *cells);
 
 #endif

@@ -13,8 +13,8 @@ typedef struct lm_tail lm_tail;
  * the tail. NULL without memory. */
 lm_tail *lm_tail_new(lm_database *database, int descriptor);
 
-/* While it `forgets`, large tables leave the system's cache as they are read. Their memory then
- * serves for what is made of them, which is far quicker than memory that nobody has touched. */
+/* While it `forgets`, the tables of a store that was large by then leave the system's cache as they
+ * are read. Their memory serves for what is made of them, far quicker than untouched memory. */
 void lm_tail_forget(lm_tail *tail, bool forgets);
 
 #endif

@@ -50,7 +50,7 @@ const char *lm_sum_add_scaled(lm_sum *sum, lm_arena *arena, lm_scaled number) {
 enum { FINE = 48, COARSE = 16, MOST_TOTALLED = 1 << 20 };
 
 /* Adds `size`, which has that scale, from 0 to FINE. It has at most LM_WORD_DIGITS whole digits, or
- * is a total of up to MOST_TOTALLED such. */
+ * is what 128 bits keep of a total of up to MOST_TOTALLED such. */
 LM_ALWAYS_INLINE void add_fine(lm_two_limbs fine[2], lm_two_limbs size, int scale, bool negative) {
   size_t exponent = (size_t)(FINE - scale), first = lm_min(exponent, LM_WORD_DIGITS);
   size_t second = lm_min(exponent - first, LM_WORD_DIGITS);

@@ -129,9 +129,14 @@ describe("a plan's steps for functions", function()
     end
   end)
 
+  it("join a small table on any pattern", function()
+    for _, test in ipairs(list_of "like b.s; like b.s escape '!'; glob b.s") do
+      plans.check(hub, "select a.k, b.k from e a join e b on a.s " .. test, true)
+    end
+  end)
+
   it("compare rows item by item", function()
-    local items =
-      list_of [[s, 'ab'; n, 2; d, 9; d, n; n, k; at, '2026-07-04'; at, day; day, '2026-07-03';
+    local items = list_of [[s, 'ab'; n, 2; d, 9; d, n; n, k; at, '2026-07-04'; at, day; day, '2026-07-03';
       b, n > 1 or s = 'a'; n, null]]
     for seed = 1, 300 do
       math.randomseed(seed)
@@ -144,6 +149,8 @@ describe("a plan's steps for functions", function()
       local test = a .. " " .. operator:format(b):gsub("#", a)
       plans.check(hub, ("select k from e where %s (%s)"):format(pick { "", "not" }, test), true)
     end
+    plans.check(hub, "select k from e where (k, n) is (k, true)", true)
+    plans.check(hub, "select k from e where (n, k) is not (true, k)", true)
   end)
 
   it("give each row its own random(), however often they read it", function()

@@ -121,8 +121,11 @@ end
 ---@return lm.Typed
 local function by_items(operator, left, right, place)
   local function item(own)
-    local test = typed.binary(own, left[place], right[place])
-    test.sides = EQUALS[own] and { left[place], right[place] }
+    local a, b = left[place], right[place]
+    -- Outside a row, IS TRUE holds for any number but 0. A plus sign keeps it a comparison.
+    local is_truth = own:find "^IS" and b.type == "boolean"
+    local test = typed.binary(own, a, is_truth and truth("+(%s)", b.sql) or b)
+    test.sides = EQUALS[own] and { a, b }
     return test
   end
   if place == #left then

@@ -33,7 +33,7 @@ Plan.__index = Plan
 ---@field most? integer No more rows are wanted.
 ---@field unordered? boolean Their order does not matter.
 
---- These make a value depend on more than its row.
+--- These make a value depend on more than its row. So does random(), which plan/random.lua ties to one.
 local UNPLANNED = Tokens.set "RANDOMBLOB ROWID _ROWID_ OID"
 
 --- These do not depend on the order of their rows.

@@ -17,6 +17,13 @@ local ALIKE = "\239\191[\189-\191]"
 --- So many runs rule out most of what can be.
 local MOST_RUNS = 3
 
+--- Whether a test is a LIKE or a GLOB.
+---@param test lm.Typed
+---@return boolean
+function patterns.is_one(test)
+  return WILDCARDS[(test.operation or {})[1]] ~= nil
+end
+
 --- The runs of a test's pattern. None is looked for after a bracket.
 ---@param test lm.Typed
 ---@return lm.PatternRun[]
