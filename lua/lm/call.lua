@@ -2,6 +2,7 @@
 --- `nil, message`, an error and a value that fits no cell are faults of their row.
 local Flow = require "lm.flow"
 local calls = require "lm.core.call"
+local current = require "lm.current"
 local errors = require "lm.errors"
 local field = require "lm.manifest.field"
 local is_pure = require "lm.call.purity"
@@ -62,6 +63,24 @@ local function label_of(fn)
   return file and ("the function at %s:%d"):format(paths.show(file), info.linedefined) or "the function"
 end
 
+--- The columns that a function may read of a row. A field that is nearly one of them is likely a slip.
+---@param given lm.Call
+---@param place integer Of the row among its arguments.
+---@param columns lm.Column[]
+---@return lm.Column[]
+local function columns_read(given, place, columns)
+  local fn = given.wrapped or given.fn
+  local read, others = reads(fn, place, columns)
+  for _, other in ipairs(others) do
+    local nearest = names.nearest(other, names.of(columns))
+    if nearest then
+      local note = "%s reads %s, which is no column and so is nil; did you mean %s?"
+      current.note(note:format(label_of(fn), errors.show(other), errors.show(nearest)))
+    end
+  end
+  return read
+end
+
 --- Appends the calls to the flow, without counting the slots they add.
 ---@param flow lm.Flow
 ---@param given lm.Call
@@ -75,7 +94,7 @@ local function add_calls(flow, given, giving, types, places)
     if i > call.arity(given.fn) then
       break
     end
-    local row = argument.row and reads(given.wrapped or given.fn, i, argument.row)
+    local row = argument.row and columns_read(given, i, argument.row)
     if row then
       callee[#callee + 1] = row_metatable(row)
       table.move(names.of(row), 1, #row, #callee + 1, callee)

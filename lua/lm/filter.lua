@@ -1,4 +1,5 @@
 --- The one filter language: `{ amount = 10 }`, `"amount>=10"`, or a list of such strings.
+local current = require "lm.current"
 local errors = require "lm.errors"
 local filters = require "lm.core.filter"
 local names = require "lm.names"
@@ -65,6 +66,9 @@ function filter.parse(given, columns, where)
     end
   end
   for _, name in ipairs(names.sorted(pairs_given)) do
+    if type(pairs_given[name]) == "table" then
+      errors.raise(400, "%s: %s: got a list; a condition takes one value, so for several use SQL's IN", where, name)
+    end
     conditions[#conditions + 1] = { column = name, operator = "=", value = pairs_given[name] }
   end
   return conditions
@@ -172,6 +176,22 @@ function filter.refuse_foreign(condition, where)
   end
 end
 
+--- Says where a column of text is ordered against a number, which is seldom meant.
+---@param conditions lm.Condition[]
+---@param columns { name: string, type: lm.Type }[]
+---@param where string
+---@param notify? fun(message: string) Default: that of the job under way.
+function filter.note_text_order(conditions, columns, where, notify)
+  for _, condition in ipairs(conditions) do
+    local column = condition.operator:find "[<>]" and names.find(columns, condition.column)
+    if column and column.type == "text" and condition.value:find "^%-?[1-9][%d.]*$" then
+      local message = "%s: %s is text, in which 75 comes after 100; to compare numbers, add lm.hooks.parse_number %s"
+      notify = notify or current.note
+      notify(message:format(where, column.name, errors.show(column.name)))
+    end
+  end
+end
+
 --- Keeps the rows of `flow` that meet every condition.
 ---@param flow lm.Flow
 ---@param conditions lm.Condition[]
@@ -199,6 +219,7 @@ function filter.apply(flow, given, where)
   for _, condition in ipairs(conditions) do
     filter.refuse_foreign(condition, where)
   end
+  filter.note_text_order(conditions, flow.columns, where)
   return (filter.keep(flow, conditions, where))
 end
 

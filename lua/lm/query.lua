@@ -20,6 +20,7 @@ local MOST_FETCHED = 2048
 ---@field limit? integer
 ---@field offset? integer
 ---@field counted? boolean From lm itself: it wants the `total` of what it finds.
+---@field notify? fun(message: string) From lm itself: gets notes on the filter.
 
 query.conditions = field.shape('conditions such as { status = "open" } or { "amount>=10" }', function(value)
   return type(value) == "string" or type(value) == "table"
@@ -184,6 +185,7 @@ local function reading_of(session, stored, asked, shown)
       check_foreign(session, stored, condition)
     end
   end
+  filter.note_text_order(conditions, stored.columns, "filter", asked.notify)
   local lists = { { "columns", shown }, { "filter", filtered }, { "sort", asked.sort or {} } }
   return setmetatable({
     session = session,

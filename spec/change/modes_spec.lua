@@ -62,6 +62,50 @@ describe('mode = "append"', function()
     dir:write("m.lua", connector(suffix .. ', lm.hooks.parse_number { column = "n", decimal_separator = "." } }'))
     assert.equal("a,n\nx!,1.5\ny!,2\n", deliver(dir, "a,n\ny,2.0\n"))
   end)
+
+  describe("with rows whose files are gone", function()
+    local function gathered(hooks)
+      local dir = scratch { ["m.lua"] = connector(('mode = "append", hooks = { %s }'):format(hooks)) }
+      deliver(dir, "a,b,c\nx,p,1\n")
+      deliver(dir, "a,b,c\ny,q,2\n")
+      return dir
+    end
+
+    local function rehooked(dir, hooks)
+      dir:write("m.lua", connector(('mode = "append", hooks = { %s }'):format(hooks)))
+      return dir:ok "lm build m.lua > /dev/null 2>&1 && lm get t -o csv"
+    end
+
+    it("gives no hook a second turn on a column", function()
+      local prefix = 'lm.hooks.regex_replace { column = %s, pattern = "^", with = "_" }, lm.hooks.drop { column = %s }'
+      local dir <close> = gathered(prefix:format('"a"', '"c"'))
+      assert.equal("a,b\n_x,p\n_y,q\n", rehooked(dir, prefix:format('"A"', '"C"')))
+      assert.equal("a,b\n_x,_p\n_y,_q\n", rehooked(dir, prefix:format('{ "a", "b" }', '"c"')))
+      rehooked(dir, 'lm.hooks.drop "c"')
+      assert.equal("a\n_x\n_y\n", rehooked(dir, prefix:format('"a"', '{ "c", "b" }')))
+    end)
+
+    it("masks them again under a mask that was altered or put back", function()
+      local dir <close> = gathered 'lm.hooks.mask { column = "a", with = "#" }'
+      assert.equal("a,b,c\n*,p,1\n*,q,2\n", rehooked(dir, 'lm.hooks.mask "a"'))
+      rehooked(dir, "")
+      deliver(dir, "a,b,c\nz,r,3\n")
+      assert.equal("a,b,c\n*,p,1\n*,q,2\n*,r,3\n", rehooked(dir, 'lm.hooks.mask "a"'))
+    end)
+
+    it("lets an added hook drop them only when told", function()
+      local dir <close> = gathered ""
+      local before = dir:ok "lm get t -o csv"
+      for hook, lost in pairs { ["lm.hooks.row { fn = function() end }"] = 2, ['lm.hooks.filter "a=x"'] = 1 } do
+        dir:write("m.lua", connector(('mode = "append", hooks = %s'):format(hook)))
+        local message = "Error 409: t_t: the added hooks would drop %d of its 2 rows for good; if that is meant, pass "
+        assert.equal(message:format(lost) .. "--allow-empty\n", select(2, dir:run "lm build m.lua"):match "Error.*")
+        assert.equal(before, dir:ok "lm get t -o csv")
+      end
+      dir:write("m.lua", connector 'mode = "append", hooks = lm.hooks.filter "a=x"')
+      assert.equal("a,b,c\nx,p,1\n", dir:ok "lm build m.lua --allow-empty > /dev/null 2>&1 && lm get t -o csv")
+    end)
+  end)
 end)
 
 describe('mode = "upsert"', function()
@@ -79,6 +123,26 @@ describe('mode = "upsert"', function()
     assert.equal("id,a\n1,y\n2,x\n", deliver(dir, "id,a\n1,y\n", "in/2.csv"))
     dir:write("m.lua", connector('mode = "upsert", key = "id", hooks = { lm.hooks.upper { column = "a" } }', "in"))
     assert.equal("id,a\n1,Y\n2,X\n", dir:ok "lm build m.lua > /dev/null 2>&1 && lm get t -o csv")
+  end)
+
+  it("takes several files at once as it does one by one", function()
+    local files = { "id,a\n1,x\n2,x\n", "id,a\n3,y\n1,y\n", "id,a\n3,z\n4,z\n" }
+    for builds = 0, 2 do
+      local dir <close> = scratch { ["m.lua"] = connector('mode = "upsert", key = "id"', "in") }
+      for i, text in ipairs(files) do
+        dir:write(("in/%d.csv"):format(i), text)
+        dir:ok(i <= builds and "lm build m.lua" or "true")
+      end
+      assert.equal("id,a\n1,y\n2,x\n3,z\n4,z\n", dir:ok "lm build m.lua > /dev/null && lm get t -o csv")
+      dir:write("in/4.csv", "id,a\n5,x\n")
+      dir:write("in/5.csv", "id,a\n5,y\n5,z\n")
+      assert.matches(
+        'in/5.csv:3: the key (id) is "5", as it is at in/5.csv:2',
+        select(2, dir:run "lm build m.lua"),
+        1,
+        true
+      )
+    end
   end)
 
   it("refuses a file that lacks a column although another has it", function()

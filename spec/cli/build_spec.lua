@@ -72,6 +72,51 @@ return lm.connector { name = "erp", from = lm.csv "erp.csv", hooks = { hook } }]
     assert.equal("connector erp: unchanged\nUp to date: nothing changed.\n", dir:ok "SUFFIX=1 lm build m.lua")
   end)
 
+  it("does not run other hooks or files than were applied, though the environment now gives them", function()
+    local dir <close> = shop { built = false }
+    dir:write(
+      "m.lua",
+      [[
+local lm = require "lm"
+local hooks = { lm.hooks.cell { column = "id", fn = tostring }, os.getenv "MASK" and lm.hooks.mask "id" }
+return lm.connector { name = "erp", from = lm.csv "erp.csv", hooks = hooks }]]
+    )
+    dir:ok "MASK=1 lm build m.lua && MASK=2 lm connector run erp"
+    assert.equal(
+      "Error 409: m.lua now declares connector erp otherwise than when it was applied, as if its environment had "
+        .. "changed; restore that, or: lm build m.lua\n",
+      (select(2, dir:run "lm connector run erp"))
+    )
+    assert.equal("id\n*\n", dir:ok "lm get erp --columns id --limit 1 -o csv")
+    dir:ok "mkdir moved && mv m.lua erp.csv lm.db moved && cd moved && MASK=1 lm connector run erp"
+  end)
+
+  it("notes text that is ordered against a number, and a field that is nearly a column", function()
+    local dir <close> = shop { built = false }
+    dir:write("a.csv", "amount\n75\n200\n")
+    dir:write(
+      "m.lua",
+      [[
+local lm = require "lm"
+local hooks = { lm.hooks.filter "amount>100", lm.hooks.filter(function(row) return not (row.amuont or row.x) end) }
+return lm.connector { name = "a", from = lm.csv "a.csv", hooks = hooks }]]
+    )
+    local note = "filter: amount is text, in which 75 comes after 100; "
+      .. 'to compare numbers, add lm.hooks.parse_number "amount"\n'
+    local slip = 'the function at m.lua:2 reads "amuont", which is no column and so is nil; did you mean "amount"?\n'
+    assert.equal("m.lua:2: " .. note .. slip, (select(2, dir:run "lm build m.lua")))
+    assert.equal(note, (select(2, dir:run "lm get a --filter 'amount<9'")))
+    assert.equal("", (select(2, dir:run "lm get a --filter 'amount<a' --filter amount=75")))
+  end)
+
+  it("says once that a table which the manifest has dropped stays", function()
+    local dir <close> = shop()
+    dir:ok "sed -i s/Order/Sale/ shop.lua"
+    local note = "shop.lua no longer declares Order, which stays in the store until: lm delete v_order\n"
+    assert.equal(note, (select(2, dir:run "lm build shop.lua")))
+    assert.equal("", (select(2, dir:run "lm build shop.lua")))
+  end)
+
   it("says how to be rid of a table that the manifest has dropped, when that is in the way", function()
     local dir <close> = shop()
     dir:write("shop.lua", 'local lm = require "lm" return lm.connector { name = "erp", from = lm.csv "new.csv" }')

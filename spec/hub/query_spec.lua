@@ -95,6 +95,10 @@ describe("reading a table", function()
 
   it("refuses what it cannot answer", function()
     assert.equal(
+      "Error 400: filter: id: got a list; a condition takes one value, so for several use SQL's IN",
+      refusal(ids, { filter = { id = { "a", "b" } } })
+    )
+    assert.equal(
       'Error 400: filter: amount: "ten" is not a number such as 1500.25',
       refusal(ids, { filter = "amount=ten" })
     )

@@ -28,6 +28,13 @@ describe("a wrong manifest", function()
     )
   end)
 
+  it("is told when a constructor gets more than its one argument", function()
+    assert.matches(
+      "^Error 400: m.lua:1: mask: got 2 arguments; give it one, with all its fields and columns, as in lm.hooks.mask {",
+      refused(START .. 'return lm.connector { name = "b", from = a.from, hooks = lm.hooks.mask("id", "name") }')
+    )
+  end)
+
   it("is told when it is a file of data", function()
     assert.equal(
       "Error 400: b.csv is not a manifest, which is Lua; to draft one from files of data: lm init b.csv\n",

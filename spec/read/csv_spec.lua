@@ -168,6 +168,8 @@ describe("lm.csv", function()
       assert.equal(message:format(3, 2), refused "Towns, July\n\nid,town\n1,Lyon\n")
       assert.equal(message:format(4, 3), refused "id,town\n1,Lyon\n\nsku,size,count,price\nA,1,2,3\nB,1,2,3\n")
       assert.equal(message:format(3, 2), refused "Sales,,\n\ntown,2025,2026\nLyon,1,2\n")
+      local statement = "Account:;12345;;\nPeriod:;July;;\n;;;\nday;text;sum;left\n1.7.26;a;5;5\n2.7.26;b;6;11\n"
+      assert.equal(message:format(4, 3), refused(statement))
     end)
 
     it("two separators that fit alike", function()

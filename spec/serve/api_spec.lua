@@ -151,7 +151,7 @@ describe("the API", function()
     local server <close> = hub:serve()
     for parameters, asked in pairs {
       [""] = {},
-      ["filter=a,b%3C3"] = { filter = "a,b<3" },
+      ["filter=a,b%3C3x"] = { filter = "a,b<3x" },
       ["sort=-a,b"] = { sort = { "-a,b" } },
       ["filter=a,b!=1&sort=a,b"] = { filter = "a,b!=1", sort = { "a,b" } },
     } do

@@ -150,7 +150,7 @@ describe("lm.xlsx", function()
     assert.same({ "y:text" }, land(book, { sheet = 2 }).columns)
     assert.same({ "l:text" }, land(book, { sheet = "lists" }).columns)
     assert.equal(
-      'Error 400: a.xlsx has no sheet 2026; it has 1 "July", 2 "2026"',
+      'Error 400: a.xlsx has no sheet 2026; it has 1 "July", 2 "2026"; put a name in quotes: "2026"',
       refusal(land, book, { sheet = 2026 })
     )
   end)

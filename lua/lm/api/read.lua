@@ -50,6 +50,7 @@ end
 ---@return lm.Flow
 function Hub:flow(name, asked)
   local options = checked("query", asked, query.fields, KIND)
+  options.notify = self.notify
   return self:reading(function(session, catalog)
     return query.run(session, catalog:table(name, options.kind), options)
   end)

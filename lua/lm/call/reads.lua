@@ -73,7 +73,7 @@ end
 --- The fields that are taken of what a register holds, without case; or nil if more is done with it.
 ---@param dump string
 ---@param register integer
----@return table<string, true>?
+---@return table<string, string>? As they are written.
 local function fields_taken(dump, register)
   local instructions, strings = parse(dump)
   local fields = {}
@@ -82,7 +82,7 @@ local function fields_taken(dump, register)
     local operands = { A = word >> 7 & 0xFF, B = word >> 16 & 0xFF, C = word >> 24 }
     operands.c = not flag and operands.C or nil
     if operation == GETFIELD and operands.B == register then
-      fields[caseless(strings[operands.C])], operands.B = true, nil
+      fields[caseless(strings[operands.C])], operands.B = strings[operands.C], nil
     elseif operation == TESTSET and not flag then
       operands.B = nil -- `row and ...` hands on only a nil.
     elseif operation == CLOSURE then
@@ -101,13 +101,19 @@ end
 ---@param place integer Of the row among its arguments.
 ---@param columns lm.Column[]
 ---@return lm.Column[] Those that it may read.
+---@return string[] others The fields that it is known to take, and that are no columns.
 return function(fn, place, columns)
   local info = debug.getinfo(fn, "Su")
   local dump = info.what ~= "C" and not info.isvararg and string.dump(fn, true) or ""
   local fields = dump:sub(1, #SIGNATURE) == SIGNATURE and (place > info.nparams and {} or fields_taken(dump, place - 1))
-  local read = {}
+  local read, others, met = {}, {}, {}
   for _, column in ipairs(columns) do
-    read[#read + 1] = (not fields or fields[caseless(column.name)]) and column or nil
+    local name = caseless(column.name)
+    read[#read + 1], met[name] = (not fields or fields[name]) and column or nil, true
   end
-  return read
+  for name, written in pairs(fields or {}) do
+    others[#others + 1] = not met[name] and written or nil
+  end
+  table.sort(others)
+  return read, others
 end

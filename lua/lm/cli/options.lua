@@ -71,7 +71,7 @@ options.global = {
 }
 
 ---@type lm.Parameter
-options.allow_empty = { "--allow-empty", "Let a run empty a table that has rows." }
+options.allow_empty = { "--allow-empty", "Let a run empty a table, or an added hook drop gathered rows." }
 
 ---@type lm.Parameter
 options.encoding = {

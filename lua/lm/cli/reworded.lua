@@ -16,7 +16,7 @@ local function message_of(failure)
     local value = field == "encoding" and '"([^"]*)"' or ""
     message = message:gsub(words:gsub("%p", "%%%0") .. value, INSTEAD[field] .. (value == "" and "" or "%1"))
   end
-  return message
+  return message:find "; set %l+ " and message .. " (a field of the source, in a manifest)" or message
 end
 
 ---@generic T

@@ -59,8 +59,8 @@ local function replace(job, flow)
   if stored.rows == 0 and had > 0 and not (job.dry or job.options.allow_empty) then
     local message = "%s gives no rows, which would empty %s of its %s; if that is meant, pass --allow-empty"
     errors.raise(409, message, flow.name, stored.name, names.count(had, "row"))
-  elseif job.declaration.key then
-    require("lm.connector.keyed").check(job, stored)
+  elseif job.declaration.key and require("lm.connector.keyed").check(job, stored, true) then
+    require("lm.connector.merge").write_latest(job, require("lm.connector.retype").read(job, stored, stored.columns))
   end
   if job.dry then
     return
@@ -122,7 +122,7 @@ local function bring(job, source, afresh)
   if afresh then
     replace(job, flow)
   else
-    overlaps = require "lm.connector.merge"(job, flow) or state.overlaps
+    overlaps = require("lm.connector.merge").bring(job, flow) or state.overlaps
   end
   if job.dry then
     return nil
@@ -160,7 +160,11 @@ return function(job)
   if not job.dry and (afresh or connector.mode == "upsert" or job.run.forgets) then
     rejects.clear(job.session, job.node.place)
   end
-  local hooks = job.redeclared and landing.describe_hooks(connector) or job.state.hooks
+  -- A function may change its upvalues as it runs, so this comes first.
+  local hooks = job.state.hooks
+  if job.redeclared then
+    hooks = require("lm.connector.passed").after(connector, not afresh and hooks or {})
+  end
   local totals = bring(job, source, afresh)
   if totals then
     job.state.hooks = hooks

@@ -58,7 +58,7 @@ end
 ---@return lm.Account
 function edit.upsert(job, rows)
   local flow <close>, account = landed(job, "upsert", rows, job.declaration.hooks)
-  require "lm.connector.merge"(job, flow)
+  require("lm.connector.merge").bring(job, flow)
   return account()
 end
 

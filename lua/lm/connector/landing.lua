@@ -21,17 +21,6 @@ function landing.context(job, connector, seen)
   return context
 end
 
---- Enough of each hook to tell later whether it is new, changed or the same.
----@param connector lm.Declaration
----@return { purpose: string, fingerprint: string }[]
-function landing.describe_hooks(connector)
-  local fingerprint, described = require "lm.manifest.fingerprint", {}
-  for i, hook in ipairs(connector.hooks or {}) do
-    described[i] = { purpose = fingerprint { hook._kind, hook.column, hook.into }, fingerprint = fingerprint(hook) }
-  end
-  return described
-end
-
 ---@param job lm.Job
 ---@param flow lm.Flow
 ---@param first integer The first batch number that no row's id has.

@@ -8,18 +8,26 @@ local segments = require "lm.store.segments"
 local sort = require "lm.sort"
 local tables = require "lm.store.tables"
 
+local merge = {}
+
 local HIDDEN = { id = "bytes", file = "text", line = "bigint" }
 
---- One row for each key: the new one if there is one, with the id of the old if there was one.
+--- One row for each key: the last, with the id of the first.
 ---@param job lm.Job
----@param old lm.Flow
----@param new lm.Flow
+---@param rows lm.Flow
 ---@return lm.Flow
-local function replaced(job, old, new)
-  local both = old:follow(new)
-  local flow = sort.by_key(both, keyed.key(job, both), HIDDEN)
+local function replaced(job, rows)
+  local flow = sort.by_key(rows, keyed.key(job, rows), HIDDEN)
   flow.hidden.id = flow:add(change.one_a_key(flow.hidden.id))
   return flow
+end
+
+--- Makes the table of the last row of each key, in the place of its first.
+---@param job lm.Job
+---@param rows lm.Flow As `retype.read` gives them.
+function merge.write_latest(job, rows)
+  local merged = replaced(job, rows)
+  landing.write(job, sort.by_key(merged, merged.hidden.id, { file = HIDDEN.file, line = HIDDEN.line }))
 end
 
 ---@param job lm.Job
@@ -32,7 +40,7 @@ local function patch_in(job, staged)
   end
   local keys = retype.read(job, staged, stored.columns)
   local old = keyed.index(job):fetch(require("lm.change.subset").values(keys, keyed.key(job, keys)))
-  job:patch(old, replaced(job, retype.read(job, old, stored.columns), new))
+  job:patch(old, replaced(job, retype.read(job, old, stored.columns):follow(new)))
 end
 
 ---@param job lm.Job
@@ -46,19 +54,18 @@ local function write_anew(job, old, staged, columns)
   elseif job.redeclared then
     keyed.check(job, old)
   end
-  local merged = replaced(job, earlier, later)
-  landing.write(job, sort.by_key(merged, merged.hidden.id, { file = HIDDEN.file, line = HIDDEN.line }))
+  merge.write_latest(job, earlier:follow(later))
 end
 
 ---@param job lm.Job
 ---@param flow lm.Flow The new rows, after the hooks.
 ---@return boolean overlaps Whether any took the place of another.
-return function(job, flow)
+function merge.bring(job, flow)
   local stored = job.state.table --[[@as lm.StoredTable]]
   local old = job.redeclared and retype.carry(job) or stored
   local staged = landing.stage(job, flow)
   if job.declaration.key then
-    keyed.check(job, staged)
+    keyed.check(job, staged, true)
   end
   local total, columns, same = old.rows + staged.rows, retype.columns(job, old, staged)
   if same and not job.redeclared and staged.rows <= tables.few(stored) then
@@ -70,3 +77,5 @@ return function(job, flow)
   segments.drop(job.session, old ~= stored and old.segment or nil)
   return job.state.table.rows < total
 end
+
+return merge

@@ -1,4 +1,5 @@
 --- Brings the rows that a connector has gathered, and those that now join them, to the same columns.
+local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
 local names = require "lm.names"
@@ -8,34 +9,29 @@ local retype = {}
 
 local WHOLE = { "id", "file", "line" }
 
---- The table's rows after the hooks that were added since they landed. A hook that was only changed
---- has had its turn on them.
+--- The table's rows after the hooks that were added since they landed. A slip in one of those must not cost rows.
 ---@param job lm.Job
 ---@return lm.StoredTable rows The table itself, or staged rows that the caller drops.
 function retype.carry(job)
-  local connector, stored, had, added = job.declaration, job.state.table, {}, {}
-  local now, before, kept = landing.describe_hooks(connector), job.state.hooks or {}, {}
-  local same = #now == #before
-  for i, hook in ipairs(now) do
-    kept[hook.fingerprint], same = true, same and hook.fingerprint == before[i].fingerprint
-  end
-  for _, hook in ipairs(before) do
-    had[kept[hook.fingerprint] and hook.fingerprint or hook.purpose] = true
-  end
-  for i, hook in ipairs(now) do
-    added[#added + 1] = not (had[hook.fingerprint] or had[hook.purpose]) and connector.hooks[i] or nil
-  end
-  ---@cast stored lm.StoredTable
+  local connector, stored = job.declaration, job.state.table --[[@as lm.StoredTable]]
+  local added, same = require("lm.connector.passed").lacking(connector, job.state.hooks or {})
+  local rows = names.count(stored.rows, "row")
   if not same then
     local note = "%s keeps %s from earlier runs, which cannot be read again: only added hooks apply to them"
-    job.notify(note:format(stored.name, names.count(stored.rows, "row")))
+    job.notify(note:format(stored.name, rows))
   end
   if #added == 0 then
     return stored
   end
   local context = landing.context(job, setmetatable({ hooks = added }, { __index = connector }), {})
-  local flow <close> = land(context, job:read(stored, { hidden = WHOLE }))
-  return landing.stage(job, flow)
+  local flow <close>, account = land(context, job:read(stored, { hidden = WHOLE }))
+  local staged = landing.stage(job, flow)
+  local lost = staged.rows == 0 and stored.rows or account().filtered
+  if lost > 0 and not job.options.allow_empty then
+    local message = "%s: the added hooks would drop %d of its %s for good; if that is meant, pass --allow-empty"
+    errors.raise(409, message, stored.name, lost, rows)
+  end
+  return staged
 end
 
 ---@param job lm.Job

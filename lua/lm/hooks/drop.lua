@@ -8,6 +8,7 @@ return {
   summary = "Leaves columns out.",
   example = 'lm.hooks.drop { column = { "notes", "fax" } }',
   shorthand = "column",
+  by_column = true,
   fields = { { "column", field.columns, "The column, or a list of them.", required = true } },
   apply = function(flow, hook)
     local dropped, kept = {}, {}

@@ -8,6 +8,7 @@ return {
   summary = "Makes a bad row of one that lacks a value.",
   example = 'lm.hooks.require { column = "order_no", on_error = "reject" }',
   shorthand = "column",
+  by_column = true,
   fields = { { "column", field.columns, "The column, or a list of them.", required = true }, shared.on_error },
   whole_rows = true,
   apply = function(flow, hook)

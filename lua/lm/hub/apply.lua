@@ -87,15 +87,16 @@ end
 ---@param catalog lm.Catalog
 ---@param declarations lm.Declared[]
 ---@param nodes lm.Node[]
----@return table<lm.Node, string> left_over The tables that stay, with the manifest that no longer has each.
-function apply.save(catalog, declarations, nodes)
+---@param notify fun(message: string) Is told of each such table, once.
+---@return table<lm.Node, string> left_over The tables that stay, with what to say of each.
+function apply.save(catalog, declarations, nodes, notify)
   local ids, applied, saved = {}, {}, {}
   for i, node in ipairs(nodes) do
     local manifest = declarations[i].manifest
     if manifest and not ids[manifest] then
       ids[manifest], applied[manifest.path] = catalog:keep_manifest(manifest), true
     end
-    node.manifest, saved[node] = ids[manifest], true
+    node.manifest, node.state.left_over, saved[node] = ids[manifest], nil, true
     catalog:save(node)
   end
   local left_over = {}
@@ -105,7 +106,13 @@ function apply.save(catalog, declarations, nodes)
     if applied[path] and node.kind == "export" then
       catalog:remove(node)
     elseif applied[path] then
-      left_over[node] = path
+      local advice = "%s no longer declares %s, which stays in the store until: lm delete %s"
+      left_over[node] = advice:format(paths.show(path), node.name, node.place)
+      if not node.state.left_over then
+        node.state.left_over = true
+        catalog:save(node)
+        notify(left_over[node])
+      end
     end
   end
   catalog:forget_unused_manifests()

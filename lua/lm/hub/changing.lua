@@ -32,7 +32,7 @@ local function applying(hub, manifests, options, work)
     run:remember(declarations)
     apply.note_takeovers(run.catalog, declarations, hub.notify)
     local nodes = apply.enter(run.catalog, declarations)
-    run.left_over = apply.save(run.catalog, declarations, nodes)
+    run.left_over = apply.save(run.catalog, declarations, nodes, hub.notify)
     work(run, nodes)
   end)
 end

@@ -1,6 +1,6 @@
 --- A lookup table for Lua. Used while a node is computed, it shows its table as that run has it, and
 --- makes it an input of the node.
-local current = require "lm.join.current"
+local current = require "lm.current"
 local errors = require "lm.errors"
 local field = require "lm.manifest.field"
 local fields = require "lm.join.fields"

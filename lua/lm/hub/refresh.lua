@@ -1,6 +1,6 @@
 --- Decides which of a run's nodes to compute, in what order, and whether whole or row by row.
 local Job = require "lm.hub.job"
-local current = require "lm.join.current"
+local current = require "lm.current"
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local graph = require "lm.store.graph"
@@ -128,11 +128,10 @@ end
 ---@param mistakes string[]
 ---@return string[] mistakes
 local function add_mistakes(run, node, failure, mistakes)
-  local path = run.left_over and run.left_over[node]
+  local advice = run.left_over and run.left_over[node]
   errors.add_mistakes(mistakes, failure)
-  if path then
-    local advice = "\n  %s no longer declares %s, which stays in the store until: lm delete %s"
-    mistakes[#mistakes] = mistakes[#mistakes] .. advice:format(require("lm.paths").show(path), node.name, node.place)
+  if advice then
+    mistakes[#mistakes] = mistakes[#mistakes] .. "\n  " .. advice
   end
   return mistakes
 end

@@ -1,6 +1,7 @@
 --- One transaction on a store, and what waits for its end: exports, and the log of a failure.
 local Catalog = require "lm.store.catalog"
 local errors = require "lm.errors"
+local json = require "lm.store.json"
 local refresh = require "lm.hub.refresh"
 local system = require "lm.core.system"
 local traces = require "lm.store.traces"
@@ -34,7 +35,7 @@ local traces = require "lm.store.traces"
 ---@field transaction string Tells this transaction from any other. Runs nested in it share it.
 ---@field deltas table<string, lm.Delta|false> How each table has changed in this run; false for wholly.
 ---@field touched table<string, string[]> Ids of rows to recompute, by table, although no input changed.
----@field left_over? table<lm.Node, string> Nodes that the manifests of this run no longer have, with their paths.
+---@field left_over? table<lm.Node, string> Nodes that the manifests of this run no longer have, and what to say.
 ---@field outer? lm.Run The one that it is nested in.
 ---@field out_of_order? boolean A node has found an input that it did not declare, which may have changed after it.
 ---@field open? boolean Others may be nested in it.
@@ -55,7 +56,7 @@ end
 --- A node's declaration with its functions, which may take running its manifest as it was applied.
 ---@param node lm.Node
 ---@return lm.Declaration
----@return boolean? drifted The manifest now gives other values, as when it reads the environment.
+---@return boolean? drifted Its functions now reach other values, as when the manifest reads the environment.
 function Run:declaration(node)
   local known, key = self.hub.declarations, node.place .. node.fingerprint
   if node.needs_code == 0 then
@@ -71,7 +72,14 @@ function Run:declaration(node)
     local message = "%s %s has Lua functions that the store does not hold; apply or build its declaration again"
     errors.raise(409, message, node.kind, node.name)
   end
-  return known[key].declaration, known[key].fingerprint ~= node.fingerprint
+  local declaration, drifted = known[key].declaration, known[key].fingerprint ~= node.fingerprint
+  if drifted and json.encode(declaration) ~= json.encode(node.declaration) then
+    local path = require("lm.paths").show(self.catalog:manifest(node.manifest).path)
+    local message = "%s now declares %s %s otherwise than when it was applied, as if its environment had changed; "
+      .. "restore that, or: lm build %s"
+    errors.raise(409, message, path, node.kind, node.name, path)
+  end
+  return declaration, drifted
 end
 
 --- Notes a failure in the run log. That it cannot is not worth hiding the failure for.

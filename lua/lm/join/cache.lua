@@ -1,7 +1,7 @@
 --- Remembers what a database answered, misses too. When the newer half of the memory is full, the
 --- older half is forgotten, but for the keys that have been met again since.
 local Database = require "lm.join.database"
-local current = require "lm.join.current"
+local current = require "lm.current"
 local errors = require "lm.errors"
 local lookup = require "lm.join.lookup"
 local printing = require "lm.printing"

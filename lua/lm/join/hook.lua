@@ -1,5 +1,5 @@
 --- The stages of the lookup hook.
-local current = require "lm.join.current"
+local current = require "lm.current"
 local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local fields = require "lm.join.fields"

@@ -63,8 +63,9 @@ end
 ---@param file? string
 ---@param line integer
 ---@param given any
+---@param ... any
 ---@return lm.Declaration
-local function construct(family, kind, definition, file, line, given)
+local function construct(family, kind, definition, file, line, given, ...)
   local loading, mistakes, sound = declare.loading, {}, true
   local origin = { _as = family, _kind = kind, _where = file and ("%s:%d"):format(paths.absolute(file), line) or "" }
   local function report(path, message)
@@ -74,6 +75,10 @@ local function construct(family, kind, definition, file, line, given)
     else
       mistakes[#mistakes + 1] = ("%s%s: %s"):format(declare.where(origin), path == "" and "" or "." .. path, message)
     end
+  end
+  if next { ... } then
+    local message = "got %d arguments; give it one, with all its fields and columns, as in %s"
+    report("", message:format(1 + select("#", ...), definition.example))
   end
   if definition.shorthand and type(given) ~= "table" then
     given = { [definition.shorthand] = given }
@@ -95,10 +100,9 @@ end
 ---@return (fun(fields: table|string): lm.Declaration)?
 function declare.constructor(family, kind)
   local definition = declare.definition(family, kind)
-  return definition
-    and system.located(function(file, line, given)
-      return construct(family, kind, definition, file, line, given)
-    end)
+  return definition and system.located(function(...)
+    return construct(family, kind, definition, ...)
+  end)
 end
 
 --- What to say of a constructor that does not exist, and the family of the one that was likely meant.

@@ -30,9 +30,12 @@ files.path = {
 ---@type lm.Field
 files.encoding = {
   "encoding",
-  field.shape('an encoding that `iconv --list` names, such as "windows-1252" or "UTF-16"', function(name)
-    return type(name) == "string" and inputs.is_encoding(name)
-  end),
+  field.shape(
+    'an encoding that `iconv --list` names, such as "UTF-8", "latin1", "windows-1252" or "UTF-16"',
+    function(name)
+      return type(name) == "string" and inputs.is_encoding(name)
+    end
+  ),
   "What the text is encoded in. Default: UTF-8.",
 }
 

@@ -158,12 +158,12 @@ end
 ---@return integer? rival Another row that may as well be the header.
 function header.find(rows)
   local filled, extent = header.measure(rows[1])
-  if fits(rows, 1) and (filled * 2 > #rows[1] or filled == extent and filled > 1) then
-    local titled = is_set_off(rows, 1) and not is_set_off(rows, 2) and select(2, reads_as_names(rows, 2))
-    return 1, titled and header.measure(rows[2]) >= filled and 2 or nil
-  end
   local at, fullest = find_candidate(rows)
-  if not at then
+  if fits(rows, 1) and (filled * 2 > #rows[1] or filled == extent and filled > 1) then
+    local is_second = is_set_off(rows, 1) and not is_set_off(rows, 2) and header.measure(rows[2]) >= filled
+    local rival = is_second and 2 or at and is_set_off(rows, at - 1) and at
+    return 1, rival and select(2, reads_as_names(rows, rival)) and rival or nil
+  elseif not at then
     return 1
   end
   local words, over_figures = reads_as_names(rows, at)

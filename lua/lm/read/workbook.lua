@@ -106,7 +106,8 @@ local function choose(sheets, wanted, name)
     local message = "%s has several sheets; set sheet to the number or the name of one: %s"
     errors.raise_with({ sheets = #tabs }, message, name, has)
   elseif not chosen then
-    errors.raise(400, "%s has no sheet %s; it has %s", name, errors.show(wanted or 1), has)
+    local advice = names.find(sheets, tostring(wanted)) and ('; put a name in quotes: "%s"'):format(wanted) or ""
+    errors.raise(400, "%s has no sheet %s; it has %s%s", name, errors.show(wanted or 1), has, advice)
   end
   return chosen
 end

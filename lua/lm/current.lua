@@ -1,4 +1,4 @@
---- The job whose node is being computed, for the lookups that users' functions make meanwhile.
+--- The job whose node is being computed, for the lookups that users' functions make meanwhile, and for notes.
 local current = {}
 
 ---@type lm.Job?
@@ -8,6 +8,7 @@ current.job = nil
 ---@class lm.Job
 ---@field lookups table<any, { close: function }> Closed when it ends.
 ---@field lookup_failure? any It ends the job, whatever a hook's `on_error` says: no row is to blame.
+---@field noted table<string, true>
 
 --- Calls `work` with `job` as the current one.
 ---@generic T
@@ -16,7 +17,7 @@ current.job = nil
 ---@return T
 function current.during(job, work)
   local outer = current.job
-  current.job, job.lookups = job, {}
+  current.job, job.lookups, job.noted = job, {}, {}
   if job.redeclared then
     job.state.looked_up, job.state.asks_database = nil, nil
   end
@@ -32,6 +33,16 @@ function current.during(job, work)
     end,
   })
   return (work(job))
+end
+
+--- Tells the user of a likely slip in the declaration that is being computed, once. With no job it does nothing.
+---@param message string
+function current.note(message)
+  local job = current.job
+  if job and not job.noted[message] then
+    job.noted[message] = true
+    job.notify(message)
+  end
 end
 
 --- Calls `fn`, whose failure is the current job's too. It is not tried again in that job.

@@ -1,0 +1,96 @@
+--- Which hooks the rows that a connector has gathered have passed through, so that none has two turns on them.
+local declare = require "lm.manifest.declare"
+local fingerprint = require "lm.manifest.fingerprint"
+local names = require "lm.names"
+
+local passed = {}
+
+--- What one hook does to one column, or a whole hook that cannot be taken apart.
+---@class lm.Turn
+---@field purpose string The same for a hook that was only altered.
+---@field fingerprint string
+---@field is_past? boolean The connector no longer has it.
+
+---@param hook lm.Declaration
+---@param column any
+---@param into any
+---@return lm.Declaration
+local function on_columns(hook, column, into)
+  local copy = {}
+  for key, value in pairs(hook) do
+    copy[key] = value
+  end
+  copy.column, copy.into = column, into
+  return copy
+end
+
+--- A connector's hooks, with one for each column where they work column by column.
+---@param connector lm.Declaration
+---@return lm.Declaration[]
+local function taken_apart(connector)
+  local hooks = {}
+  for _, hook in ipairs(connector.hooks or {}) do
+    local is_divided = declare.definition("hook", hook._kind).by_column
+    for i, column in ipairs(is_divided and hook.column or {}) do
+      hooks[#hooks + 1] = on_columns(hook, { column }, hook.into and { hook.into[i] })
+    end
+    hooks[#hooks + 1] = not is_divided and hook or nil
+  end
+  return hooks
+end
+
+---@param named? string|string[]
+---@return string?
+local function caseless(named)
+  return named and names.caseless(type(named) == "table" and table.concat(named, "\0") or named)
+end
+
+--- A mask that was altered is a new one: it can only hide more.
+---@param hook lm.Declaration
+---@return lm.Turn
+local function turn_of(hook)
+  local column, into = caseless(hook.column), caseless(hook.into)
+  local whole = fingerprint(on_columns(hook, column, into))
+  local masks = declare.definition("hook", hook._kind).masks
+  return { purpose = masks and whole or fingerprint { hook._kind, column, into }, fingerprint = whole }
+end
+
+--- The turns that rows have had once a connector has run. A mask that is put back is to have another.
+---@param connector lm.Declaration
+---@param before lm.Turn[] Those of the rows that it keeps.
+---@return lm.Turn[]
+function passed.after(connector, before)
+  local turns, has = {}, {}
+  for i, hook in ipairs(taken_apart(connector)) do
+    turns[i] = turn_of(hook)
+    has[turns[i].fingerprint] = true
+  end
+  for _, turn in ipairs(before) do
+    local is_gone = not has[turn.fingerprint] and turn.purpose ~= turn.fingerprint
+    turns[#turns + 1] = is_gone and { purpose = turn.purpose, fingerprint = turn.fingerprint, is_past = true } or nil
+  end
+  return turns
+end
+
+--- The hooks that are new to some rows. One that was only altered, or is put back, has had its turn on them.
+---@param connector lm.Declaration
+---@param before lm.Turn[]
+---@return lm.Declaration[]
+---@return boolean same Whether the connector has the very hooks that it had.
+function passed.lacking(connector, before)
+  local hooks, now, had, added = taken_apart(connector), passed.after(connector, {}), {}, {}
+  local kept, same = {}, not before[#now + 1] or before[#now + 1].is_past == true
+  for i, turn in ipairs(now) do
+    kept[turn.fingerprint] = true
+    same = same and before[i] ~= nil and not before[i].is_past and before[i].fingerprint == turn.fingerprint
+  end
+  for _, turn in ipairs(before) do
+    had[(kept[turn.fingerprint] or turn.is_past) and turn.fingerprint or turn.purpose] = true
+  end
+  for i, turn in ipairs(now) do
+    added[#added + 1] = not (had[turn.fingerprint] or had[turn.purpose]) and hooks[i] or nil
+  end
+  return added, same
+end
+
+return passed
