@@ -15,6 +15,7 @@ enum {
   OID = 26,
   FLOAT4 = 700,
   FLOAT8 = 701,
+  BPCHAR = 1042,
   DATE = 1082,
   TIMESTAMP = 1114,
   TIMESTAMPTZ = 1184,
@@ -165,6 +166,8 @@ static lm_status read_cell(const lm_postgres *db, int column, lm_arena *arena, l
   memcpy(text, PQgetvalue(db->next, 0, column), size);
   if (PQftype(db->next, column) == TIMESTAMPTZ)
     size = respell_old_time(text, size);
+  while (size && text[size - 1] == ' ' && PQftype(db->next, column) == BPCHAR)
+    size--;
   lm_commit(arena, text + size);
   *out = size ? lm_text(text, size) : LM_NULL;
   return LM_OK;

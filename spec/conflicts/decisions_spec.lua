@@ -112,6 +112,47 @@ describe("a decision", function()
     assert.is_nil(hubs.text(hub:listing "exported"):find "Globex")
   end)
 
+  it("outlasts other changes to a connector with a mask, and a new mask elsewhere", function()
+    local dir <close> = ledgers(nil, '{ lm.connector { name = "p", from = lm.csv "erp.csv" }, entity }')
+    local hub <close> = built(dir)
+    edit(dir, hub, "bills.lua", "local typed = {", '%0 hooks.mask "zip",')
+    hub:decide("Bill", "2", "name", { value = "Globex AG", reason = "legal name" })
+    dir:write("bills.lua", (dir:read("bills.lua"):gsub('name = "p",', '%0 hooks = hooks.mask "name",')))
+    edit(dir, hub, "bills.lua", "local typed = {", '%0 hooks.upper "name",')
+    assert.same({ "GLOBEX", true, "reopened" }, standing(hub, "2", "name"))
+    assert.equal(3, #hub:changes "Bill")
+    edit(dir, hub, "bills.lua", 'hooks.upper "name",', "")
+    assert.same({ "Globex AG", false, "holds" }, standing(hub, "2", "name"))
+  end)
+
+  it("stops quoting a masked key, and a masked source that its entity no longer has", function()
+    local function decided(dir)
+      dir:ok "lm build bills.lua && lm conflicts decide Bill 007 zip --source crm --reason r"
+      return dir
+    end
+    local keyed <close> = decided(ledgers())
+    keyed:ok [[sed -i 's/local typed = {/& hooks.mask { column = "id", keep_last = 1 },/' bills.lua]]
+    assert.matches("erased from 1 decision that held no longer\n", (select(2, keyed:run "lm build bills.lua")))
+    assert.is_nil(keyed:ok("lm conflicts export"):find "007")
+    local left <close> = decided(ledgers(nil, '{ entity, source("crm").table }'))
+    left:ok [[sed -i 's/, source "crm" }/ }/' bills.lua && lm build bills.lua]]
+    left:ok [[sed -i 's/local typed = {/& name == "crm" and hooks.mask "zip" or hooks.trim "zip",/' bills.lua]]
+    assert.equal("0\n", (left:run "lm build bills.lua > /dev/null; cat lm.db* | grep -c 01001"))
+  end)
+
+  it("does not pass to another row while other columns are the key", function()
+    local dir <close> = ledgers()
+    dir:write("erp.csv", "id,no,name,amount,due,paid\n1,2,a,,,\n2,1,a,,,\n")
+    dir:write("crm.csv", "id,no,name,amount,due,paid\n1,2,b,,,\n2,1,b,,,\n")
+    local hub <close> = built(dir)
+    hub:decide("Bill", "1", "name", { value = "c", reason = "r" })
+    edit(dir, hub, "bills.lua", 'match = "id"', 'match = "no"')
+    assert.same({ "(id) 1", "lapsed" }, { hub:decisions()[1].key, hub:decisions()[1].status })
+    assert.equal(0, #hub:get("Bill", { filter = "name=c" }))
+    edit(dir, hub, "bills.lua", 'match = "no"', 'match = "id"')
+    assert.same({ "c", false, "holds" }, standing(hub, "1", "name"))
+  end)
+
   it("is seen by lookups, and can settle an ambiguous one", function()
     local hub <close> = hubs.open()
     local function feed(name, ...)

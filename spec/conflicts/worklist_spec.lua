@@ -128,6 +128,21 @@ Error 400: 6 lines refused, so nothing was imported
     assert.same({ "2 amount 1.234", "2 due 2026-05-07" }, decided())
   end)
 
+  it("refuses a line whose source's cell was corrected too, and a spreadsheet's error", function()
+    local file = saved [[
+Bill;7;amount;1250;1500;;;1250;;$007amount
+Bill;2;name;Globex;Globex AG;;;Globex AG;;$2name
+Bill;2;due;2026-07-05;2026-07-24;;;2026-07-05;;$2due
+Bill;7;name;#NAME?;Acme;;;#VALUE!;;$007name
+]]
+    local refused = refusal(hub.import_decisions, hub, file)
+    assert.equal(3, select(2, refused:gsub("and its cell here was changed", "")))
+    assert.matches('work.csv:2: Bill "007": amount: t_erp says "1200.5", and its', refused, 1, true)
+    assert.matches('"#VALUE!" is the spreadsheet\'s error', refused, 1, true)
+    hub:import_decisions(saved "Bill;7;amount;1.201;1500;;;1.201;;$007amount\nBill;2;due;4-Jul;;;;4-Jul;;$2due\n")
+    assert.same({ "2 due 2026-07-04", "007 amount 1200.5" }, decided())
+  end)
+
   it("gives way to an export, which another store imports whole", function()
     local decide = 'lm build bills.lua && lm conflicts decide Bill 007 name --value "\'=A" --reason \'a, "b"\' --by ana'
     dir:ok(decide .. " && lm conflicts export > d.jsonl && rm lm.db && lm build bills.lua")

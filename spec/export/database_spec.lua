@@ -251,6 +251,22 @@ describe("a SQLite file", function()
       )
       hub:export("T", { to = db.to, force = true })
       assert.same({ "T", "a1 b2" }, { db.rows "select name from sqlite_schema", db.rows(PAIRS) })
+      db.sql "alter table T add column mine"
+      hub:export("T", { to = db.to, force = true })
+      assert.equal("id n mine", db.rows "select name from pragma_table_info('T')")
+    end)
+  )
+
+  it(
+    "gets all its tables back from a build once it is removed",
+    in_sqlite(function(db)
+      local hub <close> = numbers()
+      local both =
+        { lm.export { table = "T", to = db.to, into = "x" }, lm.export { table = "T", to = db.to, into = "y" } }
+      hub:build(both)
+      os.remove(db.to)
+      hub:build(both)
+      assert.equal("x y", db.rows "select name from sqlite_schema order by 1")
     end)
   )
 

@@ -153,6 +153,8 @@ describe("lm build --watch", function()
       await Watching log; echo 2,x >> a.csv; await 'Error 400' log
       sed -i 's/2,x/2,5/' a.csv; await '^2,5' out.csv
       sed -i 's/to = /columns = "n", to = /' m.lua; await '^n$' out.csv
+      sed -i 's/columns = "n"/columns = require "wanted"/' m.lua; await 'wanted' log
+      echo 'return "id"' > wanted.lua; await '^id$' out.csv
       kill -INT $!; wait $!; echo $?]]
     assert.equal("130\n", (dir:run(script)))
   end)

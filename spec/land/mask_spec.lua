@@ -26,6 +26,28 @@ describe("a masked column", function()
     assert.equal("0\n", (dir:run "cat lm.db* | grep -c 4111222233334444"))
   end)
 
+  it("cannot come in under another name in a later file, nor stay in the log as one", function()
+    local manifest = [[local lm = require "lm"
+      return lm.connector { name = "t", from = lm.csv "in", mode = %q, hooks = lm.hooks.mask { column = %s } }]]
+    for _, mode in ipairs { "replace", "append" } do
+      local dir <close> = scratch { ["in/1.csv"] = "id,card\n1,4111\n", ["m.lua"] = manifest:format(mode, '"card"') }
+      dir:ok "lm build m.lua && printf 'id\\n2\\n' > in/2.csv && lm build m.lua"
+      dir:write("in/3.csv", "id,card_no\n3,4222\n")
+      assert.matches(
+        'Error 400: in/3.csv lacks the masked column "card", and its column 2 is new and might show those values; ',
+        select(2, dir:run "lm build m.lua"),
+        1,
+        true
+      )
+      dir:write("m.lua", manifest:format(mode, '{ "card", "card_no" }'))
+      assert.matches("\n3,,%*+\n$", dir:ok "lm build m.lua > /dev/null 2>&1 && lm get t -o csv")
+    end
+    local dir <close> = scratch { ["in/1.csv"] = "1,4111\n2,4222\n", ["m.lua"] = manifest:format("replace", '"id"') }
+    dir:ok 'sed \'s/mask/trim/; s/in"/in\\/1.csv"/; s/"id"/"1"/\' m.lua > first.lua && lm build first.lua'
+    dir:run "lm build m.lua"
+    assert.matches('has no column ""id"""\n', dir:ok "lm run list -o csv")
+  end)
+
   it("is masked in the rejects of other columns", function()
     assert.same({ "x", '{"id": "x", "card": "***"}' }, shown { hooks.mask "card", hooks.parse_boolean "id" })
   end)

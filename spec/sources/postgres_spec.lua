@@ -17,7 +17,8 @@ describe("lm.postgres", function()
       local query = [[select 9223372036854775807 as big, 12345678901234567890123456789.0100 as exact,
       0.1::float8 + 0.2 as sum, 1e-7::float4 as tiny, true as yes, date '2026-07-04' as day,
       timestamptz '2026-07-01 14:30:00.25+02' as at, timestamp '2026-07-01 14:30' as local,
-      timestamptz '1900-01-01 00:00Z' as old, U&'e\0301' as name, '\x00ff'::bytea as bytes, null::int as none;]]
+      timestamptz '1900-01-01 00:00Z' as old, U&'e\0301' as name, '\x00ff'::bytea as bytes, null::int as none,
+      ' a'::char(5) as padded, 'a '::varchar(5) as spaced;]]
       local options = "?options=-cDateStyle%3DGerman%20-cextra_float_digits%3D-3%20-cTimeZone%3DEurope/Paris"
       local result = land({ url = pg.url .. options, query = query }, { zone = "Asia/Tokyo" })
       local found = {}
@@ -37,6 +38,8 @@ describe("lm.postgres", function()
         ["name:text"] = "é",
         ["bytes:text"] = "\\x00ff",
         ["none:bigint"] = false,
+        ["padded:text"] = " a",
+        ["spaced:text"] = "a ",
       }, found)
     end)
   )

@@ -147,8 +147,8 @@ local function with_rows(entity, lines, ids, visit)
   end
 end
 
---- A token is a row's id and the digest of what its sources said.
-local TOKEN = "^[kK](%x+)%-(" .. ("%x"):rep(16) .. ")$"
+--- A token is a row's id and the digest of what its sources said, and for a resolution the id's issuer.
+local TOKEN = "^[kK](%x+)%-(" .. ("%x"):rep(16) .. ")%-?(%x*)$"
 
 local BYTES = {}
 for byte = 0, 255 do
@@ -161,9 +161,11 @@ end
 ---@param row lm.FusedRow?
 ---@return lm.Cell
 local function cell_of(entity, line, row)
-  local _, basis = (line.cells.token or ""):match(TOKEN)
+  local _, basis, issuer = (line.cells.token or ""):match(TOKEN)
   if not basis then
     errors.raise(400, "the token is %s; keep that column as it was listed", errors.show(line.cells.token or ""))
+  elseif issuer:lower() ~= (entity:issuer() or "") then
+    errors.raise(409, "it was listed from another store, or before %s was made anew with other ids", entity.node.name)
   elseif not row then
     errors.raise(409, "%s no longer has the key %s", entity.node.name, errors.show(line.cells.key or ""))
   end
@@ -240,10 +242,25 @@ function Import:restore(entity, line, id, row)
   self:keep(entity, line, decision)
 end
 
+--- Gives a resolution's line the key that its row has in this store.
 ---@param entity lm.OpenEntity
----@param lines lm.SheetLine[]
-function Import:exported(entity, lines)
-  local texts = {}
+---@param line lm.SheetLine
+---@return lm.SheetLine
+local function with_own_key(entity, line)
+  local name = line.cells.key or ""
+  local id = require("lm.resolve.portable").id(entity.session, entity.node.state.resolution, name)
+  local message = "no source of %s has the row %s; the key is SOURCE:IDENTITY"
+  line.cells.key = tostring(id or errors.raise(409, message, entity.node.name, errors.show(name)))
+  return line
+end
+
+---@param entity lm.OpenEntity
+---@param given lm.SheetLine[]
+function Import:exported(entity, given)
+  local lines, texts = entity:issuer() and {} or given, {}
+  for _, line in ipairs(entity:issuer() and given or {}) do
+    lines[#lines + 1] = self:attempt(line, with_own_key, entity, line)
+  end
   for i, line in ipairs(lines) do
     texts[i] = line.cells.key or ""
   end

@@ -98,6 +98,10 @@ local function cells_of(entity, options)
   for slot = 1, token do
     slots[1 + slot] = slot
   end
+  local issuer = entity:issuer()
+  if issuer then
+    slots[1 + token] = flow:add(steps.concat({ token, flow:add(steps.constant("text", issuer)) }, "text", "-"))
+  end
   flow:step(steps.select(slots))
   return flow
 end
@@ -162,6 +166,28 @@ function listing.decisions(session, catalog, name)
   return decisions_of(Entity.open_all(session, catalog, name), headings, Entity.decisions)
 end
 
+--- An entity's decisions with keys that hold in any store. A resolution's on an entity that has gone can never hold.
+---@param entity lm.OpenEntity
+---@return lm.Decision[]
+local function portable_decisions(entity)
+  local all, ids, named = decisions.all(entity.session, entity.node.place), {}, {}
+  if not entity.node.declaration.resolution then
+    return all
+  end
+  for _, one in ipairs(all) do
+    ids[math.tointeger(one.key) or 0] = true
+  end
+  local found = require("lm.resolve.portable").names(entity.session, entity.node.state.resolution, ids)
+  for _, one in ipairs(all) do
+    one.key = found[math.tointeger(one.key)]
+    named[#named + 1] = one.key and one or nil
+  end
+  table.sort(named, function(a, b)
+    return require("lm.core.heap").precedes(a.key .. "\0" .. a.column, b.key .. "\0" .. b.column)
+  end)
+  return named
+end
+
 --- The decisions with all that importing them needs, and nothing that changes with the data.
 ---@param session lm.Session
 ---@param catalog lm.Catalog
@@ -169,9 +195,7 @@ end
 ---@return lm.Flow
 function listing.exported(session, catalog, name)
   local headings = { "entity", "key", "column", "value", "source", "author", "time", "reason", "seen", "basis" }
-  return decisions_of(Entity.open_all(session, catalog, name), headings, function(entity)
-    return decisions.all(session, entity.node.place)
-  end)
+  return decisions_of(Entity.open_all(session, catalog, name), headings, portable_decisions)
 end
 
 return listing

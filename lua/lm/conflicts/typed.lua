@@ -13,6 +13,38 @@ local OPTIONS = { parse_number = "--decimal-separator", parse_date = "--date-for
 ---@field value? any What it was read as...
 ---@field mistake? string ...or why it was not.
 
+--- Whether a number is shown as `text`, to as many places as that has. Nil if either is no number.
+---@param text string
+---@param real string
+---@return boolean?
+local function shows_number(text, real)
+  local number, shows = tonumber(real), nil
+  for _, reading in ipairs { (text:gsub("[, ]", "")), (text:gsub("[. ]", ""):gsub(",", ".")) } do
+    local shown, places, exponent = tonumber(reading), reading:match "^[-+]?%d*%.?(%d*)[eE]?([-+]?%d*)$"
+    if number and shown and places then
+      local unit = 10.0 ^ ((tonumber(exponent) or 0) - #places)
+      shows = shows or math.abs(shown + 0.0 - number) <= math.max(unit * 0.5001, math.abs(number) * 1e-14)
+    end
+  end
+  return shows
+end
+
+--- Whether a source's cell differs from its value as a person's correction does, and a spreadsheet's does not.
+---@param text string
+---@param real string
+---@param type lm.Type
+---@return boolean
+local function is_edited(text, real, type)
+  local shows = shows_number(text, real)
+  text, real = text:lower():gsub("[^%w]", ""), real:lower():gsub("[^%w]", "")
+  if shows ~= nil then
+    return not shows
+  elseif type == "text" and (not real:find "%d" or select(2, real:gsub("%a", "")) > #"sept") then
+    return text ~= real and real ~= "true" and real ~= "false"
+  end
+  return type ~= "boolean" and text ~= real and text:sub(1, 4) == real:sub(1, 4) and #text == #real
+end
+
 --- A value that is a copy of a source's cell on its line means that source's value, however the
 --- spreadsheet has changed both.
 ---@param line lm.TypedLine
@@ -26,6 +58,9 @@ local function read_as_copy(line)
         errors.show(text),
         line.cell:seen()
       )
+    elseif given[1] and is_edited(text, given[1], line.cell.column.type) then
+      local message = "%s says %s, and its cell here was changed; restore that, and write your own under value alone"
+      line.mistake = message:format(opinion.src, errors.show(given[1]))
     end
     asked[opinion.src], line.value = true, given[1] or line.value
   end
@@ -41,6 +76,8 @@ local function read_as_printed(line, hook, options)
   local text = line.cells.value
   if hook == "parse_number" and text:find "%d[eE]%+%d+$" then
     line.mistake = ("%s was rounded by the spreadsheet; type it again as text"):format(errors.show(text))
+  elseif text:find "^#[%u/%d]+[?!]$" or text == "#N/A" then
+    line.mistake = ("%s is the spreadsheet's error; type the value again as text"):format(errors.show(text))
   elseif not hook then
     line.value = text
   elseif not (hook == "parse_number" and (options.decimal_separator or text:find "^%-?[1-9]%d?%d?%.%d%d%d$")) then

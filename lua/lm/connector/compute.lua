@@ -5,6 +5,7 @@ local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
 local log = require "lm.store.log"
 local names = require "lm.names"
+local passed = require "lm.connector.passed"
 local rejects = require "lm.store.rejects"
 local system = require "lm.core.system"
 
@@ -95,15 +96,34 @@ local function expect_columns(job, context, columns)
   expect("the source", columns)
 end
 
---- What a table was before a mask was added must not be kept for `lm changes` or `lm run list` to show.
+--- The turns that the rows will have had after this run. What they were before a new mask is not to be kept.
 ---@param job lm.Job
-local function forget_unmasked(job)
-  for _, hook in ipairs(job.redeclared and not job.dry and job.declaration.hooks or {}) do
-    if declare.definition("hook", hook._kind).masks then
-      job.run.forgets = job.run.forgets or job.state.table ~= nil
-      log.clear_messages(job.session, job.node.name)
+---@param afresh boolean
+---@return lm.Turn[]
+---@return boolean? forgets
+local function note_turns(job, afresh)
+  local before = job.state.hooks or {}
+  if job.dry or not job.redeclared then
+    return before
+  end
+  local turns = passed.after(job.declaration, afresh and {} or before)
+  local forgets = passed.adds_mask(turns, before)
+  if forgets then
+    log.clear_messages(job.session, job.node.name)
+    if job.state.table then
+      require("lm.hub.forget").unmasked(job.run, job.node.place)
     end
   end
+  return turns, forgets
+end
+
+--- What the log keeps of a failure. In a file that has lost its header, the columns' names are a row's values.
+---@param connector lm.Declaration
+---@param message string
+---@return string
+local function logged(connector, message)
+  local masks = passed.adds_mask(passed.after(connector, {}), {})
+  return masks and message:gsub("(has no column .-); [^\n]*", "%1") or message
 end
 
 --- Lands the source's rows in the table, and notes what they came from.
@@ -122,7 +142,7 @@ local function bring(job, source, afresh)
   if afresh then
     replace(job, flow)
   else
-    overlaps = require("lm.connector.merge").bring(job, flow) or state.overlaps
+    overlaps = require("lm.connector.merge").bring(job, flow, columns) or state.overlaps
   end
   if job.dry then
     return nil
@@ -153,17 +173,13 @@ return function(job)
   local started, now = system.clock(), os.date "!%Y-%m-%dT%H:%M:%SZ" --[[@as string]]
   local run = { connector = connector.name, started = now }
   job:on_failure(function(session, message)
+    message = logged(connector, message)
     log.add_run(session, { connector = run.connector, started = run.started, status = "Failed", message = message })
   end)
   local afresh = starts_afresh(job, source)
-  forget_unmasked(job)
-  if not job.dry and (afresh or connector.mode == "upsert" or job.run.forgets) then
+  local hooks, forgets = note_turns(job, afresh)
+  if not job.dry and (afresh or connector.mode == "upsert" or forgets) then
     rejects.clear(job.session, job.node.place)
-  end
-  -- A function may change its upvalues as it runs, so this comes first.
-  local hooks = job.state.hooks
-  if job.redeclared then
-    hooks = require("lm.connector.passed").after(connector, not afresh and hooks or {})
   end
   local totals = bring(job, source, afresh)
   if totals then

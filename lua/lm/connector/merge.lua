@@ -59,10 +59,11 @@ end
 
 ---@param job lm.Job
 ---@param flow lm.Flow The new rows, after the hooks.
+---@param source_columns? lm.StoredColumn[] What they had before those. Default: what the source last had.
 ---@return boolean overlaps Whether any took the place of another.
-function merge.bring(job, flow)
+function merge.bring(job, flow, source_columns)
   local stored = job.state.table --[[@as lm.StoredTable]]
-  local old = job.redeclared and retype.carry(job) or stored
+  local old = job.redeclared and retype.carry(job, source_columns or {}) or stored
   local staged = landing.stage(job, flow)
   if job.declaration.key then
     keyed.check(job, staged, true)

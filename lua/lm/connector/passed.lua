@@ -9,6 +9,7 @@ local passed = {}
 ---@class lm.Turn
 ---@field purpose string The same for a hook that was only altered.
 ---@field fingerprint string
+---@field masks? boolean
 ---@field is_past? boolean The connector no longer has it.
 
 ---@param hook lm.Declaration
@@ -42,7 +43,7 @@ end
 ---@param named? string|string[]
 ---@return string?
 local function caseless(named)
-  return named and names.caseless(type(named) == "table" and table.concat(named, "\0") or named)
+  return named and names.caseless(table.concat(type(named) == "table" and named or { named }, "\0"))
 end
 
 --- A mask that was altered is a new one: it can only hide more.
@@ -52,7 +53,7 @@ local function turn_of(hook)
   local column, into = caseless(hook.column), caseless(hook.into)
   local whole = fingerprint(on_columns(hook, column, into))
   local masks = declare.definition("hook", hook._kind).masks
-  return { purpose = masks and whole or fingerprint { hook._kind, column, into }, fingerprint = whole }
+  return { purpose = masks and whole or fingerprint { hook._kind, column, into }, fingerprint = whole, masks = masks }
 end
 
 --- The turns that rows have had once a connector has run. A mask that is put back is to have another.
@@ -66,7 +67,7 @@ function passed.after(connector, before)
     has[turns[i].fingerprint] = true
   end
   for _, turn in ipairs(before) do
-    local is_gone = not has[turn.fingerprint] and turn.purpose ~= turn.fingerprint
+    local is_gone = not has[turn.fingerprint] and not turn.masks
     turns[#turns + 1] = is_gone and { purpose = turn.purpose, fingerprint = turn.fingerprint, is_past = true } or nil
   end
   return turns
@@ -91,6 +92,23 @@ function passed.lacking(connector, before)
     added[#added + 1] = not (had[turn.fingerprint] or had[turn.purpose]) and hooks[i] or nil
   end
   return added, same
+end
+
+--- Whether some turns have a mask that those before had not.
+---@param turns lm.Turn[]
+---@param before lm.Turn[]
+---@return boolean
+function passed.adds_mask(turns, before)
+  local had = {}
+  for _, turn in ipairs(before) do
+    had[turn.fingerprint] = true
+  end
+  for _, turn in ipairs(turns) do
+    if turn.masks and not had[turn.fingerprint] then
+      return true
+    end
+  end
+  return false
 end
 
 return passed

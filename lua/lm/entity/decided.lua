@@ -4,20 +4,58 @@ local change = require "lm.core.change"
 local decisions = require "lm.store.decisions"
 local fuse = require "lm.core.fuse"
 local json = require "lm.store.json"
+local names = require "lm.names"
 
 local decided = {}
 
---- Finds each decision's row again by its key, when keys are no longer folded as they were.
+--- The names that an entity's key goes by: its own, and then each source's.
+---@param plan lm.EntityPlan
+---@return string[]
+local function names_of_key(plan)
+  local all = { table.concat(names.of(plan.key), ",") }
+  for _, source in ipairs(plan.declaration.match and plan.sources or {}) do
+    local own = { source.table.name }
+    for place, part in ipairs(plan.key) do
+      for i, target in ipairs(source.targets) do
+        own[1 + place] = plan.columns[target] == part and source.mapped[i].column.name or own[1 + place]
+      end
+    end
+    all[#all + 1] = table.concat(own, ",")
+  end
+  return all
+end
+
+--- Whether two keys share a name, and so are one key that was renamed or is folded otherwise.
+---@param a string[]
+---@param b string[]
+---@return boolean
+local function is_same_key(a, b)
+  for _, name in ipairs(a) do
+    for _, other in ipairs(b) do
+      if names.caseless(name) == names.caseless(other) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+--- Finds each decision's row again by its key. Once other columns are the key, it is set aside as "(COLUMNS) KEY"
+--- until those are the key again.
 ---@param job lm.Job
 ---@param layout lm.KeyLayout
-local function follow_keys(job, layout)
-  local all, texts = decisions.all(job.session, job.node.place), {}
+---@param now string[] The key's names...
+---@param before string[] ...and what they were.
+local function follow_keys(job, layout, now, before)
+  local all, texts, is_same = decisions.all(job.session, job.node.place), {}, is_same_key(now, before)
   for i, one in ipairs(all) do
-    texts[i] = one.key
+    local columns, key = (one.row == "" and one.key or ""):match "^%((.-)%) (.*)$"
+    one.key = columns == now[1] and key or (columns or is_same) and one.key or ("(%s) %s"):format(before[1], one.key)
+    texts[i] = (columns == now[1] or is_same and not columns) and one.key or ""
   end
   local ids = all[1] and require("lm.entity.row_key").ids(layout, texts)
   for i, one in ipairs(all) do
-    decisions.move(job.session, one.id --[[@as integer]], ids[i] or "")
+    decisions.move(job.session, one.id --[[@as integer]], ids[i] or "", one.key)
   end
 end
 
@@ -30,10 +68,11 @@ function decided.load_all(job, plan, key)
   for i, column in ipairs(plan.key) do
     layout.columns[i] = { name = column.name, type = column.type }
   end
-  local folded_as = json.encode(layout)
+  local key_names = names_of_key(plan)
+  local folded_as = json.encode { layout, key_names }
   if folded_as ~= job.state.folded_as then
-    follow_keys(job, layout)
-    job.state.folded_as = folded_as
+    follow_keys(job, layout, key_names, job.state.key_names or key_names)
+    job.state.folded_as, job.state.key_names = folded_as, key_names
   end
   plan.decisions = decisions.batch(job.session, job.node.place)
 end
@@ -67,14 +106,23 @@ function decided.overrule_lookups(plan, flow)
   end
 end
 
---- After a mask was added upstream, the decisions that no longer hold may quote what it hides.
+--- After a mask was added upstream, the decisions that no longer hold may quote what it hides, even as their key.
 ---@param job lm.Job
 ---@param plan lm.EntityPlan
 function decided.redact(job, plan)
+  local count = 0
   for _, one in ipairs(require("lm.entity.opened").new(job.session, job.run.catalog, job.node, plan):decisions()) do
     if one.status ~= "holds" then
+      count = count + (one.basis == "masked" and 0 or 1)
       decisions.redact(job.session, one.id --[[@as integer]])
     end
+    if not one.has_row then
+      decisions.move(job.session, one.id --[[@as integer]], "", "masked")
+    end
+  end
+  if count > 0 then
+    local note = "%s: because of the new mask, the values are erased from %s that held no longer"
+    job.notify(note:format(job.node.name, names.count(count, "decision")))
   end
 end
 

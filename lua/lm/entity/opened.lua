@@ -80,6 +80,12 @@ function Entity.open_all(session, catalog, name)
   return all
 end
 
+--- What tells a resolution's ids from those that another store has given out, or a deleted entity had.
+---@return string?
+function Entity:issuer()
+  return self.node.declaration.resolution and self.node.state.resolution.issuer
+end
+
 --- Raises if there is no such column.
 ---@param name string
 ---@return integer position
@@ -276,6 +282,7 @@ function Entity:decisions()
   local rows = self:fetch(ids, columns)
   for _, one in ipairs(taken) do
     local row = rows[one.row]
+    one.has_row = row ~= nil
     one.status = self:holds(row, one) and "holds" or row and row.conflicts[one.column] and "reopened" or "lapsed"
   end
   return taken

@@ -7,7 +7,7 @@ local paths = require "lm.paths"
 local quote = require("lm.names").quote
 local system = require "lm.core.system"
 
-local MARK = "/* Made by lm export. */"
+local MARK, MARKED = "/* Made by lm export, with %d columns. */", "/%* Made by lm export, with (%d+) columns%. %*/"
 local SETTINGS = "PRAGMA busy_timeout = 10000; PRAGMA cell_size_check = ON; PRAGMA foreign_keys = ON"
 
 local CASCADES = [[SELECT child.name FROM sqlite_schema AS child, pragma_foreign_key_list(child.name) AS link
@@ -100,22 +100,21 @@ function Writer:find(source)
   if not entry then
     return nil
   end
-  local found =
-    { relation = "main." .. quote(entry.name), name = entry.name, ours = entry.sql:find(MARK, 1, true) ~= nil }
+  local made = tonumber(entry.sql:match(MARKED) or "")
+  local found = { relation = "main." .. quote(entry.name), name = entry.name, ours = made ~= nil }
   found.columns = database:run("SELECT name, type, pk FROM pragma_table_info(?, 'main')", entry.name)
   for _, column in ipairs(found.columns) do
     column.key = column.pk > 0
   end
-  found.remakable = found.ours
+  found.remakable = made == #found.columns
     and #database:run("SELECT 1 FROM sqlite_schema WHERE tbl_name = ? COLLATE NOCASE", entry.name) == 1
   found.cascades = (database:run(CASCADES, entry.name)[1] or {}).name
   return found
 end
 
 function Writer:create(source, parts, ours)
-  self:run(
-    ("CREATE TABLE main.%s (%s\n  %s)"):format(quote(source.table), ours and MARK or "", table.concat(parts, ",\n  "))
-  )
+  local mark = ours and MARK:format(#parts) or ""
+  self:run(("CREATE TABLE main.%s (%s\n  %s)"):format(quote(source.table), mark, table.concat(parts, ",\n  ")))
 end
 
 --- The plan of a statement names every table that it reads, through views too.

@@ -105,7 +105,7 @@ function apply.save(catalog, declarations, nodes, notify)
     local path = not saved[node] and node.manifest and catalog:manifest(node.manifest).path
     if applied[path] and node.kind == "export" then
       catalog:remove(node)
-    elseif applied[path] then
+    elseif path and applied[path] then
       local advice = "%s no longer declares %s, which stays in the store until: lm delete %s"
       left_over[node] = advice:format(paths.show(path), node.name, node.place)
       if not node.state.left_over then

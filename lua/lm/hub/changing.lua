@@ -44,11 +44,19 @@ end
 function changing.build(hub, manifests, options)
   return applying(hub, manifests, options, function(run, nodes)
     local involved = set_of(graph.with_ancestors(run.catalog, nodes))
-    run:refresh(function(node)
+    local function is_due(node)
       local outdated = declare.definition("node", node.kind).outdated
       local state = node.state
       local due = run.options.force or state.fingerprint ~= node.fingerprint or state.asks_database or state.drifted
       return involved[node] and (due or outdated and outdated(node, run.options))
+    end
+    -- One export may make the database that another has lost.
+    local exports = {}
+    for node in pairs(involved) do
+      exports[node] = node.kind == "export" and is_due(node)
+    end
+    run:refresh(function(node)
+      return exports[node] or is_due(node)
     end, involved)
   end)
 end
@@ -169,7 +177,7 @@ function changing.delete(hub, name, options)
     return false
   end
   Run.perform(hub, nil, function(run)
-    require "lm.hub.forget"(run, deletable(run.catalog, name, options.kind))
+    require("lm.hub.forget").deleted(run, deletable(run.catalog, name, options.kind))
   end)
   return true
 end

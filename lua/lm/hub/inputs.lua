@@ -13,8 +13,9 @@ local function add_manifest(path, files)
   files[#files + 1] = path
   local readable, manifest = pcall(evaluate.read, path)
   if readable then
+    manifest.sought = {}
     evaluate.run(manifest)
-    for module in pairs(manifest.modules) do
+    for module in pairs(manifest.sought) do
       files[#files + 1] = paths.folder(manifest.path) .. "/" .. module
     end
   end

@@ -84,7 +84,7 @@ function refresh.work_on(run, node, work, little)
   if delta == false and definition.indexes and job:is_piecemeal(state.table) then
     definition.indexes(job)
   end
-  if delta == false and little and not run.forgets and run.catalog:readers(node.place)[1] then
+  if delta == false and little and not job:forgets() and run.catalog:readers(node.place)[1] then
     delta = require "lm.change.difference"(run.session, job.replaced, state.table)
     run.deltas[node.place] = delta
   end

@@ -39,7 +39,7 @@ local traces = require "lm.store.traces"
 ---@field outer? lm.Run The one that it is nested in.
 ---@field out_of_order? boolean A node has found an input that it did not declare, which may have changed after it.
 ---@field open? boolean Others may be nested in it.
----@field forgets? boolean Tables written from now on keep nothing of what they were, nor does the file.
+---@field forgotten table<string, true> The tables that keep nothing of what they were. Nor then does the file.
 ---@field defers? boolean What is outside the store waits for the end of the transaction.
 local Run = {}
 Run.__index = Run
@@ -110,7 +110,7 @@ end
 ---@param options? lm.RunOptions
 ---@return lm.Run
 local function new(hub, options)
-  local run = { hub = hub, options = options or {}, outer = hub.running }
+  local run = { hub = hub, options = options or {}, outer = hub.running, forgotten = {} }
   run.pending, run.failures, run.outcomes, run.deltas, run.touched = {}, {}, {}, {}, {}
   run.transaction = run.outer and run.outer.transaction or system.hash(os.time() .. system.clock() .. tostring(run))
   return setmetatable(run, Run)
@@ -136,7 +136,7 @@ function Run.perform(hub, options, work)
     if require("lm.core.signals").interrupted() then
       errors.raise(409, "interrupted")
     end
-    if run.forgets then
+    if next(run.forgotten) then
       traces.note(session)
     end
     return not run.outer and traces.remaining(session)

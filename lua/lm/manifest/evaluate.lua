@@ -27,6 +27,7 @@ local function module_text(manifest, name)
   local stem = name:gsub("%.", "/")
   local files = (name == "lm" or name:find "^lm%.") and {} or { stem .. ".lua", stem .. "/init.lua" }
   for _, file in ipairs(files) do
+    (manifest.sought or {})[file] = true
     manifest.modules[file] = manifest.modules[file] or read_file(paths.folder(manifest.path) .. "/" .. file)
     if manifest.modules[file] then
       return manifest.modules[file], file

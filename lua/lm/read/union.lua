@@ -107,18 +107,60 @@ end
 ---@param first? lm.Flow Of the first delivery, which may be a stream that cannot be opened twice.
 ---@param context lm.LandContext
 ---@return { name: string, type: lm.Type }[]
+---@return { name: string }[][] layouts Each one's own.
 local function all_columns(deliveries, first, context)
-  local columns = {}
-  for _, key in ipairs(names.sorted(context.saw)) do
-    merge(columns, context.saw[key].columns)
+  local columns, layouts = {}, {}
+  for i, key in ipairs(names.sorted(context.saw)) do
+    layouts[i] = context.saw[key].columns
   end
-  merge(columns, first and first.columns or {})
+  layouts[#layouts + 1] = first and first.columns
   local aside = setmetatable({ saw = {}, notify = function() end }, { __index = context })
   for i = 2, #deliveries do
     local flow <close> = deliveries[i]:open(aside)
-    merge(columns, flow.columns)
+    layouts[#layouts + 1] = flow.columns
   end
-  return columns
+  for _, layout in ipairs(layouts) do
+    merge(columns, layout)
+  end
+  return columns, layouts
+end
+
+--- The first of a file's columns that may be a masked one under another name: no file has both.
+---@param own { name: string }[]
+---@param secret string The masked one, which it lacks.
+---@param layouts { name: string }[][]
+---@param is_masked fun(name: string): boolean
+---@return integer? position
+local function stand_in(own, secret, layouts, is_masked)
+  local beside = {}
+  for _, layout in ipairs(layouts) do
+    for _, column in ipairs(names.find(layout, secret) and layout or {}) do
+      beside[names.caseless(column.name)] = true
+    end
+  end
+  for position, column in ipairs(own) do
+    if not (beside[names.caseless(column.name)] or is_masked(column.name)) then
+      return position
+    end
+  end
+end
+
+--- Refuses a file whose masked column may have been renamed. A header that is missing would put a value in the message.
+---@param delivery lm.Delivery
+---@param own { name: string }[]
+---@param columns { name: string }[]
+---@param layouts { name: string }[][]
+---@param is_masked fun(name: string): boolean
+local function expect_masked(delivery, own, columns, layouts, is_masked)
+  for _, column in ipairs(columns) do
+    local is_lacking = is_masked(column.name) and not names.find(own, column.name)
+    local position = is_lacking and stand_in(own, column.name, layouts, is_masked)
+    if position then
+      local message = "%s lacks the masked column %s, and its column %d is new and might show those values; "
+        .. "give it the header of the other files, or mask that column too"
+      errors.raise(400, message, delivery.name, errors.show(column.name), position)
+    end
+  end
 end
 
 --- The rows of the deliveries, one after another. Only one is open at a time.
@@ -128,11 +170,14 @@ end
 ---@return lm.Flow
 function union.open(name, deliveries, context)
   local at, current = 1, deliveries[1] and deliveries[1]:open(context)
-  local columns = all_columns(deliveries, current, context)
+  local columns, layouts = all_columns(deliveries, current, context)
   ---@type lm.Pull?
   local pull
 
   local function start()
+    if context.is_masked then
+      expect_masked(deliveries[at], current.columns, columns, layouts, context.is_masked)
+    end
     union.conform(current, deliveries[at], columns, context)
     -- With a taker set, the faults that are not settled stay on their batch for the connector.
     function current.on_faults() end

@@ -136,9 +136,11 @@ end
 ---@param session lm.Session
 ---@param place string
 ---@param source string
+---@return integer count
 function assertions.forget(session, place, source)
   checksums.verify(session.database, "assertions", place)
-  session.database:run("DELETE FROM assertions WHERE place = ? AND ? IN (left_source, right_source)", place, source)
+  local delete = "DELETE FROM assertions WHERE place = ? AND ? IN (left_source, right_source) RETURNING id"
+  return #session.database:run(delete, place, source)
 end
 
 return assertions

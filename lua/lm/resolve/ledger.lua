@@ -14,6 +14,7 @@ local ledger = {}
 --- A node's `state.resolution`.
 ---@class lm.ResolutionState
 ---@field last_id integer
+---@field issuer? string Eight hexadecimal digits, drawn when the first ids were given out.
 ---@field moment integer The last that was given out.
 ---@field sources string[] In the order declared.
 ---@field ledgers table<string, lm.StoredTable> By source.
@@ -128,16 +129,24 @@ end
 ---@param resolver lm.Resolver
 ---@param sources { name: string, rows: integer, origins: table<string, true>? }[]
 function ledger.save(job, state, resolver, sources)
-  local now, numbers, renamed = ledger.moment(state), {}, false
-  state.sources = names.of(sources)
+  local now, numbers, renamed = ledger.moment(state), {}, {}
+  state.sources, state.issuer = names.of(sources), state.issuer or job.run.transaction:sub(1, 8)
   for number, source in ipairs(state.sources) do
     numbers[source] = number
   end
   for _, source in ipairs(names.sorted(state.ledgers)) do
-    renamed = retire(job, state, source, numbers[source] and resolver:supersede(numbers[source])) or renamed
+    local is_renamed = retire(job, state, source, numbers[source] and resolver:supersede(numbers[source]))
+    renamed[#renamed + 1] = is_renamed and job:forgets() and source or nil
   end
-  -- A new mask that changed every row of a source may be over its identities, which the past holds.
-  if renamed and job.run.forgets then
+  -- A new mask that changed every row of a source may be over its identities, which assertions and the past hold.
+  for _, source in ipairs(renamed) do
+    local count = require("lm.resolve.assertions").forget(job.session, job.node.place, source)
+    if count > 0 then
+      local note = "%s: the new mask changes the identities of %s, and so removes %s"
+      job.notify(note:format(job.node.name, source, names.count(count, "assertion")))
+    end
+  end
+  if renamed[1] then
     segments.drop(job.session, state.past.segment)
     state.past = nil
   end

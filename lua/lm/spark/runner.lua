@@ -102,6 +102,7 @@ function Runner:compute(node)
     return tables.read(self.session, stored, selection)
   end
   function job.read_once() end
+  function job.forgets() end
   function job.write(_, flow, hidden)
     job.state.table = Runner.hold(node, flow, hidden)
     return job.state.table

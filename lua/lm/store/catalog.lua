@@ -32,6 +32,7 @@ local names = require "lm.names"
 ---@field path string
 ---@field text string
 ---@field modules table<string, string> The text of each module beside it, by its path from there.
+---@field sought? table<string, true> Gets every such path that a run of it tries.
 
 ---@class lm.Catalog
 ---@field nodes lm.Node[] In the order first declared.

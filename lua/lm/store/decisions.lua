@@ -15,7 +15,8 @@ local decisions = {}
 ---@field time string
 ---@field seen string What the sources said, for people...
 ---@field basis string ...and as a digest. The decision holds while the cell has this one.
----@field status? "holds"|"reopened"|"lapsed" Not stored.
+---@field status? "holds"|"reopened"|"lapsed" Not stored...
+---@field has_row? boolean ...nor is this.
 
 ---@param session lm.Session
 ---@param place string
@@ -102,22 +103,24 @@ function decisions.redact(session, id)
   session.database:run("UPDATE decisions SET value = NULL, seen = 'masked', basis = 'masked' WHERE id = ?", id)
 end
 
---- Redacts the decisions, on any entity, that quote a table.
+--- Redacts an entity's decisions that quote a table.
 ---@param session lm.Session
+---@param place string
 ---@param source string
-function decisions.redact_source(session, source)
-  local query = "SELECT id FROM decisions WHERE source = ?1 OR instr(', ' || seen, ', ' || ?1 || ' ')"
-  for _, one in ipairs(session.database:run(query, source)) do
+function decisions.redact_source(session, place, source)
+  local query = "SELECT id FROM decisions WHERE place = ?2 AND (source = ?1 OR instr(', ' || seen, ', ' || ?1 || ' '))"
+  for _, one in ipairs(session.database:run(query, source, place)) do
     decisions.redact(session, one.id)
   end
 end
 
---- Gives a decision to another row.
+--- Gives a decision to another row, or with "" to none.
 ---@param session lm.Session
 ---@param id integer
 ---@param row string
-function decisions.move(session, id, row)
-  session.database:run("UPDATE decisions SET row = CAST(? AS BLOB) WHERE id = ?", row, id)
+---@param key string
+function decisions.move(session, id, row, key)
+  session.database:run("UPDATE decisions SET row = CAST(? AS BLOB), key = ? WHERE id = ?", row, key, id)
 end
 
 ---@param session lm.Session

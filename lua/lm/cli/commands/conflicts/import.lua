@@ -17,14 +17,17 @@ return {
     { "--encoding", "Of a CSV file. Default: UTF-8.", value = "NAME" },
   },
   run = function(args, session)
-    local counts = session:hub():import_decisions(args.file, {
+    local options = {
       reason = args.reason,
       by = args.by,
       skip_stale = args.skip_stale,
       decimal_separator = args.decimal_separator,
       date_format = args.date_format,
       encoding = args.encoding,
-    })
+    }
+    local counts = require "lm.cli.reworded"(function()
+      return session:hub():import_decisions(args.file, options)
+    end)
     local said = { "Imported " .. names.count(counts.decided, "decision") }
     for _, other in ipairs(OTHERS) do
       said[#said + 1] = counts[other[1]] > 0 and other[2]:format(names.count(counts[other[1]], "line")) or nil

@@ -1,0 +1,53 @@
+local scratch = require "spec.support.scratch"
+
+local MANIFEST = [[
+local lm = require "lm"
+local function source(name)
+  return { table = lm.connector { name = name, from = lm.csv(name .. ".csv"), hooks = { lm.hooks.trim "s" } } }
+end
+local resolution = { identity = { t_a = "s", t_b = "s" }, rules = { { id = "phone", exact = "phone" } } }
+return lm.entity { name = "R", sources = { source "a", source "b" }, resolution = resolution }
+]]
+
+local function built()
+  local dir = scratch {
+    ["m.lua"] = MANIFEST,
+    ["a.csv"] = "s,phone,state\nS1,1,open\nS2,2,open\n",
+    ["b.csv"] = "s,phone,state\nP1,1,closed\nP2,2,closed\n",
+  }
+  dir:ok "lm build m.lua"
+  return dir
+end
+
+--- Builds another store, in which the ids have moved on by one.
+local OTHER = "echo S0,0,open >> a.csv && echo P0,0,closed >> b.csv && lm --store other.db build m.lua"
+
+describe("what people say of a resolution's rows", function()
+  it("reaches the same row in a store with other ids", function()
+    local dir <close> = built()
+    dir:ok "lm conflicts decide R 1 state --value gone --reason r && lm conflicts export > d.jsonl"
+    assert.matches('"key": "t_a:S1"', dir:read "d.jsonl", 1, true)
+    dir:ok(OTHER .. " && lm --store other.db conflicts import d.jsonl")
+    assert.equal("s\nS1\n", dir:ok "lm --store other.db get R --filter state=gone --columns s -o csv")
+    assert.equal("Imported 0 decisions; 1 line already decided so.\n", dir:ok "lm conflicts import d.jsonl")
+    assert.matches(
+      'no source of R has the row "t_a:S9"',
+      (select(2, dir:run "sed -i s/t_a:S1/t_a:S9/ d.jsonl && lm conflicts import d.jsonl"))
+    )
+  end)
+
+  it("is taken from a worklist only by the store that listed it", function()
+    local dir <close> = built()
+    dir:ok("lm conflicts list --cells --column state -o csv | sed 's/,,,,,k/,,t_b,,,k/' > w.csv && " .. OTHER)
+    assert.matches("listed from another store", (select(2, dir:run "lm --store other.db conflicts import w.csv")))
+    assert.equal("Imported 2 decisions.\n", dir:ok "lm conflicts import w.csv")
+  end)
+
+  it("goes with the identities that a new mask hides", function()
+    local dir <close> = built()
+    dir:ok "lm entity assert-distinct R --left t_a:S1 --right t_b:P1"
+    dir:ok [[sed -i 's/trim "s"/mask { column = "s", keep_last = 1 }/' m.lua]]
+    assert.matches("identities of t_a, and so removes 1 assertion\n", (select(2, dir:run "lm build m.lua")))
+    assert.equal("0\n", (dir:run "cat lm.db* | grep -c t_aS1"))
+  end)
+end)
