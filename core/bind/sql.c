@@ -6,6 +6,7 @@
 #include "sql/functions.h"
 #include "sql/operators.h"
 #include "sql/parcel.h"
+#include "sql/places.h"
 #include "sql/reals.h"
 #include "sql/scalars.h"
 
@@ -210,6 +211,18 @@ static int new_real(lua_State *L) {
   return 1;
 }
 
+/* places(chunks, slot) -> step */
+static int new_places(lua_State *L) {
+  lm_batch *chunks = lm_check_batch(L, 1);
+  luaL_argcheck(
+      L, chunks->width == LM_CHUNKS_WIDTH && chunks->columns[LM_CHUNKS_NAME].type == LM_BYTES, 1,
+      "not a list of chunks");
+  lm_places *places = lm_push_step_spelling(L, sizeof *places, lm_places_run, LM_SPELL_NAMED);
+  places->step.uses = lm_retain(chunks);
+  places->slot = lm_check_slot(L, 2, &places->step);
+  return 1;
+}
+
 /* wrap(key, slots) -> step */
 static int new_wrap(lua_State *L) {
   lm_wrap *wrap = lm_push_step_spelling(L, sizeof *wrap, lm_wrap_run, LM_SPELL_NAMED);
@@ -275,6 +288,7 @@ int luaopen_lm_core_sql(lua_State *L) {
                                        {"choice", new_choice},
                                        {"scalar", new_scalar},
                                        {"real", new_real},
+                                       {"places", new_places},
                                        {"wrap", new_wrap},
                                        {"unwrap", new_unwrap},
                                        {"time_of_day", new_time_of_day},

@@ -95,6 +95,12 @@ function sql.scalar(name, slots, emptiness) end
 ---@return lm.Step
 function sql.real(name, slots, takes_float, gives_float) end
 
+--- Adds each row's place in its table, from 1. The rows are those of whole chunks.
+---@param chunks lm.Batch For each of the table's: its name, and how many rows come before it.
+---@param slot integer Of the rows' ids, or of their chunks' names.
+---@return lm.Step
+function sql.places(chunks, slot) end
+
 --- Adds a column of bytes that hold the cells of some slots, and order as `key` does.
 ---@param key integer Of bytes, none of which starts another.
 ---@param slots integer[]

@@ -275,7 +275,7 @@ describe("a plan of several tables", function()
       ipairs(list_of [[select k, (select count(*) from other where s is e.s and n < e.n) from e;
       select k, (select max(substr(s, 3)) from other where n = e.n), (select min(at) from other where b = e.b) from e;
       select k, json_array((select max(json_array(k)) from other where b = e.b)) from e;
-      select k, (select count(*) from other where b = e.b and k < e.rowid) from e;
+      select k, (select count(*) from other where b = e.b and k < e.k * length(randomblob(1))) from e;
       select k, (select count(*) + e.k from other where b = e.b) from e;
       select k % 9 m from e where (select count(*) from other where b = e.b and k < m) > 1;
       select k > 9 m from e where (select count(*) from other where b = e.b and n > m) > 5;

@@ -161,7 +161,7 @@ describe("a query's plan", function()
   it("leaves to SQLite what it would do otherwise, or more slowly", function()
     for _, query in
       ipairs(list_of [[select substr(s, 2), count(*) from e group by 1;
-      select json_group_object(k, s) from e; select s from e order by s collate rtrim, k; select rowid from e;
+      select json_group_object(k, s) from e; select s from e order by s collate rtrim, k; select k from e where rowid = 3;
       select k from e where k in (1, 2);
       select k, (select count(distinct n) from other where k < e.k) from e; select sum(s) from e;
       select k from e where k < 9 and s > 1 limit 1; select sum(n) over (order by k groups 1 preceding) from e;
@@ -179,7 +179,7 @@ describe("a query's plan", function()
       hubs.feed("c", { "day" }, { { day = lm.date "2026-07-04" } }, { zone = "Asia/Tokyo" }),
     }
     for _, from in ipairs { "b join c on at = day", "c join b on day = at", "c left join b on at = day" } do
-      for _, where in ipairs { "", " where c.rowid" } do
+      for _, where in ipairs { "", " where length(randomblob(1))" } do
         local query = "select at from " .. from .. where
         assert.equal("at\n2026-07-03T22:30:00Z\n", hubs.text(own:sql_flow(query)), query)
       end
@@ -226,7 +226,11 @@ describe("a query's plan", function()
 
   it("stops at the time limit among a few slow rows, as SQLite does", function()
     local slow = "instr(hex(zeroblob(100000 + k)), hex(zeroblob(25000)) || 1)"
-    for _, query in ipairs { "select k from e where %s", "select k from e where rowid and %s", "select %s from e" } do
+    for _, query in ipairs {
+      "select k from e where %s",
+      "select k from e where length(randomblob(1)) and %s",
+      "select %s from e",
+    } do
       local refusal = hubs.refusal(hub.sql, hub, query:format(slow), { timeout = 1 })
       assert.equal("Error 400: sql: stopped after 1 s; ask for less, or allow more time", refusal, query)
     end

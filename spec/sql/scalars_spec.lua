@@ -21,7 +21,8 @@ local FORMS = {
     case when $ like 'a%' then $ else $ end; strftime('%H', at); time(at); strftime('%H:%M', at); trim($, 'ab ');
     ltrim($, $); rtrim($, 0); strftime('%j', at, '-1 month', 'weekday 0'); ('' || date(at, '+12 hours'));
     strftime('%s', at); strftime('%Y-%m-%d %H:00', at); strftime('%w at %H:%M', at); substr(at, @, 7);
-    ('' || datetime(at, '-90 minutes', '1 day')); ('' || datetime(day)); strftime('%%%H', at); hex($); hex(@)]],
+    ('' || datetime(at, '-90 minutes', '1 day')); ('' || datetime(day)); strftime('%%%H', at); hex($); hex(@);
+    typeof($); typeof(@); typeof(#); typeof(at); typeof(b)]],
 }
 local LEAVES = {
   ["#"] = list_of "d;d;d;0.5;3.0;-7.25;0.0",

@@ -198,6 +198,19 @@ function SPECIAL.hex(call)
     or digits
 end
 
+--- What SQLite holds a table's values as.
+local HELD_AS =
+  { text = "text", numeric = "text", date = "text", timestamp = "text", bigint = "integer", boolean = "integer" }
+
+function SPECIAL.typeof(call)
+  local value, name = call.arguments[1], spell(call, { type = "text" })
+  if value.stored and HELD_AS[value.type] then
+    local is_null = typed.binary("IS ", value, { sql = "NULL", type = "null" })
+    name.operation = { "CASE", { is_null }, { typed.constant "null", typed.constant(HELD_AS[value.type]) } }
+  end
+  return name
+end
+
 SPECIAL.pi = reals.pi
 
 function SPECIAL.julianday(call)

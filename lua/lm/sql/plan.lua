@@ -34,7 +34,7 @@ Plan.__index = Plan
 ---@field unordered? boolean Their order does not matter.
 
 --- These make a value depend on more than its row. So does random(), which plan/random.lua ties to one.
-local UNPLANNED = Tokens.set "RANDOMBLOB ROWID _ROWID_ OID"
+local UNPLANNED = Tokens.set "RANDOMBLOB"
 
 --- These do not depend on the order of their rows.
 local ORDERLESS = Tokens.set "count sum avg min max"
@@ -137,6 +137,15 @@ local function are_orderless(aggregates)
   return true
 end
 
+--- Whether a term asks for the order in which an arm's only table is read.
+---@param arm lm.Arm
+---@param term lm.OrderTerm
+---@return boolean
+local function is_table_order(arm, term)
+  local rowid = arm.scope.sources[1].rowid
+  return rowid ~= nil and Stage.key(term.value) == rowid.sql and not term.direction:find "DESC"
+end
+
 --- The rows of one arm, grouped if it asks for that, with its windows.
 ---@param plan lm.Plan
 ---@param arm lm.Arm
@@ -161,6 +170,9 @@ local function arm_rows(plan, arm, order, offset, wanted, unordered)
   Stage.need(is_grouped or not arm.having)
   local stored = only_table(plan, arm)
   local selection, skipped = {}, 0
+  if stored and order[1] and not (reads_all or order[2]) and is_table_order(arm, order[1]) then
+    order[1], unordered = nil, false
+  end
   if stored and wanted and order[1] and not reads_all then
     selection = require("lm.sql.plan.first").rows(plan, arm, stored, order, deciding, wanted)
   elseif stored and aggregates[1] and not (groups[1] or arm.where or windows[1]) then

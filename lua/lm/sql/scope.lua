@@ -27,6 +27,7 @@ local values = require "lm.core.value"
 ---@field on lm.Typed[] Its conditions.
 ---@field keys { sql: string }[] More results for its SELECT, by which it is looked up.
 ---@field id? lm.PlanInput The ids of its rows, if a plan needs them.
+---@field rowid? lm.PlanInput Likewise their places.
 ---@field optional? boolean An outer join may leave its row empty.
 
 ---@class lm.SourceColumn: lm.Typed
@@ -167,7 +168,12 @@ function Scope:column(sql, name, owner, nested)
       return self:use(column, sql), true
     end
   end
-  local result = not owner and self.results[name:lower()]
+  local result, inputs = not owner and self.results[name:lower()], self.translation.inputs
+  local is_rowid = not result and IMPLIED[name:lower()] == "bigint"
+  local rowid = is_rowid and inputs and require("lm.sql.plan.rowid").input(inputs, self, owner)
+  if rowid then
+    return self:use({ sql = rowid.sql, type = "bigint", name = name, source = rowid.source }, sql), true
+  end
   if self.parent and not result then
     local value, is_column = self.parent:column(sql, name, owner, true)
     self.outer[#self.outer + 1] = is_column and { sql = value.sql } or nil

@@ -163,6 +163,7 @@ return {
     duckdb = "SELECT key, count(*) AS n FROM (SELECT unnest(json_keys(_conflicts)) AS key FROM v_order) "
       .. "GROUP BY 1 ORDER BY 1",
   }),
+  sql("sql-last-rows", "SELECT * FROM v_order ORDER BY rowid DESC LIMIT 10"),
   shaped "wide",
   shaped "long_text",
   shaped "non_latin",

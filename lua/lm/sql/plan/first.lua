@@ -38,7 +38,7 @@ function first.rows(plan, arm, stored, order, deciding, wanted)
     local part = stage:order_part(order[1])
     chunks = probe.leading(plan.session, stored, stage.flow, part, wanted)
   end
-  if not query.is_fetched(stored, wanted, width - width_for(plan, arm, deciding)) then
+  if arm.scope.sources[1].rowid or not query.is_fetched(stored, wanted, width - width_for(plan, arm, deciding)) then
     return { chunks = chunks }
   end
   local stage = joins(plan, arm, deciding, { hidden = { "id" }, chunks = chunks })

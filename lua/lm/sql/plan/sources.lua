@@ -73,13 +73,19 @@ local function scan(plan, part, wanted, selection)
   local inputs, columns = columns_of(plan, part, wanted)
   selection.columns, selection.bundled, plan.most_rows = columns, true, math.max(plan.most_rows, stored.rows)
   local id = wanted[part.source.id] and part.source.id
-  selection.hidden = id and { "id" } or selection.hidden
+  local rowid = wanted[part.source.rowid] and part.source.rowid
+  selection.named = selection.named or rowid and not selection.chunks
+  selection.hidden = (id or rowid and selection.chunks) and { "id" } or selection.hidden
   local stage = Stage.new(plan, tables.read(plan.session, stored, selection))
   for i, column in ipairs(stage.flow.columns) do
     stage.held[inputs[i].sql] = { slot = column.slot, type = column.type, declared_in = stored.zone or "" }
   end
   for _, name in ipairs(selection.hidden and { sources.ID, id } or {}) do
     stage.held[name.sql] = { slot = stage.flow.hidden.id, type = "bytes" }
+  end
+  if rowid then
+    local slot = require("lm.sql.plan.rowid").add(plan.session, stored, stage.flow)
+    stage.held[rowid.sql] = { slot = slot, type = "bigint", declared_in = "" }
   end
   stage.rows = stored.rows
   for _, conditions in ipairs(tests.apply(stage, part.own)) do
@@ -235,18 +241,19 @@ function sources.read(plan, part, wanted, selection)
   return stage
 end
 
---- Whether SQLite would do better, by finding a table's rows by their whole key for the few that a plan has read.
+--- Whether SQLite would do better, by finding a table's rows by their whole key or rowid for the few that a plan has read.
 ---@param plan lm.Plan
 ---@param part lm.PlanPart
 ---@param keys? lm.Typed[] Beside what its conditions fix, these are known.
 ---@return boolean
 function sources.is_sought(plan, part, keys)
   local fixed, key = {}, part.stored and part.stored.key or {}
-  if not key[1] or plan.most_rows * ROWS_PER_SEEK > part.stored.rows then
+  if not part.stored or plan.most_rows * ROWS_PER_SEEK > part.stored.rows then
     return false
   end
   local function fix(input)
-    fixed[input and input.source == part.source and part.stored.columns[input.place].name or ""] = true
+    local column = input and input.source == part.source and part.stored.columns[input.place]
+    fixed[column and column.name or input or ""] = true
   end
   for _, test in ipairs(part.own) do
     fix(tests.fixed(test, plan.inputs))
@@ -254,12 +261,11 @@ function sources.is_sought(plan, part, keys)
   for _, value in ipairs(keys or {}) do
     fix(plan.inputs.named[value.sql])
   end
+  local has_key = key[1] ~= nil
   for _, one in ipairs(key) do
-    if not fixed[one.column] then
-      return false
-    end
+    has_key = has_key and fixed[one.column] == true
   end
-  return true
+  return has_key or fixed[part.source.rowid] == true
 end
 
 return sources
