@@ -93,6 +93,21 @@ describe('mode = "append"', function()
       assert.equal("a,b,c\n*,p,1\n*,q,2\n*,r,3\n", rehooked(dir, 'lm.hooks.mask "a"'))
     end)
 
+    it("masks them under the names that they have, and drops a column again", function()
+      local masks = 'lm.hooks.mask { column = "a", with = %q }, lm.hooks.rename { map = { a = "z" } }, %s'
+      local dir <close> = gathered(masks:format("#", 'lm.hooks.drop "c"'))
+      assert.equal("z,b\n*,p\n*,q\n", rehooked(dir, masks:format("*", "")))
+      deliver(dir, "a,b,c\nz,r,3\n")
+      assert.equal("z,b\n*,p\n*,q\n*,r\n", rehooked(dir, masks:format("*", 'lm.hooks.drop "c"')))
+    end)
+
+    it("leaves them as they are under hooks for columns that they never had", function()
+      local dir <close> = gathered ""
+      dir:write("t.csv", "a,d,e\nz,,r\n")
+      local hooks = 'lm.hooks.coalesce { column = { "d", "e" }, into = "b" }, lm.hooks.drop { column = { "d", "e" } }'
+      assert.equal("a,b,c\nx,p,1\ny,q,2\nz,r,\n", rehooked(dir, hooks))
+    end)
+
     it("lets an added hook drop them only when told", function()
       local dir <close> = gathered ""
       local before = dir:ok "lm get t -o csv"

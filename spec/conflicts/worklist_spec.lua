@@ -140,7 +140,8 @@ Bill;7;name;#NAME?;Acme;;;#VALUE!;;$007name
     assert.matches('work.csv:2: Bill "007": amount: t_erp says "1200.5", and its', refused, 1, true)
     assert.matches('"#VALUE!" is the spreadsheet\'s error', refused, 1, true)
     hub:import_decisions(saved "Bill;7;amount;1.201;1500;;;1.201;;$007amount\nBill;2;due;4-Jul;;;;4-Jul;;$2due\n")
-    assert.same({ "2 due 2026-07-04", "007 amount 1200.5" }, decided())
+    hub:import_decisions(saved "Bill;2;amount;;5002;;;5002;;$2amount\nBill;2;due;;24.07.2026;;;24.07.2026;;$2due\n")
+    assert.same({ "2 amount 50.02", "2 due 2026-07-24", "007 amount 1200.5" }, decided())
   end)
 
   it("gives way to an export, which another store imports whole", function()

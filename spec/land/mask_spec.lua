@@ -26,6 +26,19 @@ describe("a masked column", function()
     assert.equal("0\n", (dir:run "cat lm.db* | grep -c 4111222233334444"))
   end)
 
+  it("leaves nothing of a copy that it has come to cover", function()
+    local dir <close> = scratch { ["t.csv"] = "id,card\n1,4111222233334444\n" }
+    local manifest =
+      'local lm = require "lm" return lm.connector { name = "t", from = lm.csv "t.csv", hooks = { %s, %s } }'
+    local copy, mask = 'lm.hooks.trim { column = "card", into = "copy" }', 'lm.hooks.mask "card"'
+    dir:write("1.lua", manifest:format(copy, mask))
+    dir:write("2.lua", manifest:format(mask, copy))
+    assert.equal(
+      "0\n",
+      (dir:run "(lm build 1.lua && lm build 2.lua) > /dev/null; cat lm.db* | grep -c 4111222233334444")
+    )
+  end)
+
   it("cannot come in under another name in a later file, nor stay in the log as one", function()
     local manifest = [[local lm = require "lm"
       return lm.connector { name = "t", from = lm.csv "in", mode = %q, hooks = lm.hooks.mask { column = %s } }]]
@@ -34,7 +47,7 @@ describe("a masked column", function()
       dir:ok "lm build m.lua && printf 'id\\n2\\n' > in/2.csv && lm build m.lua"
       dir:write("in/3.csv", "id,card_no\n3,4222\n")
       assert.matches(
-        'Error 400: in/3.csv lacks the masked column "card", and its column 2 is new and might show those values; ',
+        'Error 400: in/3.csv lacks the masked column "card", and its column "card_no" is new and might show',
         select(2, dir:run "lm build m.lua"),
         1,
         true

@@ -46,6 +46,7 @@ describe("what people say of a resolution's rows", function()
   it("goes with the identities that a new mask hides", function()
     local dir <close> = built()
     dir:ok "lm entity assert-distinct R --left t_a:S1 --right t_b:P1"
+    dir:ok [[sed 's/trim "s"/mask "phone"/' m.lua > n.lua && lm build n.lua && lm build m.lua]]
     dir:ok [[sed -i 's/trim "s"/mask { column = "s", keep_last = 1 }/' m.lua]]
     assert.matches("identities of t_a, and so removes 1 assertion\n", (select(2, dir:run "lm build m.lua")))
     assert.equal("0\n", (dir:run "cat lm.db* | grep -c t_aS1"))

@@ -161,8 +161,8 @@ describe("a query's plan", function()
   it("leaves to SQLite what it would do otherwise, or more slowly", function()
     for _, query in
       ipairs(list_of [[select substr(s, 2), count(*) from e group by 1;
-      select json_group_object(k, s) from e; select s from e order by s collate rtrim, k; select k from e where rowid = 3;
-      select k from e where k in (1, 2);
+      select json_group_object(k, s) from e; select s from e order by s collate rtrim, k;
+      select k from e where k in (1, 2); select k from e where rowid = 3;
       select k, (select count(distinct n) from other where k < e.k) from e; select sum(s) from e;
       select k from e where k < 9 and s > 1 limit 1; select sum(n) over (order by k groups 1 preceding) from e;
       select count(*) from e join many on e.n = many.n or e.s < many.s; select k from e limit -1 offset 50]])

@@ -257,9 +257,10 @@ end
 ---@param entity lm.OpenEntity
 ---@param given lm.SheetLine[]
 function Import:exported(entity, given)
-  local lines, texts = entity:issuer() and {} or given, {}
-  for _, line in ipairs(entity:issuer() and given or {}) do
-    lines[#lines + 1] = self:attempt(line, with_own_key, entity, line)
+  local lines, texts = {}, {}
+  for _, line in ipairs(given) do
+    lines[#lines + 1] = not entity.node.declaration.resolution and line
+      or self:attempt(line, with_own_key, entity, line)
   end
   for i, line in ipairs(lines) do
     texts[i] = line.cells.key or ""

@@ -166,11 +166,15 @@ function listing.decisions(session, catalog, name)
   return decisions_of(Entity.open_all(session, catalog, name), headings, Entity.decisions)
 end
 
---- An entity's decisions with keys that hold in any store. A resolution's on an entity that has gone can never hold.
+--- An entity's decisions with keys that hold in any store. Those that are set aside, or whose resolved entity has
+--- gone, have none.
 ---@param entity lm.OpenEntity
 ---@return lm.Decision[]
 local function portable_decisions(entity)
-  local all, ids, named = decisions.all(entity.session, entity.node.place), {}, {}
+  local all, ids, named = {}, {}, {}
+  for _, one in ipairs(decisions.all(entity.session, entity.node.place)) do
+    all[#all + 1] = not require("lm.entity.decided").is_aside(one) and one or nil
+  end
   if not entity.node.declaration.resolution then
     return all
   end

@@ -29,6 +29,12 @@ local function shows_number(text, real)
   return shows
 end
 
+---@param text string
+---@return string
+local function shape_of(text)
+  return (text:gsub("%d", "0"):gsub("%a", "a"))
+end
+
 --- Whether a source's cell differs from its value as a person's correction does, and a spreadsheet's does not.
 ---@param text string
 ---@param real string
@@ -36,13 +42,19 @@ end
 ---@return boolean
 local function is_edited(text, real, type)
   local shows = shows_number(text, real)
-  text, real = text:lower():gsub("[^%w]", ""), real:lower():gsub("[^%w]", "")
-  if shows ~= nil then
-    return not shows
-  elseif type == "text" and (not real:find "%d" or select(2, real:gsub("%a", "")) > #"sept") then
-    return text ~= real and real ~= "true" and real ~= "false"
+  if text == real or type == "boolean" or real:lower() == "true" or real:lower() == "false" then
+    return false
+  elseif not real:find "%d" then
+    return text:gsub("%s", "") ~= real:gsub("%s", "")
+  elseif shows == false and not text:find "^%d%d?%.%d%d?%." then -- Such is a date, which 1.5 may have become.
+    return text ~= real:gsub("%.", "")
   end
-  return type ~= "boolean" and text ~= real and text:sub(1, 4) == real:sub(1, 4) and #text == #real
+  for word in (type == "text" and text or ""):gmatch "%a%a%a%a%a+" do
+    if not real:lower():find(word:lower(), 1, true) then
+      return true
+    end
+  end
+  return not shows and shape_of(text) == shape_of(real) and text:lower() ~= real:lower()
 end
 
 --- A value that is a copy of a source's cell on its line means that source's value, however the

@@ -96,34 +96,25 @@ local function expect_columns(job, context, columns)
   expect("the source", columns)
 end
 
---- The turns that the rows will have had after this run. What they were before a new mask is not to be kept.
----@param job lm.Job
----@param afresh boolean
----@return lm.Turn[]
----@return boolean? forgets
-local function note_turns(job, afresh)
-  local before = job.state.hooks or {}
-  if job.dry or not job.redeclared then
-    return before
-  end
-  local turns = passed.after(job.declaration, afresh and {} or before)
-  local forgets = passed.adds_mask(turns, before)
-  if forgets then
-    log.clear_messages(job.session, job.node.name)
-    if job.state.table then
-      require("lm.hub.forget").unmasked(job.run, job.node.place)
+---@param connector lm.Declaration
+---@return boolean
+local function has_mask(connector)
+  for _, hook in ipairs(connector.hooks or {}) do
+    if declare.definition("hook", hook._kind).masks then
+      return true
     end
   end
-  return turns, forgets
+  return false
 end
 
---- What the log keeps of a failure. In a file that has lost its header, the columns' names are a row's values.
----@param connector lm.Declaration
----@param message string
----@return string
-local function logged(connector, message)
-  local masks = passed.adds_mask(passed.after(connector, {}), {})
-  return masks and message:gsub("(has no column .-); [^\n]*", "%1") or message
+--- Any change to a connector with a mask may hide more, which `lm changes` and `lm run list` must then not show.
+---@param job lm.Job
+---@param turns lm.Turn[] Those that its rows are to have.
+local function forget_unmasked(job, turns)
+  log.clear_messages(job.session, job.node.name)
+  if job.state.table then
+    require("lm.hub.forget").unmasked(job.run, job.node.place, passed.adds_mask(turns, job.state.hooks or {}))
+  end
 end
 
 --- Lands the source's rows in the table, and notes what they came from.
@@ -173,11 +164,17 @@ return function(job)
   local started, now = system.clock(), os.date "!%Y-%m-%dT%H:%M:%SZ" --[[@as string]]
   local run = { connector = connector.name, started = now }
   job:on_failure(function(session, message)
-    message = logged(connector, message)
+    -- In a file that has lost its header, the columns' names are a row's values.
+    message = has_mask(connector) and message:gsub("(has no column .-); [^\n]*", "%1") or message
     log.add_run(session, { connector = run.connector, started = run.started, status = "Failed", message = message })
   end)
   local afresh = starts_afresh(job, source)
-  local hooks, forgets = note_turns(job, afresh)
+  local hooks, is_changed = job.state.hooks or {}, job.redeclared and not job.dry
+  hooks = is_changed and passed.after(connector, afresh and {} or hooks) or hooks
+  local forgets = is_changed and has_mask(connector)
+  if forgets then
+    forget_unmasked(job, hooks)
+  end
   if not job.dry and (afresh or connector.mode == "upsert" or forgets) then
     rejects.clear(job.session, job.node.place)
   end

@@ -63,7 +63,7 @@ end
 ---@return boolean overlaps Whether any took the place of another.
 function merge.bring(job, flow, source_columns)
   local stored = job.state.table --[[@as lm.StoredTable]]
-  local old = job.redeclared and retype.carry(job, source_columns or {}) or stored
+  local old = job.redeclared and require "lm.connector.carry"(job, source_columns or {}) or stored
   local staged = landing.stage(job, flow)
   if job.declaration.key then
     keyed.check(job, staged, true)

@@ -9,14 +9,16 @@ local passed = {}
 ---@class lm.Turn
 ---@field purpose string The same for a hook that was only altered.
 ---@field fingerprint string
----@field masks? boolean
+---@field hides? boolean
+---@field covers? string Of a mask. It changes with the mask, and with the renames and copies before it.
 ---@field is_past? boolean The connector no longer has it.
 
+--- A copy of a hook for other columns.
 ---@param hook lm.Declaration
 ---@param column any
----@param into any
+---@param into? any
 ---@return lm.Declaration
-local function on_columns(hook, column, into)
+function passed.on_columns(hook, column, into)
   local copy = {}
   for key, value in pairs(hook) do
     copy[key] = value
@@ -33,7 +35,7 @@ local function taken_apart(connector)
   for _, hook in ipairs(connector.hooks or {}) do
     local is_divided = declare.definition("hook", hook._kind).by_column
     for i, column in ipairs(is_divided and hook.column or {}) do
-      hooks[#hooks + 1] = on_columns(hook, { column }, hook.into and { hook.into[i] })
+      hooks[#hooks + 1] = passed.on_columns(hook, { column }, hook.into and { hook.into[i] })
     end
     hooks[#hooks + 1] = not is_divided and hook or nil
   end
@@ -51,23 +53,25 @@ end
 ---@return lm.Turn
 local function turn_of(hook)
   local column, into = caseless(hook.column), caseless(hook.into)
-  local whole = fingerprint(on_columns(hook, column, into))
-  local masks = declare.definition("hook", hook._kind).masks
-  return { purpose = masks and whole or fingerprint { hook._kind, column, into }, fingerprint = whole, masks = masks }
+  local whole = fingerprint(passed.on_columns(hook, column, into))
+  local hides = declare.definition("hook", hook._kind).hides
+  return { purpose = hides and whole or fingerprint { hook._kind, column, into }, fingerprint = whole, hides = hides }
 end
 
---- The turns that rows have had once a connector has run. A mask that is put back is to have another.
+--- The turns that rows have had once a connector has run. A hook that hides is to have another if it is put back.
 ---@param connector lm.Declaration
 ---@param before lm.Turn[] Those of the rows that it keeps.
 ---@return lm.Turn[]
 function passed.after(connector, before)
-  local turns, has = {}, {}
+  local turns, has, moves = {}, {}, {}
   for i, hook in ipairs(taken_apart(connector)) do
     turns[i] = turn_of(hook)
-    has[turns[i].fingerprint] = true
+    turns[i].covers = declare.definition("hook", hook._kind).masks and fingerprint { turns[i].fingerprint, moves }
+    has[turns[i].fingerprint], moves[#moves + 1] =
+      true, hook._kind == "rename" and hook.map or hook.into and { hook.column, hook.into }
   end
   for _, turn in ipairs(before) do
-    local is_gone = not has[turn.fingerprint] and not turn.masks
+    local is_gone = not has[turn.fingerprint] and not turn.hides
     turns[#turns + 1] = is_gone and { purpose = turn.purpose, fingerprint = turn.fingerprint, is_past = true } or nil
   end
   return turns
@@ -101,10 +105,10 @@ end
 function passed.adds_mask(turns, before)
   local had = {}
   for _, turn in ipairs(before) do
-    had[turn.fingerprint] = true
+    had[turn.covers or ""] = true
   end
   for _, turn in ipairs(turns) do
-    if turn.masks and not had[turn.fingerprint] then
+    if turn.covers and not had[turn.covers] then
       return true
     end
   end

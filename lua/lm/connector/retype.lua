@@ -1,46 +1,10 @@
 --- Brings the rows that a connector has gathered, and those that now join them, to the same columns.
-local errors = require "lm.errors"
-local land = require "lm.land.land"
-local landing = require "lm.connector.landing"
 local names = require "lm.names"
-local steps = require "lm.core.step"
 local values = require "lm.core.value"
 
 local retype = {}
 
 local WHOLE = { "id", "file", "line" }
-
---- The table's rows after the hooks that were added since they landed. A slip in one of those must not cost rows.
----@param job lm.Job
----@param source_columns lm.StoredColumn[] In this run. The rows are null in those that are new, for hooks to find.
----@return lm.StoredTable rows The table itself, or staged rows that the caller drops.
-function retype.carry(job, source_columns)
-  local connector, stored = job.declaration, job.state.table --[[@as lm.StoredTable]]
-  local added, same = require("lm.connector.passed").lacking(connector, job.state.hooks or {})
-  local rows = names.count(stored.rows, "row")
-  if not same then
-    local note = "%s keeps %s from earlier runs, which cannot be read again: only added hooks apply to them"
-    job.notify(note:format(stored.name, rows))
-  end
-  if #added == 0 then
-    return stored
-  end
-  local context = landing.context(job, setmetatable({ hooks = added }, { __index = connector }), {})
-  local earlier = job:read(stored, { hidden = WHOLE })
-  for _, column in ipairs(source_columns) do
-    if not (names.find(job.state.source_columns, column.name) or names.find(stored.columns, column.name)) then
-      earlier:put(column.name, column.type, earlier:add(steps.constant(column.type, nil)))
-    end
-  end
-  local flow <close>, account = land(context, earlier)
-  local staged = landing.stage(job, flow)
-  local lost = staged.rows == 0 and stored.rows or account().filtered
-  if lost > 0 and not job.options.allow_empty then
-    local message = "%s: the added hooks would drop %d of its %s for good; if that is meant, pass --allow-empty"
-    errors.raise(409, message, stored.name, lost, rows)
-  end
-  return staged
-end
 
 ---@param job lm.Job
 ---@param rows lm.StoredTable

@@ -46,7 +46,7 @@ return function(job)
     column.label, column.description = described.label, described.description
   end
   stored.key = key
-  if job:forgets() and not job.dry then
+  if job:forgets() == "all" and not job.dry then
     decided.redact(job, plan)
   end
   local counted = stats.of(plan, { tally:counts() })

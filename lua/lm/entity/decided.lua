@@ -8,54 +8,73 @@ local names = require "lm.names"
 
 local decided = {}
 
---- The names that an entity's key goes by: its own, and then each source's.
+--- What an entity's key is called, and the columns that it is in each source.
+---@alias lm.KeyNames { label: string, sources: table<string, string[]> }
+
+--- A decision whose entity has got another key is set aside, with the name of its own before it.
+local ASIDE = "^%((.-)%) (.*)$"
+
+---@param decision lm.Decision
+---@return boolean
+function decided.is_aside(decision)
+  return decision.row == "" and decision.key:find(ASIDE) ~= nil
+end
+
 ---@param plan lm.EntityPlan
----@return string[]
+---@return lm.KeyNames
 local function names_of_key(plan)
-  local all = { table.concat(names.of(plan.key), ",") }
+  local sources = {}
   for _, source in ipairs(plan.declaration.match and plan.sources or {}) do
-    local own = { source.table.name }
+    local own = {}
     for place, part in ipairs(plan.key) do
       for i, target in ipairs(source.targets) do
-        own[1 + place] = plan.columns[target] == part and source.mapped[i].column.name or own[1 + place]
+        own[place] = plan.columns[target] == part and names.caseless(source.mapped[i].column.name) or own[place]
       end
     end
-    all[#all + 1] = table.concat(own, ",")
+    sources[source.table.name] = own
   end
-  return all
+  return { label = table.concat(names.of(plan.key), ","), sources = sources }
 end
 
---- Whether two keys share a name, and so are one key that was renamed or is folded otherwise.
----@param a string[]
----@param b string[]
+--- Whether other columns have become the key. Those that are gone were only renamed.
+---@param plan lm.EntityPlan
+---@param now lm.KeyNames
+---@param before lm.KeyNames
 ---@return boolean
-local function is_same_key(a, b)
-  for _, name in ipairs(a) do
-    for _, other in ipairs(b) do
-      if names.caseless(name) == names.caseless(other) then
-        return true
-      end
+local function is_other_key(plan, now, before)
+  local is_other = not (next(now.sources) and next(before.sources))
+  for _, source in ipairs(plan.sources) do
+    local old, new = before.sources[source.table.name], now.sources[source.table.name]
+    if old and new and table.concat(old, ",") == table.concat(new, ",") then
+      return false
     end
+    is_other = is_other or old ~= nil and names.find(source.table.columns, old[1]) ~= nil
   end
-  return false
+  return is_other and now.label ~= before.label
 end
 
---- Finds each decision's row again by its key. Once other columns are the key, it is set aside as "(COLUMNS) KEY"
---- until those are the key again.
+--- Finds each decision's row again by its key, or sets it aside.
 ---@param job lm.Job
 ---@param layout lm.KeyLayout
----@param now string[] The key's names...
----@param before string[] ...and what they were.
-local function follow_keys(job, layout, now, before)
-  local all, texts, is_same = decisions.all(job.session, job.node.place), {}, is_same_key(now, before)
+---@param label string The key's.
+---@param former? string That of the key before, if it was another.
+local function follow_keys(job, layout, label, former)
+  local all, texts, count = decisions.all(job.session, job.node.place), {}, 0
   for i, one in ipairs(all) do
-    local columns, key = (one.row == "" and one.key or ""):match "^%((.-)%) (.*)$"
-    one.key = columns == now[1] and key or (columns or is_same) and one.key or ("(%s) %s"):format(before[1], one.key)
-    texts[i] = (columns == now[1] or is_same and not columns) and one.key or ""
+    local own, key = (decided.is_aside(one) and one.key or ""):match(ASIDE)
+    if former and not own then
+      own, one.key, count = former, ("(%s) %s"):format(former, one.key), count + 1
+    end
+    one.key = own == label and key or one.key
+    texts[i] = (own or label) == label and one.key or ""
   end
   local ids = all[1] and require("lm.entity.row_key").ids(layout, texts)
   for i, one in ipairs(all) do
     decisions.move(job.session, one.id --[[@as integer]], ids[i] or "", one.key)
+  end
+  if count > 0 then
+    local note = "%s has another key, so %s cannot apply until it is %s again"
+    job.notify(note:format(job.node.name, names.count(count, "decision"), former))
   end
 end
 
@@ -71,7 +90,8 @@ function decided.load_all(job, plan, key)
   local key_names = names_of_key(plan)
   local folded_as = json.encode { layout, key_names }
   if folded_as ~= job.state.folded_as then
-    follow_keys(job, layout, key_names, job.state.key_names or key_names)
+    local before = job.state.key_names or key_names
+    follow_keys(job, layout, key_names.label, is_other_key(plan, key_names, before) and before.label or nil)
     job.state.folded_as, job.state.key_names = folded_as, key_names
   end
   plan.decisions = decisions.batch(job.session, job.node.place)

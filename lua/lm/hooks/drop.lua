@@ -9,6 +9,7 @@ return {
   example = 'lm.hooks.drop { column = { "notes", "fax" } }',
   shorthand = "column",
   by_column = true,
+  hides = true,
   fields = { { "column", field.columns, "The column, or a list of them.", required = true } },
   apply = function(flow, hook)
     local dropped, kept = {}, {}

@@ -45,25 +45,26 @@ function forget.deleted(run, deleted)
     forget_former(run, node, place)
     decisions.redact_source(session, node.place, place)
   end
-  run.forgotten[place] = true
+  run.forgotten[place] = "all"
 end
 
---- For a connector that is getting a mask. The nodes that are made from it forget when they are computed.
+--- For a connector with a mask that is declared anew. The nodes that are made from it forget when they are computed.
 ---@param run lm.Run
 ---@param place string
-function forget.unmasked(run, place)
+---@param is_new boolean The mask is, so what people have decided or asserted may quote what it hides.
+function forget.unmasked(run, place, is_new)
   local made, others = {}, {}
   for _, node in ipairs(run.catalog.nodes) do
     table.insert((node.place == place or comes_from(node.state.table, place)) and made or others, node)
   end
-  for _, node in ipairs(others) do
+  for _, node in ipairs(is_new and others or {}) do
     forget_former(run, node, place)
     for _, source in ipairs(made) do
       decisions.redact_source(run.session, node.place, source.place)
     end
   end
   for _, node in ipairs(made) do
-    run.forgotten[node.place] = true
+    run.forgotten[node.place] = (is_new or run.forgotten[node.place] == "all") and "all" or "rows"
   end
 end
 

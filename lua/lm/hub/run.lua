@@ -39,7 +39,7 @@ local traces = require "lm.store.traces"
 ---@field outer? lm.Run The one that it is nested in.
 ---@field out_of_order? boolean A node has found an input that it did not declare, which may have changed after it.
 ---@field open? boolean Others may be nested in it.
----@field forgotten table<string, true> The tables that keep nothing of what they were. Nor then does the file.
+---@field forgotten table<string, "rows"|"all"> What tables are not to keep of their past. Nor then does the file.
 ---@field defers? boolean What is outside the store waits for the end of the transaction.
 local Run = {}
 Run.__index = Run
@@ -51,6 +51,18 @@ function Run:remember(declarations)
   for _, declared in ipairs(declarations) do
     self.hub.declarations[declared.place .. declared.fingerprint] = declared
   end
+end
+
+--- What a declaration does, but for its functions.
+---@param declaration lm.Declaration
+---@return string
+local function plain_fields(declaration)
+  local fields = {}
+  for key, value in pairs(declaration) do
+    fields[key] = value
+  end
+  fields.description = nil
+  return (json.encode(fields))
 end
 
 --- A node's declaration with its functions, which may take running its manifest as it was applied.
@@ -73,7 +85,7 @@ function Run:declaration(node)
     errors.raise(409, message, node.kind, node.name)
   end
   local declaration, drifted = known[key].declaration, known[key].fingerprint ~= node.fingerprint
-  if drifted and json.encode(declaration) ~= json.encode(node.declaration) then
+  if drifted and plain_fields(declaration) ~= plain_fields(node.declaration) then
     local path = require("lm.paths").show(self.catalog:manifest(node.manifest).path)
     local message = "%s now declares %s %s otherwise than when it was applied, as if its environment had changed; "
       .. "restore that, or: lm build %s"

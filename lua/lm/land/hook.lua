@@ -110,6 +110,7 @@ function shared.for_each_column(given)
       table.unpack(given.fields or {}),
     },
     masks = given.masks,
+    hides = given.masks,
     by_column = true,
     check = function(hook, report)
       if hook.into and #hook.into ~= #hook.column then

@@ -76,7 +76,8 @@ local function construct(family, kind, definition, file, line, given, ...)
       mistakes[#mistakes + 1] = ("%s%s: %s"):format(declare.where(origin), path == "" and "" or "." .. path, message)
     end
   end
-  if next { ... } then
+  -- assert and gsub hand on a second value too, as in lm.csv(assert(os.getenv "IN", "set IN")).
+  if type((...)) == "table" or family == "hook" and type((...)) == "string" then
     local message = "got %d arguments; give it one, with all its fields and columns, as in %s"
     report("", message:format(1 + select("#", ...), definition.example))
   end

@@ -81,6 +81,17 @@ local function mostly(rows, at, test)
   return count * 2 > #rows - at
 end
 
+--- Whether the rows below the one at `at` fill more than so many cells.
+---@param rows lm.SampleRow[]
+---@param at integer
+---@param filled integer
+---@return boolean
+local function are_fuller(rows, at, filled)
+  return mostly(rows, at, function(row)
+    return header.measure(row) > filled
+  end)
+end
+
 --- Whether the rows below the one at `at` are as wide as it, give or take empty cells.
 ---@param rows lm.SampleRow[]
 ---@param at integer
@@ -161,7 +172,7 @@ function header.find(rows)
   local at, fullest = find_candidate(rows)
   if fits(rows, 1) and (filled * 2 > #rows[1] or filled == extent and filled > 1) then
     local is_second = is_set_off(rows, 1) and not is_set_off(rows, 2) and header.measure(rows[2]) >= filled
-    local rival = is_second and 2 or at and is_set_off(rows, at - 1) and at
+    local rival = is_second and 2 or at and is_set_off(rows, at - 1) and are_fuller(rows, at, filled) and at
     return 1, rival and select(2, reads_as_names(rows, rival)) and rival or nil
   elseif not at then
     return 1

@@ -125,44 +125,6 @@ local function all_columns(deliveries, first, context)
   return columns, layouts
 end
 
---- The first of a file's columns that may be a masked one under another name: no file has both.
----@param own { name: string }[]
----@param secret string The masked one, which it lacks.
----@param layouts { name: string }[][]
----@param is_masked fun(name: string): boolean
----@return integer? position
-local function stand_in(own, secret, layouts, is_masked)
-  local beside = {}
-  for _, layout in ipairs(layouts) do
-    for _, column in ipairs(names.find(layout, secret) and layout or {}) do
-      beside[names.caseless(column.name)] = true
-    end
-  end
-  for position, column in ipairs(own) do
-    if not (beside[names.caseless(column.name)] or is_masked(column.name)) then
-      return position
-    end
-  end
-end
-
---- Refuses a file whose masked column may have been renamed. A header that is missing would put a value in the message.
----@param delivery lm.Delivery
----@param own { name: string }[]
----@param columns { name: string }[]
----@param layouts { name: string }[][]
----@param is_masked fun(name: string): boolean
-local function expect_masked(delivery, own, columns, layouts, is_masked)
-  for _, column in ipairs(columns) do
-    local is_lacking = is_masked(column.name) and not names.find(own, column.name)
-    local position = is_lacking and stand_in(own, column.name, layouts, is_masked)
-    if position then
-      local message = "%s lacks the masked column %s, and its column %d is new and might show those values; "
-        .. "give it the header of the other files, or mask that column too"
-      errors.raise(400, message, delivery.name, errors.show(column.name), position)
-    end
-  end
-end
-
 --- The rows of the deliveries, one after another. Only one is open at a time.
 ---@param name string
 ---@param deliveries lm.Delivery[]
@@ -175,8 +137,8 @@ function union.open(name, deliveries, context)
   local pull
 
   local function start()
-    if context.is_masked then
-      expect_masked(deliveries[at], current.columns, columns, layouts, context.is_masked)
+    if context.is_masked and #current.columns < #columns then
+      require "lm.land.unmasked"(deliveries[at].name, current.columns, columns, layouts, context)
     end
     union.conform(current, deliveries[at], columns, context)
     -- With a taker set, the faults that are not settled stay on their batch for the connector.

@@ -136,11 +136,20 @@ end
 ---@param session lm.Session
 ---@param place string
 ---@param source string
+---@param stays? fun(identity: string): boolean Spares some.
 ---@return integer count
-function assertions.forget(session, place, source)
+function assertions.forget(session, place, source, stays)
   checksums.verify(session.database, "assertions", place)
-  local delete = "DELETE FROM assertions WHERE place = ? AND ? IN (left_source, right_source) RETURNING id"
-  return #session.database:run(delete, place, source)
+  local query = "SELECT id, iif(left_source = ?2, left_row, right_row) AS identity FROM assertions "
+    .. "WHERE place = ?1 AND ?2 IN (left_source, right_source)"
+  local count = 0
+  for _, one in ipairs(session.database:run(query, place, source)) do
+    if not (stays and stays(one.identity)) then
+      session.database:run("DELETE FROM assertions WHERE id = ?", one.id)
+      count = count + 1
+    end
+  end
+  return count
 end
 
 return assertions

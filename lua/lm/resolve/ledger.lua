@@ -123,6 +123,20 @@ local function write(job, rows, step)
   return job:store(flow)
 end
 
+--- Removes the assertions on the identities that a source no longer has.
+---@param job lm.Job
+---@param stored? lm.StoredTable Its ledger.
+---@param source string
+local function forget_assertions(job, stored, source)
+  local count = require("lm.resolve.assertions").forget(job.session, job.node.place, source, function(identity)
+    return stored ~= nil and not job:read(stored, { ids = { require("lm.resolve.rows").key(identity) } }):is_empty()
+  end)
+  if count > 0 then
+    local note = "%s: the new mask changes the identities of %s, and so removes %s"
+    job.notify(note:format(job.node.name, source, names.count(count, "assertion")))
+  end
+end
+
 --- Replaces the ledgers by those of a resolver that has been resolved.
 ---@param job lm.Job
 ---@param state lm.ResolutionState
@@ -138,14 +152,7 @@ function ledger.save(job, state, resolver, sources)
     local is_renamed = retire(job, state, source, numbers[source] and resolver:supersede(numbers[source]))
     renamed[#renamed + 1] = is_renamed and job:forgets() and source or nil
   end
-  -- A new mask that changed every row of a source may be over its identities, which assertions and the past hold.
-  for _, source in ipairs(renamed) do
-    local count = require("lm.resolve.assertions").forget(job.session, job.node.place, source)
-    if count > 0 then
-      local note = "%s: the new mask changes the identities of %s, and so removes %s"
-      job.notify(note:format(job.node.name, source, names.count(count, "assertion")))
-    end
-  end
+  -- A mask that changed every row of a source may be over its identities, which the past holds.
   if renamed[1] then
     segments.drop(job.session, state.past.segment)
     state.past = nil
@@ -157,6 +164,9 @@ function ledger.save(job, state, resolver, sources)
       state.origins[source.name][origin] = true
     end
     state.ledgers[source.name] = write(job, source.rows, resolver:ledger(number, now, settings.chunk_rows))
+  end
+  for _, source in ipairs(job:forgets() == "all" and renamed or {}) do
+    forget_assertions(job, state.ledgers[source], source)
   end
 end
 

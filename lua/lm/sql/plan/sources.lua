@@ -241,7 +241,7 @@ function sources.read(plan, part, wanted, selection)
   return stage
 end
 
---- Whether SQLite would do better, by finding a table's rows by their whole key or rowid for the few that a plan has read.
+--- Whether SQLite would do better, finding a table's rows by whole key or rowid for the few that a plan has read.
 ---@param plan lm.Plan
 ---@param part lm.PlanPart
 ---@param keys? lm.Typed[] Beside what its conditions fix, these are known.
