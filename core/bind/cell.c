@@ -53,13 +53,27 @@ static void push_conflicts(lua_State *L, lm_cell conflicts) {
   }
 }
 
+static int length_with_nulls(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  return 1;
+}
+
+/* Lua's own length may stop at any nil. */
 static void push_list(lua_State *L, lm_type item_type, lm_cell list) {
   lua_newtable(L);
   lua_Integer count = 0;
-  for (lm_cell item; lm_list_next(&list, item_type, &item);) {
+  bool has_null = false;
+  for (lm_cell item; lm_list_next(&list, item_type, &item); has_null |= !item.size) {
     push_scalar(L, item_type, item);
     lua_rawseti(L, -2, ++count);
   }
+  if (!has_null)
+    return;
+  lua_createtable(L, 0, 1);
+  lua_pushinteger(L, count);
+  lua_pushcclosure(L, length_with_nulls, 1);
+  lua_setfield(L, -2, "__len");
+  lua_setmetatable(L, -2);
 }
 
 void lm_push_cell(lua_State *L, lm_type type, lm_cell cell) {

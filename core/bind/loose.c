@@ -64,19 +64,23 @@ static int found(lua_State *L) {
   return 2;
 }
 
-/* typing(columns, zone?, is_normal?) -> step */
+/* typing(columns, zones, is_normal?) -> step */
 static int new_typing(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   lua_settop(L, 3);
-  const lm_zone *zone = lm_check_zone(L, 2);
+  luaL_checktype(L, 2, LUA_TFUNCTION);
   lm_typing *typing = lm_push_step(L, sizeof *typing, lm_typing_run);
-  typing->zone = zone;
   typing->is_normal = lua_toboolean(L, 3);
   typing->count = typing->step.width = lua_rawlen(L, 1);
   typing->types = lm_step_alloc(L, &typing->step, typing->count, sizeof *typing->types);
-  for (size_t i = 0; i < typing->count; i++, lua_pop(L, 2)) {
+  typing->zones = lm_step_alloc(L, &typing->step, typing->count, sizeof(lm_zone *));
+  for (size_t i = 0; i < typing->count; i++, lua_settop(L, 4)) {
     lua_rawgeti(L, 1, (lua_Integer)i + 1);
-    typing->types[i] = lm_check_type(L, lm_field(L, -1, "type"));
+    typing->types[i] = lm_check_type(L, lm_field(L, 5, "type"));
+    lua_pushvalue(L, 2);
+    lm_field(L, 5, "name");
+    lua_call(L, 1, 1);
+    typing->zones[i] = lm_check_zone(L, lua_gettop(L));
   }
   return 1;
 }

@@ -24,20 +24,26 @@ static lm_cell keep_text(lua_State *L, int index, lm_book *book) {
   return lm_text(lm_check_memory(L, lm_arena_copy(&book->shared.arena, text, size)), size);
 }
 
+/* The same for a list of them, or nil. */
+static const lm_cell *keep_texts(lua_State *L, int index, lm_book *book, size_t *count) {
+  *count = lua_istable(L, index) ? lua_rawlen(L, index) : 0;
+  lm_cell *texts = lm_check_memory(L, lm_alloc(&book->shared.arena, *count, sizeof *texts));
+  for (size_t i = 0; i < *count; i++, lua_pop(L, 1)) {
+    lua_rawgeti(L, index, (lua_Integer)i + 1);
+    texts[i] = keep_text(L, -1, book);
+  }
+  return texts;
+}
+
 /* book:sheet(part, options) -> sheet */
 static int book_sheet(lua_State *L) {
   static const luaL_Reg methods[] = {{"read", sheet_read}, {NULL, NULL}};
   lm_book *book = lm_check_object(L, 1, BOOK);
   const char *part = luaL_checkstring(L, 2);
   luaL_checktype(L, 3, LUA_TTABLE);
-  int listed = lm_field(L, 3, "nulls");
-  size_t count = lua_istable(L, listed) ? lua_rawlen(L, listed) : 0;
-  lm_cell *nulls = lm_check_memory(L, lm_alloc(&book->shared.arena, count, sizeof *nulls));
-  for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
-    lua_rawgeti(L, listed, (lua_Integer)i + 1);
-    nulls[i] = keep_text(L, -1, book);
-  }
-  lm_sheet_options options = {.nulls = nulls, .null_count = count};
+  lm_sheet_options options = {0};
+  options.nulls = keep_texts(L, lm_field(L, 3, "nulls"), book, &options.null_count);
+  options.masks = keep_texts(L, lm_field(L, 3, "masks"), book, &options.mask_count);
   options.styles = keep_text(L, lm_field(L, 3, "styles"), book);
   options.from_1904 = lm_flag(L, 3, "from_1904");
   options.first_line = luaL_checkinteger(L, lm_field(L, 3, "first_line"));

@@ -86,20 +86,24 @@ static inline const char *read_layout(lm_date_reader *reader, const lm_layout *l
   if (reason)
     return reason;
   reader->had_time = layout->digits[LM_HOUR].width;
+  if (type == LM_DATE && !reader->had_time) {
+    *out = lm_number(days);
+    return NULL;
+  }
+  if ((reason = read_clock(layout, text, reading->drop_nanoseconds || type == LM_DATE, &clock)))
+    return reason;
+  int minutes = layout->offset_sign ? pair(layout, text, LM_OFFSET_MINUTES) : 0;
+  int offset = layout->offset_sign ? pair(layout, text, LM_OFFSET_HOURS) * 60 + minutes : 0;
+  if (minutes > 59 || offset > 18 * 60)
+    return "has an offset that does not exist";
   if (type == LM_DATE) {
     *out = lm_number(days);
     return NULL;
   }
-  if ((reason = read_clock(layout, text, reading->drop_nanoseconds, &clock)))
-    return reason;
   clock += days * LM_DAY;
-  if (!layout->offset_sign)
-    return give_time(lm_zone_time(reading->zone, clock), out);
-  int minutes = pair(layout, text, LM_OFFSET_MINUTES);
-  int offset = pair(layout, text, LM_OFFSET_HOURS) * 60 + minutes;
-  if (minutes > 59 || offset > 18 * 60)
-    return "has an offset that does not exist";
-  return give_time(clock - LM_SECOND * 60 * offset * layout->offset_sign, out);
+  return give_time(layout->offset_sign ? clock - LM_SECOND * 60 * offset * layout->offset_sign
+                                       : lm_zone_time(reading->zone, clock),
+                   out);
 }
 
 static const char *read_serial(lm_date_reader *reader, const lm_serial *serial, lm_cell text,

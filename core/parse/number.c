@@ -117,7 +117,11 @@ static const char *read_dressed(lm_arena *arena, lm_scan rest, char separator, l
   char *first_group = copy_digits(&rest, digits), *point = first_group;
   if (point > digits && point <= digits + 3 && *digits != '0')
     point = copy_groups(&rest, separator, point);
-  char *end = lm_take(&rest, separator) ? copy_digits(&rest, point) : point;
+  bool has_point = lm_take(&rest, separator);
+  char *end = has_point ? copy_digits(&rest, point) : point;
+  /* In a price such as 12,- or 12.-- the dashes stand for no cents. */
+  if (has_point && end == point && take_minus(&rest))
+    take_minus(&rest);
   int64_t exponent = point == first_group ? take_exponent(&rest) : 0;
   take_dress(&rest, false, &d);
   if (end == digits || d.open || rest.at < rest.end)

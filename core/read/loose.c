@@ -70,7 +70,8 @@ static lm_status type_column(const lm_typing *typing, lm_batch *batch, size_t sl
     return LM_OK;
   for (size_t row = 0; row < batch->rows; row++) {
     const char *reason =
-        cells[row].size ? type_cell(arena, typing->zone, cells[row], out->type, &cells[row]) : NULL;
+        cells[row].size ? type_cell(arena, typing->zones[slot], cells[row], out->type, &cells[row])
+                        : NULL;
     if (reason) {
       cells[row] = LM_NULL;
       LM_TRY(lm_batch_fault(batch, row, slot, reason, err));

@@ -56,7 +56,7 @@ typedef struct {
   lm_step step;
   size_t count;
   lm_type *types;
-  const lm_zone *zone;
+  const lm_zone **zones;
   bool is_normal; /* The text has been checked after all, and is in NFC. */
 } lm_typing;
 lm_step_run lm_typing_run;

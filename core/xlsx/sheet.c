@@ -26,7 +26,7 @@ typedef struct {
 
   size_t column; /* From 1. */
   storage stored;
-  char style;
+  lm_style style;
   bool formula;
 } reader;
 
@@ -86,7 +86,10 @@ static void start_cell(reader *self, const char **attributes) {
     lm_part_fail(&self->part, "is damaged: a cell of row %lld is out of order",
                  (long long)self->line);
   self->column = column;
-  self->style = (char)(style < self->options.styles.size ? self->options.styles.text[style] : 0);
+  int kind = style < self->options.styles.size ? (uint8_t)self->options.styles.text[style] : 0;
+  size_t mask = (size_t)kind - LM_STYLE_MASKS;
+  self->style =
+      (lm_style){kind, mask < self->options.mask_count ? self->options.masks[mask] : LM_NULL};
   self->formula = self->phonetic = false;
   self->part.text.size = 0;
 }
@@ -141,7 +144,8 @@ static const char *interpret(reader *self, lm_arena *arena, lm_cell *text, lm_ty
   case ERROR:
     return "is an error in the spreadsheet; mend its formula, or list it in null";
   case ISO_DATE:
-    if (self->style == LM_STYLE_DATE && text->size > 10 && !strcmp(text->text + 10, "T00:00:00"))
+    if (self->style.kind == LM_STYLE_DATE && text->size > 10 &&
+        !strcmp(text->text + 10, "T00:00:00"))
       text->size = 10;
     if (!lm_convert(NULL, NULL, LM_TEXT, *text, LM_TIME, &value))
       *type = text->size == 10 ? LM_DATE : LM_TIME;

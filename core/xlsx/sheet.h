@@ -8,6 +8,8 @@
 
 typedef struct {
   lm_cell styles; /* One byte (shown.h) for each style's number. */
+  const lm_cell *masks;
+  size_t mask_count;
   bool from_1904;
   int64_t first_line;   /* Rows above it are passed over. */
   int64_t totals_line;  /* The row of totals, or 0. It has no say in types, and is a bad row. */

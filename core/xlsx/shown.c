@@ -1,5 +1,6 @@
 #include "xlsx/shown.h"
 
+#include "parse/number.h"
 #include "read/floats.h"
 #include "value/calendar.h"
 #include "value/decimal.h"
@@ -22,7 +23,7 @@ static char *print_clock(char *to, int64_t micros) {
 }
 
 /* Gives the end, or NULL if there is no such day. A style never hides a part of the value. */
-static char *print_serial(char *to, double serial, char style, bool from_1904, lm_type *type) {
+static char *print_serial(char *to, double serial, int style, bool from_1904, lm_type *type) {
   if (fabs(serial) > MAX_SERIAL)
     return NULL;
   int64_t micros = llround(serial * 86400 * 1000) * MILLISECOND;
@@ -36,13 +37,32 @@ static char *print_serial(char *to, double serial, char style, bool from_1904, l
   if (!lm_day_in_range(day))
     return NULL;
   *type = style == LM_STYLE_DATE && !clock ? LM_DATE : LM_TIME;
+  if (style == LM_STYLE_UTC)
+    return lm_print_fixed(to, LM_TIME, day * LM_DAY + clock);
   to = lm_print_fixed(to, LM_DATE, day);
   *to = ' ';
   return *type == LM_DATE ? to : print_clock(to + 1, clock);
 }
 
-static char *pad(char *to, int64_t whole, int zeros) {
-  return to + sprintf(to, "%0*lld", zeros + (whole < 0), (long long)whole);
+/* Digits for which the mask has no room stand in its first place. */
+static char *fill_mask(char *to, lm_cell mask, int64_t whole) {
+  size_t places = 0;
+  for (size_t at = 0; at < mask.size; at++)
+    places += mask.text[at] == LM_MASK_DIGIT;
+  char digits[LM_FIXED_PRINT];
+  size_t left = (size_t)(lm_print_fixed(digits, LM_BIGINT, whole) - digits) - (whole < 0);
+  const char *next = digits + (whole < 0);
+  *to = '-';
+  to += whole < 0;
+  for (size_t at = 0; at < mask.size; at++) {
+    bool is_place = mask.text[at] == LM_MASK_DIGIT;
+    if (!is_place || left < places)
+      *to++ = (char)(is_place ? '0' : mask.text[at]);
+    for (; is_place && left >= places; left--)
+      *to++ = *next++;
+    places -= is_place;
+  }
+  return to;
 }
 
 /* A whole number that is written out in full keeps all its digits: it may be an identifier from a
@@ -52,17 +72,17 @@ static bool is_exact(lm_cell text) {
          (text.size <= SHOWN_DIGITS || !memchr(text.text, '.', text.size));
 }
 
-const char *lm_show_number(lm_arena *arena, char style, bool from_1904, lm_cell *text,
+const char *lm_show_number(lm_arena *arena, lm_style style, bool from_1904, lm_cell *text,
                            lm_type *type) {
-  bool dated = style > LM_MAX_ZEROS, exact = !dated && is_exact(*text);
+  bool dated = style.kind != LM_STYLE_NUMBER && !style.mask.size, exact = !dated && is_exact(*text);
   double value = 0;
   if (!exact && !lm_read_float(text->text, text->size, &value))
     return "is stored as a number, but is none";
-  char *room = lm_reserve(arena, ROOM), *end = room;
+  char *room = lm_reserve(arena, ROOM + style.mask.size), *end = room;
   if (!room)
     return lm_out_of_memory;
   if (dated) {
-    if (!(end = print_serial(room, value, style, from_1904, type)))
+    if (!(end = print_serial(room, value, style.kind, from_1904, type)))
       return "is formatted as a date, but there is no such day";
   } else {
     if (!exact)
@@ -70,13 +90,15 @@ const char *lm_show_number(lm_arena *arena, char style, bool from_1904, lm_cell 
     *text = exact ? lm_plain_number(*text) : lm_text_until(room, end);
     int64_t whole;
     *type = lm_decimal_to_bigint(*text, &whole) ? LM_BIGINT : LM_NUMERIC;
-    if (*type == LM_BIGINT && style != LM_STYLE_NUMBER) {
+    if (*type == LM_BIGINT && style.mask.size) {
       *type = LM_TEXT;
-      end = pad(room, whole, style);
+      end = fill_mask(room, style.mask, whole);
     }
   }
   if (end > room)
     *text = lm_text_until(room, end);
   lm_commit(arena, end);
-  return NULL;
+  /* Among text it stays as it is spelled here. */
+  bool has_exponent = *type == LM_NUMERIC && memchr(text->text, 'e', text->size);
+  return has_exponent ? lm_number_read(arena, *text, '.', text) : NULL;
 }

@@ -27,10 +27,10 @@ local loose = {}
 function loose.found(batch) end
 
 --- Gives the first slots, which hold unchecked text, the types of these columns.
----@param columns { type: lm.Type }[]
----@param zone? string
+---@param columns { name: string, type: lm.Type }[]
+---@param zones lm.Zones
 ---@param is_normal? boolean The text is known to be in NFC.
 ---@return lm.Step
-function loose.typing(columns, zone, is_normal) end
+function loose.typing(columns, zones, is_normal) end
 
 return loose

@@ -32,6 +32,7 @@ function Book:load_strings(part) end
 ---@field totals_line? integer
 ---@field skip_totals? boolean
 ---@field styles? string
+---@field masks? string[]
 ---@field from_1904? boolean
 
 ---@param part string

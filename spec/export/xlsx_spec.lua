@@ -36,8 +36,7 @@ describe("exporting a workbook", function()
       )
     end
     assert.same({ "iiiiiib", "iinnnnb", "i------" }, { row(2), row(3), row(4) })
-    -- A column of both kinds is read as text, in which times have another spelling.
-    assert.equal(hubs.csv(hub, "T"), (read_back(hub, dir):gsub(" 14:30:00,", "T14:30:00Z,")))
+    assert.equal(hubs.csv(hub, "T"), read_back(hub, dir))
     assert.matches('<sheet name="T"', part(dir, "workbook.xml"))
   end)
 

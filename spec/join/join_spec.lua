@@ -43,6 +43,7 @@ describe("a join's columns", function()
     local right = { table = feed("b", { "account", "n" }, { { "1" }, { "1", 7 } }) }
     hub:build(join { kind = "list", right = right })
     assert.same({ id = "1", name = "Acme", n = { [2] = 7 } }, hub:get("J")[1])
+    assert.equal(2, #hub:get("J")[1].n)
   end)
 end)
 

@@ -53,7 +53,25 @@ describe("lm.xlsx", function()
       { '[Red]#,##0.00 "days"', "-1234.5", "numeric -1234.5" },
       { "General\\ \\h", "8", "bigint 8" },
       { "00000", "1067", "text 01067" },
+      { "[$-409]000;;", "-7", "text -007" },
+      { "00000\\-0000", "21341234", "text 02134-1234" },
+      { '0#" "##" "##', "1234567", "text 123 45 67" },
+      { '"N°"0000', "12", "text N°0012" },
+      { '00" days"', "7", "bigint 7" },
+      { "0000", "1.5", "numeric 1.5" },
     }
+  end)
+
+  it("spells a number among text without an exponent", function()
+    local found = land(rows { { "n" }, { "<c><v>1E-5</v></c>" }, { "<c><v>4.1E+15</v></c>" }, { "x" } }).rows
+    assert.same({ { "0.00001" }, { "4100000000000000" }, { "x" } }, found)
+  end)
+
+  it("has its times in the zone of the hook that they go to", function()
+    local cell = '<c s="1"><v>46207.5</v></c>'
+    local book = { { "Data", rows { { "a", "b" }, { cell, cell } } }, formats = { 22 } }
+    local hooks = { lm.hooks.rename { map = { a = "c" } }, lm.hooks.parse_date { column = "c", zone = "Asia/Tokyo" } }
+    assert.same({ { "2026-07-04T03:00:00Z", "2026-07-04T12:00:00Z" } }, land(book, {}, { hooks = hooks }).rows)
   end)
 
   it("gives dates and times by their styles", function()
@@ -64,6 +82,7 @@ describe("lm.xlsx", function()
       { 22, "46207", "timestamp 2026-07-03T22:00:00Z" },
       { "[$-40C]mmm\\-yy;@", "46207", "date 2026-07-04" },
       { "dd/mm/yyyy hh:mm:ss.000", "46207.604166666664", "timestamp 2026-07-04T12:30:00Z" },
+      { 'yyyy-mm-dd hh:mm:ss" UTC"', "46207.5", "timestamp 2026-07-04T12:00:00Z" },
       { "h:mm AM/PM", "0.60416666666666663", "text 14:30:00" },
       { "[h]:mm", "1.5", "text 36:00:00" },
     }

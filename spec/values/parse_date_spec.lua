@@ -157,3 +157,10 @@ describe("parse_date with formats", function()
     end)
   end
 end)
+
+describe("parse_date without formats", function()
+  it("does not take a day for good whose time does not exist", function()
+    local cells = parsed("parse_date", {}, { "2026-01-05", "2026-06-30 25:00", "2026-06-30T10:00+19:00" })
+    assert.same({ "2026-01-05", "has a time of day that does not exist", "has an offset that does not exist" }, cells)
+  end)
+end)

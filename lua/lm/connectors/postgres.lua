@@ -23,17 +23,17 @@ end
 ---@param source lm.Declaration
 ---@param db lm.Postgres
 ---@param sql string
----@param zone? string
+---@param zones lm.Zones
 ---@param parameters? string[]
 ---@return lm.Flow
-local function read(source, db, sql, zone, parameters)
+local function read(source, db, sql, zones, parameters)
   local columns = db:start(sql, parameters)
   query.check_columns(source, columns)
   local flow = Flow.new(source.table or "query", columns, function()
     return db:read(settings.chunk_rows, settings.chunk_bytes)
   end, { "line" })
   flow.hidden.file = flow:add(steps.constant("text", flow.name))
-  flow:step(require("lm.core.loose").typing(columns, zone))
+  flow:step(require("lm.core.loose").typing(columns, zones))
   return flow
 end
 
@@ -61,8 +61,8 @@ return {
   read = read,
 
   open = function(source, context)
-    local db = connect(source)
-    local started, flow = pcall(read, source, db, source.query or select_all(source), context.connector.zone)
+    local db, zones = connect(source), require "lm.land.zones"(context.connector)
+    local started, flow = pcall(read, source, db, source.query or select_all(source), zones)
     if not started then
       db:close()
       error(flow, 0)

@@ -124,6 +124,6 @@ return {
       local gathered = loose:column(column.name)
       gathered.type = column.type or gathered.type
     end
-    return loose:flow(context.connector.zone)
+    return loose:flow(require "lm.land.zones"(context.connector))
   end,
 }

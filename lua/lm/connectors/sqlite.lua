@@ -36,9 +36,9 @@ end
 ---@param source lm.Declaration
 ---@param database lm.Database
 ---@param sql string
----@param zone? string
+---@param zones lm.Zones
 ---@return lm.Flow
-local function read(source, database, sql, zone)
+local function read(source, database, sql, zones)
   local cursor <close>, columns = require("lm.core.cursor").open(database, sql)
   query.check_columns(source, columns)
   local loose <close> = require("lm.read.loose").new(paths.show(source.path))
@@ -49,7 +49,7 @@ local function read(source, database, sql, zone)
     local column = loose:column(declared.name)
     column.type = column.type or declared.type
   end
-  return loose:flow(zone)
+  return loose:flow(zones)
 end
 
 ---@type lm.DatabaseDefinition
@@ -73,7 +73,8 @@ return {
 
   open = function(source, context)
     local database <close> = connect(source)
-    local flow = read(source, database, source.query or select_all(source, database), context.connector.zone)
+    local zones = require "lm.land.zones"(context.connector)
+    local flow = read(source, database, source.query or select_all(source, database), zones)
     flow.hidden.file = flow:add(require("lm.core.step").constant("text", source.path))
     return flow
   end,

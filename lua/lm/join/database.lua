@@ -13,6 +13,7 @@ local KEYS_AT_ONCE = 500
 ---@field private source lm.Declaration
 ---@field private definition lm.DatabaseDefinition
 ---@field private connection { close: function }
+---@field private zones lm.Zones
 ---@field exact? boolean Plain numbers in text match as written.
 ---@field private places table<lm.StoredColumn, integer[]> What `padded_places` has found.
 ---@field private from string A SELECT of all its rows, to which a condition can be added.
@@ -67,7 +68,7 @@ end
 ---@return lm.Flow
 ---@private
 function Database:select(condition, parameters)
-  return self.definition.read(self.source, self.connection, self.from .. condition, self.zone, parameters)
+  return self.definition.read(self.source, self.connection, self.from .. condition, self.zones, parameters)
 end
 
 --- Connects, and learns the columns.
@@ -77,6 +78,9 @@ end
 function Database.open(source, zone)
   local definition = declare.definition("source", source._kind)
   local self = setmetatable({ source = source, definition = definition, zone = zone, columns = {} }, Database)
+  function self.zones()
+    return zone
+  end
   self.places, self.connection = {}, definition.connect(source)
   local statement = source.query and source.query:gsub("[%s;]+$", "") or definition.select(source, self.connection)
   self.from = ("SELECT * FROM (%s\n) AS asked WHERE "):format(statement)
@@ -146,7 +150,7 @@ function Database:padded_places(column)
     local statement = "SELECT DISTINCT length(ltrim(%s, '-0123456789')) - 1 AS places"
       .. " FROM (%s%s LIKE '%%.%%0') AS padded WHERE ltrim(%s, '-0123456789.') = ''"
     statement = statement:format(text, self.from, text, text)
-    local flow = self.definition.read(self.source, self.connection, statement, self.zone)
+    local flow = self.definition.read(self.source, self.connection, statement, self.zones)
     self.places[column] = require("lm.change.subset").values(flow, flow.columns[1].slot)
   end
   return self.places[column]

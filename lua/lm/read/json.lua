@@ -44,5 +44,5 @@ return function(input, name, context, path)
   loose:drain(parsed:pull())
   context.skipped = context.skipped + records:skipped()
   drop_parents(loose)
-  return loose:flow(context.connector.zone, true)
+  return loose:flow(require "lm.land.zones"(context.connector), true)
 end

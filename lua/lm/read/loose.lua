@@ -117,10 +117,10 @@ local function arrange(batch, part, columns)
 end
 
 --- All that was put, typed, with the hidden slots `line` and `raw`. The flow takes over the spool.
----@param zone? string Where times without an offset were written.
+---@param zones lm.Zones
 ---@param is_normal? boolean The reader has put all text in NFC.
 ---@return lm.Flow
-function Loose:flow(zone, is_normal)
+function Loose:flow(zones, is_normal)
   local spool, kept, columns, done = assert(self.spool), {}, {}, 0
   for _, column in ipairs(self.columns) do
     if not column.dropped then
@@ -137,7 +137,7 @@ function Loose:flow(zone, is_normal)
   end
   self.spool = nil
   flow:own(spool)
-  flow:step(core.typing(columns, zone, is_normal))
+  flow:step(core.typing(columns, zones, is_normal))
   return flow
 end
 

@@ -9,7 +9,7 @@ local query = {}
 ---@class lm.DatabaseDefinition: lm.SourceDefinition
 ---@field connect fun(source: lm.Declaration): any The caller closes it.
 ---@field select fun(source: lm.Declaration, connection: any): string The statement that reads its `table`.
----@field read fun(source: lm.Declaration, connection: any, sql: string, zone?: string, parameters?: string[]): lm.Flow
+---@field read fun(source: lm.Declaration, db: any, sql: string, zones: lm.Zones, parameters?: string[]): lm.Flow
 
 ---@param source lm.Declaration
 ---@param report fun(path: string, message: string)

@@ -131,5 +131,5 @@ return function(input, name, source, context)
   end
   context.skipped = context.skipped + (last or rows[#rows]).line - count - (top and 1 or 0)
   name_columns(loose, top or source.columns, top and margin or 0, top)
-  return loose:flow(context.connector.zone)
+  return loose:flow(require "lm.land.zones"(context.connector))
 end

@@ -60,7 +60,7 @@ function union.conform(flow, delivery, columns, context)
     local wanted = columns[positions[i]] or delivery:changed()
     origins[positions[i]] = column.slot
     slots[positions[i]] = column.type == wanted.type and column.slot
-      or flow:add(steps.cast(column.slot, wanted.type, context.connector.zone))
+      or flow:add(steps.cast(column.slot, wanted.type, require "lm.land.zones"(context.connector)(column.name)))
   end
   flow.columns = {}
   for i, column in ipairs(columns) do

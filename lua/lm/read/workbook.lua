@@ -3,7 +3,8 @@ local errors = require "lm.errors"
 local names = require "lm.names"
 
 --- As in core/xlsx/shown.h.
-local NUMBER, DATE, MOMENT, CLOCK, ELAPSED, MAX_ZEROS = "\0", "d", "m", "c", "e", 30
+local NUMBER, DATE, MOMENT, UTC, CLOCK, ELAPSED = "\0", "d", "m", "u", "c", "e"
+local MASKS, DIGIT = 128, "\1"
 
 --- The formats that a file gives only by number: first, last, style. From 27 on most are Asian.
 local BUILT_IN = {
@@ -19,12 +20,30 @@ local BUILT_IN = {
   { 50, 58, DATE },
 }
 
+--- What a format for identifiers shows, such as 00000 or "SO-"000\-0000. With literals it has four places or more.
+---@param code string
+---@return string?
+local function mask_of(code)
+  local rest, mask, places = code:sub(1, 255):gsub("^%[%$%-%x+%]", ""), "", 0
+  while not (rest == "" or rest:find "^;") do
+    local whole, literal = rest:match '^("([^"]*)")'
+    if not whole then
+      whole, literal = rest:match("^(\\(" .. utf8.charpattern .. "))")
+    end
+    if not whole then
+      whole, literal = rest:match "^(([-/() ]))"
+    end
+    if not (whole or rest:find(places == 0 and "^0" or "^[0#]")) then
+      return nil
+    end
+    rest, mask, places = rest:sub(#(whole or DIGIT) + 1), mask .. (literal or DIGIT), places + (whole and 0 or 1)
+  end
+  return places >= (places == #mask and 2 or 4) and mask or nil
+end
+
 ---@param code string Such as "dd/mm/yyyy hh:mm" or '#,##0.00 "days"'.
 ---@return string
 local function style_of(code)
-  if #code <= MAX_ZEROS and code:find "^00+$" then
-    return string.char(#code)
-  end
   local bare = code:sub(1, 255):lower():gsub('"[^"]*"', ""):gsub("[\\_*].", ""):match "^[^;]*"
   if bare:find "%[h+%]" or bare:find "%[m+%]" or bare:find "%[s+%]" then
     return ELAPSED
@@ -34,7 +53,7 @@ local function style_of(code)
   if bare:find "[#?]" or bare:gsub("s[.,]0+", ""):find "0" then
     return NUMBER
   elseif bare:find "[dy]" or bare:find "m" and not clock then
-    return clock and MOMENT or DATE
+    return clock and (code:find 'UTC"' and UTC or MOMENT) or DATE
   end
   return clock and CLOCK or NUMBER
 end
@@ -42,20 +61,23 @@ end
 ---@param book lm.Book
 ---@param part string
 ---@return string styles One byte each.
+---@return string[] masks
 local function read_styles(book, part)
-  local formats, styles = {}, {}
+  local formats, styles, masks = {}, {}, {}
   for _, range in ipairs(BUILT_IN) do
     for id = range[1], range[2] do
       formats[tostring(id)] = range[3]
     end
   end
   for _, format in ipairs(book:elements(part, "numFmts", "numFmt")) do
-    formats[format.numFmtId or ""] = style_of(format.formatCode or "")
+    local mask = MASKS + #masks < 256 and mask_of(format.formatCode or "")
+    formats[format.numFmtId or ""] = mask and string.char(MASKS + #masks) or style_of(format.formatCode or "")
+    masks[#masks + 1] = mask or nil
   end
   for i, style in ipairs(book:elements(part, "cellXfs", "xf")) do
     styles[i] = formats[style.numFmtId] or NUMBER
   end
-  return table.concat(styles)
+  return table.concat(styles), masks
 end
 
 --- The parts that `part` refers to, by the last word of their type and by their id.
@@ -124,14 +146,17 @@ return function(book, name, wanted)
   end
   local parts, sheet_parts = related(book, main)
   local system = (book:elements(main, "workbook", "workbookPr")[1] or {}).date1904
-  local styles = parts.styles and read_styles(book, parts.styles) or ""
+  local styles, masks = "", {}
+  if parts.styles then
+    styles, masks = read_styles(book, parts.styles)
+  end
   if parts.sharedStrings then
     book:load_strings(parts.sharedStrings)
   end
   local sheets = {}
   for _, sheet in ipairs(book:elements(main, "sheets", "sheet")) do
     local function open(options)
-      options.styles, options.from_1904 = styles, system == "1" or system == "true"
+      options.styles, options.masks, options.from_1904 = styles, masks, system == "1" or system == "true"
       return book:sheet(sheet_parts[sheet.id], options)
     end
     if sheet.name and sheet_parts[sheet.id] then
