@@ -170,27 +170,23 @@ bool lm_csv_is_totals(const char *text, size_t size, char separator) {
   return figures;
 }
 
-/* Settles a batch's last row if it reads as totals and nothing but blank rows follows. */
-static lm_status judge_totals(lm_csv *csv, lm_batch *batch, size_t *skipped, lm_error *err) {
+static bool ends_in_totals(const lm_csv *csv, const lm_batch *batch) {
   const lm_csv_rows *found = batch->payload;
-  lm_csv_row *last = &found->rows[batch->rows - 1];
-  char separator = found->layout.separator;
-  if (!lm_csv_is_totals(csv->kept + last->start, last->split.size, separator))
-    return LM_OK;
-  while (!is_done(csv)) {
-    lm_row row;
-    LM_TRY(split_row(csv, separator, NULL, 0, &row, err));
-    if (!is_blank(csv->at, &row, found->layout) || csv->at - csv->kept > LM_CSV_MAX_ROW)
-      return LM_OK;
-    pass_line_end(csv, csv->at + row.size, row.lines);
-    ++*skipped;
-  }
-  last->split.flaw = LM_ROW_TOTALS;
-  if (found->layout.totals == LM_TOTALS_SKIP) {
-    batch->rows--;
-    ++*skipped;
-  }
-  return LM_OK;
+  const lm_csv_row *last = &found->rows[batch->rows - 1];
+  return found->layout.totals != LM_TOTALS_KEEP &&
+         lm_csv_is_totals(csv->kept + last->start, last->split.size, found->layout.separator);
+}
+
+static void settle_totals(lm_batch *batch, size_t *skipped) {
+  const lm_csv_rows *found = batch->payload;
+  found->rows[batch->rows - 1].split.flaw = LM_ROW_TOTALS;
+  batch->rows -= found->layout.totals == LM_TOTALS_SKIP;
+  *skipped += found->layout.totals == LM_TOTALS_SKIP;
+}
+
+/* Whether the row that the reader is at ends a table, or a part of one. */
+static inline bool is_break(const lm_csv *csv, const lm_row *row, lm_csv_layout layout) {
+  return is_blank(csv->at, row, layout) || is_header(csv->at, row->size, layout.header);
 }
 
 /* Makes a batch with room for `rows` rows, and for `ends` ends. */
@@ -220,13 +216,13 @@ static inline bool is_full(const lm_csv *csv, size_t count, size_t bytes) {
   return size >= bytes / 2 && (size >= bytes || (!csv->ended && left * count < 2 * size));
 }
 
-lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t bytes, lm_batch **out,
-                      size_t *skipped, lm_error *err) {
-  bytes = lm_min(bytes, lm_max(BLOCK, layout.width * COLUMN_BYTES));
-  rows = lm_min(rows, bytes / layout.width + 1);
-  LM_TRY(start_batch(layout, rows, rows * layout.width, out, err));
-  const lm_csv_rows *found = (*out)->payload;
+/* It may leave the batch empty before the end. */
+static lm_status fill_batch(lm_csv *csv, size_t rows, size_t bytes, lm_batch *batch,
+                            size_t *skipped, lm_error *err) {
+  const lm_csv_rows *found = batch->payload;
+  lm_csv_layout layout = found->layout;
   size_t count = 0;
+  bool was_break = true;
   csv->kept = csv->at;
   while (count < rows && (!count || !is_full(csv, count, bytes)) && !is_done(csv)) {
     lm_csv_row *row = &found->rows[count];
@@ -234,19 +230,37 @@ lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t byt
     LM_TRY(split_row(csv, layout.separator, ends, layout.width, &row->split, err));
     row->start = (uint32_t)(csv->at - csv->kept);
     row->line = csv->line;
-    bool blank = is_blank(csv->at, &row->split, layout) ||
-                 is_header(csv->at, row->split.size, layout.header);
-    if (!blank && !row->split.flaw && row->split.cells != layout.width)
+    bool breaks = is_break(csv, &row->split, layout);
+    if (!breaks && !row->split.flaw && row->split.cells != layout.width)
       judge_width(csv->at, ends, layout, &row->split);
     pass_line_end(csv, csv->at + row->split.size, row->split.lines);
-    *skipped += blank;
-    count += !blank;
-    if (!count)
+    *skipped += breaks;
+    batch->rows = count + !breaks;
+    if (breaks && !was_break && ends_in_totals(csv, batch))
+      settle_totals(batch, skipped);
+    was_break = breaks;
+    if (!(count = batch->rows))
       csv->kept = csv->at;
   }
-  (*out)->rows = count;
-  if (count && layout.totals != LM_TOTALS_KEEP)
-    LM_TRY(judge_totals(csv, *out, skipped, err));
+  if (was_break || !ends_in_totals(csv, batch))
+    return LM_OK;
+  lm_row next;
+  bool breaks = is_done(csv);
+  if (!breaks)
+    LM_TRY(split_row(csv, layout.separator, NULL, 0, &next, err));
+  if (breaks || is_break(csv, &next, layout))
+    settle_totals(batch, skipped);
+  return LM_OK;
+}
+
+lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t bytes, lm_batch **out,
+                      size_t *skipped, lm_error *err) {
+  bytes = lm_min(bytes, lm_max(BLOCK, layout.width * COLUMN_BYTES));
+  rows = lm_min(rows, bytes / layout.width + 1);
+  LM_TRY(start_batch(layout, rows, rows * layout.width, out, err));
+  do
+    LM_TRY(fill_batch(csv, rows, bytes, *out, skipped, err));
+  while (!(*out)->rows && !is_done(csv));
   if ((*out)->rows)
     return end_batch(csv, *out, err);
   lm_release(*out);

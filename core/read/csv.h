@@ -12,7 +12,8 @@ enum { LM_CSV_MAX_COLUMNS = 16384, LM_CSV_MAX_ROW = LM_MAX_CELL };
 
 typedef struct lm_csv lm_csv;
 
-/* What becomes of a last row that holds a word such as "Total" and then only figures. */
+/* What becomes of a row that holds a word such as "Total" and then only figures, if it comes last,
+ * or before a blank row or the header again. */
 typedef enum { LM_TOTALS_FAULT, LM_TOTALS_KEEP, LM_TOTALS_SKIP } lm_csv_totals;
 
 /* A row has `width` cells, and after them perhaps empty ones up to `padded` in all. */
@@ -72,7 +73,7 @@ LM_MUST_CHECK lm_status lm_csv_sample_cell(lm_batch *batch, lm_cell raw, lm_cell
  */
 bool lm_csv_is_totals(const char *text, size_t size, char separator);
 
-/* Why such a row is bad when it comes last. */
+/* Why such a row is bad. */
 extern const char lm_totals_reason[];
 
 #endif

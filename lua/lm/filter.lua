@@ -19,7 +19,7 @@ local filter = {}
 local OPERATORS = { "!=", "<=", ">=", "=", "<", ">", "~" }
 
 --- Other languages' operators that read here as one of ours and the start of a value.
-local FOREIGN = { ["=="] = "=", ["~="] = "!=", ["<>"] = "!=" }
+local FOREIGN = { ["=="] = "=", ["~="] = "!=", ["<>"] = "!=", ["=>"] = ">=", ["=<"] = "<=" }
 
 --- Splits at the first operator that follows a column's name, since a name may hold one too.
 ---@param text any

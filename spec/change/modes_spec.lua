@@ -108,6 +108,21 @@ describe('mode = "append"', function()
       assert.equal("a,b,c\nx,p,1\ny,q,2\nz,r,\n", rehooked(dir, hooks))
     end)
 
+    it("masks the copies that they hold, and drops no column that took another's name", function()
+      local moved = 'lm.hooks.drop "b", lm.hooks.trim { column = "a", into = "b" }, lm.hooks.drop "a"'
+      local dir <close> = gathered(moved)
+      rehooked(dir, "")
+      assert.equal("c,b\n1,x\n2,y\n", rehooked(dir, moved))
+      assert.equal("c,b\n1,*\n2,*\n", rehooked(dir, 'lm.hooks.mask "a", ' .. moved))
+    end)
+
+    it("lets a new column be renamed, and gives them its default", function()
+      local dir <close> = gathered ""
+      dir:write("t.csv", "a,b,c,d,e\nz,r,3,,s\n")
+      local hooks = 'lm.hooks.rename { map = { e = "f", c = "n" } }, lm.hooks.default { column = "d", value = "-" }'
+      assert.equal("a,b,n,d,f\nx,p,1,-,\ny,q,2,-,\nz,r,3,-,s\n", rehooked(dir, hooks))
+    end)
+
     it("lets an added hook drop them only when told", function()
       local dir <close> = gathered ""
       local before = dir:ok "lm get t -o csv"

@@ -82,7 +82,7 @@ describe("the hook", function()
   it("rename swaps names, and refuses one that is taken", function()
     assert.same({ "b:text", "a:text" }, pair({ hooks.rename { map = { A = "b", b = "a" } } }).columns)
     assert.equal(
-      'Error 400: SPEC: rename: the result has "b" twice; name each column once',
+      'Error 400: SPEC: rename: the result has "b" twice; name each column once, or merge the two with coalesce',
       refusal(pair, { hooks.rename { map = { a = "B" } } })
     )
   end)

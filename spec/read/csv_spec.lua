@@ -109,6 +109,16 @@ describe("lm.csv", function()
     assert.equal(2, #read("firm,town,n\nShell,Leek,1\nTotal,Paris,2\n").rows)
   end)
 
+  it("knows totals before a footer and between files too, wherever a batch ends", function()
+    local content = "id,sum\n1,3\nTotal,3\nid,sum\n2,4\n3,1\nTotal,5\n\n\nPrinted,today\n"
+    for rows = 1, 5 do
+      local _ <close> = require("spec.support.hubs").tuned { chunk_rows = rows }
+      assert.matches("^t.csv:3: the row looks like the totals", refused(content))
+      local skipping = read(content, { totals = "skip" })
+      assert.same({ 4, 5 }, { #skipping.rows, skipping.account.skipped })
+    end
+  end)
+
   describe("stops at", function()
     it("a row of another width", function()
       assert.equal("t.csv:3: the row has 1 cell where the table has 2 columns", refused "a,b\n1,2\n3\n4,5\n")

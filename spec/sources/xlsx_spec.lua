@@ -58,6 +58,10 @@ describe("lm.xlsx", function()
       { '0#" "##" "##', "1234567", "text 123 45 67" },
       { '"N°"0000', "12", "text N°0012" },
       { '00" days"', "7", "bigint 7" },
+      { '0\\ 000\\ "€"', "1250", "bigint 1250" },
+      { '"€"0000', "1250", "bigint 1250" },
+      { "00 00/00", "5", "bigint 5" },
+      { "00;(00)", "-5", "bigint -5" },
       { "0000", "1.5", "numeric 1.5" },
     }
   end)
@@ -71,6 +75,7 @@ describe("lm.xlsx", function()
     local cell = '<c s="1"><v>46207.5</v></c>'
     local book = { { "Data", rows { { "a", "b" }, { cell, cell } } }, formats = { 22 } }
     local hooks = { lm.hooks.rename { map = { a = "c" } }, lm.hooks.parse_date { column = "c", zone = "Asia/Tokyo" } }
+    hooks[3] = lm.hooks.coalesce { column = { "c", "b" } }
     assert.same({ { "2026-07-04T03:00:00Z", "2026-07-04T12:00:00Z" } }, land(book, {}, { hooks = hooks }).rows)
   end)
 

@@ -145,6 +145,8 @@ describe("sql", function()
     "select count(*) from (select day from o union select at from o)", "8",
     "select count(*) from o a, (select '0100' t) where a.amount = t", "0",
     "select id from o order by cast(amount as text)", "E C D A B",
+    "select id from o where coalesce(at, day) between '2026-07-04' and '2026-07-05'", "A D",
+    "select date(iif(paid, at, day)), iif(paid, day, at) from o limit 1", "2026-07-04,2026-07-03T22:00:00Z",
     "select id from o order by coalesce(amount, '5')", "C D E B A",
     "select qty q from o where q > 3 union select 1.5 order by 1", "1.5 100",
     "select qty * 2 x from o where exists (select 1 from o where qty = x)", "2",

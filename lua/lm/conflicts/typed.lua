@@ -35,6 +35,21 @@ local function shape_of(text)
   return (text:gsub("%d", "0"):gsub("%a", "a"))
 end
 
+--- The words that a number, a date or a time may have, or their starts.
+local WORDS = " january february march april may june july august september october november december am pm e t z"
+
+--- Whether a spreadsheet may take text for one of those.
+---@param text string
+---@return boolean
+local function may_be_respelled(text)
+  for word in text:lower():gmatch "%a+" do
+    if not WORDS:find(" " .. word, 1, true) then
+      return false
+    end
+  end
+  return text:find "%d" ~= nil
+end
+
 --- Whether a source's cell differs from its value as a person's correction does, and a spreadsheet's does not.
 ---@param text string
 ---@param real string
@@ -44,15 +59,10 @@ local function is_edited(text, real, type)
   local shows = shows_number(text, real)
   if text == real or type == "boolean" or real:lower() == "true" or real:lower() == "false" then
     return false
-  elseif not real:find "%d" then
+  elseif type == "text" and not may_be_respelled(real) then
     return text:gsub("%s", "") ~= real:gsub("%s", "")
   elseif shows == false and not text:find "^%d%d?%.%d%d?%." then -- Such is a date, which 1.5 may have become.
     return text ~= real:gsub("%.", "")
-  end
-  for word in (type == "text" and text or ""):gmatch "%a%a%a%a%a+" do
-    if not real:lower():find(word:lower(), 1, true) then
-      return true
-    end
   end
   return not shows and shape_of(text) == shape_of(real) and text:lower() ~= real:lower()
 end

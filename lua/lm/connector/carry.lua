@@ -3,35 +3,57 @@ local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
+local moves = require "lm.land.moves"
 local names = require "lm.names"
 local passed = require "lm.connector.passed"
 local steps = require "lm.core.step"
 
----@param named? string|string[]
----@return string[]
-local function listed(named)
-  return type(named) == "table" and named or { named }
-end
-
---- A mask whose column the rows no longer have, as one on what became of that; nil if nothing did.
----@param hook lm.Declaration
----@param connector lm.Declaration
----@param columns { name: string }[]
----@return lm.Declaration?
-local function mask_in_place(hook, connector, columns)
-  local name = (hook.into or hook.column)[1]
-  for _, other in ipairs(connector.hooks) do
-    for old, new in pairs(other._kind == "rename" and not names.find(columns, name) and other.map or {}) do
-      name = names.caseless(old) == names.caseless(name) and new or name
+--- What a mask or a drop comes to for rows that have had some later hooks already.
+---@param hook lm.Declaration For one column.
+---@param later lm.Declaration[]
+---@param known { name: string }[] The rows' columns.
+---@return lm.Declaration[]
+local function in_hindsight(hook, later, known)
+  local name, own, hooks = hook.column[1], (hook.into or hook.column)[1], {}
+  local is_there = names.find(known, name) ~= nil
+  for _, other in ipairs(later) do
+    for _, move in ipairs(moves.of(other)) do
+      is_there = is_there and (hook._kind == "mask" or names.caseless(move[2]) ~= names.caseless(name))
     end
   end
-  return names.find(columns, name) and passed.on_columns(hook, { name })
+  hooks[1] = is_there and hook or nil
+  local reached = hook._kind == "mask" and moves.reach(own, later) or {}
+  reached[names.caseless(own)] = not is_there and reached[names.caseless(own)] or nil
+  for _, column in ipairs(known) do
+    hooks[#hooks + 1] = reached[names.caseless(column.name)] and passed.on_columns(hook, { column.name }) or nil
+  end
+  return hooks
 end
 
---- The hooks that have something to work on. One that reads only what the rows never had would just write nulls.
+--- A hook for rows that lack some columns; nil if it has only those to work on, and so would just write nulls.
+---@param hook lm.Declaration
+---@param absent table<string, lm.Type> By name without case.
+---@return lm.Declaration?
+local function without(hook, absent)
+  local kept = passed.on_columns(hook, hook.column, hook.into)
+  if hook._kind == "rename" then
+    kept.map = {}
+    for old, new in pairs(hook.map) do
+      kept.map[old] = not absent[names.caseless(old)] and new or nil
+    end
+    return kept
+  end
+  local has_work = not hook.column or hook._kind == "default"
+  for _, name in ipairs(moves.listed(hook.column)) do
+    has_work = has_work or not absent[names.caseless(name)]
+  end
+  return has_work and kept or nil
+end
+
+--- The added hooks as they apply to the rows.
 ---@param job lm.Job
----@param added lm.Declaration[]
----@param rows lm.Flow It gets nulls for such columns where a hook reads others too.
+---@param added { hook: lm.Declaration, later: lm.Declaration[] }[]
+---@param rows lm.Flow It gets nulls for the columns that it never had and that those read.
 ---@param source_columns lm.StoredColumn[] In this run.
 ---@return lm.Declaration[]
 local function applicable(job, added, rows, source_columns)
@@ -41,25 +63,22 @@ local function applicable(job, added, rows, source_columns)
     local is_new = not (names.find(job.state.source_columns, column.name) or names.find(known, column.name))
     absent[names.caseless(column.name)] = is_new and column.type or nil
   end
-  for _, hook in ipairs(added) do
-    local definition, read, lacking = declare.definition("hook", hook._kind), listed(hook.column), {}
-    for _, name in ipairs(read) do
-      lacking[#lacking + 1] = absent[names.caseless(name)] and name or nil
+  for _, one in ipairs(added) do
+    local hook = without(one.hook, absent)
+    for _, name in ipairs(hook and moves.listed(hook.column) or {}) do
+      local type = absent[names.caseless(name)]
+      if type then
+        rows:put(name, type, rows:add(steps.constant(type, nil)))
+        absent[names.caseless(name)], known[#known + 1] = nil, { name = name }
+      end
     end
-    local is_idle = read[1] and #lacking == #read
-    for _, name in ipairs(is_idle and {} or lacking) do
-      rows:put(name, absent[names.caseless(name)], rows:add(steps.constant(absent[names.caseless(name)], nil)))
-      absent[names.caseless(name)], known[#known + 1] = nil, { name = name }
-    end
-    if not is_idle and definition.hides and not names.find(known, read[1]) then
-      hooks[#hooks + 1] = definition.masks and mask_in_place(hook, job.declaration, known) or nil
-    elseif not is_idle then
-      hooks[#hooks + 1] = hook
-    end
-    for _, name in pairs(hook._kind == "rename" and hook.map or listed(hook.into)) do
-      if not names.find(known, name) then
-        absent[names.caseless(name)], known[#known + 1] =
-          is_idle and "text" or nil, not is_idle and { name = name } or nil
+    local own = hook and declare.definition("hook", hook._kind).hides and in_hindsight(hook, one.later, known)
+    table.move(own or { hook }, 1, #(own or { hook }), #hooks + 1, hooks)
+    for _, move in ipairs(moves.of(one.hook)) do
+      local is_made = not absent[names.caseless(move[1])]
+      if not names.find(known, move[2]) then
+        absent[names.caseless(move[2])], known[#known + 1] =
+          not is_made and "text" or nil, is_made and { name = move[2] } or nil
       end
     end
   end

@@ -75,7 +75,7 @@ local function key_hooks(connector, with_rows)
   for _, hook in ipairs(connector.hooks or {}) do
     local definition = declare.definition("hook", hook._kind)
     local involved = with_rows and not hook.column and definition.opaque ~= nil and definition.opaque(hook)
-    local columns = type(hook.column) == "table" and hook.column or { hook.column }
+    local columns = require("lm.land.moves").listed(hook.column)
     for _, group in ipairs { columns, table.unpack(definition.links and definition.links(hook) or {}) } do
       for _, name in ipairs(group) do
         involved = involved or of_key[family(name)] and not definition.whole_rows

@@ -1,6 +1,7 @@
 --- Which hooks the rows that a connector has gathered have passed through, so that none has two turns on them.
 local declare = require "lm.manifest.declare"
 local fingerprint = require "lm.manifest.fingerprint"
+local moves = require "lm.land.moves"
 local names = require "lm.names"
 
 local passed = {}
@@ -45,7 +46,7 @@ end
 ---@param named? string|string[]
 ---@return string?
 local function caseless(named)
-  return named and names.caseless(table.concat(type(named) == "table" and named or { named }, "\0"))
+  return named and names.caseless(table.concat(moves.listed(named), "\0"))
 end
 
 --- A mask that was altered is a new one: it can only hide more.
@@ -63,12 +64,12 @@ end
 ---@param before lm.Turn[] Those of the rows that it keeps.
 ---@return lm.Turn[]
 function passed.after(connector, before)
-  local turns, has, moves = {}, {}, {}
+  local turns, has, moved = {}, {}, {}
   for i, hook in ipairs(taken_apart(connector)) do
     turns[i] = turn_of(hook)
-    turns[i].covers = declare.definition("hook", hook._kind).masks and fingerprint { turns[i].fingerprint, moves }
-    has[turns[i].fingerprint], moves[#moves + 1] =
-      true, hook._kind == "rename" and hook.map or hook.into and { hook.column, hook.into }
+    turns[i].covers = declare.definition("hook", hook._kind).masks and fingerprint { turns[i].fingerprint, moved }
+    has[turns[i].fingerprint] = true
+    table.move(moves.of(hook), 1, #moves.of(hook), #moved + 1, moved)
   end
   for _, turn in ipairs(before) do
     local is_gone = not has[turn.fingerprint] and not turn.hides
@@ -80,7 +81,7 @@ end
 --- The hooks that are new to some rows. One that was only altered, or is put back, has had its turn on them.
 ---@param connector lm.Declaration
 ---@param before lm.Turn[]
----@return lm.Declaration[]
+---@return { hook: lm.Declaration, later: lm.Declaration[] }[] Each with those after it that the rows have had.
 ---@return boolean same Whether the connector has the very hooks that it had.
 function passed.lacking(connector, before)
   local hooks, now, had, added = taken_apart(connector), passed.after(connector, {}), {}, {}
@@ -93,7 +94,13 @@ function passed.lacking(connector, before)
     had[(kept[turn.fingerprint] or turn.is_past) and turn.fingerprint or turn.purpose] = true
   end
   for i, turn in ipairs(now) do
-    added[#added + 1] = not (had[turn.fingerprint] or had[turn.purpose]) and hooks[i] or nil
+    if had[turn.fingerprint] or had[turn.purpose] then
+      for _, one in ipairs(added) do
+        table.insert(one.later, hooks[i])
+      end
+    else
+      added[#added + 1] = { hook = hooks[i], later = {} }
+    end
   end
   return added, same
 end

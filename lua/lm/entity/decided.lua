@@ -8,8 +8,8 @@ local names = require "lm.names"
 
 local decided = {}
 
---- What an entity's key is called, and the columns that it is in each source.
----@alias lm.KeyNames { label: string, sources: table<string, string[]> }
+--- What an entity's key is called, and for each source the columns that it is, and all that there are.
+---@alias lm.KeyNames { label: string, sources: table<string, { key: string[], all: string[] }> }
 
 --- A decision whose entity has got another key is set aside, with the name of its own before it.
 local ASIDE = "^%((.-)%) (.*)$"
@@ -31,24 +31,37 @@ local function names_of_key(plan)
         own[place] = plan.columns[target] == part and names.caseless(source.mapped[i].column.name) or own[place]
       end
     end
-    sources[source.table.name] = own
+    sources[source.table.name] = { key = own, all = names.of(source.table.columns) }
   end
   return { label = table.concat(names.of(plan.key), ","), sources = sources }
 end
 
---- Whether other columns have become the key. Those that are gone were only renamed.
----@param plan lm.EntityPlan
+---@param list string[]
+---@param name string Without case.
+---@return boolean
+local function has(list, name)
+  for _, other in ipairs(list) do
+    if names.caseless(other) == name then
+      return true
+    end
+  end
+  return false
+end
+
+--- Whether other columns have become the key. One that has gone as another has come was only renamed.
 ---@param now lm.KeyNames
 ---@param before lm.KeyNames
 ---@return boolean
-local function is_other_key(plan, now, before)
+local function is_other_key(now, before)
   local is_other = not (next(now.sources) and next(before.sources))
-  for _, source in ipairs(plan.sources) do
-    local old, new = before.sources[source.table.name], now.sources[source.table.name]
-    if old and new and table.concat(old, ",") == table.concat(new, ",") then
+  for source, new in pairs(now.sources) do
+    local old = before.sources[source] or { key = {}, all = {} }
+    if table.concat(old.key, ",") == table.concat(new.key, ",") then
       return false
     end
-    is_other = is_other or old ~= nil and names.find(source.table.columns, old[1]) ~= nil
+    for place, name in ipairs(new.key) do
+      is_other = is_other or name ~= old.key[place] and (has(old.all, name) or has(new.all, old.key[place]))
+    end
   end
   return is_other and now.label ~= before.label
 end
@@ -91,7 +104,7 @@ function decided.load_all(job, plan, key)
   local folded_as = json.encode { layout, key_names }
   if folded_as ~= job.state.folded_as then
     local before = job.state.key_names or key_names
-    follow_keys(job, layout, key_names.label, is_other_key(plan, key_names, before) and before.label or nil)
+    follow_keys(job, layout, key_names.label, is_other_key(key_names, before) and before.label or nil)
     job.state.folded_as, job.state.key_names = folded_as, key_names
   end
   plan.decisions = decisions.batch(job.session, job.node.place)

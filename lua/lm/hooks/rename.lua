@@ -28,7 +28,7 @@ return {
       columns[i] = { name = renamed[column] or column.name, type = column.type, slot = column.slot }
     end
     shared.check_distinct(names.of(columns), "", function(_, message)
-      errors.raise(400, "%s: the result %s", declare.where(hook), message)
+      errors.raise(400, "%s: the result %s, or merge the two with coalesce", declare.where(hook), message)
     end)
     flow.columns = columns
   end,

@@ -37,7 +37,7 @@ local steps = require "lm.core.step"
 ---@field apply fun(flow: lm.Flow, hook: lm.Declaration, context: lm.LandContext): lm.Tally?
 ---@field whole_rows? boolean Emptying mends none of its faults, so "empty" rejects the row.
 ---@field by_column? boolean It does the same to each `column`, and its `into`, as a hook for each would.
----@field hides? boolean It masks or drops its `column`s, which a second turn does no harm to.
+---@field hides? boolean It masks or drops its `column`s, so rows may have it twice rather than not at all.
 ---@field masks? boolean Its `column`s are secrets.
 ---@field links? fun(hook: lm.Declaration): string[][] Columns that share values. Default: `column` and `into`.
 ---@field opaque? fun(hook: lm.Declaration): boolean Whether it may move values between any columns.

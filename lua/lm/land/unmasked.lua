@@ -1,5 +1,6 @@
 --- Refuses a file in which a masked column may have come under another name, and so would land in clear.
 local errors = require "lm.errors"
+local moves = require "lm.land.moves"
 local names = require "lm.names"
 
 --- The columns that are known not to stand in for one: a file has both, or a hook names them.
@@ -15,7 +16,7 @@ local function known_beside(secret, layouts, hooks)
     end
   end
   for _, hook in ipairs(hooks) do
-    for _, name in ipairs(type(hook.column) == "table" and hook.column or { hook.column }) do
+    for _, name in ipairs(moves.listed(hook.column)) do
       known[names.caseless(name)] = true
     end
   end

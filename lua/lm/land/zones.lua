@@ -1,5 +1,6 @@
 --- Where the times of a source that types its own were written, if they have no offset.
-local families = require "lm.land.families"
+local moves = require "lm.land.moves"
+local names = require "lm.names"
 
 ---@alias lm.Zones fun(column: string): string?
 
@@ -7,13 +8,14 @@ local families = require "lm.land.families"
 ---@param connector lm.Declaration
 ---@return lm.Zones
 return function(connector)
-  local family, zones = families(connector.hooks or {}), {}
-  for _, hook in ipairs(connector.hooks or {}) do
-    if hook._kind == "parse_date" then
-      zones[family(hook.column)] = zones[family(hook.column)] or hook.zone or connector.zone
+  local hooks, found = connector.hooks or {}, {}
+  for i, hook in ipairs(hooks) do
+    local read = hook._kind == "parse_date" and moves.reach(hook.column, { table.unpack(hooks, 1, i - 1) }, true)
+    for name in pairs(read or {}) do
+      found[name] = found[name] or hook
     end
   end
   return function(column)
-    return zones[family(column)] or connector.zone
+    return (found[names.caseless(column)] or connector).zone or connector.zone
   end
 end

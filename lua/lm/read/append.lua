@@ -33,7 +33,7 @@ end
 local function departed(deliveries, seen)
   local present, gone = {}, {}
   for _, delivery in ipairs(deliveries) do
-    present[delivery.key] = delivery.digest
+    present[delivery.key] = delivery.earlier and delivery.earlier.digest or delivery.digest
   end
   for _, key in ipairs(names.sorted(seen)) do
     local digest = seen[key].digest
@@ -43,6 +43,53 @@ local function departed(deliveries, seen)
     end
   end
   return gone
+end
+
+--- The longest of some contents with which a delivery starts once it is unpacked, as a log does that has been rotated.
+---@param delivery lm.Delivery
+---@param keys string[] Of notes, the shortest first.
+---@param seen table<string, lm.FileNote>
+---@return integer? place
+local function continued(delivery, keys, seen)
+  local raw <close> = inputs.file(delivery.path, delivery.name)
+  local unpacked <close> = inputs.gunzip(raw, delivery.name)
+  local bytes <close> = inputs.hashed(unpacked)
+  local found
+  for place, key in ipairs(keys) do
+    local digest, size, last = inputs.digest(bytes, seen[key].size)
+    if size < seen[key].size then
+      break
+    end
+    if digest == seen[key].digest and seen[key].rows > 0 then
+      local _, longer, following = inputs.digest(bytes, size + (LINE_END[last] and 0 or 1))
+      found = (longer == size or LINE_END[following]) and place or found
+    end
+  end
+  return found
+end
+
+--- Finds the deliveries that continue a file which is no longer there.
+---@param fresh lm.Delivery[]
+---@param gone table<string, string[]>
+---@param context lm.LandContext
+local function find_rotated(fresh, gone, context)
+  local seen, saw, keys = context.seen, context.saw, {}
+  for _, same in pairs(gone) do
+    table.move(same, 1, #same, #keys + 1, keys)
+  end
+  table.sort(keys, function(a, b)
+    return seen[a].size < seen[b].size or seen[a].size == seen[b].size and a < b
+  end)
+  for _, delivery in ipairs(fresh) do
+    local is_new = keys[1] and not (delivery.earlier or delivery:is_stream() or paths.is_url(delivery.path))
+    local place = is_new and continued(delivery, keys, seen)
+    if place then
+      local key = table.remove(keys, place)
+      delivery.earlier, saw[key] = seen[key], saw[key] ~= seen[key] and saw[key] or nil
+      local note = "%s gives only what follows its first %s, which were landed from %s"
+      context.notify(note:format(delivery.name, names.count(seen[key].rows, "row"), paths.show(key)))
+    end
+  end
 end
 
 --- The deliveries that hold new rows. Carries the last run's notes forward.
@@ -73,5 +120,6 @@ return function(deliveries, context)
       end
     end
   end
+  find_rotated(fresh, gone, context)
   return fresh
 end

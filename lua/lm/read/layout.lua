@@ -100,7 +100,7 @@ end
 ---@param where string
 local function check_header(row, where)
   if not utf8.len(row.raw) or row.raw:find "%z" then
-    local likely = row.raw:find "%z" and "UTF-16" or "windows-1252"
+    local likely = row.raw:find "^%z" and "UTF-16BE" or row.raw:find "%z" and "UTF-16" or "windows-1252"
     local packed = row.raw:find "^PK\3\4" and "this is a zip file or a workbook; unpack it, or read it with lm.xlsx"
     local advice = "the header is not UTF-8 text; name the file's encoding, "
       .. require("lm.core.advice").encoding

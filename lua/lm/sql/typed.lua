@@ -230,9 +230,10 @@ function typed.unify(list)
       common = unknown and "unknown" or values.common_type(common or type, type)
     end
   end
-  common = types.date and types.timestamp and "text" or common or "null"
+  common = common or "null"
   for i, value in ipairs(list) do
-    list[i] = typed.as(value, common)
+    local is_day = common == "timestamp" and value.type == "date"
+    list[i] = is_day and typed.read(value, common, zone) or typed.as(value, common)
   end
   return { sql = "", type = common ~= "unknown" and common or nil, zone = zone }
 end
