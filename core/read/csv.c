@@ -184,9 +184,20 @@ static void settle_totals(lm_batch *batch, size_t *skipped) {
   *skipped += found->layout.totals == LM_TOTALS_SKIP;
 }
 
-/* Whether the row that the reader is at ends a table, or a part of one. */
-static inline bool is_break(const lm_csv *csv, const lm_row *row, lm_csv_layout layout) {
-  return is_blank(csv->at, row, layout) || is_header(csv->at, row->size, layout.header);
+/* Whether the last row of a batch that is full ends a part of the table. */
+static lm_status look_for_break(lm_csv *csv, lm_csv_layout layout, size_t *skipped, bool *breaks,
+                                lm_error *err) {
+  while (!(*breaks = is_done(csv)) && csv->at - csv->kept <= LM_CSV_MAX_ROW) {
+    lm_row next;
+    LM_TRY(split_row(csv, layout.separator, NULL, 0, &next, err));
+    bool blank = is_blank(csv->at, &next, layout);
+    *breaks = blank ? !layout.is_spaced : is_header(csv->at, next.size, layout.header);
+    if (*breaks || !blank)
+      break;
+    pass_line_end(csv, csv->at + next.size, next.lines);
+    ++*skipped;
+  }
+  return LM_OK;
 }
 
 /* Makes a batch with room for `rows` rows, and for `ends` ends. */
@@ -222,7 +233,7 @@ static lm_status fill_batch(lm_csv *csv, size_t rows, size_t bytes, lm_batch *ba
   const lm_csv_rows *found = batch->payload;
   lm_csv_layout layout = found->layout;
   size_t count = 0;
-  bool was_break = true;
+  bool is_judged = true; /* Whether its last row has been, as totals. */
   csv->kept = csv->at;
   while (count < rows && (!count || !is_full(csv, count, bytes)) && !is_done(csv)) {
     lm_csv_row *row = &found->rows[count];
@@ -230,25 +241,24 @@ static lm_status fill_batch(lm_csv *csv, size_t rows, size_t bytes, lm_batch *ba
     LM_TRY(split_row(csv, layout.separator, ends, layout.width, &row->split, err));
     row->start = (uint32_t)(csv->at - csv->kept);
     row->line = csv->line;
-    bool breaks = is_break(csv, &row->split, layout);
-    if (!breaks && !row->split.flaw && row->split.cells != layout.width)
+    bool blank = is_blank(csv->at, &row->split, layout);
+    bool skips = blank || is_header(csv->at, row->split.size, layout.header);
+    if (!skips && !row->split.flaw && row->split.cells != layout.width)
       judge_width(csv->at, ends, layout, &row->split);
     pass_line_end(csv, csv->at + row->split.size, row->split.lines);
-    *skipped += breaks;
-    batch->rows = count + !breaks;
-    if (breaks && !was_break && ends_in_totals(csv, batch))
+    *skipped += skips;
+    batch->rows = count + !skips;
+    bool breaks = skips && !(blank && layout.is_spaced);
+    if (breaks && !is_judged && ends_in_totals(csv, batch))
       settle_totals(batch, skipped);
-    was_break = breaks;
+    is_judged = skips && (is_judged || breaks);
     if (!(count = batch->rows))
       csv->kept = csv->at;
   }
-  if (was_break || !ends_in_totals(csv, batch))
-    return LM_OK;
-  lm_row next;
-  bool breaks = is_done(csv);
-  if (!breaks)
-    LM_TRY(split_row(csv, layout.separator, NULL, 0, &next, err));
-  if (breaks || is_break(csv, &next, layout))
+  bool breaks = false;
+  if (!is_judged && ends_in_totals(csv, batch))
+    LM_TRY(look_for_break(csv, layout, skipped, &breaks, err));
+  if (breaks)
     settle_totals(batch, skipped);
   return LM_OK;
 }

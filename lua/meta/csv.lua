@@ -11,7 +11,8 @@
 ---@field separator string
 ---@field width integer How many cells a row has.
 ---@field padded integer How many it may have, if the others are empty.
----@field totals? "keep"|"skip" What becomes of a last row of totals. Default: a fault.
+---@field totals? "keep"|"skip" What becomes of a row of totals. Default: a fault.
+---@field spaced? boolean A blank row follows each.
 ---@field header? string As written. A row that repeats it is skipped.
 
 ---@class lm.CsvReader

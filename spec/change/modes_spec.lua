@@ -41,6 +41,14 @@ describe('mode = "append"', function()
     )
   end)
 
+  it("lets a log grow that was empty", function()
+    local dir <close> = scratch { ["m.lua"] = connector('mode = "append"', "in"):gsub("lm.csv", "lm.jsonl") }
+    deliver(dir, '{"a": 1}\n', "in/log.jsonl")
+    dir:ok "mv in/log.jsonl in/log-1.jsonl"
+    deliver(dir, "", "in/log.jsonl")
+    assert.equal("a\n1\n2\n", deliver(dir, '{"a": 2}\n', "in/log.jsonl"))
+  end)
+
   it("takes a file that has left its folder for no change", function()
     local dir <close> = scratch { ["m.lua"] = connector('mode = "append"', "in/*.csv") }
     deliver(dir, "a\nx\n", "in/1.csv")
@@ -108,12 +116,17 @@ describe('mode = "append"', function()
       assert.equal("a,b,c\nx,p,1\ny,q,2\nz,r,\n", rehooked(dir, hooks))
     end)
 
-    it("masks the copies that they hold, and drops no column that took another's name", function()
+    it("names the copies that a new mask leaves them, and drops no column that took another's name", function()
       local moved = 'lm.hooks.drop "b", lm.hooks.trim { column = "a", into = "b" }, lm.hooks.drop "a"'
       local dir <close> = gathered(moved)
       rehooked(dir, "")
       assert.equal("c,b\n1,x\n2,y\n", rehooked(dir, moved))
-      assert.equal("c,b\n1,*\n2,*\n", rehooked(dir, 'lm.hooks.mask "a", ' .. moved))
+      dir:write("m.lua", connector(('mode = "append", hooks = { lm.hooks.mask "a", %s }'):format(moved)))
+      assert.matches(
+        'Error 409: [^\n]* made of "a" before its mask; to hide that, mask "b" too\n',
+        (select(2, dir:run "lm build m.lua"))
+      )
+      assert.equal("c,b\n1,*\n2,*\n", rehooked(dir, 'lm.hooks.mask "a", ' .. moved .. ', lm.hooks.mask "b"'))
     end)
 
     it("lets a new column be renamed, and gives them its default", function()

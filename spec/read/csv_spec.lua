@@ -116,6 +116,8 @@ describe("lm.csv", function()
       assert.matches("^t.csv:3: the row looks like the totals", refused(content))
       local skipping = read(content, { totals = "skip" })
       assert.same({ 4, 5 }, { #skipping.rows, skipping.account.skipped })
+      local spaced = ("firm,n\nShell,1\nTotal,2\nBP,3\nTotal,6\n"):gsub("\n", "\r\r\n")
+      assert.equal(3, #read(spaced, { totals = "skip" }).rows)
     end
   end)
 

@@ -209,9 +209,9 @@ describe("append mode", function()
     assert.same({}, append().notes)
   end)
 
-  it("takes a second file with the same rows as a delivery of its own", function()
-    dir:ok "cp a.csv b.csv"
-    assert.same({ "b.csv:2 1,a", "b.csv:4 bad!" }, append().rows)
+  it("takes a file of another name for new though it starts as one that has gone", function()
+    dir:ok [[(cat a.csv; echo 2,b) > b.csv; rm a.csv]]
+    assert.equal(3, #append().rows)
   end)
 
   it("stops when a landed line turns out to have been half written", function()

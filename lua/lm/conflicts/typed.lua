@@ -35,15 +35,16 @@ local function shape_of(text)
   return (text:gsub("%d", "0"):gsub("%a", "a"))
 end
 
---- The words that a number, a date or a time may have, or their starts.
-local WORDS = " january february march april may june july august september october november december am pm e t z"
+--- The words that a number or a time may have.
+local MARKS = { am = true, pm = true, e = true, t = true, z = true }
+local MONTHS = " january february march april may june july august september october november december"
 
---- Whether a spreadsheet may take text for one of those.
+--- Whether a spreadsheet may take text for a number, a date or a time. Between a day and a year, any word is a month.
 ---@param text string
 ---@return boolean
 local function may_be_respelled(text)
-  for word in text:lower():gmatch "%a+" do
-    if not WORDS:find(" " .. word, 1, true) then
+  for word in text:lower():gsub("^(%d%d?%p? ?)[^%d ]+( ?%d+)$", "%1%2"):gmatch "%a+" do
+    if not (MARKS[word] or #word >= 3 and MONTHS:find(" " .. word, 1, true)) then
       return false
     end
   end

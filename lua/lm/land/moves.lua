@@ -26,7 +26,8 @@ function moves.of(hook)
   return found
 end
 
---- The columns that some hooks bring a column's values to, or `backwards` from; and itself. All are without case.
+--- The columns that some hooks bring a column's values to, or `backwards` from, itself too unless it is
+--- renamed. All are without case.
 ---@param name string
 ---@param hooks lm.Declaration[]
 ---@param backwards? boolean
@@ -34,9 +35,14 @@ end
 function moves.reach(name, hooks, backwards)
   local reached = { [names.caseless(name)] = true }
   for i = 1, #hooks do
-    for _, move in ipairs(moves.of(hooks[backwards and #hooks + 1 - i or i])) do
+    local hook, arrived = hooks[backwards and #hooks + 1 - i or i], {}
+    for _, move in ipairs(moves.of(hook)) do
       local from, to = names.caseless(move[backwards and 2 or 1]), names.caseless(move[backwards and 1 or 2])
-      reached[to] = reached[to] or reached[from]
+      arrived[to] = arrived[to] or reached[from]
+      reached[from] = hook._kind ~= "rename" and reached[from] or nil
+    end
+    for to in pairs(arrived) do
+      reached[to] = true
     end
   end
   return reached

@@ -11,7 +11,7 @@ local LINE_END = { ["\n"] = true, ["\r"] = true }
 ---@param note? lm.FileNote
 local function examine(delivery, note)
   local bytes <close> = delivery:bytes()
-  if note then
+  if note and note.size > 0 then
     local digest, _, last = inputs.digest(bytes, note.size)
     local _, size, following = inputs.digest(bytes, note.size + 1)
     if digest == note.digest and size > note.size then
@@ -45,7 +45,16 @@ local function departed(deliveries, seen)
   return gone
 end
 
---- The longest of some contents with which a delivery starts once it is unpacked, as a log does that has been rotated.
+--- Whether a file has another's name with more to it, as app-1.csv has app.csv's.
+---@param path string
+---@param other string
+---@return boolean
+local function is_named_after(path, other)
+  local stem = other:match("[^/]*$"):gsub("%.%a+$", "")
+  return path ~= other and path:match("[^/]*$"):sub(1, #stem) == stem
+end
+
+--- The longest of some contents that a delivery has once it is unpacked, or starts with if it is a rotated log.
 ---@param delivery lm.Delivery
 ---@param keys string[] Of notes, the shortest first.
 ---@param seen table<string, lm.FileNote>
@@ -61,8 +70,9 @@ local function continued(delivery, keys, seen)
       break
     end
     if digest == seen[key].digest and seen[key].rows > 0 then
-      local _, longer, following = inputs.digest(bytes, size + (LINE_END[last] and 0 or 1))
-      found = (longer == size or LINE_END[following]) and place or found
+      local _, longer, following = inputs.digest(bytes, size + 1)
+      local has_grown = (LINE_END[last] or LINE_END[following]) and is_named_after(delivery.key, key)
+      found = (longer == size or has_grown) and place or found
     end
   end
   return found
@@ -81,7 +91,8 @@ local function find_rotated(fresh, gone, context)
     return seen[a].size < seen[b].size or seen[a].size == seen[b].size and a < b
   end)
   for _, delivery in ipairs(fresh) do
-    local is_new = keys[1] and not (delivery.earlier or delivery:is_stream() or paths.is_url(delivery.path))
+    local is_new = keys[1] and not (delivery:is_stream() or paths.is_url(delivery.path))
+    is_new = is_new and (delivery.earlier or { rows = 0 }).rows == 0
     local place = is_new and continued(delivery, keys, seen)
     if place then
       local key = table.remove(keys, place)

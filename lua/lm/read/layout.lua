@@ -168,6 +168,7 @@ return function(reader, name, source)
   -- more likely shifted the cells.
   local padded = usual_width(rows, math.min(first, #rows))
   local layout = { separator = separator, width = #names, padded = padded, totals = source.totals }
+  layout.spaced = header.is_set_off(rows, 1 + #rows // 2) and header.is_set_off(rows, math.max(1, #rows // 2))
   -- In a table of one column, a value may well be the column's name.
   layout.header = #names > 1 and first > 1 and rows[first - 1].raw or nil
   return layout, names, skipped

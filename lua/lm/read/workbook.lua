@@ -6,7 +6,7 @@ local names = require "lm.names"
 local NUMBER, DATE, MOMENT, UTC, CLOCK, ELAPSED = "\0", "d", "m", "u", "c", "e"
 local MASKS, DIGIT = 128, "\1"
 
-local ENDS_CURRENCY = { [" "] = true, ["$"] = true, ["€"] = true, ["£"] = true, ["¥"] = true }
+local CURRENCIES = { ["$"] = true, ["€"] = true, ["£"] = true, ["¥"] = true }
 
 --- The formats that a file gives only by number: first, last, style. From 27 on most are Asian.
 local BUILT_IN = {
@@ -22,13 +22,13 @@ local BUILT_IN = {
   { 50, 58, DATE },
 }
 
---- What a format for identifiers shows, such as 00000 or "SO-"000\-0000. Units, currencies, fractions and groups
---- of thousands leave a number what it is.
+--- What a format for identifiers shows, such as 00000 or "SO-"000\-0000. Units, currencies and fractions
+--- leave a number what it is.
 ---@param code string
 ---@return string?
 local function mask_of(code)
   local rest, mask, places = code:sub(1, 255):gsub("^%[%$%-%x+%]", ""), "", 0
-  while not rest:find "^[;@]*$" do
+  while not (rest == "" or rest:find "^;") do
     local whole, literal = rest:match '^("([^"]*)")'
     if not whole then
       whole, literal = rest:match("^(\\(" .. utf8.charpattern .. "))")
@@ -41,12 +41,10 @@ local function mask_of(code)
     end
     rest, mask, places = rest:sub(#(whole or DIGIT) + 1), mask .. (literal or DIGIT), places + (whole and 0 or 1)
   end
-  local before, digits = mask:match "^([^\1]*)(\1\1.*)$"
-  local is_amount = not digits
-    or digits:find "[^\1]$"
-    or digits:find "/"
-    or ENDS_CURRENCY[before:match(utf8.charpattern .. "$") or ""]
-  return not is_amount and places >= (places == #mask and 2 or 4) and mask or nil
+  local before, digits = mask:match "^([^\1]*)(.*)$"
+  local is_amount = digits:find "[^\1]$" or CURRENCIES[before] or rest:find "%(" or code:find "#/"
+  local fewest = places == #mask and 2 or places == #digits and 4 or 5
+  return not is_amount and places >= fewest and mask or nil
 end
 
 ---@param code string Such as "dd/mm/yyyy hh:mm" or '#,##0.00 "days"'.
