@@ -54,6 +54,8 @@ static inline void require_typable(lm_batch *batch) {
   const lm_loose *loose = batch->payload;
   lm_typing typing = {.count = lm_loose_width(loose)};
   require((typing.types = lm_alloc(lm_batch_arena(batch), typing.count + 1, sizeof(lm_type))));
+  typing.zones = lm_alloc_zeros(lm_batch_arena(batch), typing.count + 1, sizeof(lm_zone *));
+  require(typing.zones);
   lm_error err;
   lm_batch_restart(batch, batch->rows);
   for (size_t i = 0; i < typing.count; i++) {
