@@ -40,8 +40,8 @@ static void sample(lm_csv *csv, char separator) {
 
 static void read_all(const uint8_t *data, size_t size, bool portable, size_t rows, lm_buffer *log) {
   size_t width = 1 + (data[0] >> 2 & 3), skipped = 0;
-  lm_csv_layout layout = {",;\t "[data[0] & 3], width, width + (data[0] >> 4 & 1),
-                          (lm_csv_totals)(size % 3), lm_text("a,b", 3)};
+  lm_csv_layout layout = {",;\t "[data[0] & 3],      width,    width + (data[0] >> 4 & 1),
+                          (lm_csv_totals)(size % 3), size % 2, lm_text("a,b", 3)};
   lm_csv_cells cells = {.trim = data[0] >> 5 & 1};
   lm_input *input = input_of(data + 1, size - 1);
 
