@@ -71,7 +71,7 @@ static lm_csv_layout check_layout(lua_State *L, int index) {
   layout.width = check_between(L, lm_field(L, index, "width"), 1, LM_CSV_MAX_COLUMNS);
   layout.padded = lm_check_size(L, lm_field(L, index, "padded"));
   layout.totals = luaL_checkoption(L, lm_field(L, index, "totals"), totals[0], totals);
-  layout.is_spaced = lm_flag(L, index, "spaced");
+  layout.spacing = (size_t)luaL_optinteger(L, lm_field(L, index, "spacing"), 0);
   layout.header.text = luaL_optlstring(L, lm_field(L, index, "header"), "", &layout.header.size);
   return layout;
 }

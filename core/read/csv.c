@@ -185,13 +185,13 @@ static void settle_totals(lm_batch *batch, size_t *skipped) {
 }
 
 /* Whether the last row of a batch that is full ends a part of the table. */
-static lm_status look_for_break(lm_csv *csv, lm_csv_layout layout, size_t *skipped, bool *breaks,
-                                lm_error *err) {
+static lm_status look_for_break(lm_csv *csv, lm_csv_layout layout, size_t blanks, size_t *skipped,
+                                bool *breaks, lm_error *err) {
   while (!(*breaks = is_done(csv)) && csv->at - csv->kept <= LM_CSV_MAX_ROW) {
     lm_row next;
     LM_TRY(split_row(csv, layout.separator, NULL, 0, &next, err));
     bool blank = is_blank(csv->at, &next, layout);
-    *breaks = blank ? !layout.is_spaced : is_header(csv->at, next.size, layout.header);
+    *breaks = blank ? ++blanks > layout.spacing : is_header(csv->at, next.size, layout.header);
     if (*breaks || !blank)
       break;
     pass_line_end(csv, csv->at + next.size, next.lines);
@@ -232,7 +232,7 @@ static lm_status fill_batch(lm_csv *csv, size_t rows, size_t bytes, lm_batch *ba
                             size_t *skipped, lm_error *err) {
   const lm_csv_rows *found = batch->payload;
   lm_csv_layout layout = found->layout;
-  size_t count = 0;
+  size_t count = 0, blanks = 0;
   bool is_judged = true; /* Whether its last row has been, as totals. */
   csv->kept = csv->at;
   while (count < rows && (!count || !is_full(csv, count, bytes)) && !is_done(csv)) {
@@ -248,7 +248,8 @@ static lm_status fill_batch(lm_csv *csv, size_t rows, size_t bytes, lm_batch *ba
     pass_line_end(csv, csv->at + row->split.size, row->split.lines);
     *skipped += skips;
     batch->rows = count + !skips;
-    bool breaks = skips && !(blank && layout.is_spaced);
+    blanks = blank ? blanks + 1 : 0;
+    bool breaks = blank ? blanks > layout.spacing : skips;
     if (breaks && !is_judged && ends_in_totals(csv, batch))
       settle_totals(batch, skipped);
     is_judged = skips && (is_judged || breaks);
@@ -257,7 +258,7 @@ static lm_status fill_batch(lm_csv *csv, size_t rows, size_t bytes, lm_batch *ba
   }
   bool breaks = false;
   if (!is_judged && ends_in_totals(csv, batch))
-    LM_TRY(look_for_break(csv, layout, skipped, &breaks, err));
+    LM_TRY(look_for_break(csv, layout, blanks, skipped, &breaks, err));
   if (breaks)
     settle_totals(batch, skipped);
   return LM_OK;

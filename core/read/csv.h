@@ -21,7 +21,7 @@ typedef struct {
   char separator;
   size_t width, padded;
   lm_csv_totals totals;
-  bool is_spaced; /* A blank row follows each, and so ends nothing. */
+  size_t spacing; /* So many blank rows follow each, and end nothing. */
   lm_cell header; /* As written, for lm_csv_next; or null. It needs no slack. */
 } lm_csv_layout;
 

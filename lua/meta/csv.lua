@@ -12,7 +12,7 @@
 ---@field width integer How many cells a row has.
 ---@field padded integer How many it may have, if the others are empty.
 ---@field totals? "keep"|"skip" What becomes of a row of totals. Default: a fault.
----@field spaced? boolean A blank row follows each.
+---@field spacing? integer So many blank rows follow each.
 ---@field header? string As written. A row that repeats it is skipped.
 
 ---@class lm.CsvReader

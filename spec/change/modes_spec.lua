@@ -129,6 +129,40 @@ describe('mode = "append"', function()
       assert.equal("c,b\n1,*\n2,*\n", rehooked(dir, 'lm.hooks.mask "a", ' .. moved .. ', lm.hooks.mask "b"'))
     end)
 
+    it("names a copy whose own mask came before it, or shows more, or whose hook is gone", function()
+      local copy = 'lm.hooks.trim { column = "a", into = "b" }'
+      for before, after in pairs {
+        ['lm.hooks.mask "b", lm.hooks.coalesce { column = { "b", "a" } }'] = true,
+        [copy .. ', lm.hooks.mask { column = "b", keep_first = 4 }'] = true,
+        ['lm.hooks.drop "b", ' .. copy] = false,
+      } do
+        local dir <close> = gathered(before)
+        dir:write(
+          "m.lua",
+          connector(('mode = "append", hooks = { lm.hooks.mask "a", %s }'):format(after and before or ""))
+        )
+        assert.matches('to hide that, mask "b" too', (select(2, dir:run "lm build m.lua")))
+      end
+    end)
+
+    it("takes a copy for hidden that is dropped, or masked and renamed", function()
+      local moved = 'lm.hooks.trim { column = "a", into = "d" }, lm.hooks.drop "a", '
+      local renamed = 'lm.hooks.rename { map = { d = "e" } }'
+      local dir <close> = gathered(moved .. renamed)
+      local masked = 'lm.hooks.mask "a", ' .. moved
+      assert.equal("b,c,e\np,1,*\nq,2,*\n", rehooked(dir, masked .. 'lm.hooks.mask "d", ' .. renamed))
+      local other <close> = gathered(moved)
+      assert.equal("b,c\np,1\nq,2\n", rehooked(other, masked .. 'lm.hooks.drop "d"'))
+    end)
+
+    it("masks them under a name that an altered rename gave or left them", function()
+      for map, header in pairs { ['a = "old"'] = "old,b,c", ['c = "c2"'] = "a,b,c2" } do
+        local dir <close> = gathered(("lm.hooks.rename { map = { %s } }"):format(map))
+        local hooks = 'lm.hooks.mask "a", lm.hooks.rename { map = { a = "new" } }'
+        assert.equal(header .. "\n*,p,1\n*,q,2\n", rehooked(dir, hooks))
+      end
+    end)
+
     it("lets a new column be renamed, and gives them its default", function()
       local dir <close> = gathered ""
       dir:write("t.csv", "a,b,c,d,e\nz,r,3,,s\n")

@@ -144,6 +144,14 @@ Bill;7;name;#NAME?;Acme;;;#VALUE!;;$007name
     assert.same({ "2 amount 50.02", "2 due 2026-07-24", "007 amount 1200.5" }, decided())
   end)
 
+  it("takes no text with letters among its digits for a date that was respelled", function()
+    dir:ok "sed -i 's/Globex SA/2x4/' crm.csv"
+    hub:build(dir:path "bills.lua")
+    local token = hub:cells(nil, { columns = "name", source = "crm" })[1].token
+    local file = saved(("Bill;2;name;Globex;2x10;;;2x10;;%s\n"):format(token))
+    assert.matches('t_crm says "2x4", and its cell here was changed', refusal(hub.import_decisions, hub, file))
+  end)
+
   it("gives way to an export, which another store imports whole", function()
     local decide = 'lm build bills.lua && lm conflicts decide Bill 007 name --value "\'=A" --reason \'a, "b"\' --by ana'
     dir:ok(decide .. " && lm conflicts export > d.jsonl && rm lm.db && lm build bills.lua")

@@ -116,8 +116,9 @@ describe("lm.csv", function()
       assert.matches("^t.csv:3: the row looks like the totals", refused(content))
       local skipping = read(content, { totals = "skip" })
       assert.same({ 4, 5 }, { #skipping.rows, skipping.account.skipped })
-      local spaced = ("firm,n\nShell,1\nTotal,2\nBP,3\nTotal,6\n"):gsub("\n", "\r\r\n")
-      assert.equal(3, #read(spaced, { totals = "skip" }).rows)
+      local spaced = ("firm,n\nShell,1\nTotal,2\nBP,3\nTotal,6\n\nEni,1\nTotal,1\n"):gsub("\n", "\r\r\n")
+      assert.equal(4, #read(spaced, { totals = "skip" }).rows)
+      assert.equal(4, #read("no,n\n#1,1\n#2,2\n\nTotal,3\n\n#3,4\n#4,5\n\nTotal,9\n", { totals = "skip" }).rows)
     end
   end)
 

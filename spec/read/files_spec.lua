@@ -210,8 +210,21 @@ describe("append mode", function()
   end)
 
   it("takes a file of another name for new though it starts as one that has gone", function()
-    dir:ok [[(cat a.csv; echo 2,b) > b.csv; rm a.csv]]
+    dir:ok [[(cat a.csv; echo 2,b) > till1.csv; rm a.csv]]
     assert.equal(3, #append().rows)
+    dir:ok [[(cat till1.csv; echo 3,c) > till10.csv; rm till1.csv]]
+    local result = append()
+    assert.equal(4, #result.rows)
+    assert.matches("^till10.csv lands whole: it starts with the 3 rows of till1.csv, but", result.notes[1])
+  end)
+
+  it("follows a log through numbered and dated names", function()
+    local old = "a.csv"
+    for i, new in ipairs { "a.1.csv", "a.2.csv", "2027-01-04-a.csv" } do
+      dir:ok(("echo %d,x >> %s; mv %s %s"):format(i, old, old, new))
+      assert.same({ ("%s:%d %d,x"):format(new, 4 + i, i) }, append().rows)
+      old = new
+    end
   end)
 
   it("stops when a landed line turns out to have been half written", function()
@@ -223,5 +236,7 @@ describe("append mode", function()
         .. 'to land every file afresh, run once with mode = "replace"',
       refusal(append)
     )
+    dir:ok "mv a.csv a-1.csv"
+    assert.matches("a-1.csv: its last line has grown", refusal(append), 1, true)
   end)
 end)

@@ -43,7 +43,7 @@ local MONTHS = " january february march april may june july august september oct
 ---@param text string
 ---@return boolean
 local function may_be_respelled(text)
-  for word in text:lower():gsub("^(%d%d?%p? ?)[^%d ]+( ?%d+)$", "%1%2"):gmatch "%a+" do
+  for word in text:lower():gsub("^(%d%d?[-./ ]+)[^-./ %d]+([-./ ]+%d%d+)$", "%1%2"):gmatch "%a+" do
     if not (MARKS[word] or #word >= 3 and MONTHS:find(" " .. word, 1, true)) then
       return false
     end

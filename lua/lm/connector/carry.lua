@@ -2,82 +2,11 @@
 local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
+local late_mask = require "lm.connector.late_mask"
 local moves = require "lm.land.moves"
 local names = require "lm.names"
 local passed = require "lm.connector.passed"
 local steps = require "lm.core.step"
-
---- What some hooks have renamed a column to.
----@param name string
----@param hooks lm.Declaration[]
----@return string
-local function renamed(name, hooks)
-  for _, hook in ipairs(hooks) do
-    local before = names.caseless(name)
-    for old, new in pairs(hook._kind == "rename" and hook.map or {}) do
-      name = names.caseless(old) == before and new or name
-    end
-  end
-  return name
-end
-
---- A drop for rows that have had some later hooks already; nil if the column is gone, or another has taken its name.
----@param hook lm.Declaration For one column.
----@param later lm.Declaration[]
----@param known { name: string }[] The rows' columns.
----@return lm.Declaration?
-local function late_drop(hook, later, known)
-  local is_there = names.find(known, hook.column[1]) ~= nil
-  for _, other in ipairs(later) do
-    for _, move in ipairs(moves.of(other)) do
-      is_there = is_there and names.caseless(move[2]) ~= names.caseless(hook.column[1])
-    end
-  end
-  return is_there and hook or nil
-end
-
----@param connector lm.Declaration
----@return table<string, true> The columns that it masks in place, without case.
-local function masked_by(connector)
-  local masked = {}
-  for _, hook in ipairs(connector.hooks) do
-    for _, name in ipairs(hook._kind == "mask" and not hook.into and hook.column or {}) do
-      masked[names.caseless(name)] = true
-    end
-  end
-  return masked
-end
-
---- The same for a mask. What those hooks made of the clear values cannot be made again. If that is all that is left
---- of them, it must have a mask of its own.
----@param job lm.Job
----@param hook lm.Declaration
----@param later lm.Declaration[]
----@param known { name: string }[]
----@return lm.Declaration?
-local function late_mask(job, hook, later, known)
-  local own, masked = (hook.into or hook.column)[1], masked_by(job.declaration)
-  local name, reached, made = renamed(own, later), moves.reach(own, later), {}
-  reached[names.caseless(name)] = nil
-  for _, column in ipairs(known) do
-    local key = names.caseless(column.name)
-    made[#made + 1] = reached[key] and not masked[key] and errors.show(column.name) or nil
-  end
-  local message = ("%s: the earlier rows keep what was made of %s before its mask; to hide that, mask %s too"):format(
-    job.node.place,
-    errors.show(own),
-    table.concat(made, ", ")
-  )
-  if made[1] and not names.find(known, name) then
-    errors.raise(409, "%s", message)
-  elseif made[1] then
-    job.notify(message)
-  end
-  if hook.into and names.find(known, hook.column[1]) and name == own then
-    return hook
-  end
-  return names.find(known, name) and passed.on_columns(hook, { name })
-end
 
 --- A hook for rows that lack some columns; nil if it has only those to work on, and so would just write nulls.
 ---@param hook lm.Declaration
@@ -101,7 +30,7 @@ end
 
 --- The added hooks as they apply to the rows.
 ---@param job lm.Job
----@param added { hook: lm.Declaration, later: lm.Declaration[] }[]
+---@param added lm.AddedHook[]
 ---@param rows lm.Flow It gets nulls for the columns that it never had and that those read.
 ---@param source_columns lm.StoredColumn[] In this run.
 ---@return lm.Declaration[]
@@ -122,9 +51,10 @@ local function applicable(job, added, rows, source_columns)
       end
     end
     if hook and hook._kind == "drop" then
-      hook = late_drop(hook, one.later, known)
+      -- The column may be gone, or another may have taken its name.
+      hook = names.find(known, hook.column[1]) and not moves.arrive_at(hook.column[1], one.later) and hook or nil
     elseif hook and hook._kind == "mask" then
-      hook = late_mask(job, hook, one.later, known)
+      hook = late_mask.hook(one, known)
     end
     hooks[#hooks + 1] = hook
     for _, move in ipairs(moves.of(one.hook)) do
@@ -155,6 +85,11 @@ return function(job, source_columns)
   end
   local rows = job:read(stored, { hidden = { "id", "file", "line" } })
   local hooks = applicable(job, added, rows, source_columns)
+  for _, one in ipairs(added) do
+    if one.hook._kind == "mask" then
+      late_mask.check(job, one, rows.columns, hooks)
+    end
+  end
   local flow <close>, account =
     land(landing.context(job, setmetatable({ hooks = hooks }, { __index = connector }), {}), rows)
   local staged = landing.stage(job, flow)

@@ -12,7 +12,15 @@ local passed = {}
 ---@field fingerprint string
 ---@field hides? boolean
 ---@field covers? string Of a mask. It changes with the mask, and with the renames and copies before it.
+---@field moves? [string, string][]
+---@field renames? boolean
 ---@field is_past? boolean The connector no longer has it.
+
+--- A hook that is new to some rows.
+---@class lm.AddedHook
+---@field hook lm.Declaration
+---@field later lm.Declaration[] Those after it that the rows have had.
+---@field former lm.Turn[] What they have had of hooks that were since altered or removed.
 
 --- A copy of a hook for other columns.
 ---@param hook lm.Declaration
@@ -56,7 +64,13 @@ local function turn_of(hook)
   local column, into = caseless(hook.column), caseless(hook.into)
   local whole = fingerprint(passed.on_columns(hook, column, into))
   local hides = declare.definition("hook", hook._kind).hides
-  return { purpose = hides and whole or fingerprint { hook._kind, column, into }, fingerprint = whole, hides = hides }
+  return {
+    purpose = hides and whole or fingerprint { hook._kind, column, into },
+    fingerprint = whole,
+    hides = hides,
+    moves = moves.of(hook)[1] and moves.of(hook),
+    renames = hook._kind == "rename" or nil,
+  }
 end
 
 --- The turns that rows have had once a connector has run. A hook that hides is to have another if it is put back.
@@ -72,8 +86,15 @@ function passed.after(connector, before)
     table.move(moves.of(hook), 1, #moves.of(hook), #moved + 1, moved)
   end
   for _, turn in ipairs(before) do
-    local is_gone = not has[turn.fingerprint] and not turn.hides
-    turns[#turns + 1] = is_gone and { purpose = turn.purpose, fingerprint = turn.fingerprint, is_past = true } or nil
+    if not has[turn.fingerprint] and not turn.hides then
+      turns[#turns + 1] = {
+        purpose = turn.purpose,
+        fingerprint = turn.fingerprint,
+        moves = turn.moves,
+        renames = turn.renames,
+        is_past = true,
+      }
+    end
   end
   return turns
 end
@@ -81,17 +102,18 @@ end
 --- The hooks that are new to some rows. One that was only altered, or is put back, has had its turn on them.
 ---@param connector lm.Declaration
 ---@param before lm.Turn[]
----@return { hook: lm.Declaration, later: lm.Declaration[] }[] Each with those after it that the rows have had.
+---@return lm.AddedHook[]
 ---@return boolean same Whether the connector has the very hooks that it had.
 function passed.lacking(connector, before)
   local hooks, now, had, added = taken_apart(connector), passed.after(connector, {}), {}, {}
-  local kept, same = {}, not before[#now + 1] or before[#now + 1].is_past == true
+  local kept, former, same = {}, {}, not before[#now + 1] or before[#now + 1].is_past == true
   for i, turn in ipairs(now) do
     kept[turn.fingerprint] = true
     same = same and before[i] ~= nil and not before[i].is_past and before[i].fingerprint == turn.fingerprint
   end
   for _, turn in ipairs(before) do
     had[(kept[turn.fingerprint] or turn.is_past) and turn.fingerprint or turn.purpose] = true
+    former[#former + 1] = not kept[turn.fingerprint] and not turn.hides and turn or nil
   end
   for i, turn in ipairs(now) do
     if had[turn.fingerprint] or had[turn.purpose] then
@@ -99,7 +121,7 @@ function passed.lacking(connector, before)
         table.insert(one.later, hooks[i])
       end
     else
-      added[#added + 1] = { hook = hooks[i], later = {} }
+      added[#added + 1] = { hook = hooks[i], later = {}, former = former }
     end
   end
   return added, same

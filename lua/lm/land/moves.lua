@@ -26,8 +26,38 @@ function moves.of(hook)
   return found
 end
 
---- The columns that some hooks bring a column's values to, or `backwards` from, itself too unless it is
---- renamed. All are without case.
+--- Whether any of some hooks brings another column's values to a column.
+---@param name string
+---@param hooks lm.Declaration[]
+---@return boolean
+function moves.arrive_at(name, hooks)
+  for _, hook in ipairs(hooks) do
+    for _, move in ipairs(moves.of(hook)) do
+      if names.caseless(move[2]) == names.caseless(name) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+--- Adds to some columns those that a hook brings their values to, or `backwards` from. One that it renames leaves.
+---@param reached table<string, true> Without case.
+---@param hook lm.Declaration
+---@param backwards? boolean
+function moves.follow(reached, hook, backwards)
+  local arrived = {}
+  for _, move in ipairs(moves.of(hook)) do
+    local from, to = names.caseless(move[backwards and 2 or 1]), names.caseless(move[backwards and 1 or 2])
+    arrived[to] = arrived[to] or reached[from]
+    reached[from] = hook._kind ~= "rename" and reached[from] or nil
+  end
+  for to in pairs(arrived) do
+    reached[to] = true
+  end
+end
+
+--- The same for one column and several hooks.
 ---@param name string
 ---@param hooks lm.Declaration[]
 ---@param backwards? boolean
@@ -35,15 +65,7 @@ end
 function moves.reach(name, hooks, backwards)
   local reached = { [names.caseless(name)] = true }
   for i = 1, #hooks do
-    local hook, arrived = hooks[backwards and #hooks + 1 - i or i], {}
-    for _, move in ipairs(moves.of(hook)) do
-      local from, to = names.caseless(move[backwards and 2 or 1]), names.caseless(move[backwards and 1 or 2])
-      arrived[to] = arrived[to] or reached[from]
-      reached[from] = hook._kind ~= "rename" and reached[from] or nil
-    end
-    for to in pairs(arrived) do
-      reached[to] = true
-    end
+    moves.follow(reached, hooks[backwards and #hooks + 1 - i or i], backwards)
   end
   return reached
 end

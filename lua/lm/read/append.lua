@@ -6,6 +6,18 @@ local paths = require "lm.paths"
 
 local LINE_END = { ["\n"] = true, ["\r"] = true }
 
+--- Refuses a delivery that goes on in the middle of a line that was landed.
+---@param delivery lm.Delivery
+---@param last string? The last byte that was landed.
+---@param following string?
+local function check_line_ended(delivery, last, following)
+  -- Another gzip member starts with 0x1F.
+  if not (LINE_END[last] or LINE_END[following] or following == "\31") then
+    local advice = 'to land every file afresh, run once with mode = "replace"'
+    errors.raise(409, "%s: its last line has grown since it was landed; %s", delivery.name, advice)
+  end
+end
+
 --- Hashes a delivery, and finds out whether it starts with the bytes that `note` describes.
 ---@param delivery lm.Delivery
 ---@param note? lm.FileNote
@@ -15,11 +27,7 @@ local function examine(delivery, note)
     local digest, _, last = inputs.digest(bytes, note.size)
     local _, size, following = inputs.digest(bytes, note.size + 1)
     if digest == note.digest and size > note.size then
-      -- Another gzip member starts with 0x1F.
-      if not (LINE_END[last] or LINE_END[following] or following == "\31") then
-        local advice = 'to land every file afresh, run once with mode = "replace"'
-        errors.raise(409, "%s: its last line has grown since it was landed; %s", delivery.name, advice)
-      end
+      check_line_ended(delivery, last, following)
       delivery.earlier = note
     end
   end
@@ -45,13 +53,14 @@ local function departed(deliveries, seen)
   return gone
 end
 
---- Whether a file has another's name with more to it, as app-1.csv has app.csv's.
+--- Whether a file is named as rotation names another: app-1.csv or old-app.csv for app.csv, app.log.2 for app.log.1.
 ---@param path string
 ---@param other string
 ---@return boolean
 local function is_named_after(path, other)
-  local stem = other:match("[^/]*$"):gsub("%.%a+$", "")
-  return path ~= other and path:match("[^/]*$"):sub(1, #stem) == stem
+  local stem = other:match("[^/]*$"):gsub("%.%a+$", ""):gsub("(%D)%.%d%d?%d?$", "%1")
+  local ending = stem:find "%d$" and "%D" or "%A"
+  return path ~= other and (" " .. path:match "[^/]*$" .. " "):find("%W" .. stem:gsub("%p", "%%%0") .. ending) ~= nil
 end
 
 --- The longest of some contents that a delivery has once it is unpacked, or starts with if it is a rotated log.
@@ -59,11 +68,12 @@ end
 ---@param keys string[] Of notes, the shortest first.
 ---@param seen table<string, lm.FileNote>
 ---@return integer? place
+---@return string? unrelated The key of one that it starts with, though it is not named after it.
 local function continued(delivery, keys, seen)
   local raw <close> = inputs.file(delivery.path, delivery.name)
   local unpacked <close> = inputs.gunzip(raw, delivery.name)
   local bytes <close> = inputs.hashed(unpacked)
-  local found
+  local found, unrelated
   for place, key in ipairs(keys) do
     local digest, size, last = inputs.digest(bytes, seen[key].size)
     if size < seen[key].size then
@@ -71,11 +81,17 @@ local function continued(delivery, keys, seen)
     end
     if digest == seen[key].digest and seen[key].rows > 0 then
       local _, longer, following = inputs.digest(bytes, size + 1)
-      local has_grown = (LINE_END[last] or LINE_END[following]) and is_named_after(delivery.key, key)
-      found = (longer == size or has_grown) and place or found
+      if longer == size then
+        found = place
+      elseif is_named_after(delivery.key, key) then
+        check_line_ended(delivery, last, following)
+        found = place
+      else
+        unrelated = key
+      end
     end
   end
-  return found
+  return found, unrelated
 end
 
 --- Finds the deliveries that continue a file which is no longer there.
@@ -93,12 +109,18 @@ local function find_rotated(fresh, gone, context)
   for _, delivery in ipairs(fresh) do
     local is_new = keys[1] and not (delivery:is_stream() or paths.is_url(delivery.path))
     is_new = is_new and (delivery.earlier or { rows = 0 }).rows == 0
-    local place = is_new and continued(delivery, keys, seen)
+    local place, unrelated
+    if is_new then
+      place, unrelated = continued(delivery, keys, seen)
+    end
     if place then
       local key = table.remove(keys, place)
       delivery.earlier, saw[key] = seen[key], saw[key] ~= seen[key] and saw[key] or nil
       local note = "%s gives only what follows its first %s, which were landed from %s"
       context.notify(note:format(delivery.name, names.count(seen[key].rows, "row"), paths.show(key)))
+    elseif unrelated then
+      local note = "%s lands whole: it starts with the %s of %s, but is not named as that file rotated would be"
+      context.notify(note:format(delivery.name, names.count(seen[unrelated].rows, "row"), paths.show(unrelated)))
     end
   end
 end

@@ -126,7 +126,7 @@ end
 ---@param rows lm.SampleRow[]
 ---@param at integer
 ---@return boolean
-function header.is_set_off(rows, at)
+local function is_set_off(rows, at)
   local row, following = rows[at], rows[at + 1]
   return following ~= nil and (following.line > row.next_line or row.raw:find "^#" ~= nil)
 end
@@ -139,7 +139,7 @@ end
 local function find_candidate(rows)
   local fullest, misfit = header.measure(rows[1]), not fits(rows, 1)
   for at = 2, math.min(#rows, TITLE_ROWS + 1) do
-    local filled, set_off = header.measure(rows[at]), header.is_set_off(rows, at - 1)
+    local filled, set_off = header.measure(rows[at]), is_set_off(rows, at - 1)
     if filled > fullest and set_off and at == #rows or (filled > fullest or set_off and misfit) and fits(rows, at) then
       return at, fullest
     end
@@ -155,7 +155,7 @@ end
 local function has_table_above(rows, at)
   for i = 2, at - 1 do
     local filled = header.measure(rows[i])
-    if filled > 1 and filled == header.measure(rows[i - 1]) and not header.is_set_off(rows, i - 1) then
+    if filled > 1 and filled == header.measure(rows[i - 1]) and not is_set_off(rows, i - 1) then
       return true
     end
   end
@@ -171,16 +171,14 @@ function header.find(rows)
   local filled, extent = header.measure(rows[1])
   local at, fullest = find_candidate(rows)
   if fits(rows, 1) and (filled * 2 > #rows[1] or filled == extent and filled > 1) then
-    local is_second = header.is_set_off(rows, 1)
-      and not header.is_set_off(rows, 2)
-      and header.measure(rows[2]) >= filled
-    local rival = is_second and 2 or at and header.is_set_off(rows, at - 1) and are_fuller(rows, at, filled) and at
+    local is_second = is_set_off(rows, 1) and not is_set_off(rows, 2) and header.measure(rows[2]) >= filled
+    local rival = is_second and 2 or at and is_set_off(rows, at - 1) and are_fuller(rows, at, filled) and at
     return 1, rival and select(2, reads_as_names(rows, rival)) and rival or nil
   elseif not at then
     return 1
   end
   local words, over_figures = reads_as_names(rows, at)
-  local set_off, narrow = header.is_set_off(rows, at - 1), fullest > 0 and fullest * 2 <= header.measure(rows[at])
+  local set_off, narrow = is_set_off(rows, at - 1), fullest > 0 and fullest * 2 <= header.measure(rows[at])
   if words and (set_off and (narrow or over_figures) or narrow and over_figures) and not has_table_above(rows, at) then
     return at
   end

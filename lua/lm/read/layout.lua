@@ -133,6 +133,18 @@ local function count_columns(rows, at)
   return width
 end
 
+--- The fewest blank rows between any two rows from `first` on.
+---@param rows lm.SampleRow[]
+---@param first integer
+---@return integer?
+local function spacing(rows, first)
+  local fewest
+  for i = first + 1, #rows do
+    fewest = math.min(fewest or math.maxinteger, rows[i].line - rows[i - 1].next_line)
+  end
+  return fewest
+end
+
 --- Finds the layout, and leaves the reader at the first row of data.
 ---@param reader lm.CsvReader
 ---@param name string
@@ -168,7 +180,7 @@ return function(reader, name, source)
   -- more likely shifted the cells.
   local padded = usual_width(rows, math.min(first, #rows))
   local layout = { separator = separator, width = #names, padded = padded, totals = source.totals }
-  layout.spaced = header.is_set_off(rows, 1 + #rows // 2) and header.is_set_off(rows, math.max(1, #rows // 2))
+  layout.spacing = spacing(rows, math.max(1, first - 1))
   -- In a table of one column, a value may well be the column's name.
   layout.header = #names > 1 and first > 1 and rows[first - 1].raw or nil
   return layout, names, skipped

@@ -6,7 +6,7 @@ local names = require "lm.names"
 local NUMBER, DATE, MOMENT, UTC, CLOCK, ELAPSED = "\0", "d", "m", "u", "c", "e"
 local MASKS, DIGIT = 128, "\1"
 
-local CURRENCIES = { ["$"] = true, ["€"] = true, ["£"] = true, ["¥"] = true }
+local CURRENCIES = { ["$"] = true, ["€"] = true, ["£"] = true, ["¥"] = true, CHF = true, EUR = true, USD = true }
 
 --- The formats that a file gives only by number: first, last, style. From 27 on most are Asian.
 local BUILT_IN = {
@@ -42,8 +42,11 @@ local function mask_of(code)
     rest, mask, places = rest:sub(#(whole or DIGIT) + 1), mask .. (literal or DIGIT), places + (whole and 0 or 1)
   end
   local before, digits = mask:match "^([^\1]*)(.*)$"
-  local is_amount = digits:find "[^\1]$" or CURRENCIES[before] or rest:find "%(" or code:find "#/"
-  local fewest = places == #mask and 2 or places == #digits and 4 or 5
+  local is_amount = digits:find "[^\1]$"
+    or CURRENCIES[before:match "%$" or before:match "^%S*"]
+    or rest:find "%("
+    or code:find "#/"
+  local fewest = places == #mask and 2 or digits:find " " and 5 or 4
   return not is_amount and places >= fewest and mask or nil
 end
 
