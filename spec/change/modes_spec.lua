@@ -129,20 +129,31 @@ describe('mode = "append"', function()
       assert.equal("c,b\n1,*\n2,*\n", rehooked(dir, 'lm.hooks.mask "a", ' .. moved .. ', lm.hooks.mask "b"'))
     end)
 
-    it("names a copy whose own mask came before it, or shows more, or whose hook is gone", function()
-      local copy = 'lm.hooks.trim { column = "a", into = "b" }'
-      for before, after in pairs {
-        ['lm.hooks.mask "b", lm.hooks.coalesce { column = { "b", "a" } }'] = true,
-        [copy .. ', lm.hooks.mask { column = "b", keep_first = 4 }'] = true,
-        ['lm.hooks.drop "b", ' .. copy] = false,
-      } do
+    it("names a copy whose own mask came before it, or whose hook is gone, and none made before the mask", function()
+      local function note(before, after)
         local dir <close> = gathered(before)
-        dir:write(
-          "m.lua",
-          connector(('mode = "append", hooks = { lm.hooks.mask "a", %s }'):format(after and before or ""))
-        )
-        assert.matches('to hide that, mask "b" too', (select(2, dir:run "lm build m.lua")))
+        dir:write("m.lua", connector(('mode = "append", hooks = { %s }'):format(after)))
+        return select(2, dir:run "lm build m.lua"):match "to hide that, ([^\n]*)"
       end
+      local mask, copy = 'lm.hooks.mask "a", ', 'lm.hooks.trim { column = "a", into = "d" }, '
+      local merged = 'lm.hooks.mask "b", lm.hooks.coalesce { column = { "b", "a" } }'
+      assert.equal('mask "b" too', note(merged, mask .. merged))
+      local renamed = copy .. 'lm.hooks.rename { map = { d = "e" } }'
+      assert.equal('mask "e" too, after putting back the hook that made it', note(renamed, mask .. copy))
+      assert.is_nil(note(copy, copy .. mask))
+    end)
+
+    it("masks no column that only had the name before", function()
+      local dir <close> = gathered 'lm.hooks.rename { map = { a = "z", b = "a" } }'
+      local hooks = 'lm.hooks.rename { map = { a = "z", b = "a", c = "n" } }, lm.hooks.mask "a"'
+      assert.equal("z,a,c\nx,*,1\ny,*,2\n", rehooked(dir, hooks))
+    end)
+
+    it("makes a masked copy from a column that was renamed", function()
+      local rename = 'lm.hooks.rename { map = { a = "z" } }'
+      local dir <close> = gathered(rename)
+      local hooks = 'lm.hooks.mask { column = "a", into = "m" }, ' .. rename .. ', lm.hooks.drop "z"'
+      assert.equal("b,c,m\np,1,*\nq,2,*\n", rehooked(dir, hooks))
     end)
 
     it("takes a copy for hidden that is dropped, or masked and renamed", function()
@@ -158,9 +169,15 @@ describe('mode = "append"', function()
     it("masks them under a name that an altered rename gave or left them", function()
       for map, header in pairs { ['a = "old"'] = "old,b,c", ['c = "c2"'] = "a,b,c2" } do
         local dir <close> = gathered(("lm.hooks.rename { map = { %s } }"):format(map))
-        local hooks = 'lm.hooks.mask "a", lm.hooks.rename { map = { a = "new" } }'
+        local hooks = 'lm.hooks.rename { map = { a = "new" } }, lm.hooks.mask "new"'
         assert.equal(header .. "\n*,p,1\n*,q,2\n", rehooked(dir, hooks))
       end
+    end)
+
+    it("lets a column that they had dropped come back with a hook", function()
+      local dir <close> = gathered 'lm.hooks.drop "a"'
+      dir:write("t.csv", "a,b,c\nz,r,3\n")
+      assert.equal("b,c,a\np,1,\nq,2,\nr,3,Z\n", rehooked(dir, 'lm.hooks.upper "a"'))
     end)
 
     it("lets a new column be renamed, and gives them its default", function()

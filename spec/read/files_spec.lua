@@ -216,12 +216,16 @@ describe("append mode", function()
     local result = append()
     assert.equal(4, #result.rows)
     assert.matches("^till10.csv lands whole: it starts with the 3 rows of till1.csv, but", result.notes[1])
+    dir:ok "mv till10.csv till.1.csv"
+    append()
+    dir:ok [[(cat till.1.csv; echo 4,d) > till.2.csv; rm till.1.csv]]
+    assert.equal(5, #append().rows)
   end)
 
   it("follows a log through numbered and dated names", function()
     local old = "a.csv"
     for i, new in ipairs { "a.1.csv", "a.2.csv", "2027-01-04-a.csv" } do
-      dir:ok(("echo %d,x >> %s; mv %s %s"):format(i, old, old, new))
+      dir:ok(("echo %d,x >> %s; mv %s %s; echo n,t > a.csv"):format(i, old, old, new))
       assert.same({ ("%s:%d %d,x"):format(new, 4 + i, i) }, append().rows)
       old = new
     end

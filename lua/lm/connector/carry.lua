@@ -3,6 +3,7 @@ local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
 local late_mask = require "lm.connector.late_mask"
+local lineage = require "lm.connector.lineage"
 local moves = require "lm.land.moves"
 local names = require "lm.names"
 local passed = require "lm.connector.passed"
@@ -28,18 +29,25 @@ local function without(hook, absent)
   return has_work and kept or nil
 end
 
---- The added hooks as they apply to the rows.
+--- The added hooks as they apply to the rows, whose lineage it brings up to date.
 ---@param job lm.Job
 ---@param added lm.AddedHook[]
 ---@param rows lm.Flow It gets nulls for the columns that it never had and that those read.
 ---@param source_columns lm.StoredColumn[] In this run.
 ---@return lm.Declaration[]
 local function applicable(job, added, rows, source_columns)
-  local hooks, absent = {}, {}
+  local hooks, absent, masks, state = {}, {}, {}, job.state
   local known = { table.unpack(rows.columns) } ---@type { name: string }[]
+  state.lineage = state.lineage or {}
+  local held = {} -- The source's columns of which the rows have anything.
+  for _, column in ipairs(known) do
+    held[names.caseless(column.name)] = true
+    for origin in pairs(lineage.origins(state.lineage, column.name)) do
+      held[origin] = true
+    end
+  end
   for _, column in ipairs(source_columns) do
-    local is_new = not (names.find(job.state.source_columns, column.name) or names.find(known, column.name))
-    absent[names.caseless(column.name)] = is_new and column.type or nil
+    absent[names.caseless(column.name)] = not held[names.caseless(column.name)] and column.type or nil
   end
   for _, one in ipairs(added) do
     local hook = without(one.hook, absent)
@@ -54,9 +62,10 @@ local function applicable(job, added, rows, source_columns)
       -- The column may be gone, or another may have taken its name.
       hook = names.find(known, hook.column[1]) and not moves.arrive_at(hook.column[1], one.later) and hook or nil
     elseif hook and hook._kind == "mask" then
-      hook = late_mask.hook(one, known)
+      hook = late_mask.hook(one, known, state.lineage)
+      masks[#masks + 1] = { added = one, is_applied = hook ~= nil }
     end
-    hooks[#hooks + 1] = hook
+    hooks[#hooks + 1], state.lineage = hook, lineage.after(state.lineage, { hook })
     for _, move in ipairs(moves.of(one.hook)) do
       local is_made = not absent[names.caseless(move[1])]
       if not names.find(known, move[2]) then
@@ -64,6 +73,9 @@ local function applicable(job, added, rows, source_columns)
           not is_made and "text" or nil, is_made and { name = move[2] } or nil
       end
     end
+  end
+  for _, mask in ipairs(masks) do
+    late_mask.check(job, mask.added, state.lineage, mask.is_applied)
   end
   return hooks
 end
@@ -85,11 +97,6 @@ return function(job, source_columns)
   end
   local rows = job:read(stored, { hidden = { "id", "file", "line" } })
   local hooks = applicable(job, added, rows, source_columns)
-  for _, one in ipairs(added) do
-    if one.hook._kind == "mask" then
-      late_mask.check(job, one, rows.columns, hooks)
-    end
-  end
   local flow <close>, account =
     land(landing.context(job, setmetatable({ hooks = hooks }, { __index = connector }), {}), rows)
   local staged = landing.stage(job, flow)

@@ -3,6 +3,7 @@ local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
+local lineage = require "lm.connector.lineage"
 local log = require "lm.store.log"
 local names = require "lm.names"
 local passed = require "lm.connector.passed"
@@ -181,6 +182,10 @@ return function(job)
   local totals = bring(job, source, afresh)
   if totals then
     job.state.hooks = hooks
+    if is_changed then
+      local new = lineage.after({}, connector.hooks or {})
+      job.state.lineage = afresh and new or lineage.merged(job.state.lineage or {}, new)
+    end
     run.status, run.milliseconds = "Completed", math.floor((system.clock() - started) * 1000)
     run.read, run.filtered, run.rejected = totals.read, totals.filtered, totals.rejected
     run.landed = totals.read + totals.added - totals.filtered - totals.rejected

@@ -12,15 +12,14 @@ local passed = {}
 ---@field fingerprint string
 ---@field hides? boolean
 ---@field covers? string Of a mask. It changes with the mask, and with the renames and copies before it.
----@field moves? [string, string][]
----@field renames? boolean
 ---@field is_past? boolean The connector no longer has it.
 
 --- A hook that is new to some rows.
 ---@class lm.AddedHook
 ---@field hook lm.Declaration
+---@field all lm.Declaration[] The connector's.
+---@field place integer Its own among those.
 ---@field later lm.Declaration[] Those after it that the rows have had.
----@field former lm.Turn[] What they have had of hooks that were since altered or removed.
 
 --- A copy of a hook for other columns.
 ---@param hook lm.Declaration
@@ -64,13 +63,7 @@ local function turn_of(hook)
   local column, into = caseless(hook.column), caseless(hook.into)
   local whole = fingerprint(passed.on_columns(hook, column, into))
   local hides = declare.definition("hook", hook._kind).hides
-  return {
-    purpose = hides and whole or fingerprint { hook._kind, column, into },
-    fingerprint = whole,
-    hides = hides,
-    moves = moves.of(hook)[1] and moves.of(hook),
-    renames = hook._kind == "rename" or nil,
-  }
+  return { purpose = hides and whole or fingerprint { hook._kind, column, into }, fingerprint = whole, hides = hides }
 end
 
 --- The turns that rows have had once a connector has run. A hook that hides is to have another if it is put back.
@@ -86,15 +79,8 @@ function passed.after(connector, before)
     table.move(moves.of(hook), 1, #moves.of(hook), #moved + 1, moved)
   end
   for _, turn in ipairs(before) do
-    if not has[turn.fingerprint] and not turn.hides then
-      turns[#turns + 1] = {
-        purpose = turn.purpose,
-        fingerprint = turn.fingerprint,
-        moves = turn.moves,
-        renames = turn.renames,
-        is_past = true,
-      }
-    end
+    local is_gone = not has[turn.fingerprint] and not turn.hides
+    turns[#turns + 1] = is_gone and { purpose = turn.purpose, fingerprint = turn.fingerprint, is_past = true } or nil
   end
   return turns
 end
@@ -106,14 +92,13 @@ end
 ---@return boolean same Whether the connector has the very hooks that it had.
 function passed.lacking(connector, before)
   local hooks, now, had, added = taken_apart(connector), passed.after(connector, {}), {}, {}
-  local kept, former, same = {}, {}, not before[#now + 1] or before[#now + 1].is_past == true
+  local kept, same = {}, not before[#now + 1] or before[#now + 1].is_past == true
   for i, turn in ipairs(now) do
     kept[turn.fingerprint] = true
     same = same and before[i] ~= nil and not before[i].is_past and before[i].fingerprint == turn.fingerprint
   end
   for _, turn in ipairs(before) do
     had[(kept[turn.fingerprint] or turn.is_past) and turn.fingerprint or turn.purpose] = true
-    former[#former + 1] = not kept[turn.fingerprint] and not turn.hides and turn or nil
   end
   for i, turn in ipairs(now) do
     if had[turn.fingerprint] or had[turn.purpose] then
@@ -121,7 +106,7 @@ function passed.lacking(connector, before)
         table.insert(one.later, hooks[i])
       end
     else
-      added[#added + 1] = { hook = hooks[i], later = {}, former = former }
+      added[#added + 1] = { hook = hooks[i], all = hooks, place = i, later = {} }
     end
   end
   return added, same

@@ -41,31 +41,22 @@ function moves.arrive_at(name, hooks)
   return false
 end
 
---- Adds to some columns those that a hook brings their values to, or `backwards` from. One that it renames leaves.
----@param reached table<string, true> Without case.
----@param hook lm.Declaration
----@param backwards? boolean
-function moves.follow(reached, hook, backwards)
-  local arrived = {}
-  for _, move in ipairs(moves.of(hook)) do
-    local from, to = names.caseless(move[backwards and 2 or 1]), names.caseless(move[backwards and 1 or 2])
-    arrived[to] = arrived[to] or reached[from]
-    reached[from] = hook._kind ~= "rename" and reached[from] or nil
-  end
-  for to in pairs(arrived) do
-    reached[to] = true
-  end
-end
-
---- The same for one column and several hooks.
+--- The columns that some hooks bring a column's values from, itself too unless another was renamed to it.
 ---@param name string
 ---@param hooks lm.Declaration[]
----@param backwards? boolean
----@return table<string, true>
-function moves.reach(name, hooks, backwards)
+---@return table<string, true> Without case.
+function moves.sources(name, hooks)
   local reached = { [names.caseless(name)] = true }
-  for i = 1, #hooks do
-    moves.follow(reached, hooks[backwards and #hooks + 1 - i or i], backwards)
+  for i = #hooks, 1, -1 do
+    local arrived = {}
+    for _, move in ipairs(moves.of(hooks[i])) do
+      local from, to = names.caseless(move[1]), names.caseless(move[2])
+      arrived[from] = arrived[from] or reached[to]
+      reached[to] = hooks[i]._kind ~= "rename" and reached[to] or nil
+    end
+    for from in pairs(arrived) do
+      reached[from] = true
+    end
   end
   return reached
 end

@@ -10,7 +10,7 @@ local names = require "lm.names"
 return function(connector)
   local hooks, found = connector.hooks or {}, {}
   for i, hook in ipairs(hooks) do
-    local read = hook._kind == "parse_date" and moves.reach(hook.column, { table.unpack(hooks, 1, i - 1) }, true)
+    local read = hook._kind == "parse_date" and moves.sources(hook.column, { table.unpack(hooks, 1, i - 1) })
     for name in pairs(read or {}) do
       found[name] = found[name] or hook
     end

@@ -53,12 +53,15 @@ local function departed(deliveries, seen)
   return gone
 end
 
---- Whether a file is named as rotation names another: app-1.csv or old-app.csv for app.csv, app.log.2 for app.log.1.
+--- Whether a file is named as rotation names another: app-1.csv or old-app.csv for app.csv, and beside
+--- that file app.2.csv for app.1.csv.
 ---@param path string
 ---@param other string
+---@param present table<string, true> The keys of this run's files.
 ---@return boolean
-local function is_named_after(path, other)
-  local stem = other:match("[^/]*$"):gsub("%.%a+$", ""):gsub("(%D)%.%d%d?%d?$", "%1")
+local function is_named_after(path, other, present)
+  local base = other:gsub("%.%d%d?%d?(%.?%a*)$", "%1")
+  local stem = (present[base] and base or other):match("[^/]*$"):gsub("%.%a+$", "")
   local ending = stem:find "%d$" and "%D" or "%A"
   return path ~= other and (" " .. path:match "[^/]*$" .. " "):find("%W" .. stem:gsub("%p", "%%%0") .. ending) ~= nil
 end
@@ -67,9 +70,10 @@ end
 ---@param delivery lm.Delivery
 ---@param keys string[] Of notes, the shortest first.
 ---@param seen table<string, lm.FileNote>
+---@param present table<string, true>
 ---@return integer? place
 ---@return string? unrelated The key of one that it starts with, though it is not named after it.
-local function continued(delivery, keys, seen)
+local function continued(delivery, keys, seen, present)
   local raw <close> = inputs.file(delivery.path, delivery.name)
   local unpacked <close> = inputs.gunzip(raw, delivery.name)
   local bytes <close> = inputs.hashed(unpacked)
@@ -83,7 +87,7 @@ local function continued(delivery, keys, seen)
       local _, longer, following = inputs.digest(bytes, size + 1)
       if longer == size then
         found = place
-      elseif is_named_after(delivery.key, key) then
+      elseif is_named_after(delivery.key, key, present) then
         check_line_ended(delivery, last, following)
         found = place
       else
@@ -97,8 +101,9 @@ end
 --- Finds the deliveries that continue a file which is no longer there.
 ---@param fresh lm.Delivery[]
 ---@param gone table<string, string[]>
+---@param present table<string, true>
 ---@param context lm.LandContext
-local function find_rotated(fresh, gone, context)
+local function find_rotated(fresh, gone, present, context)
   local seen, saw, keys = context.seen, context.saw, {}
   for _, same in pairs(gone) do
     table.move(same, 1, #same, #keys + 1, keys)
@@ -111,7 +116,7 @@ local function find_rotated(fresh, gone, context)
     is_new = is_new and (delivery.earlier or { rows = 0 }).rows == 0
     local place, unrelated
     if is_new then
-      place, unrelated = continued(delivery, keys, seen)
+      place, unrelated = continued(delivery, keys, seen, present)
     end
     if place then
       local key = table.remove(keys, place)
@@ -130,11 +135,12 @@ end
 ---@param context lm.LandContext
 ---@return lm.Delivery[]
 return function(deliveries, context)
-  local seen, saw, fresh = context.seen, context.saw, {}
+  local seen, saw, fresh, present = context.seen, context.saw, {}, {}
   for key, note in pairs(seen) do
     saw[key] = note.digest and note
   end
   for _, delivery in ipairs(deliveries) do
+    present[delivery.key] = true
     if not delivery:is_stream() then
       examine(delivery, saw[delivery.key])
     end
@@ -153,6 +159,6 @@ return function(deliveries, context)
       end
     end
   end
-  find_rotated(fresh, gone, context)
+  find_rotated(fresh, gone, present, context)
   return fresh
 end
