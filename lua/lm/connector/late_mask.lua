@@ -21,8 +21,8 @@ local function renamed(name, hooks)
 end
 
 --- How a column holds what another is, if it does.
----@param origins lm.Origins
----@param other lm.Origins
+---@param origins lm.Descent
+---@param other lm.Descent
 ---@return "same"|"copy"|nil
 local function holds(origins, other)
   local found
@@ -34,7 +34,7 @@ end
 
 --- The rows' columns that are one which a hook names: that which new rows have it in, and those of earlier renames.
 ---@param name string
----@param origins lm.Origins Its own, where the hook stands.
+---@param origins lm.Descent Its own, where the hook stands.
 ---@param added lm.AddedHook
 ---@param known { name: string }[] The rows' columns.
 ---@param had lm.Lineage Theirs.

@@ -6,23 +6,23 @@ local lineage = {}
 
 --- The origins of a column: the source's columns, and with a "+" before them those that a hook made. It holds
 --- either their very values, or a copy that no mask of its own has hidden.
----@alias lm.Origins table<string, "same"|"copy">
+---@alias lm.Descent table<string, "same"|"copy">
 
 --- By column. One that is left out is the source's own. All names are without case.
----@alias lm.Lineage table<string, lm.Origins>
+---@alias lm.Lineage table<string, lm.Descent>
 
 ---@param known lm.Lineage
 ---@param name string
----@return lm.Origins
+---@return lm.Descent
 function lineage.origins(known, name)
   local key = names.caseless(name)
   return known[key] or { [key] = "same" }
 end
 
----@param own lm.Origins
----@param more lm.Origins
+---@param own lm.Descent
+---@param more lm.Descent
 ---@param kind? "copy" How it has those. Default: as they say.
----@return lm.Origins
+---@return lm.Descent
 local function joined(own, more, kind)
   local all = {}
   for origin, how in pairs(more) do
