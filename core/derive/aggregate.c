@@ -104,18 +104,40 @@ static const char *take_any(intake in) {
   return reason;
 }
 
+/* A copy that may be written over has room for text a little longer. */
+static size_t room_for(size_t size) {
+  return (size + 15) & ~(size_t)15;
+}
+
+/* Sorted rows each lead in turn. Their copies would fill the keeper, and scatter its groups. */
+static const char *replace_text(lm_keeper *keeper, lm_cell cell, lm_cell *kept) {
+  char *to = (char *)kept->text;
+  if (cell.size > room_for(kept->size)) {
+    if (!(to = lm_reserve(keeper->arena, room_for(cell.size))))
+      return lm_out_of_memory;
+    lm_commit(keeper->arena, to + room_for(cell.size));
+    keeper->bytes += room_for(cell.size);
+  }
+  *kept = lm_text(memcpy(to, cell.text, cell.size), cell.size);
+  return NULL;
+}
+
 static const char *contend(intake in, lm_partial *best, lm_cell cell, uint64_t lead, bool largest) {
   if (!cell.size || (best->cell.size && lead == best->lead &&
                      (lm_same(in.type, cell, best->cell) ||
                       (lm_compare(in.type, cell, best->cell) > 0) != largest)))
     return NULL;
   best->lead = lead;
+  if (in.keeper->reuses && !lm_is_fixed(in.type) && in.type != LM_NUMERIC)
+    return replace_text(in.keeper, cell, &best->cell);
   return lm_keep(in.keeper, in.type, cell, &best->cell);
 }
 
 static inline uint64_t lead_of(lm_type type, lm_cell cell, bool largest) {
   return (lm_rough_order(type, cell) ^ -(uint64_t)!largest) & -(uint64_t)(cell.size != 0);
 }
+
+enum { AHEAD = 8 };
 
 LM_ALWAYS_INLINE const char *take_extremes_of(intake in, lm_type type, bool largest) {
   const char *reason = NULL;
@@ -125,6 +147,12 @@ LM_ALWAYS_INLINE const char *take_extremes_of(intake in, lm_type type, bool larg
       in.rows && lead_of(type, in.cells[last], largest) > lead_of(type, in.cells[0], largest);
   for (size_t row = backwards ? last : 0; row < in.rows && !reason;
        row += backwards ? SIZE_MAX : 1) {
+    size_t near = backwards ? row - AHEAD : row + AHEAD, far = near + near - row;
+    if (far < in.rows) {
+      __builtin_prefetch(in.groups[far] + in.place, 1);
+      if (type != LM_BIGINT)
+        __builtin_prefetch(in.groups[near][in.place].cell.text, 1);
+    }
     lm_partial *best = in.groups[row] + in.place;
     lm_cell cell = in.cells[row];
     uint64_t lead = lead_of(type, cell, largest);

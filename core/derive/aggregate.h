@@ -38,6 +38,7 @@ typedef union {
 typedef struct {
   lm_arena *arena;
   bool copies;  /* Whether they outlast the batches that they take. */
+  bool reuses;  /* Whether a better extreme may be written over the copy of the last. */
   size_t bytes; /* Of the text that was copied. */
 } lm_keeper;
 

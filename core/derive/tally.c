@@ -62,7 +62,7 @@ lm_group_tally *lm_group_tally_new(const lm_grouping *grouping, size_t capacity,
   lm_arena *arena = &tally->head.shared.arena;
   tally->grouping = grouping;
   tally->capacity = capacity;
-  tally->keeper = (lm_keeper){.arena = arena, .copies = copies};
+  tally->keeper = (lm_keeper){.arena = arena, .copies = copies, .reuses = copies};
   tally->types = lm_alloc_zeros(arena, grouping->count, sizeof *tally->types);
   if (tally->types && (tally->records = lm_alloc(arena, capacity, record_size(tally))))
     return tally;

@@ -33,6 +33,17 @@ describe("a plan's bare columns", function()
     )
   end)
 
+  it("follow an extreme of text that grows and shrinks from batch to batch", function()
+    local own <close> = hubs.open()
+    local rows = {}
+    for i = 1, 20000 do
+      rows[i] = { g = tostring(i % 3001), s = ("%05d"):format(i) .. ("x"):rep(i * 7 % 50), t = ("y"):rep(1 + i % 40) }
+    end
+    own:build { hubs.feed("t", { "g", "s", "t" }, rows) }
+    plans.check(own, "select g, t, max(s) from t_t group by g", true)
+    plans.check(own, "select g, max(s), min(s), min(t), max(t) from t_t group by g", true)
+  end)
+
   it("come from some row where there is no extreme", function()
     local own <close> = hubs.open()
     local rows, hooks = {}, { lm.hooks.parse_number { column = "n", whole = true } }
