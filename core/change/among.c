@@ -1,5 +1,7 @@
 #include "change/among.h"
 
+#include "value/order.h"
+
 #include <stdlib.h>
 
 static int compare_ids(const void *a, const void *b) {
@@ -15,19 +17,6 @@ size_t lm_order_ids(lm_cell *ids, size_t count) {
   return kept;
 }
 
-/* How many of the ids come before `id`. */
-static size_t rank(const lm_cell *ids, size_t count, lm_cell id) {
-  size_t low = 0;
-  while (low < count) {
-    size_t middle = low + (count - low) / 2;
-    if (lm_compare(LM_BYTES, ids[middle], id) < 0)
-      low = middle + 1;
-    else
-      count = middle;
-  }
-  return low;
-}
-
 static bool is_wanted(const lm_among *among, lm_cell wanted, lm_cell id) {
   return lm_same_text(wanted,
                       among->prefixes ? lm_text(id.text, lm_min(id.size, wanted.size)) : id);
@@ -40,9 +29,9 @@ uint32_t *lm_among_find(lm_arena *arena, const lm_among *among, const lm_cell *i
   if (!found || !rows)
     return found;
   /* A prefix of the first id comes just before it. */
-  size_t next = rank(among->ids, among->count, ids[0]), row = 0;
+  size_t next = lm_count_before(among->ids, among->count, ids[0]), row = 0;
   for (next -= next > 0; next < among->count && row < rows; next++) {
-    row += rank(ids + row, rows - row, among->ids[next]);
+    row += lm_count_before(ids + row, rows - row, among->ids[next]);
     for (; row < rows && is_wanted(among, among->ids[next], ids[row]); row++)
       found[(*count)++] = (uint32_t)row;
   }

@@ -2,6 +2,7 @@
 
 #include "value/conflicts.h"
 #include "value/convert.h"
+#include "value/order.h"
 #include "value/print.h"
 
 #include <stdlib.h>
@@ -10,14 +11,8 @@
 bool lm_decisions_find(lm_decided *decided, lm_cell key) {
   const lm_cell *keys = decided->all->columns[LM_DECIDED_KEY].cells;
   size_t low = decided->end, count = decided->all->rows;
-  size_t high = low < count && lm_compare(LM_BYTES, keys[low], key) < 0 ? count : low;
-  while (low < high) {
-    size_t middle = low + (high - low) / 2;
-    if (lm_compare(LM_BYTES, keys[middle], key) < 0)
-      low = middle + 1;
-    else
-      high = middle;
-  }
+  if (low < count && lm_compare(LM_BYTES, keys[low], key) < 0)
+    low += lm_count_before(keys + low, count - low, key);
   decided->first = decided->end = low;
   while (decided->end < count && lm_same_text(keys[decided->end], key))
     decided->end++;

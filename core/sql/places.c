@@ -4,15 +4,10 @@
 
 /* The first of the `count` cells that is above `bound`. */
 static size_t first_past(const lm_cell *cells, size_t count, lm_cell bound) {
-  size_t low = 0;
-  while (low < count) {
-    size_t middle = low + (count - low) / 2;
-    if (lm_compare(LM_BYTES, cells[middle], bound) > 0)
-      count = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
+  size_t at = lm_count_before(cells, count, bound);
+  while (at < count && lm_same_text(cells[at], bound))
+    at++;
+  return at;
 }
 
 lm_status lm_places_run(lm_step *step, lm_batch *batch, lm_error *err) {

@@ -1,4 +1,4 @@
-/* Numbers that stand for cells in most comparisons. */
+/* The order of cells: numbers that stand for them in most comparisons, and a search. */
 #ifndef LM_VALUE_ORDER_H
 #define LM_VALUE_ORDER_H
 
@@ -16,6 +16,19 @@ static inline uint64_t lm_rough_order(lm_type type, lm_cell cell) {
     return start;
   uint64_t magnitude = top | (uint64_t)lm_whole_digits(cell) << 48 | start >> 16;
   return magnitude ^ -(uint64_t)(cell.text[0] == '-');
+}
+
+/* How many of some cells of bytes, which are in order, come before `sought`. */
+static inline size_t lm_count_before(const lm_cell *cells, size_t count, lm_cell sought) {
+  size_t low = 0;
+  while (low < count) {
+    size_t middle = low + (count - low) / 2;
+    if (lm_compare(LM_BYTES, cells[middle], sought) < 0)
+      low = middle + 1;
+    else
+      count = middle;
+  }
+  return low;
 }
 
 #endif

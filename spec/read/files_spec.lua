@@ -199,6 +199,11 @@ describe("append mode", function()
     assert.same({}, append().rows)
   end)
 
+  it("takes a second file with the same rows as a delivery of its own", function()
+    dir:ok "cp a.csv b.csv"
+    assert.same({ "b.csv:2 1,a", "b.csv:4 bad!" }, append().rows)
+  end)
+
   it("follows a log that is rotated, and then packed", function()
     dir:ok [[printf 2,b >> a.csv; mv a.csv a-1.csv; printf 'n,t\n3,c\n' > a.csv]]
     local result = append()

@@ -186,8 +186,9 @@ local function portable_decisions(entity)
     one.key = found[math.tointeger(one.key)]
     named[#named + 1] = one.key and one or nil
   end
+  local precedes = require("lm.core.heap").precedes
   table.sort(named, function(a, b)
-    return require("lm.core.heap").precedes(a.key .. "\0" .. a.column, b.key .. "\0" .. b.column)
+    return precedes(a.key .. "\0" .. a.column, b.key .. "\0" .. b.column)
   end)
   return named
 end

@@ -57,12 +57,13 @@ end
 ---@param type lm.Type
 ---@return boolean
 local function is_edited(text, real, type)
-  local shows = shows_number(text, real)
   if text == real or type == "boolean" or real:lower() == "true" or real:lower() == "false" then
     return false
   elseif type == "text" and not may_be_respelled(real) then
     return text:gsub("%s", "") ~= real:gsub("%s", "")
-  elseif shows == false and not text:find "^%d%d?%.%d%d?%." then -- Such is a date, which 1.5 may have become.
+  end
+  local shows = shows_number(text, real)
+  if shows == false and not text:find "^%d%d?%.%d%d?%." then -- Such is a date, which 1.5 may have become.
     return text ~= real:gsub("%.", "")
   end
   return not shows and shape_of(text) == shape_of(real) and text:lower() ~= real:lower()

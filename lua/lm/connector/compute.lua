@@ -3,10 +3,8 @@ local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
-local lineage = require "lm.connector.lineage"
 local log = require "lm.store.log"
 local names = require "lm.names"
-local passed = require "lm.connector.passed"
 local rejects = require "lm.store.rejects"
 local system = require "lm.core.system"
 
@@ -114,7 +112,8 @@ end
 local function forget_unmasked(job, turns)
   log.clear_messages(job.session, job.node.name)
   if job.state.table then
-    require("lm.hub.forget").unmasked(job.run, job.node.place, passed.adds_mask(turns, job.state.hooks or {}))
+    local is_new = require("lm.connector.passed").adds_mask(turns, job.state.hooks or {})
+    require("lm.hub.forget").unmasked(job.run, job.node.place, is_new)
   end
 end
 
@@ -171,7 +170,8 @@ return function(job)
   end)
   local afresh = starts_afresh(job, source)
   local hooks, is_changed = job.state.hooks or {}, job.redeclared and not job.dry
-  hooks = is_changed and passed.after(connector, afresh and {} or hooks) or hooks
+  -- A function may change its upvalues as it runs, so this comes first.
+  hooks = is_changed and require("lm.connector.passed").after(connector, afresh and {} or hooks) or hooks
   local forgets = is_changed and has_mask(connector)
   if forgets then
     forget_unmasked(job, hooks)
@@ -183,6 +183,7 @@ return function(job)
   if totals then
     job.state.hooks = hooks
     if is_changed then
+      local lineage = require "lm.connector.lineage"
       local new = lineage.after({}, connector.hooks or {})
       job.state.lineage = afresh and new or lineage.merged(job.state.lineage or {}, new)
     end

@@ -1,4 +1,5 @@
 --- Where the values in a connector's columns came from, over all the hooks that its rows have had.
+local copy = require "lm.copy"
 local moves = require "lm.land.moves"
 local names = require "lm.names"
 
@@ -45,8 +46,12 @@ local function changes(known, hook)
   end
   for _, move in ipairs(moves.of(hook)) do
     local to = names.caseless(move[2])
-    local own = changed[to] or renames and {} or lineage.origins(known, to)
-    own = hook.into and joined(changed[to] or known[to] or {}, { ["+" .. to] = "same" }) or own
+    local own
+    if hook.into then
+      own = joined(changed[to] or known[to] or {}, { ["+" .. to] = "same" })
+    else
+      own = changed[to] or renames and {} or lineage.origins(known, to)
+    end
     changed[to] = joined(own, lineage.origins(known, move[1]), not renames and "copy" or nil)
   end
   for _, name in ipairs(hook._kind == "mask" and (hook.into or hook.column) or {}) do
@@ -63,10 +68,7 @@ end
 ---@param hooks lm.Declaration[]
 ---@return lm.Lineage
 function lineage.after(before, hooks)
-  local known = {}
-  for key, origins in pairs(before) do
-    known[key] = origins
-  end
+  local known = copy(before)
   for _, hook in ipairs(hooks) do
     for key, origins in pairs(changes(known, hook)) do
       known[key] = origins

@@ -59,7 +59,7 @@ end
 
 ---@param job lm.Job
 ---@param flow lm.Flow The new rows, after the hooks.
----@param source_columns? lm.StoredColumn[] What they had before those. Default: what the source last had.
+---@param source_columns? lm.StoredColumn[] What they had before those, if they come from the source.
 ---@return boolean overlaps Whether any took the place of another.
 function merge.bring(job, flow, source_columns)
   local stored = job.state.table --[[@as lm.StoredTable]]

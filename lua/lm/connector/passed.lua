@@ -1,4 +1,5 @@
 --- Which hooks the rows that a connector has gathered have passed through, so that none has two turns on them.
+local copy = require "lm.copy"
 local declare = require "lm.manifest.declare"
 local fingerprint = require "lm.manifest.fingerprint"
 local moves = require "lm.land.moves"
@@ -27,12 +28,9 @@ local passed = {}
 ---@param into? any
 ---@return lm.Declaration
 function passed.on_columns(hook, column, into)
-  local copy = {}
-  for key, value in pairs(hook) do
-    copy[key] = value
-  end
-  copy.column, copy.into = column, into
-  return copy
+  local own = copy(hook)
+  own.column, own.into = column, into
+  return own
 end
 
 --- A connector's hooks, with one for each column where they work column by column.
@@ -76,7 +74,8 @@ function passed.after(connector, before)
     turns[i] = turn_of(hook)
     turns[i].covers = declare.definition("hook", hook._kind).masks and fingerprint { turns[i].fingerprint, moved }
     has[turns[i].fingerprint] = true
-    table.move(moves.of(hook), 1, #moves.of(hook), #moved + 1, moved)
+    local own = moves.of(hook)
+    table.move(own, 1, #own, #moved + 1, moved)
   end
   for _, turn in ipairs(before) do
     local is_gone = not has[turn.fingerprint] and not turn.hides

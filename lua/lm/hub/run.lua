@@ -57,10 +57,7 @@ end
 ---@param declaration lm.Declaration
 ---@return string
 local function plain_fields(declaration)
-  local fields = {}
-  for key, value in pairs(declaration) do
-    fields[key] = value
-  end
+  local fields = require "lm.copy"(declaration)
   fields.description = nil
   return (json.encode(fields))
 end

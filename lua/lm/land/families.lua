@@ -1,5 +1,6 @@
 --- Tells which columns share values through a connector's hooks.
 local declare = require "lm.manifest.declare"
+local moves = require "lm.land.moves"
 local names = require "lm.names"
 
 --- The groups of columns between which a hook moves values.
@@ -10,7 +11,7 @@ local function links_of(hook)
   if links then
     return links(hook)
   end
-  return { hook.into and { hook.column, table.unpack(type(hook.into) == "table" and hook.into or { hook.into }) } }
+  return { hook.into and { hook.column, table.unpack(moves.listed(hook.into)) } }
 end
 
 --- Returns a function that gives, for a column's name, one name for all that share values with it.

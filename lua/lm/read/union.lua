@@ -56,11 +56,12 @@ end
 ---@param context lm.LandContext
 function union.conform(flow, delivery, columns, context)
   local positions, slots, origins, lacking = positions_in(columns, flow.columns), {}, {}, {}
+  local zones = require "lm.land.zones"(context.connector)
   for i, column in ipairs(flow.columns) do
     local wanted = columns[positions[i]] or delivery:changed()
     origins[positions[i]] = column.slot
     slots[positions[i]] = column.type == wanted.type and column.slot
-      or flow:add(steps.cast(column.slot, wanted.type, require "lm.land.zones"(context.connector)(column.name)))
+      or flow:add(steps.cast(column.slot, wanted.type, zones(column.name)))
   end
   flow.columns = {}
   for i, column in ipairs(columns) do

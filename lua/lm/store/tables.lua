@@ -80,10 +80,7 @@ end
 ---@param batch? lm.Batch
 ---@return lm.StoredTable
 function tables.like(stored, batch)
-  local like = {}
-  for key, value in pairs(stored) do
-    like[key] = value
-  end
+  local like = require "lm.copy"(stored)
   like.segment, like.batch, like.rows = nil, batch, batch and batch:size() or 0
   return like
 end
