@@ -35,7 +35,7 @@ struct lm_tail {
   const sqlite3_io_methods *plain;
   lm_database *database;
   sqlite3_file *file;
-  int descriptor;
+  lm_flusher *flusher;
   size_t start, end; /* The file is written or sent up to `start`, and these bytes follow. */
   int failure;       /* The first. It stays, since the bytes are lost. */
   bool forgets;
@@ -58,7 +58,8 @@ static window *window_at(lm_tail *tail, size_t offset) {
 }
 
 /* Writing into room that was claimed in one piece spares the system a third of its work. */
-static void write_window(int descriptor, window *self) {
+static void write_window(lm_flusher *flusher, window *self) {
+  int descriptor = flusher->file;
   self->failure = lm_write_at(descriptor, self->bytes + self->start % WINDOW,
                               self->end - self->start, self->start);
   if (self->failure || self->end % SEND)
@@ -66,6 +67,7 @@ static void write_window(int descriptor, window *self) {
   if (self->end % CLAIM == SEND)
     (void)fallocate(descriptor, FALLOC_FL_KEEP_SIZE, (off64_t)self->end, CLAIM + SEND);
   (void)sync_file_range(descriptor, 0, (off64_t)self->end - SEND / 2, SYNC_FILE_RANGE_WRITE);
+  lm_flusher_grown(flusher, self->end);
 }
 
 static void write_or_leave(lm_job *job) {
@@ -79,7 +81,7 @@ static void write_or_leave(lm_job *job) {
     before->next = own;
   for (window *one = before ? NULL : own; one; one = one->next) {
     pthread_mutex_unlock(&tail->lock);
-    write_window(tail->descriptor, one);
+    write_window(tail->flusher, one);
     pthread_mutex_lock(&tail->lock);
     one->written = true;
     if (!one->next)
@@ -171,7 +173,8 @@ static void forget_behind(lm_tail *tail, size_t offset, size_t size) {
   tail->read += size;
   size_t end = offset / SEND * SEND, start = end - lm_min(end, (size_t)2 * SEND);
   if (tail->read % SEND < size && start < end)
-    (void)posix_fadvise(tail->descriptor, (off_t)start, (off_t)(end - start), POSIX_FADV_DONTNEED);
+    (void)posix_fadvise(tail->flusher->file, (off_t)start, (off_t)(end - start),
+                        POSIX_FADV_DONTNEED);
 }
 
 static int read_page(sqlite3_file *file, void *bytes, int size, sqlite3_int64 offset) {
@@ -212,7 +215,7 @@ static void close_tail(void *object) {
   lm_release(tail->database);
 }
 
-lm_tail *lm_tail_new(lm_database *database, int descriptor) {
+lm_tail *lm_tail_new(lm_database *database, lm_flusher *flusher) {
   lm_tail *tail = lm_shared_new(sizeof *tail, close_tail);
   bool whole = tail != NULL;
   for (size_t i = 0; whole && i < WINDOWS; i++) {
@@ -224,7 +227,7 @@ lm_tail *lm_tail_new(lm_database *database, int descriptor) {
     lm_release(tail);
     return NULL;
   }
-  tail->descriptor = descriptor;
+  tail->flusher = flusher;
   tail->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   tail->moved = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
   tail->database = lm_retain(database);

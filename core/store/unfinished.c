@@ -13,13 +13,15 @@ struct lm_unfinished {
   lm_shared shared;
   const char *path, *name;
   int file, folder;
+  lm_flusher flusher;
   lm_tail *tail;
   bool held; /* Whether `path` is ours to remove. */
 };
 
 static void close_unfinished(void *object) {
-  const lm_unfinished *store = object;
+  lm_unfinished *store = object;
   lm_release(store->tail);
+  (void)lm_flusher_wait(&store->flusher);
   if (store->held)
     (void)unlink(store->path);
   if (store->file >= 0)
@@ -72,11 +74,12 @@ lm_status lm_unfinished_open(const char *path, const char *name, lm_unfinished *
                    name);
   if (store->folder >= 0)
     store->file = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+  store->flusher.file = store->file;
   return store->file >= 0 ? hold(store, err) : cannot_write(store, err);
 }
 
 lm_status lm_unfinished_fill(lm_unfinished *store, lm_database *database, lm_error *err) {
-  store->tail = store->tail ? store->tail : lm_tail_new(database, store->file);
+  store->tail = store->tail ? store->tail : lm_tail_new(database, &store->flusher);
   return store->tail ? LM_OK : lm_no_memory(err);
 }
 
@@ -89,8 +92,8 @@ lm_status lm_unfinished_place(lm_unfinished *store, const char *target, lm_error
   lm_release(store->tail);
   store->tail = NULL;
   struct stat written; /* Cutting it to its own size gives back the room that was claimed ahead. */
-  if (fstat(store->file, &written) || ftruncate(store->file, written.st_size) ||
-      fsync(store->file) || rename(store->path, target))
+  if ((errno = lm_flusher_wait(&store->flusher)) || fstat(store->file, &written) ||
+      ftruncate(store->file, written.st_size) || fsync(store->file) || rename(store->path, target))
     return cannot_write(store, err);
   store->held = false;
   return fsync(store->folder) ? cannot_write(store, err) : LM_OK;

@@ -20,6 +20,7 @@ int lm_disk_open(lm_disk *disk, int file, lm_arena *arena) {
     return ENOMEM;
   memory += (size_t)EARLY_PIECES * PIECE;
   *disk = (lm_disk){.file = file,
+                    .flusher.file = file,
                     .ring = memory + -(uintptr_t)memory % HUGE_PAGE,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .moved = PTHREAD_COND_INITIALIZER};
@@ -47,6 +48,7 @@ static void write_sent(lm_disk *disk) {
   pthread_mutex_unlock(&disk->lock);
   failure =
       failure ? failure : lm_write_at(disk->file, piece_at(disk, first), count * PIECE, LM_HERE);
+  lm_flusher_grown(&disk->flusher, (first + count) * PIECE);
   pthread_mutex_lock(&disk->lock);
   disk->failure = failure;
   disk->written += count;
@@ -75,7 +77,8 @@ int lm_disk_wait(lm_disk *disk) {
     (void)pthread_join(disk->thread, NULL);
   }
   disk->running = disk->ending = false;
-  return disk->failure;
+  int unflushed = lm_flusher_wait(&disk->flusher);
+  return disk->failure = disk->failure ? disk->failure : unflushed;
 }
 
 static int send_piece(lm_disk *disk) {

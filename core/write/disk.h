@@ -5,6 +5,7 @@
 #define LM_DISK_H
 
 #include "base/arena.h"
+#include "base/flusher.h"
 
 #include <pthread.h>
 
@@ -12,7 +13,8 @@
 typedef struct {
   int file;
   char *ring;
-  size_t filled; /* Of the piece after those sent. */
+  size_t filled;      /* Of the piece after those sent. */
+  lm_flusher flusher; /* Used by whichever thread writes. */
   pthread_t thread;
   bool running;         /* Whether `thread` is yet to be joined. */
   pthread_mutex_t lock; /* Over the rest. */

@@ -122,4 +122,17 @@ describe("a larger build #larger", function()
     end
     assert.same({ old = true, new = true }, outcomes)
   end)
+
+  it("fails when a flush on the way does, of the store or of the export", function()
+    local large = {
+      ["job.lua"] = [[
+        local lm = require "lm"
+        return lm.export { to = "out.csv", table = lm.connector { name = "erp", from = lm.csv "erp.csv" } }
+      ]],
+      ["erp.csv"] = orders(110000, 3),
+    }
+    local trial <close> = Trial.new(large, "true", "build job.lua")
+    assert.equal(2, trial:count "flush")
+    assert.same({ old = true }, suffer_each(trial, "flush", "once", 2))
+  end)
 end)

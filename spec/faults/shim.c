@@ -1,5 +1,5 @@
 /* Preloaded into lm, this makes one of its calls go wrong. FAULT is "CALLS NUMBER EFFECT":
- *   CALLS   write, read, or the allocations of lua, sqlite, libc or the rest, which is core
+ *   CALLS   write, flush, read, or the allocations of lua, sqlite, libc or the rest, which is core
  *   EFFECT  once: it fails. always: so do all later ones. kill, interrupt: that signal comes.
  * With the number 0 nothing fails, and the count of such calls is printed at the end. */
 #include <dlfcn.h>
@@ -129,7 +129,7 @@ int fsync(int file) {
 }
 
 int fdatasync(int file) {
-  return fsync(file);
+  return is_due("flush") && strike(EIO) ? -1 : fsync(file);
 }
 
 int ftruncate64(int file, off_t size) {
