@@ -17,7 +17,8 @@ static void *flush(void *object) {
 int lm_flusher_wait(lm_flusher *flusher) {
   if (flusher->running)
     (void)pthread_join(flusher->thread, NULL);
-  flusher->running = flusher->busy = false;
+  flusher->running = false;
+  flusher->busy = false;
   return flusher->failure;
 }
 

@@ -21,9 +21,9 @@ struct lm_unfinished {
 static void close_unfinished(void *object) {
   lm_unfinished *store = object;
   lm_release(store->tail);
-  (void)lm_flusher_wait(&store->flusher);
-  if (store->held)
+  if (store->held) /* First, since Ctrl-C may not wait for a slow flush. */
     (void)unlink(store->path);
+  (void)lm_flusher_wait(&store->flusher);
   if (store->file >= 0)
     (void)close(store->file);
   if (store->folder >= 0)

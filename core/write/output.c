@@ -26,9 +26,9 @@ struct lm_output {
 
 static void close_output(void *object) {
   lm_output *output = object;
-  (void)lm_disk_wait(&output->disk);
   if (output->named)
     (void)unlinkat(output->folder, output->temporary, 0);
+  (void)lm_disk_wait(&output->disk);
   if (output->file >= 0)
     (void)close(output->file);
   if (output->folder >= 0)
