@@ -11,7 +11,7 @@ typedef struct {
   const char *name, *encoding;
   iconv_t converter;
   size_t line;
-  bool ended;
+  bool started, ended;
   char previous;       /* The last byte decoded. */
   size_t waiting;      /* Bytes at the start of `raw` that are not decoded yet. */
   size_t given, ready; /* Of `decoded`. */
@@ -42,6 +42,12 @@ static void count_lines(decode_input *self) {
 static lm_status decode_block(decode_input *self, lm_error *err) {
   size_t got, room = sizeof self->decoded;
   LM_TRY(lm_input_fill(self->from, self->raw + self->waiting, BLOCK - self->waiting, &got, err));
+  if (!self->started && got >= 3 && !memcmp(self->raw, "\xEF\xBB\xBF", 3))
+    return lm_fail(err, LM_EINPUT,
+                   "%s:1: the file starts with the mark of UTF-8, so it is not in another "
+                   "encoding; leave out encoding",
+                   self->name);
+  self->started = true;
   self->waiting += got;
   self->ended = !self->waiting;
   bool more = self->waiting == BLOCK;

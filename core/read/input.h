@@ -37,7 +37,7 @@ LM_MUST_CHECK lm_status lm_input_gunzip(lm_input *from, const char *name, lm_inp
 /* Whether iconv knows an encoding of this name. */
 bool lm_is_encoding(const char *encoding);
 
-/* Turns text in `encoding` into UTF-8. */
+/* Turns text in `encoding` into UTF-8. It fails on one that starts with UTF-8's own mark. */
 LM_MUST_CHECK lm_status lm_input_decode(lm_input *from, const char *encoding, const char *name,
                                         lm_input **out, lm_error *err);
 

@@ -151,10 +151,16 @@ describe("lm.csv", function()
         [[t.csv:1: the header is not UTF-8 text; name the file's encoding, as in encoding = "UTF-16"]],
         refused("\255\254" .. ("a,b\n1,2\n"):gsub(".", "%0\0"))
       )
-      assert.equal(
-        "t.csv:1: the file starts with the mark of UTF-8, so it is not in another encoding; leave out encoding",
-        refused("\u{FEFF}a,b\nNîmes,2\n", { encoding = "windows-1252" })
-      )
+      for _, options in ipairs {
+        { encoding = "windows-1252" },
+        { encoding = "windows-1250" },
+        { encoding = "latin1", header = false, columns = { "a", "b" } },
+      } do
+        assert.equal(
+          "t.csv:1: the file starts with the mark of UTF-8, so it is not in another encoding; leave out encoding",
+          refused("\u{FEFF}a,b\nNîmes,2\n", options)
+        )
+      end
       assert.equal(
         "t.csv:3: the byte 0x81 is not windows-1252; set `encoding` to the one the file is in",
         refused("a\r\nb\r\n\129\r\n", { encoding = "windows-1252" })

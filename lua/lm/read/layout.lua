@@ -106,12 +106,6 @@ local function check_header(row, where)
       .. require("lm.core.advice").encoding
       .. errors.show(likely)
     errors.raise(400, "%s: %s", where, packed or advice)
-  elseif row.raw:find "^ï»¿" then
-    errors.raise(
-      400,
-      "%s: the file starts with the mark of UTF-8, so it is not in another encoding; leave out encoding",
-      where
-    )
   elseif #row == 0 then
     local advice = ('write a quote inside quotes as "", or pass over a title with skip = %d'):format(row.line)
     errors.raise(400, "%s: the header has an open quote, or text after a closing one; %s", where, advice)
