@@ -91,10 +91,21 @@ static int reader_next(lua_State *L) {
   return 2;
 }
 
+/* reader:body() -> size, rows */
+static int reader_body(lua_State *L) {
+  lm_csv_body body = lm_csv_body_of(lm_check_object(L, 1, READER));
+  lua_pushinteger(L, (lua_Integer)body.size);
+  lua_pushinteger(L, (lua_Integer)body.rows);
+  return 2;
+}
+
 /* reader(input, name, portable?) -> reader */
 static int new_reader(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"seek", reader_seek}, {"sample", reader_sample}, {"next", reader_next}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"seek", reader_seek},
+                                     {"sample", reader_sample},
+                                     {"next", reader_next},
+                                     {"body", reader_body},
+                                     {NULL, NULL}};
   lm_input *input = lm_check_object(L, 1, LM_INPUT_CLASS);
   const char *name = luaL_checkstring(L, 2);
   lm_splitter *split = lm_choose_splitter(lua_toboolean(L, 3));

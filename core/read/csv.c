@@ -21,6 +21,9 @@ struct lm_csv {
   const char *kept; /* Where the batch being made starts. */
   const char *at, *end;
   int64_t line;
+  uint64_t size, rows; /* The bytes up to `end`, and the rows given. */
+  uint64_t body_end;   /* Past the whole line end of the body. */
+  lm_csv_body body;
   bool ended;
 };
 
@@ -46,6 +49,7 @@ static lm_status refill(lm_csv *csv, lm_error *err) {
   csv->kept = bytes;
   csv->at = bytes + done;
   csv->end = bytes + kept + got;
+  csv->size += got;
   csv->ended = kept + got < capacity;
   return LM_OK;
 }
@@ -264,6 +268,25 @@ static lm_status fill_batch(lm_csv *csv, size_t rows, size_t bytes, lm_batch *ba
   return LM_OK;
 }
 
+/* Takes the body to the last row of a batch that belongs to it, if any does. */
+static void extend_body(lm_csv *csv, const lm_batch *batch) {
+  const lm_csv_rows *found = batch->payload;
+  for (size_t count = batch->rows; count; count--) {
+    const lm_csv_row *row = &found->rows[count - 1];
+    const char *text = csv->kept + row->start, *end = text + row->split.size;
+    if (!row->split.flaw && !lm_csv_is_totals(text, row->split.size, found->layout.separator)) {
+      csv->body = (lm_csv_body){csv->size - (uint64_t)(csv->end - end) + 1, csv->rows + count};
+      csv->body_end = csv->body.size + (end[0] == '\r' && end[1] == '\n');
+      break;
+    }
+  }
+  csv->rows += batch->rows;
+}
+
+lm_csv_body lm_csv_body_of(const lm_csv *csv) {
+  return csv->body_end < csv->size ? csv->body : (lm_csv_body){0};
+}
+
 lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t bytes, lm_batch **out,
                       size_t *skipped, lm_error *err) {
   bytes = lm_min(bytes, lm_max(BLOCK, layout.width * COLUMN_BYTES));
@@ -272,6 +295,7 @@ lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t byt
   do
     LM_TRY(fill_batch(csv, rows, bytes, *out, skipped, err));
   while (!(*out)->rows && !is_done(csv));
+  extend_body(csv, *out);
   if ((*out)->rows)
     return end_batch(csv, *out, err);
   lm_release(*out);

@@ -39,6 +39,15 @@ LM_MUST_CHECK lm_status lm_csv_seek(lm_csv *csv, int64_t line, lm_error *err);
 LM_MUST_CHECK lm_status lm_csv_next(lm_csv *csv, lm_csv_layout layout, size_t rows, size_t bytes,
                                     lm_batch **out, size_t *skipped, lm_error *err);
 
+/* The input up to the last sound row that lm_csv_next has given and that is not like totals: its
+ * bytes, with the first of that row's line end, and how many rows they hold. */
+typedef struct {
+  uint64_t size, rows;
+} lm_csv_body;
+
+/* All zero unless more has been read after the body than its line end. */
+lm_csv_body lm_csv_body_of(const lm_csv *csv);
+
 /* Like lm_csv_next, but leaves the reader where it was and makes a batch even at the end. It is for
  * lm_csv_sample_cell: each row has as many ends as cells, up to one more than the limit. */
 LM_MUST_CHECK lm_status lm_csv_sample(lm_csv *csv, char separator, size_t rows, lm_batch **out,

@@ -36,6 +36,11 @@ function Reader:sample(separator, rows) end
 ---@return integer skipped Blank rows.
 function Reader:next(layout, rows, bytes) end
 
+--- The input up to the last sound row that is not like totals, or zeros if nothing has followed that row.
+---@return integer size With the first byte of the row's line end.
+---@return integer rows
+function Reader:body() end
+
 function Reader:close() end
 
 ---@class lm.core.csv

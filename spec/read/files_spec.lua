@@ -236,6 +236,61 @@ describe("append mode", function()
     end
   end)
 
+  it("says that a file lands whole which has shrunk, or changed above its end", function()
+    for text, count in pairs { ["n,t\n"] = 0, ["n,t\n1,ab\n2,b\n"] = 2 } do
+      local before = seen
+      dir:write("a.csv", text)
+      local result = append()
+      assert.equal(count, #result.rows)
+      local note = "a.csv lands whole, beside its earlier 2 rows: it has changed, and not just by new rows at its end"
+      assert.same({ note }, result.notes)
+      seen = before
+    end
+  end)
+
+  describe("with a row of totals", function()
+    local function deliver(text, totals)
+      dir:write("b.csv", text)
+      return append({ totals = totals or "skip" }).rows
+    end
+
+    for _, footer in ipairs { "Total,%d\n", "Total,%d", "\nTotal,%d\n\n", "Total,1\n\nGrand total,%d\n" } do
+      it(("gives only the rows put above %q"):format(footer), function()
+        for _, ending in ipairs { "\n", "\r\n" } do
+          seen = {}
+          dir:ok "rm -f a.csv"
+          local function rows_of(body, sum)
+            return deliver((("\u{FEFF}n,t\n" .. body .. footer:format(sum)):gsub("\n", ending)))
+          end
+          assert.same({ "b.csv:2 a,1" }, rows_of("a,1\n", 1))
+          assert.same({}, rows_of("a,1\n", 1))
+          assert.same({}, rows_of("a,1\n", 15))
+          assert.same({ "b.csv:3 a,1", "b.csv:4 b,2" }, rows_of("a,1\na,1\nb,2\n", 4))
+          assert.same({ "b.csv:2 a,1", "b.csv:3 b,2" }, rows_of("a,1\nb,2\n", 3))
+        end
+      end)
+    end
+
+    it("gives the new totals too if they are kept or bad", function()
+      deliver("n,t\na,1\nTotal,1\n", "keep")
+      assert.same({ "b.csv:3 b,2", "b.csv:4 Total,3" }, deliver("n,t\na,1\nb,2\nTotal,3\n", "keep"))
+      dir:write("b.csv", "n,t\na,1\nb,2\nc,3\nTotal,6\n\nprinted today\n")
+      assert.same({ "b.csv:4 c,3", "b.csv:5 Total,6!", "b.csv:7 printed today!" }, append().rows)
+    end)
+
+    it("follows the file over many batches, packed, decoded and rotated", function()
+      local options = { totals = "skip", encoding = "UTF-16" }
+      local write = "rm -f *; (echo n,t; seq -f %%g,x %d; echo Total,%d) | iconv -t UTF-16 | gzip > %s"
+      dir:ok(write:format(40000, 1, "b.csv"))
+      assert.equal(40000, #append(options).rows)
+      dir:ok(write:format(40001, 2, "b.csv"))
+      assert.same({ "b.csv:40002 40001,x" }, append(options).rows)
+      dir:ok(write:format(40002, 3, "b-1.csv.gz"))
+      assert.same({ "b-1.csv.gz:40003 40002,x" }, append(options).rows)
+      assert.same({}, append(options).rows)
+    end)
+  end)
+
   it("stops when a landed line turns out to have been half written", function()
     dir:ok "printf 2,b >> a.csv"
     append()

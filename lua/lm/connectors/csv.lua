@@ -16,6 +16,7 @@ end)
 ---@param source lm.Declaration
 ---@param context lm.LandContext
 ---@return lm.Flow
+---@return lm.FindBody
 local function read(input, name, source, context)
   local reader = csv.reader(input, name)
   local found, layout, names, above = pcall(find_layout, reader, name, source)
@@ -37,7 +38,9 @@ local function read(input, name, source, context)
   end, { "line", "raw" })
   flow:own(reader)
   flow:step(csv.cells(source.trim, header.nulls(source)))
-  return flow
+  return flow, function()
+    return reader:body()
+  end
 end
 
 return files.source {

@@ -1,4 +1,5 @@
 --- Tells what is new among the inputs of a connector in append mode, so that each row lands once.
+local copy = require "lm.copy"
 local errors = require "lm.errors"
 local inputs = require "lm.core.input"
 local names = require "lm.names"
@@ -6,19 +7,33 @@ local paths = require "lm.paths"
 
 local LINE_END = { ["\n"] = true, ["\r"] = true }
 
---- Refuses a delivery that goes on in the middle of a line that was landed.
+--- The part of a delivery that was landed, if it starts with the rows that a file had above its totals or footer.
 ---@param delivery lm.Delivery
----@param last string? The last byte that was landed.
----@param following string?
-local function check_line_ended(delivery, last, following)
-  -- Another gzip member starts with 0x1F.
-  if not (LINE_END[last] or LINE_END[following] or following == "\31") then
-    local advice = 'to land every file afresh, run once with mode = "replace"'
-    errors.raise(409, "%s: its last line has grown since it was landed; %s", delivery.name, advice)
+---@param note lm.FileNote
+---@return lm.FileNote?
+local function above_footer(delivery, note)
+  if note.body and delivery:digest_text(note.body.size) == note.body.digest then
+    local part = copy(note)
+    part.rows = note.body.rows
+    return part
   end
 end
 
---- Hashes a delivery, and finds out whether it starts with the bytes that `note` describes.
+--- The part of a delivery that was landed, if it starts with all of a file. Refuses one that goes on in the
+--- middle of a row.
+---@param delivery lm.Delivery
+---@param note lm.FileNote
+---@param last string? The last byte that was landed.
+---@param following string?
+---@return lm.FileNote
+local function before_growth(delivery, note, last, following)
+  -- Another gzip member starts with 0x1F.
+  local part = (LINE_END[last] or LINE_END[following] or following == "\31") and note or above_footer(delivery, note)
+  local advice = 'to land every file afresh, run once with mode = "replace"'
+  return part or errors.raise(409, "%s: its last line has grown since it was landed; %s", delivery.name, advice)
+end
+
+--- Hashes a delivery, and finds out whether it starts with the rows that `note` describes.
 ---@param delivery lm.Delivery
 ---@param note? lm.FileNote
 local function examine(delivery, note)
@@ -26,9 +41,10 @@ local function examine(delivery, note)
   if note and note.size > 0 then
     local digest, _, last = inputs.digest(bytes, note.size)
     local _, size, following = inputs.digest(bytes, note.size + 1)
-    if digest == note.digest and size > note.size then
-      check_line_ended(delivery, last, following)
-      delivery.earlier = note
+    if digest ~= note.digest then
+      delivery.earlier = above_footer(delivery, note)
+    elseif size > note.size then
+      delivery.earlier = before_growth(delivery, note, last, following)
     end
   end
   delivery.digest = inputs.digest(bytes)
@@ -72,30 +88,31 @@ end
 ---@param seen table<string, lm.FileNote>
 ---@param present table<string, true>
 ---@return integer? place
+---@return lm.FileNote? part
 ---@return string? unrelated The key of one that it starts with, though it is not named after it.
 local function continued(delivery, keys, seen, present)
   local raw <close> = inputs.file(delivery.path, delivery.name)
   local unpacked <close> = inputs.gunzip(raw, delivery.name)
   local bytes <close> = inputs.hashed(unpacked)
-  local found, unrelated
+  local found, part, unrelated
   for place, key in ipairs(keys) do
-    local digest, size, last = inputs.digest(bytes, seen[key].size)
-    if size < seen[key].size then
-      break
-    end
-    if digest == seen[key].digest and seen[key].rows > 0 then
+    local note, landed = seen[key], nil
+    local digest, size, last = inputs.digest(bytes, note.size)
+    if digest == note.digest and note.rows > 0 then
       local _, longer, following = inputs.digest(bytes, size + 1)
       if longer == size then
-        found = place
+        landed = note
       elseif is_named_after(delivery.key, key, present) then
-        check_line_ended(delivery, last, following)
-        found = place
+        landed = before_growth(delivery, note, last, following)
       else
         unrelated = key
       end
+    elseif note.body and is_named_after(delivery.key, key, present) then
+      landed = above_footer(delivery, note)
     end
+    found, part = landed and place or found, landed or part
   end
-  return found, unrelated
+  return found, part, unrelated
 end
 
 --- Finds the deliveries that continue a file which is no longer there.
@@ -114,15 +131,15 @@ local function find_rotated(fresh, gone, present, context)
   for _, delivery in ipairs(fresh) do
     local is_new = keys[1] and not (delivery:is_stream() or paths.is_url(delivery.path))
     is_new = is_new and (delivery.earlier or { rows = 0 }).rows == 0
-    local place, unrelated
+    local place, part, unrelated
     if is_new then
-      place, unrelated = continued(delivery, keys, seen, present)
+      place, part, unrelated = continued(delivery, keys, seen, present)
     end
-    if place then
+    if place and part then
       local key = table.remove(keys, place)
-      delivery.earlier, saw[key] = seen[key], saw[key] ~= seen[key] and saw[key] or nil
+      delivery.earlier, saw[key] = part, saw[key] ~= seen[key] and saw[key] or nil
       local note = "%s gives only what follows its first %s, which were landed from %s"
-      context.notify(note:format(delivery.name, names.count(seen[key].rows, "row"), paths.show(key)))
+      context.notify(note:format(delivery.name, names.count(part.rows, "row"), paths.show(key)))
     elseif unrelated then
       local note = "%s lands whole: it starts with the %s of %s, but is not named as that file rotated would be"
       context.notify(note:format(delivery.name, names.count(seen[unrelated].rows, "row"), paths.show(unrelated)))
@@ -160,5 +177,12 @@ return function(deliveries, context)
     end
   end
   find_rotated(fresh, gone, present, context)
+  for _, delivery in ipairs(fresh) do
+    local note = seen[delivery.key]
+    if note and saw[delivery.key] == note and note.rows > 0 and not delivery.earlier and not delivery:is_stream() then
+      local message = "%s lands whole, beside its earlier %s: it has changed, and not just by new rows at its end"
+      context.notify(message:format(delivery.name, names.count(note.rows, "row")))
+    end
+  end
   return fresh
 end

@@ -11,6 +11,7 @@ local steps = require "lm.core.step"
 ---@field rows integer How many rows it held, bad ones included.
 ---@field skipped integer How many lines were not rows.
 ---@field columns { name: string, type: lm.Type }[]
+---@field body? { digest: string, size: integer, rows: integer } In append mode, its text above any totals or footer.
 
 ---@class lm.Delivery
 ---@field path string A file, "-" or an address.
@@ -64,13 +65,27 @@ function Delivery:unpacked(bytes)
   return inputs.decode(packed, encoding, self.name)
 end
 
+--- The digest of the start of its text, unpacked and decoded.
+---@param size integer
+---@return string
+function Delivery:digest_text(size)
+  local bytes <close> = self:bytes()
+  local text <close> = self:unpacked(bytes)
+  local hashed <close> = inputs.hashed(text)
+  local digest = inputs.digest(hashed, size)
+  if self.digest and inputs.digest(bytes) ~= self.digest then
+    self:changed()
+  end
+  return digest
+end
+
 --- Its rows, as its format gives them. Reading them all puts a note in `context.saw`.
 ---@param context lm.LandContext
 ---@return lm.Flow
 function Delivery:open(context)
   local bytes, skipped = self:bytes(), context.skipped
   local input = self:unpacked(bytes)
-  local opened, flow = pcall(self.format.read, input, self.name, self.source, context)
+  local opened, flow, find_body = pcall(self.format.read, input, self.name, self.source, context)
   if not opened then
     input:close()
     bytes:close()
@@ -88,6 +103,10 @@ function Delivery:open(context)
     note.digest, note.size = inputs.digest(bytes)
     if note.digest ~= (self.digest or note.digest) then
       self:changed()
+    end
+    if find_body and self.digest then
+      local size, rows = find_body()
+      note.body = rows > 0 and { digest = self:digest_text(size), size = size, rows = rows } or nil
     end
     context.saw[self.key] = note
   end)

@@ -17,7 +17,10 @@ local files = {}
 --- several files one may be opened twice, first only to learn its columns.
 ---@class lm.FileFormat: lm.Definition
 ---@field extensions string[] Which of a folder's files are in this format, such as "csv".
----@field read fun(input: lm.Input, name: string, source: lm.Declaration, context: lm.LandContext): lm.Flow
+---@field read fun(input: lm.Input, name: string, from: lm.Declaration, context: lm.LandContext): lm.Flow, lm.FindBody?
+
+--- Once an input is read: the size and the rows of what stands above its totals or footer. Zeros if it has none.
+---@alias lm.FindBody fun(): integer, integer
 
 ---@type lm.Field
 files.path = {

@@ -156,7 +156,7 @@ function union.open(name, deliveries, context)
       local batch = pull()
       if not batch then
         current:close()
-        context.skipped = context.skipped - (deliveries[at].earlier or { skipped = 0 }).skipped
+        context.skipped = math.max(0, context.skipped - (deliveries[at].earlier or { skipped = 0 }).skipped)
         at, pull = at + 1, nil
         current = deliveries[at] and deliveries[at]:open(context)
       elseif batch:size() > 0 then
