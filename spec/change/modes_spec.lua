@@ -143,6 +143,50 @@ describe('mode = "append"', function()
       assert.is_nil(note(copy, copy .. mask))
     end)
 
+    describe("and a lookup", function()
+      local BY_ISO =
+        'lm.hooks.lookup { table = lm.connector { name = "l", from = lm.csv "l.csv" }, from = "a", to = "iso" }, '
+
+      local function beside(hooks)
+        local dir = scratch { ["l.csv"] = "iso,name\nx,Xe\ny,Yo\n" }
+        dir:write("m.lua", connector(('mode = "append", hooks = { %s }'):format(hooks)))
+        deliver(dir, "a\nx\n")
+        deliver(dir, "a\ny\n")
+        return dir
+      end
+
+      it("names the key that it copied before a new mask", function()
+        local dir <close> = beside(BY_ISO)
+        dir:write("m.lua", connector(('mode = "append", hooks = { lm.hooks.mask "a", %s }'):format(BY_ISO)))
+        assert.matches(
+          'made of "a" before its mask; to hide that, mask "iso" too\n',
+          (select(2, dir:run "lm build m.lua"))
+        )
+        assert.equal(
+          "a,iso,name\n*,*,Xe\n*,*,Yo\n",
+          rehooked(dir, 'lm.hooks.mask "a", ' .. BY_ISO .. 'lm.hooks.mask "iso"')
+        )
+      end)
+
+      it("masks and drops what it adds to them", function()
+        local dir <close> = beside ""
+        assert.equal("a,name\nx,**\ny,**\n", rehooked(dir, BY_ISO .. 'lm.hooks.mask "name", lm.hooks.drop "iso"'))
+      end)
+    end)
+
+    it("masks what an added function of rows makes of them", function()
+      local dir <close> = gathered ""
+      dir:write("t.csv", "a,b,c\nz,r,3\n")
+      local hooks = 'lm.hooks.row { fn = function(row) return { d = row.a } end }, lm.hooks.mask "d"'
+      assert.equal("d\n*\n*\n*\n", rehooked(dir, hooks))
+    end)
+
+    it("masks again a column that an added hook fills", function()
+      local dir <close> = gathered 'lm.hooks.mask "a"'
+      local hooks = 'lm.hooks.coalesce { column = { "b", "a" }, into = "a" }, lm.hooks.drop "b", lm.hooks.mask "a"'
+      assert.equal("a,c\n*,1\n*,2\n", rehooked(dir, hooks))
+    end)
+
     it("masks no column that only had the name before", function()
       local dir <close> = gathered 'lm.hooks.rename { map = { a = "z", b = "a" } }'
       local hooks = 'lm.hooks.rename { map = { a = "z", b = "a", c = "n" } }, lm.hooks.mask "a"'

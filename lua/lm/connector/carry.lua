@@ -1,4 +1,5 @@
 --- Sends the rows that a connector has gathered through the hooks that were added since they landed.
+local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
@@ -66,6 +67,10 @@ local function applicable(job, added, rows, source_columns)
       masks[#masks + 1] = { added = one, is_applied = hook ~= nil }
     end
     hooks[#hooks + 1], state.lineage = hook, lineage.after(state.lineage, { hook })
+    -- An added lookup or function of rows may have made the column.
+    if declare.definition("hook", one.hook._kind).hides and not names.find(known, one.hook.column[1]) then
+      hooks[#hooks + 1] = setmetatable({ _if_there = true }, { __index = one.hook })
+    end
     for _, move in ipairs(moves.of(one.hook)) do
       local is_made = not absent[names.caseless(move[1])]
       if not names.find(known, move[2]) then

@@ -5,6 +5,7 @@ local errors = require "lm.errors"
 local keyed = require "lm.connector.keyed"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
+local moves = require "lm.land.moves"
 local names = require "lm.names"
 local segments = require "lm.store.segments"
 local steps = require "lm.core.step"
@@ -75,8 +76,7 @@ local function key_hooks(connector, with_rows)
   for _, hook in ipairs(connector.hooks or {}) do
     local definition = declare.definition("hook", hook._kind)
     local involved = with_rows and not hook.column and definition.opaque ~= nil and definition.opaque(hook)
-    local columns = require("lm.land.moves").listed(hook.column)
-    for _, group in ipairs { columns, table.unpack(definition.links and definition.links(hook) or {}) } do
+    for _, group in ipairs { moves.listed(hook.column), table.unpack(moves.of(hook)) } do
       for _, name in ipairs(group) do
         involved = involved or of_key[family(name)] and not definition.whole_rows
       end

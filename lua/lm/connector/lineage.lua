@@ -47,7 +47,7 @@ local function changes(known, hook)
   for _, move in ipairs(moves.of(hook)) do
     local to = names.caseless(move[2])
     local own
-    if hook.into then
+    if hook.into or hook._kind == "lookup" then
       own = joined(changed[to] or known[to] or {}, { ["+" .. to] = "same" })
     else
       own = changed[to] or renames and {} or lineage.origins(known, to)

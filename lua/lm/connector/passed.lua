@@ -84,6 +84,22 @@ function passed.after(connector, before)
   return turns
 end
 
+--- Whether an added hook brings values to a column that a hook which hides is to get.
+---@param hooks lm.Declaration[]
+---@param place integer That hook's.
+---@param added lm.AddedHook[] Those before it.
+---@return boolean
+local function is_refilled(hooks, place, added)
+  for _, one in ipairs(added) do
+    for name in pairs(moves.sources(hooks[place].column[1], { table.unpack(hooks, one.place + 1, place - 1) })) do
+      if moves.arrive_at(name, { one.hook }) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
 --- The hooks that are new to some rows. One that was only altered, or is put back, has had its turn on them.
 ---@param connector lm.Declaration
 ---@param before lm.Turn[]
@@ -100,7 +116,7 @@ function passed.lacking(connector, before)
     had[(kept[turn.fingerprint] or turn.is_past) and turn.fingerprint or turn.purpose] = true
   end
   for i, turn in ipairs(now) do
-    if had[turn.fingerprint] or had[turn.purpose] then
+    if (had[turn.fingerprint] or had[turn.purpose]) and not (turn.hides and is_refilled(hooks, i, added)) then
       for _, one in ipairs(added) do
         table.insert(one.later, hooks[i])
       end

@@ -11,8 +11,12 @@ return {
     { "column", field.columns, "The columns to read, in order.", required = true },
     { "into", field.column, "The column to write. Default: the first one read." },
   },
-  links = function(hook)
-    return { { hook.into or hook.column[1], table.unpack(hook.column) } }
+  moves = function(hook)
+    local moves = {}
+    for i = hook.into and 1 or 2, #hook.column do
+      moves[#moves + 1] = { hook.column[i], hook.into or hook.column[1] }
+    end
+    return moves
   end,
   apply = function(flow, hook)
     local columns, slots = shared.columns(flow, hook, hook.column), {}

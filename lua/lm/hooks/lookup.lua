@@ -1,6 +1,7 @@
 --- Adds columns from another table as rows land.
 local field = require "lm.manifest.field"
 local fields = require "lm.join.fields"
+local names = require "lm.names"
 local shared = require "lm.land.hook"
 
 local own = {
@@ -23,14 +24,17 @@ return {
     fields.check_lookup(hook, report)
     fields.check_table(hook.table, "table", hook, report)
   end,
-  links = function(hook)
-    local links = {}
+  -- A key that it brings along is a copy of the one that it sought.
+  moves = function(hook)
+    local moves = {}
     for i, to in ipairs(hook.to or {}) do
       for _, entry in ipairs(hook.map or { { from = to, to = to } }) do
-        links[#links + 1] = entry.from:lower() == to:lower() and { hook.from[i], entry.to } or nil
+        local is_copy = names.caseless(entry.from) == names.caseless(to)
+          and names.caseless(entry.to) ~= names.caseless(hook.from[i])
+        moves[#moves + 1] = is_copy and { hook.from[i], entry.to } or nil
       end
     end
-    return links
+    return moves
   end,
   apply = function(flow, hook)
     require "lm.join.hook"(flow, hook)

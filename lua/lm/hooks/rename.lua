@@ -9,12 +9,12 @@ return {
   summary = "Renames columns, all at once and in their places.",
   example = 'lm.hooks.rename { map = { ["Order No"] = "order_no" } }',
   fields = { { "map", field.pairs(field.column), "From each old name to the new one.", required = true } },
-  links = function(hook)
-    local links = {}
-    for old, new in pairs(hook.map) do
-      links[#links + 1] = { old, new }
+  moves = function(hook)
+    local moves = {}
+    for i, old in ipairs(names.sorted(hook.map)) do
+      moves[i] = { old, hook.map[old] }
     end
-    return links
+    return moves
   end,
   apply = function(flow, hook)
     local olds, renamed, columns = names.sorted(hook.map), {}, {}

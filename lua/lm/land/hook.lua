@@ -122,13 +122,6 @@ function shared.for_each_column(given)
         given.check(hook, report)
       end
     end,
-    links = function(hook)
-      local links = {}
-      for i, name in ipairs(hook.into or {}) do
-        links[i] = { hook.column[i], name }
-      end
-      return links
-    end,
     apply = function(flow, hook)
       apply_to_each(given, flow, hook)
     end,

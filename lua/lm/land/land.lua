@@ -39,7 +39,7 @@ local steps = require "lm.core.step"
 ---@field by_column? boolean It does the same to each `column`, and its `into`, as a hook for each would.
 ---@field hides? boolean It masks or drops its `column`s, so rows may have it twice rather than not at all.
 ---@field masks? boolean Its `column`s are secrets.
----@field links? fun(hook: lm.Declaration): string[][] Columns that share values. Default: `column` and `into`.
+---@field moves? fun(hook: lm.Declaration): lm.Move[] Default: from its `column` to each `into`.
 ---@field opaque? fun(hook: lm.Declaration): boolean Whether it may move values between any columns.
 
 --- read + added = landed + filtered + rejected
@@ -120,7 +120,10 @@ function Landing:apply_hooks()
     local policy = hook.on_error or connector.on_error
     local settle = self:settler(policy == "empty" and definition.whole_rows and "reject" or policy, hook)
     self.context.settle = settle
-    self.tallies[#self.tallies + 1] = definition.apply(self.flow, hook, self.context)
+    -- lm.connector.carry cannot foresee every column that a hook makes.
+    if not hook._if_there or require("lm.names").find(self.flow.columns, hook.column[1]) then
+      self.tallies[#self.tallies + 1] = definition.apply(self.flow, hook, self.context)
+    end
     self.rejects:watch(self.flow.columns)
     settle()
   end

@@ -10,18 +10,18 @@ function moves.listed(named)
   return type(named) == "table" and named or { named }
 end
 
---- Each column that a hook brings values from, with one that it brings them to.
+--- A column that a hook brings values from, and one that it brings them to.
+---@alias lm.Move [string, string]
+
 ---@param hook lm.Declaration
----@return [string, string][]
+---@return lm.Move[]
 function moves.of(hook)
-  local found, read, by_column = {}, moves.listed(hook.column), declare.definition("hook", hook._kind).by_column
-  for _, old in ipairs(hook._kind == "rename" and names.sorted(hook.map) or {}) do
-    found[#found + 1] = { old, hook.map[old] }
+  local found, definition = {}, declare.definition("hook", hook._kind)
+  if definition.moves then
+    return definition.moves(hook)
   end
-  for i, from in ipairs(read) do
-    for j, to in ipairs(moves.listed(hook.into or not by_column and i > 1 and read[1] or nil)) do
-      found[#found + 1] = (i == j or not by_column) and { from, to } or nil
-    end
+  for i, to in ipairs(moves.listed(hook.into)) do
+    found[i] = { definition.by_column and hook.column[i] or hook.column, to }
   end
   return found
 end
