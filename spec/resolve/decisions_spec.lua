@@ -36,6 +36,44 @@ describe("what people say of a resolution's rows", function()
     )
   end)
 
+  describe("that leave and return", function()
+    local function decided_after(dir, a, b)
+      dir:write("a.csv", "s,phone,state\nS2,2,open\n" .. a)
+      dir:write("b.csv", "s,phone,state\nP2,2,closed\n" .. b)
+      return dir:ok "lm build m.lua > /dev/null && lm get R --filter state=gone --columns _entity_id,s -o csv"
+    end
+
+    local function left()
+      local dir = built()
+      dir:ok "lm conflicts decide R 1 state --value gone --reason r"
+      assert.equal("_entity_id,s\n", decided_after(dir, "", ""))
+      return dir
+    end
+
+    it("holds again, each time", function()
+      local dir <close> = left()
+      assert.equal("_entity_id,s\n3,S1\n", decided_after(dir, "S1,1,open\n", "P1,1,closed\n"))
+      decided_after(dir, "", "")
+      assert.equal("_entity_id,s\n", decided_after(dir, "", "P1,1,closed\n"))
+      assert.equal("_entity_id,s\n4,S1\n", decided_after(dir, "S1,1,open\n", "P1,1,closed\n"))
+      dir:ok "lm check && lm conflicts undo R 4 state"
+    end)
+
+    it("is not given to other rows, nor holds for other values", function()
+      local dir <close> = left()
+      assert.equal("_entity_id,s\n", decided_after(dir, "S7,1,open\n", "P7,1,closed\n"))
+      assert.equal("_entity_id,s\n", decided_after(dir, "S1,1,open\n", "P1,1,sold\n"))
+      assert.matches("\nR,4,state,gone,,reopened,", dir:ok "lm conflicts decisions -o csv", 1, true)
+    end)
+
+    it("stays with an entity that lives on", function()
+      local dir <close> = built()
+      dir:ok "lm conflicts decide R 1 state --value gone --reason r"
+      decided_after(dir, "S1,1,open\n", "")
+      assert.equal("_entity_id,s\n1,S1\n", decided_after(dir, "S1,1,open\nS5,5,open\n", "P1,5,closed\nP3,1,closed\n"))
+    end)
+  end)
+
   it("is taken from a worklist only by the store that listed it", function()
     local dir <close> = built()
     dir:ok("lm conflicts list --cells --column state -o csv | sed 's/,,,,,k/,,t_b,,,k/' > w.csv && " .. OTHER)

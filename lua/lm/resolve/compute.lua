@@ -98,6 +98,9 @@ return function(job, plan)
   local last_id = (job.state.resolution or ledger.new()).last_id
   local resolver <close> = core.new(sources, describe_rules(found), last_id, job.node.name)
   local resolution = { stats = resolve(job, plan, found, resolver, sources), ids = {} }
+  if plan.decisions and require "lm.resolve.returned"(job, job.state.resolution, last_id) then
+    plan.decisions = require("lm.store.decisions").batch(job.session, job.node.place)
+  end
   for number in ipairs(sources) do
     resolution.ids[number] = resolver:ids(number)
   end
