@@ -187,6 +187,35 @@ describe('mode = "append"', function()
       assert.equal("a,c\n*,1\n*,2\n", rehooked(dir, hooks))
     end)
 
+    it("gives an added hook its column under the name that they have", function()
+      local function rename(map)
+        return ("lm.hooks.rename { map = { %s } }"):format(map)
+      end
+      local upper, swap = 'lm.hooks.upper "a", ', rename 'a = "b", b = "a"'
+      local cell = 'lm.hooks.cell { column = "n", into = "d", fn = string.upper }'
+      for _, case in ipairs {
+        { rename 'a = "z"', upper .. rename 'a = "z"', "z,b,c\nX,p,1\nY,q,2\n" },
+        { swap, upper .. swap, "b,a,c\nX,p,1\nY,q,2\n" },
+        { rename 'a = "z"', rename 'a = "n"' .. ", " .. cell, "z,b,c,d\nx,p,1,X\ny,q,2,Y\n" },
+      } do
+        local dir <close> = gathered(case[1])
+        assert.equal(case[3], rehooked(dir, case[2]))
+      end
+    end)
+
+    it("says why an added hook does not find its column in them", function()
+      local moved = 'lm.hooks.trim { column = "a", into = "d" }, lm.hooks.drop "a"'
+      local dir <close> = gathered(moved)
+      dir:write("m.lua", connector(('mode = "append", hooks = { lm.hooks.upper "a", %s }'):format(moved)))
+      assert.equal(
+        'Error 400: m.lua:2: upper: t_t has no column "a"; its rows from earlier runs cannot be read again, and have '
+          .. 'only "b", "c", "d": put the added hook where the column has one of those names, or drop those rows by '
+          .. 'running once with mode = "replace"\n',
+        select(2, dir:run "lm build m.lua"):match "Error.*"
+      )
+      assert.equal("b,c,d\np,1,X\nq,2,Y\n", rehooked(dir, moved .. ', lm.hooks.upper "d"'))
+    end)
+
     it("masks no column that only had the name before", function()
       local dir <close> = gathered 'lm.hooks.rename { map = { a = "z", b = "a" } }'
       local hooks = 'lm.hooks.rename { map = { a = "z", b = "a", c = "n" } }, lm.hooks.mask "a"'

@@ -30,6 +30,21 @@ local function without(hook, absent)
   return has_work and kept or nil
 end
 
+--- What the rows call a column that an added hook reads: the one that holds its values, if only one does.
+---@param name string
+---@param added lm.AddedHook
+---@param known { name: string }[] The rows' columns.
+---@param had lm.Lineage Theirs.
+---@return string
+local function as_gathered(name, added, known, had)
+  local origins = lineage.origins(lineage.after({}, { table.unpack(added.all, 1, added.place - 1) }), name)
+  local found = {}
+  for _, column in ipairs(known) do
+    found[#found + 1] = lineage.holds(lineage.origins(had, column.name), origins) == "same" and column.name or nil
+  end
+  return not found[2] and found[1] or name
+end
+
 --- The added hooks as they apply to the rows, whose lineage it brings up to date.
 ---@param job lm.Job
 ---@param added lm.AddedHook[]
@@ -65,6 +80,12 @@ local function applicable(job, added, rows, source_columns)
     elseif hook and hook._kind == "mask" then
       hook = late_mask.hook(one, known, state.lineage)
       masks[#masks + 1] = { added = one, is_applied = hook ~= nil }
+    elseif hook and hook.column then
+      local read = {}
+      for i, name in ipairs(moves.listed(hook.column)) do
+        read[i] = as_gathered(name, one, known, state.lineage)
+      end
+      hook.column = type(hook.column) == "table" and read or read[1]
     end
     hooks[#hooks + 1], state.lineage = hook, lineage.after(state.lineage, { hook })
     -- An added lookup or function of rows may have made the column.
@@ -85,6 +106,25 @@ local function applicable(job, added, rows, source_columns)
   return hooks
 end
 
+--- Says why the rows may lack a column that new ones have.
+---@param failure any
+---@param stored lm.StoredTable
+---@return any
+local function explained(failure, stored)
+  local status, message = errors.parts(failure)
+  local start = message and message:match(("^(.-%s has no column .-); "):format(stored.name:gsub("%p", "%%%0")))
+  if not (status and start) then
+    return failure
+  end
+  local shown = {}
+  for i, column in ipairs(stored.columns) do
+    shown[i] = errors.show(column.name)
+  end
+  local advice = "%s; its rows from earlier runs cannot be read again, and have only %s: put the added hook where "
+    .. 'the column has one of those names, or drop those rows by running once with mode = "replace"'
+  return errors.new(status, advice:format(start, table.concat(shown, ", ")))
+end
+
 --- A slip in an added hook must not cost rows.
 ---@param job lm.Job
 ---@param source_columns lm.StoredColumn[] In this run.
@@ -102,8 +142,9 @@ return function(job, source_columns)
   end
   local rows = job:read(stored, { hidden = { "id", "file", "line" } })
   local hooks = applicable(job, added, rows, source_columns)
-  local flow <close>, account =
-    land(landing.context(job, setmetatable({ hooks = hooks }, { __index = connector }), {}), rows)
+  local context = landing.context(job, setmetatable({ hooks = hooks }, { __index = connector }), {})
+  local landed, result, account = pcall(land, context, rows)
+  local flow <close> = landed and result or error(explained(result, stored), 0)
   local staged = landing.stage(job, flow)
   -- An upsert keeps its rejects only until its next run.
   local lost = account().filtered + ((staged.rows == 0 or connector.mode == "upsert") and account().rejected or 0)

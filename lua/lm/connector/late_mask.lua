@@ -6,6 +6,8 @@ local passed = require "lm.connector.passed"
 
 local late_mask = {}
 
+local holds = lineage.holds
+
 --- What some hooks have renamed a column to.
 ---@param name string
 ---@param hooks lm.Declaration[]
@@ -18,18 +20,6 @@ local function renamed(name, hooks)
     end
   end
   return name
-end
-
---- How a column holds what another is, if it does.
----@param origins lm.Descent
----@param other lm.Descent
----@return "same"|"copy"|nil
-local function holds(origins, other)
-  local found
-  for origin, how in pairs(other) do
-    found = found ~= "same" and how == "same" and origins[origin] or found
-  end
-  return found
 end
 
 --- The rows' columns that are one which a hook names: that which new rows have it in, and those of earlier renames.

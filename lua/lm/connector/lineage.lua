@@ -20,6 +20,18 @@ function lineage.origins(known, name)
   return known[key] or { [key] = "same" }
 end
 
+--- How a column holds what another is, if it does.
+---@param origins lm.Descent
+---@param other lm.Descent
+---@return "same"|"copy"|nil
+function lineage.holds(origins, other)
+  local found
+  for origin, how in pairs(other) do
+    found = found ~= "same" and how == "same" and origins[origin] or found
+  end
+  return found
+end
+
 ---@param own lm.Descent
 ---@param more lm.Descent
 ---@param kind? "copy" How it has those. Default: as they say.

@@ -39,7 +39,7 @@ local steps = require "lm.core.step"
 ---@field by_column? boolean It does the same to each `column`, and its `into`, as a hook for each would.
 ---@field hides? boolean It masks or drops its `column`s, so rows may have it twice rather than not at all.
 ---@field masks? boolean Its `column`s are secrets.
----@field moves? fun(hook: lm.Declaration): lm.Move[] Default: from its `column` to each `into`.
+---@field moves? fun(hook: lm.Declaration): lm.ColumnMove[] Default: from its `column` to each `into`.
 ---@field opaque? fun(hook: lm.Declaration): boolean Whether it may move values between any columns.
 
 --- read + added = landed + filtered + rejected

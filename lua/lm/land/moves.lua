@@ -11,10 +11,10 @@ function moves.listed(named)
 end
 
 --- A column that a hook brings values from, and one that it brings them to.
----@alias lm.Move [string, string]
+---@alias lm.ColumnMove [string, string]
 
 ---@param hook lm.Declaration
----@return lm.Move[]
+---@return lm.ColumnMove[]
 function moves.of(hook)
   local found, definition = {}, declare.definition("hook", hook._kind)
   if definition.moves then
