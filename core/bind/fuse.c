@@ -4,6 +4,7 @@
 #include "fuse/cells.h"
 #include "fuse/decisions.h"
 #include "fuse/fuse.h"
+#include "fuse/members.h"
 #include "fuse/overrule.h"
 #include "fuse/review.h"
 #include "fuse/spell.h"
@@ -66,6 +67,19 @@ static int new_fuse(lua_State *L) {
     check_column(L, columns + 1, fuse, &fuse->columns[i]);
   }
   lua_settop(L, 2);
+  return 1;
+}
+
+/* members(source, key, id, values, columns) -> step */
+static int new_members(lua_State *L) {
+  lua_settop(L, 5);
+  lm_members *own = lm_push_step_spelling(L, sizeof *own, lm_members_run, LM_SPELL_NAMED);
+  own->source = (uint32_t)lm_check_size(L, 1);
+  own->key = lm_check_slot(L, 2, &own->step);
+  own->id = lm_check_slot(L, 3, &own->step);
+  own->values = lm_check_slots(L, 4, &own->step);
+  own->columns = lm_check_slot_list(L, 5, &own->step.shared.arena);
+  luaL_argcheck(L, own->columns.count == own->values.count, 5, "wrong count");
   return 1;
 }
 
@@ -213,10 +227,11 @@ static int new_parties(lua_State *L) {
 }
 
 int luaopen_lm_core_fuse(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"step", new_fuse},   {"run_advised", run_advised}, {"overrule", new_overrule},
-      {"basis", basis},     {"cells", new_cells},         {"as_text", new_as_text},
-      {"tally", new_tally}, {"parties", new_parties},     {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"step", new_fuse},         {"run_advised", run_advised},
+                                       {"overrule", new_overrule}, {"basis", basis},
+                                       {"cells", new_cells},       {"as_text", new_as_text},
+                                       {"tally", new_tally},       {"parties", new_parties},
+                                       {"members", new_members},   {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -1,6 +1,7 @@
 #include "fuse/fuse.h"
 
 #include "base/advice.h"
+#include "fuse/members.h"
 #include "fuse/rules.h"
 
 typedef struct {
@@ -12,14 +13,17 @@ typedef struct {
   uint32_t *leaders;   /* ...and the group of each. */
   bool *disputed;      /* For each group: whether any column is, then whether each one is. */
   lm_cell **winners;   /* By column, then by group. */
+  lm_buffer *spread;
 } groups;
 
 static bool *disputes_of(const groups *all, size_t group) {
   return all->disputed + group * (1 + all->fuse->column_count);
 }
 
-static lm_group group_at(const groups *all, size_t group) {
-  return (lm_group){all->fuse, all->in, all->starts[group], all->starts[group + 1]};
+/* False without memory. */
+static bool group_at(const groups *all, size_t group, lm_group *out) {
+  *out = (lm_group){all->fuse, all->in, all->starts[group], all->starts[group + 1]};
+  return lm_members_spread(out, all->spread);
 }
 
 static bool find_groups(groups *all, lm_arena *arena, size_t rows) {
@@ -94,7 +98,10 @@ static lm_status apply_rules(const groups *all, lm_court *court, lm_cell *choice
     size_t start = court->choices.size;
     if (disputes[0] || all->fuse->has_followers || all->fuse->decisions) {
       lm_outcome outcome = {all->winners, group, disputes + 1};
-      LM_TRY(lm_court_hear(court, group_at(all, group), outcome, err));
+      lm_group rows;
+      if (!group_at(all, group, &rows))
+        return lm_no_memory(err);
+      LM_TRY(lm_court_hear(court, rows, outcome, err));
     }
     choices[group] = lm_text_since(&court->choices, start);
   }
@@ -107,27 +114,31 @@ static bool add_conflicts(const groups *all, lm_batch *batch) {
   for (size_t group = 0; conflicts && group < all->count; group++) {
     const bool *disputes = disputes_of(all, group);
     size_t start = text.size;
+    lm_group rows;
+    if (disputes[0] && !group_at(all, group, &rows))
+      return false;
     for (size_t column = 0; disputes[0] && column < all->fuse->column_count; column++)
       if (disputes[1 + column])
-        lm_group_list(group_at(all, group), column, &text);
+        lm_group_list(rows, column, &text);
     conflicts[group] = lm_text_since(&text, start);
   }
   return conflicts && !text.failed;
 }
 
 static bool add_members(const groups *all, lm_batch *batch) {
-  const lm_cell *sources = all->in[LM_FUSE_SOURCE].cells, *ids = all->in[LM_FUSE_ID].cells;
-  size_t rows = all->starts[all->count], room = rows * 2 * LM_VARINT_MAX;
+  const lm_cell *own = all->in[LM_FUSE_MEMBERS].cells;
+  size_t rows = all->starts[all->count], room = 0;
   for (size_t row = 0; row < rows; row++)
-    room += ids[row].size;
+    room += own[row].size;
   lm_cell *members = lm_batch_add(batch, LM_BYTES);
   char **starts = lm_alloc(lm_batch_arena(batch), rows + 1, sizeof(char *));
   char *to = lm_reserve(lm_batch_arena(batch), room);
   if (!members || !starts || !to)
     return false;
   for (size_t row = 0; row < rows; row++) {
+    lm_cell gaps, some = lm_members_of(own[row], &gaps);
     starts[row] = to;
-    to = lm_put_item(lm_put_varint(to, (uint32_t)sources[row].number), false, ids[row]);
+    to = lm_copy(to, some.text, some.size);
   }
   lm_commit(lm_batch_arena(batch), starts[rows] = to);
   for (size_t group = 0; group < all->count; group++)
@@ -136,7 +147,8 @@ static bool add_members(const groups *all, lm_batch *batch) {
 }
 
 lm_status lm_fuse_batch(const lm_fuse *fuse, lm_advisor *advisor, lm_batch *batch, lm_error *err) {
-  groups all = {.fuse = fuse, .in = batch->columns};
+  lm_buffer spread = {.arena = lm_batch_arena(batch)};
+  groups all = {.fuse = fuse, .in = batch->columns, .spread = &spread};
   if (!find_groups(&all, lm_batch_arena(batch), batch->rows))
     return lm_no_memory(err);
   lm_batch_restart(batch, all.count);

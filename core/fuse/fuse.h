@@ -36,8 +36,8 @@ typedef struct {
 } lm_fused_column;
 
 /* The slots of a batch before fusion. Rows with one key stand together, in the order in which
- * they win. Sources count from 1. */
-enum { LM_FUSE_KEY, LM_FUSE_SOURCE, LM_FUSE_ID, LM_FUSE_COLUMNS };
+ * they win. Sources count from 1. A row may stand for several of its source's (members.h). */
+enum { LM_FUSE_KEY, LM_FUSE_SOURCE, LM_FUSE_MEMBERS, LM_FUSE_COLUMNS };
 
 /* Replaces such a batch by:
  * - the keys and the fused columns;

@@ -10,7 +10,16 @@ local fuse = {}
 ---@field zone? string
 ---@field decisions? lm.Batch
 
---- Replaces sorted rows (key, source, id, columns) by fused ones (key, columns, conflicts, members).
+--- Names the source rows that each row stands for. It may merge rows of one key whose `values` agree.
+---@param source integer
+---@param key integer
+---@param id integer
+---@param values integer[]
+---@param columns integer[] The entity's column for each value.
+---@return lm.Step
+function fuse.members(source, key, id, values, columns) end
+
+--- Replaces sorted rows (key, source, members, columns) by fused ones (key, columns, conflicts, members).
 --- With rules or decisions, the choices come before the conflicts.
 ---@param options lm.FuseStepOptions
 ---@return lm.Step

@@ -108,17 +108,18 @@ function fusion.fuse(plan, read, resolution)
   end
   for i, source in ipairs(plan.sources) do
     local flow = read(source.table, { columns = map.columns(source.mapped), hidden = { "id" } })
-    local slots, columns = fusion.conform(plan, source, flow), { 1 }
-    for at, target in ipairs(source.targets) do
-      columns[1 + at] = 1 + target
-    end
+    local slots, targets = fusion.conform(plan, source, flow), { table.unpack(source.targets) }
     local key
     if resolution then
-      columns[#columns + 1], slots[#slots + 1], key = 2, resolution:identify(i, flow)
+      targets[#targets + 1], slots[#slots + 1], key = 1, resolution:identify(i, flow)
     else
       key = fusion.key(plan, i, flow, slots)
     end
-    table.insert(slots, 1, flow.hidden.id)
+    table.insert(slots, 1, flow:add(fuse.members(i, key, flow.hidden.id, slots, targets)))
+    local columns = { 1 }
+    for at, target in ipairs(targets) do
+      columns[1 + at] = 1 + target
+    end
     sources[i], source_names[i] = { flow = flow, key = key, slots = slots, columns = columns }, source.table.name
   end
 
