@@ -56,4 +56,17 @@ describe("rows that repeat a key", function()
       assert.same({ outcome(seed, 1) }, { outcome(seed, 1024) }, "seed " .. seed)
     end
   end)
+
+  it("are named once where a decision is refused", function()
+    local hub <close> = hubs.open()
+    local a, b = {}, { { id = "k", n = 2 }, { id = "k", n = 3 } }
+    for i = 1, 50 do
+      a[i] = { id = "k", n = 1 }
+    end
+    local sources = { { table = hubs.feed("a", COLUMNS, a) }, { table = hubs.feed("b", COLUMNS, b) } }
+    hub:build(lm.entity { name = "E", match = { "id" }, sources = sources })
+    assert.error_matches(function()
+      hub:decide("E", "k", "n", { source = "t_b", reason = "later" })
+    end, 't_b has several values (t_a "1", t_b "2", t_b "3")', 1, true)
+  end)
 end)

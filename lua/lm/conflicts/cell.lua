@@ -88,15 +88,19 @@ function Cell:winner()
   end
 end
 
---- What the sources say, for people.
+--- What the sources say, for people. What one says in several rows is given once.
 ---@return string
 function Cell:seen()
-  local said = {}
-  for i = 1, math.min(#self.opinions, MOST_SEEN) do
-    local opinion = self.opinions[i]
-    said[i] = ("%s %s"):format(opinion.src, opinion.value and errors.show(opinion.value) or "null")
+  local said, is_said = {}, {}
+  for _, opinion in ipairs(self.opinions) do
+    local text = ("%s %s"):format(opinion.src, opinion.value and errors.show(opinion.value) or "null")
+    if not is_said[text] then
+      said[#said + 1], is_said[text] = #said < MOST_SEEN and text or "...", true
+    end
+    if #said > MOST_SEEN then
+      break
+    end
   end
-  said[#said + 1] = #self.opinions > MOST_SEEN and "..." or nil
   return said[1] and table.concat(said, ", ") or self.is_decided and self.decision.seen or "nothing"
 end
 
