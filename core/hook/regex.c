@@ -140,6 +140,23 @@ static lm_status extract_all(const matcher *self, lm_batch *batch, lm_error *err
   return LM_OK;
 }
 
+static lm_status test_all(const matcher *self, lm_batch *batch, lm_error *err) {
+  const lm_cell *from = batch->columns[self->regex->from].cells;
+  lm_cell *cells = lm_batch_add(batch, LM_BOOLEAN);
+  if (!cells)
+    return lm_no_memory(err);
+  for (size_t row = 0; row < batch->rows; row++) {
+    lm_cell text = from[row];
+    int found = text.size ? match(self, lm_text(text.text, strnlen(text.text, text.size)), 0, 0)
+                          : PCRE2_ERROR_NOMATCH;
+    if (found <= 0 && found != PCRE2_ERROR_NOMATCH)
+      return found == PCRE2_ERROR_NOMEMORY ? lm_no_memory(err)
+                                           : lm_fail(err, LM_EINPUT, "a text %s", too_hard);
+    cells[row] = lm_number_if(found > 0, text.size);
+  }
+  return LM_OK;
+}
+
 static lm_status run_matching(lm_step *step, lm_batch *batch, lm_error *err,
                               lm_status (*run)(const matcher *, lm_batch *, lm_error *)) {
   const lm_regex *regex = (const lm_regex *)step;
@@ -164,4 +181,8 @@ lm_status lm_replace_run(lm_step *step, lm_batch *batch, lm_error *err) {
 
 lm_status lm_extract_run(lm_step *step, lm_batch *batch, lm_error *err) {
   return run_matching(step, batch, err, extract_all);
+}
+
+lm_status lm_test_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  return run_matching(step, batch, err, test_all);
 }

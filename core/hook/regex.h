@@ -36,4 +36,8 @@ lm_step_run lm_replace_run;
 /* Adds a column for each piece, with its group in the first match. */
 lm_step_run lm_extract_run;
 
+/* Adds a column that tells whether there is a match before any NUL. It fails, and finds no fault,
+ * if that takes too long. */
+lm_step_run lm_test_run;
+
 #endif

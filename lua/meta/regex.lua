@@ -23,4 +23,10 @@ function regex.replace(slot, pattern, pieces, options) end
 ---@return lm.Step
 function regex.extract(slot, pattern, groups, options) end
 
+--- Adds whether the text before any NUL has a match.
+---@param slot integer Of text.
+---@param pattern string
+---@return lm.Step
+function regex.test(slot, pattern) end
+
 return regex

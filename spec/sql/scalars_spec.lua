@@ -130,6 +130,23 @@ describe("a plan's steps for functions", function()
     end
   end)
 
+  it("read brackets as SQLite does", function()
+    local inside = { "]", "-", "-", "^", "a", "b", "z", "A", "9", "é", "[", "\\", "*", " " }
+    for seed = 1, 300 do
+      math.randomseed(seed)
+      local class = ""
+      for _ = 1, math.random(0, 4) do
+        class = class .. pick(inside)
+      end
+      local pattern = pick(list_of "*[%s]*; [%s]*; *[%s]; *[^%s]?*; *[%s]*b*"):format(class)
+      plans.check(
+        hub,
+        ("select k from e where %s glob '%s'"):format(pick(list_of "s; s || '-]'; '^[' || s"), pattern),
+        true
+      )
+    end
+  end)
+
   it("join a small table on any pattern", function()
     for _, test in ipairs(list_of "like b.s; like b.s escape '!'; glob b.s") do
       plans.check(hub, "select a.k, b.k from e a join e b on a.s " .. test, true)

@@ -7,10 +7,10 @@ local filters = require "lm.core.filter"
 local find = require "lm.join.find"
 local joins = require "lm.core.join"
 local match = require "lm.match"
-local patterns = require "lm.sql.plan.patterns"
 local settings = require "lm.settings"
 local steps = require "lm.core.step"
 local tests = require "lm.sql.plan.tests"
+local wildcards = require "lm.sql.plan.wildcards"
 
 ---@class lm.PlanIndex
 ---@field rows integer
@@ -133,7 +133,7 @@ end
 function Index:is_apt()
   local matching, most = self.matching, MOST_TRIED
   for _, test in ipairs(matching.mixed) do
-    most = (tests.comparison(test) or patterns.is_one(test)) and most or FEW_ROWS
+    most = (tests.comparison(test) or wildcards.are_in(test)) and most or FEW_ROWS
   end
   return (matching.keys[1] or matching.ranges[1] or matching.ways[1]) ~= nil or self.rows <= most
 end

@@ -1,5 +1,6 @@
 --- The plain text in a constant pattern of LIKE or GLOB, which is far quicker to look for than the pattern is.
 local core = require "lm.core.sql"
+local wildcards = require "lm.sql.plan.wildcards"
 
 local patterns = {}
 
@@ -9,53 +10,30 @@ local patterns = {}
 ---@field at_start boolean
 ---@field at_end boolean
 
-local WILDCARDS = { LIKE = "%_", ["LIKE ESCAPE"] = "%_", GLOB = "*?[" }
-
---- U+FFFD to U+FFFF, which SQLite takes for one another.
-local ALIKE = "\239\191[\189-\191]"
-
 --- So many runs rule out most of what can be.
 local MOST_RUNS = 3
 
---- Whether a test is a LIKE or a GLOB.
----@param test lm.Typed
----@return boolean
-function patterns.is_one(test)
-  return WILDCARDS[(test.operation or {})[1]] ~= nil
-end
-
---- The runs of a test's pattern. None is looked for after a bracket.
+--- The runs of a test's pattern.
 ---@param test lm.Typed
 ---@return lm.PatternRun[]
 ---@return boolean suffices There is one, and a value that holds it matches.
 local function runs_of(test)
-  local name, _, pattern, escape = table.unpack(test.operation or {})
-  local wildcards, mark = WILDCARDS[name], escape and escape.literal or ""
-  local text = wildcards and pattern.type == "text" and pattern.literal
-  if not text or text:find(ALIKE) or escape and not mark:find "^[^%%_\128-\255]$" then
-    return {}, false
-  end
-  local runs, run, suffices, is_escaped = {}, nil, name ~= "GLOB", false
-  for at, byte in text:gmatch "()(.)" do
-    if is_escaped or byte ~= mark and not wildcards:find(byte, 1, true) then
-      if not run then
-        run = { at_start = at == (is_escaped and 2 or 1) }
-        runs[#runs + 1] = run
-      end
-      run[#run + 1], is_escaped = byte, false
-    elseif byte == mark then
-      is_escaped = true
+  local runs, run, suffices = {}, nil, (test.operation or {})[1] ~= "GLOB"
+  for at, item in ipairs(wildcards.read(test) or {}) do
+    if item.code and not run then
+      run = { at_start = at == 1 }
+      runs[#runs + 1] = run
+    end
+    if item.code then
+      run[#run + 1] = utf8.char(item.code)
     else
-      run, suffices = nil, suffices and byte == "%"
-      if byte == "[" then
-        break
-      end
+      run, suffices = nil, suffices and not item.class
     end
   end
   for _, one in ipairs(runs) do
     one.text, one.at_end = table.concat(one), one == run
   end
-  return runs, suffices and #runs == 1 and not is_escaped
+  return runs, suffices and #runs == 1
 end
 
 --- The condition that a value holds a run, or that it does not.

@@ -2,6 +2,7 @@
 local core = require "lm.core.sql"
 local steps = require "lm.core.step"
 local typed = require "lm.sql.typed"
+local wildcards = require "lm.sql.plan.wildcards"
 
 local scalars = {}
 
@@ -279,7 +280,11 @@ function scalars.add(stage, value, emptiness)
     slots[i] = scalars.marked(stage, argument)
     slots[i] = is_cast and stage.flow:add(steps.cast(slots[i], type)) or slots[i]
   end
-  return stage.flow:add(core.scalar(name, slots, emptiness))
+  local pattern = name == "GLOB" and not may_be_empty(stage, arguments[1]) and wildcards.read(value)
+  return stage.flow:add(
+    pattern and require("lm.core.regex").test(slots[1], wildcards.as_regex(pattern))
+      or core.scalar(name, slots, emptiness)
+  )
 end
 
 return scalars
