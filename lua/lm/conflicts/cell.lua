@@ -93,9 +93,10 @@ end
 function Cell:seen()
   local said, is_said = {}, {}
   for _, opinion in ipairs(self.opinions) do
-    local text = ("%s %s"):format(opinion.src, opinion.value and errors.show(opinion.value) or "null")
-    if not is_said[text] then
-      said[#said + 1], is_said[text] = #said < MOST_SEEN and text or "...", true
+    local whole = opinion.src .. " " .. (opinion.value or "")
+    if not is_said[whole] then
+      local text = ("%s %s"):format(opinion.src, opinion.value and errors.show(opinion.value) or "null")
+      said[#said + 1], is_said[whole] = #said < MOST_SEEN and text or "...", true
     end
     if #said > MOST_SEEN then
       break
