@@ -5,7 +5,21 @@
 #include "derive/frame.h"
 #include "derive/group.h"
 
-/* group(key, { { slot, aggregation, label }, ... }, limit) -> step */
+/* The first argument of `group`. It must be the first to name slots. */
+static void check_by(lua_State *L, lm_group *group) {
+  lm_grouping *grouping = &group->grouping;
+  size_t count = grouping->by.count = (size_t)luaL_len(L, 1);
+  grouping->by.at = lm_step_alloc(L, &group->step, count, sizeof *grouping->by.at);
+  grouping->by_types = lm_step_alloc(L, &group->step, count, sizeof *grouping->by_types);
+  for (size_t i = 0; i < count; i++, lua_settop(L, 4)) {
+    lua_geti(L, 1, (lua_Integer)i + 1);
+    grouping->by.at[i] = lm_check_slot(L, lm_field(L, 5, "slot"), &group->step);
+    grouping->by_types[i] = lm_check_type(L, lm_field(L, 5, "type"));
+  }
+  grouping->by_set = group->step.named;
+}
+
+/* group({ { slot, type }, ... }, { { slot, aggregation, label }, ... }, limit?) -> step */
 static int new_group(lua_State *L) {
   static const char *const aggregations[] = {"sum", "count", "min",  "max",
                                              "any", "list",  "join", NULL};
@@ -13,8 +27,9 @@ static int new_group(lua_State *L) {
   lm_group *group = lm_push_step_spelling(L, sizeof *group, lm_group_run, LM_SPELL_NONE);
   lm_grouping *grouping = &group->grouping;
   lm_group_open(group);
-  group->limit = lm_check_size(L, 3);
-  grouping->key = lm_check_slot(L, 1, &group->step);
+  grouping->is_sorted = lua_isnil(L, 3);
+  group->limit = grouping->is_sorted ? 0 : lm_check_size(L, 3);
+  check_by(L, group);
   grouping->count = (size_t)luaL_len(L, 2);
   grouping->aggregates = lm_step_alloc(L, &group->step, grouping->count, sizeof(lm_aggregate));
   for (size_t i = 0; i < grouping->count; i++, lua_settop(L, 4)) {

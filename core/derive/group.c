@@ -6,7 +6,7 @@
  */
 enum { KEPT_BYTES = 8 << 20, KEPT_A_GROUP = 64 };
 
-enum { PAUSE_BATCHES = 1024, PASSED_BATCHES = 31 };
+enum { PATIENCE = 1 << 19, PAUSE_BATCHES = 1024, PASSED_BATCHES = 31 };
 
 static void close_group(lm_step *step) {
   lm_idle_close(&((lm_group *)step)->idle);
@@ -25,7 +25,7 @@ static bool count_down(atomic_int *batches) {
  * many keys for the next to do better. */
 static void put_back(lm_group *group, lm_group_tally *tally, const lm_group_tally *full) {
   lm_idle_put(&group->idle, &tally->head);
-  if (full && full->rows < 2 * full->groups)
+  if (full && full->rows < 2 * full->groups.count)
     atomic_store(&group->pause, PAUSE_BATCHES);
 }
 
@@ -39,10 +39,18 @@ static lm_status group_batch(const lm_group *group, lm_batch *batch, lm_error *e
   return status;
 }
 
+/* Rows of K keys in random order repeat one about rows * groups / 2K times. Past PATIENCE groups,
+ * a tally goes on only if by that it can hold all K. */
+static bool is_full(const lm_group_tally *tally, size_t more) {
+  size_t groups = tally->groups.count, capacity = tally->groups.capacity;
+  return groups + more > capacity ||
+         tally->keeper.bytes > lm_max(KEPT_BYTES, KEPT_A_GROUP * capacity) ||
+         (groups > PATIENCE && tally->rows * groups > 2 * (tally->rows - groups) * capacity);
+}
+
 static lm_status gather_batch(lm_group *group, lm_batch *batch, lm_error *err) {
   lm_group_tally *tally = lm_idle_take(&group->idle), *full = NULL;
-  if (!tally || tally->groups + batch->rows > tally->capacity ||
-      tally->keeper.bytes > lm_max(KEPT_BYTES, KEPT_A_GROUP * tally->capacity)) {
+  if (!tally || is_full(tally, batch->rows)) {
     full = tally;
     tally = lm_group_tally_new(&group->grouping, lm_max(group->limit, batch->rows), true);
   }
@@ -61,7 +69,8 @@ static lm_status gather_batch(lm_group *group, lm_batch *batch, lm_error *err) {
 /* Makes each row a group of its own. */
 static lm_status pass_batch(const lm_grouping *grouping, lm_batch *batch, lm_error *err) {
   const lm_column *columns = lm_batch_restart(batch, batch->rows);
-  LM_TRY(lm_batch_share(batch, columns[grouping->key], err));
+  for (size_t i = 0; i < grouping->by.count; i++)
+    LM_TRY(lm_batch_share(batch, columns[grouping->by.at[i]], err));
   for (size_t i = 0; i < grouping->count; i++) {
     lm_aggregate one = grouping->aggregates[i];
     lm_column column = columns[one.slot];
@@ -85,7 +94,7 @@ static lm_status thin_batch(lm_group *group, lm_batch *batch, lm_error *err) {
 
 lm_status lm_group_run(lm_step *step, lm_batch *batch, lm_error *err) {
   lm_group *group = (lm_group *)step;
-  LM_TRY(lm_batch_spell(batch, lm_slot_bit(group->grouping.key), err));
+  LM_TRY(lm_batch_spell(batch, group->grouping.by_set, err));
   if (!group->limit)
     return group_batch(group, batch, err);
   return (count_down(&group->pause) ? thin_batch : gather_batch)(group, batch, err);

@@ -1,4 +1,4 @@
-/* Steps that turn rows into groups: their key, then their aggregates (tally.h). */
+/* Steps that turn rows into groups: what they are grouped by, then their aggregates (tally.h). */
 #ifndef LM_GROUP_H
 #define LM_GROUP_H
 

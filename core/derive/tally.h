@@ -1,9 +1,11 @@
-/* Groups of rows by key, each with its aggregates so far. One thread at a time. */
+/* Groups of rows that are equal in some columns, each with its aggregates so far. One thread at a
+ * time. */
 #ifndef LM_DERIVE_TALLY_H
 #define LM_DERIVE_TALLY_H
 
 #include "base/idle.h"
-#include "derive/aggregate.h"
+#include "derive/records.h"
+#include "table/step.h"
 
 typedef struct {
   size_t slot;
@@ -12,7 +14,10 @@ typedef struct {
 } lm_aggregate;
 
 typedef struct {
-  size_t key; /* The slot of the keys, which are never null. */
+  lm_slots by; /* Spelled. A null is a value like any other. */
+  lm_slot_set by_set;
+  lm_type *by_types;
+  bool is_sorted; /* Each group's rows lie together. */
   size_t count;
   lm_aggregate *aggregates;
 } lm_grouping;
@@ -20,13 +25,10 @@ typedef struct {
 typedef struct {
   lm_idler head;
   const lm_grouping *grouping;
-  size_t groups, capacity;
   size_t rows; /* How many it has taken. */
   lm_keeper keeper;
-  lm_type *types;    /* Of the aggregates' columns. */
-  char *records;     /* For each group its key and then its partials, to cost one cache miss. */
-  uint32_t *entries; /* Some of a key's hash, above its group's number from 1; or 0. */
-  size_t mask;       /* Of a place among the entries. */
+  lm_group_records groups;
+  lm_type *types; /* Of the aggregates' columns. */
 } lm_group_tally;
 
 /* A tally with room for `capacity` groups, or NULL. Release it with lm_release. With `copies` it
@@ -36,8 +38,8 @@ lm_group_tally *lm_group_tally_new(const lm_grouping *grouping, size_t capacity,
 /* Takes the rows of `batch`. There must be room for each to be a new group. */
 LM_MUST_CHECK lm_status lm_group_tally_take(lm_group_tally *tally, lm_batch *batch, lm_error *err);
 
-/* Starts `batch` anew with one row for each group, in the order met: the key, then the aggregates.
- * The batch holds the tally, which takes no more rows. */
+/* Starts `batch` anew with one row for each group, in the order met: the columns of `by`, then
+ * the aggregates. The batch holds the tally, which takes no more rows. */
 LM_MUST_CHECK lm_status lm_group_tally_give(lm_group_tally *tally, lm_batch *batch, lm_error *err);
 
 #endif

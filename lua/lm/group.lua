@@ -1,5 +1,5 @@
---- One row for each key, in key order. Rows are thinned out as they are read, then sorted, and then each
---- group's partial results are combined by the same aggregates.
+--- One row for each key, in key order. Rows are thinned out by their values as they are read. Only then do
+--- they get keys and are sorted, and each group's partial results are combined by the same aggregates.
 local Flow = require "lm.flow"
 local core = require "lm.core.derive"
 local settings = require "lm.settings"
@@ -8,7 +8,7 @@ local sort = require "lm.sort"
 local group = {}
 
 --- How many chunks' worth of groups a thread holds back, at least and at most.
-local FEWEST_CHUNKS, MOST_CHUNKS = 32, 512
+local FEWEST_CHUNKS, MOST_CHUNKS = 32, 2048
 
 --- About what a thread holds for each key and each aggregate.
 local HELD_BYTES = 64
@@ -29,12 +29,12 @@ local function held(rows, width)
   return math.max(fewest, math.min(paying, room // (HELD_BYTES * width)))
 end
 
---- Points the aggregates at the slots from `first` on.
----@param aggregates lm.TypedAggregate[]
+--- Points the items of a list at the slots from `first` on.
+---@param list { slot: integer }[]
 ---@param first integer
-local function move(aggregates, first)
-  for i, aggregate in ipairs(aggregates) do
-    aggregate.slot = first + i - 1
+local function move(list, first)
+  for i, one in ipairs(list) do
+    one.slot = first + i - 1
   end
 end
 
@@ -60,22 +60,22 @@ function group.is_ordered(aggregates)
   return false
 end
 
---- Replaces the rows by partial groups: the hidden `key` in the first slot, and then the aggregates.
+--- Replaces the rows by partial groups, to which it points `by` and the aggregates. With no `by` there is one
+--- group, even of no rows.
 ---@param flow lm.Flow
----@param key integer
+---@param by lm.TypedSlot[]
 ---@param aggregates lm.TypedAggregate[] None is a list.
 ---@param rows integer About how many there may be.
----@param always? string The key of all rows, which has its group even with none.
-function group.thin_out(flow, key, aggregates, rows, always)
-  local limit = (always or group.is_ordered(aggregates)) and 0 or held(rows, 1 + #aggregates)
-  local step = flow:own(core.group(key, aggregates, limit))
+function group.thin_out(flow, by, aggregates, rows)
+  local limit = (not by[1] or group.is_ordered(aggregates)) and 0 or held(rows, 1 + #aggregates)
+  local step = flow:own(core.group(by, aggregates, limit))
   flow:step(step)
   local pull = flow:pull()
-  move(aggregates, 2)
+  move(by, 1)
+  move(aggregates, 1 + #by)
   group.show(flow, aggregates)
-  flow.hidden, flow.width = { key = 1 }, 1 + #aggregates
-  local slots = { { name = "key", type = "bytes" }, table.unpack(flow.columns) }
-  local extra = { always and Flow.batch_of(slots, { { key = always } }) }
+  flow.hidden, flow.width = {}, #by + #aggregates
+  local extra = { not by[1] and Flow.batch_of(flow.columns, { {} }) or nil }
   flow:continue(function()
     for batch in pull do
       if batch:size() > 0 then
@@ -87,30 +87,18 @@ function group.thin_out(flow, key, aggregates, rows, always)
   end)
 end
 
---- Reads `flow` now, and gives whole groups, with the slots that `thin_out` gives.
+--- Reads `flow` now, and gives whole groups: the hidden `key` in the first slot, and then the aggregates.
 ---@param flow lm.Flow Its columns are the aggregates, and it has the hidden `key`.
 ---@param aggregates lm.TypedAggregate[]
 ---@return lm.Flow
 function group.combine(flow, aggregates)
   local groups = sort.by_key(flow, flow.hidden.key)
   move(aggregates, groups.columns[1] and groups.columns[1].slot)
-  groups:step(core.group(groups.hidden.key, aggregates, 0))
+  groups:step(core.group({ { slot = groups.hidden.key, type = "bytes" } }, aggregates))
   move(aggregates, 2)
   group.show(groups, aggregates)
   groups.hidden, groups.width = { key = 1 }, 1 + #aggregates
   return groups
-end
-
---- Both, one after the other.
----@param flow lm.Flow
----@param key integer
----@param aggregates lm.TypedAggregate[]
----@param rows integer
----@param always? string
----@return lm.Flow
-function group.by_key(flow, key, aggregates, rows, always)
-  group.thin_out(flow, key, aggregates, rows, always)
-  return group.combine(flow, aggregates)
 end
 
 return group

@@ -23,7 +23,7 @@ end
 ---@param flow lm.Flow
 ---@param aggregates lm.Aggregate[]
 local function by_chunk(flow, aggregates)
-  flow:step(require("lm.core.derive").group(flow.hidden.chunk, aggregates, 0))
+  flow:step(require("lm.core.derive").group({ { slot = flow.hidden.chunk, type = "bytes" } }, aggregates))
 end
 
 ---@param session lm.Session

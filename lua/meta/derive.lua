@@ -11,13 +11,15 @@
 
 local derive = {}
 
---- Leaves one row for each key in a batch: the key, then the aggregates. With a limit other than 0, it
---- holds that many groups back across batches, and leaves batches with neither rows nor slots.
----@param key integer
+---@alias lm.TypedSlot { slot: integer, type: lm.Type }
+
+--- Leaves one row for each mix of the values of `by` in a batch: those, then the aggregates. With a limit other
+--- than 0, it holds that many groups back across batches, and leaves batches with neither rows nor slots.
+---@param by lm.TypedSlot[]
 ---@param aggregates lm.Aggregate[]
----@param limit integer
+---@param limit? integer Nil if each group's rows lie together.
 ---@return lm.Step
-function derive.group(key, aggregates, limit) end
+function derive.group(by, aggregates, limit) end
 
 --- Some of the groups that a step still holds, once all batches have passed it.
 ---@param group lm.Step

@@ -39,6 +39,26 @@ describe("a plan's aggregates", function()
     end
   end)
 
+  it("tell groups apart by any byte of values of any length, and by where one ends and the next starts", function()
+    local numbers = { 0, 1, -1, 127, 128, -128, -129, 1 << 40, math.maxinteger, math.mininteger }
+    for seed, usual in ipairs { 3, 7, 14, 22, 30, 46, 200 } do
+      math.randomseed(seed)
+      local own <close>, rows = hubs.open(), {}
+      local function text()
+        local size = math.random(30) == 1 and math.random(0, 300) or usual + math.random(-2, 1)
+        local odd = pick { 0, 1, size // 2, size }
+        return size > 0 and ("x"):rep(odd) .. ("y"):rep(size - odd) or nil
+      end
+      for k = 1, 3000 do
+        rows[k] = { k = k, a = text(), b = pick { "x", "y", "xy", false } or nil, n = numbers[math.random(11)] }
+      end
+      own:build(hubs.feed("t", { "k", "a", "b", "n" }, rows))
+      for _, by in ipairs(list_of "a; n; a, b; b, a; n, a; a, n; n, b, a") do
+        plans.check(own, ("select %s, sum(k) from t group by %s order by %s"):format(by, by, by), true)
+      end
+    end
+  end)
+
   it("read conflicts as text", function()
     plans.check(hub, "select group_concat(_conflicts), group_concat(distinct _conflicts) from e", true)
   end)

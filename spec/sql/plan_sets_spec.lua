@@ -250,12 +250,12 @@ describe("a plan of several tables", function()
       "with g as (select k, max(d) d from many group by k) select count(*) from g where d > (select avg(d) from g)"
     local expected, groupings = plans.answer(hub, query, true, false), {}
     for i, memory in ipairs { 1 << 30, 1 << 16 } do
-      local by_key = spy.on(group, "by_key")
+      local combine = spy.on(group, "combine")
       local _tuned <close> = hubs.tuned { memory = memory }
       local found, _, planned = plans.answer(hub, query, true, true)
-      by_key:revert()
+      combine:revert()
       assert.same({ expected, true }, { found, planned })
-      groupings[i] = #by_key.calls
+      groupings[i] = #combine.calls
     end
     assert.same({ 3, 5 }, groupings)
   end)

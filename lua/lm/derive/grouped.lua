@@ -102,16 +102,37 @@ local function with_empty_row(flow)
   return flow:follow(empty)
 end
 
+--- Thins the rows out by the key as it is spelled, and returns its columns after that.
+---@param plan lm.DerivePlan
+---@param flow lm.Flow
+---@param key_columns lm.Column[]
+---@param aggregates lm.Aggregates
+---@param of_keys integer So many of the first are of those columns. They have nothing to do yet.
+---@return lm.TypedSlot[]
+local function thin_out(plan, flow, key_columns, aggregates, of_keys)
+  local by, by_slot = {}, {}
+  for i, column in ipairs(key_columns) do
+    by[i] = { slot = column.slot, type = column.type }
+    by_slot[column.slot] = by[i]
+  end
+  group.thin_out(flow, by, { table.unpack(aggregates, of_keys + 1) }, plan.inputs[1].rows // 4)
+  for i = 1, of_keys do
+    aggregates[i].slot = by_slot[aggregates[i].slot].slot
+  end
+  return by
+end
+
 --- The flow has the hidden `id`, which is the key.
 ---@param plan lm.DerivePlan
 ---@param flow lm.Flow The rows, which it reads now.
 ---@return lm.Flow
 return function(plan, flow)
   local declared, aggregates, finishers = plan.declaration.columns or {}, {}, {}
-  local key, key_columns = sources.key(plan, flow)
+  local key_columns = sources.key_columns(plan, flow)
   for i, column in ipairs(key_columns) do
     finishers[i] = want_key(plan, aggregates, column)
   end
+  local of_keys = #aggregates
   for _, one in ipairs(declared) do
     finishers[#finishers + 1] = one.operation ~= "fn" and want_column(plan, flow, aggregates, one) or nil
   end
@@ -119,12 +140,10 @@ return function(plan, flow)
     want(aggregates, "count", { type = "bigint", slot = flow:add(steps.constant("bigint", 1)) }, "")
   end
   local order = plan:order(flow)
-  if aggregates.in_order then
-    group.show(flow, aggregates)
-    flow.hidden = { key = key }
-  else
-    group.thin_out(flow, key, aggregates, plan.inputs[1].rows // 4)
-  end
+  local by = aggregates.in_order and key_columns or thin_out(plan, flow, key_columns, aggregates, of_keys)
+  local key = sources.key(plan, flow, by)
+  group.show(flow, aggregates)
+  flow.hidden = { key = key }
   if order[1] then
     order[#order + 1] = { slot = flow:add(keys.number_rows(0)), folding = "rising" }
     flow.hidden = { group = key }

@@ -32,7 +32,8 @@ function ordered.sort(plan, flow)
   local hidden, order = flow.hidden, plan:order(flow)
   -- With a null as its last part, no key is the start of another.
   order[#order + 1] = { slot = flow:add(steps.constant("text", nil)), folding = "rising" }
-  local partition, columns = sources.key(plan, flow)
+  local columns = sources.key_columns(plan, flow)
+  local partition = sources.key(plan, flow, columns)
   hidden.partition, hidden.tie = partition, flow:add(keys.step { parts = order })
   local id = flow:add(steps.concat({ hidden.partition, hidden.tie, hidden.id }, "bytes", ""))
 

@@ -178,25 +178,36 @@ function sources.append(plan, parts)
   return flow
 end
 
---- Adds the key of each row's group or partition, which is never null. A partition's key, like one
---- with no columns, ends in a null part: then no key is the start of another.
+--- The columns that tell groups or partitions apart.
 ---@param plan lm.DerivePlan
 ---@param flow lm.Flow
----@return integer slot
----@return lm.Column[] columns
-function sources.key(plan, flow)
-  local parts, columns = {}, {}
+---@return lm.Column[]
+function sources.key_columns(plan, flow)
+  local columns = {}
   for i, one in ipairs(fields.key(plan.declaration)) do
     columns[i] = plan:column(flow, one.name, one.path)
-    parts[i] = { slot = columns[i].slot, folding = plan.declaration.fold or "number" }
     if columns[i].type:find "%]$" then
       plan:report(one.path, "%s is a list, which cannot be a key; `join` it into text first", columns[i].name)
     end
   end
+  return columns
+end
+
+--- Adds the key of each row's group or partition, which is never null. A partition's key, like one
+--- with no columns, ends in a null part: then no key is the start of another.
+---@param plan lm.DerivePlan
+---@param flow lm.Flow
+---@param columns lm.TypedSlot[] Its `key_columns`.
+---@return integer slot
+function sources.key(plan, flow, columns)
+  local parts = {}
+  for i, column in ipairs(columns) do
+    parts[i] = { slot = column.slot, folding = plan.declaration.fold or "number" }
+  end
   if plan.kind == "ordered" or #parts == 0 then
     parts[#parts + 1] = { slot = flow:add(steps.constant("text", nil)), folding = "number" }
   end
-  return flow:add(keys.step { parts = parts, nulls = true }), columns
+  return flow:add(keys.step { parts = parts, nulls = true })
 end
 
 return sources

@@ -24,7 +24,7 @@ local function keyer(job, number)
     plan.given_types = job.state.types
     local flow = sources.read(plan, sources.columns(plan), number, some, { "id" })
     sources.prepare(plan, flow)
-    return flow, plan.kind == "plain" and flow.hidden.id or sources.key(plan, flow)
+    return flow, plan.kind == "plain" and flow.hidden.id or sources.key(plan, flow, sources.key_columns(plan, flow))
   end
 end
 

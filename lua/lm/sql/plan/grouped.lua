@@ -15,13 +15,21 @@ local typed = require "lm.sql.typed"
 --- The key of all rows where there is no other, and of a null. It is no text.
 local NO_KEY = "\255"
 
---- As `regroup`, for one slot of text or decimals, which can be its own key.
+---@param stage lm.PlanStage
+---@param key lm.Step Adds the keys.
+---@param list lm.TypedAggregate[]
+local function combine(stage, key, list)
+  group.show(stage.flow, list)
+  stage.flow.hidden.key = stage.flow:add(key)
+  stage:continue(group.combine(stage.flow, list))
+end
+
+--- Combines groups by one slot of text or decimals, which can be its own key.
 ---@param stage lm.PlanStage
 ---@param by lm.TypedAggregate
 ---@param others lm.TypedAggregate[]
-local function regroup_by_spelling(stage, by, others)
-  local key = stage.flow:add(core.choice(by.slot, by.slot, stage.flow:add(steps.constant("bytes", NO_KEY)), "bytes"))
-  stage:continue(group.by_key(stage.flow, key, others, stage.plan.most_rows))
+local function combine_by_spelling(stage, by, others)
+  combine(stage, core.choice(by.slot, by.slot, stage.flow:add(steps.constant("bytes", NO_KEY)), "bytes"), others)
   local flow = stage.flow
   local null =
     flow:add(filters.new({ { slot = flow.hidden.key, operator = "=", type = "bytes", value = NO_KEY } }, true))
@@ -33,15 +41,15 @@ end
 ---@param by lm.TypedAggregate[]
 ---@param others lm.TypedAggregate[]
 local function regroup(stage, by, others)
+  group.thin_out(stage.flow, by, others, stage.plan.most_rows)
   if #by == 1 and (by[1].type == "text" or by[1].type == "numeric") then
-    return regroup_by_spelling(stage, by[1], others)
+    return combine_by_spelling(stage, by[1], others)
   end
-  local parts, all = {}, all_of(by, others)
+  local parts = {}
   for i, one in ipairs(by) do
     parts[i] = { slot = one.slot, folding = "rising" }
   end
-  local key = stage.flow:add(by[1] and keys.step { parts = parts } or steps.constant("bytes", NO_KEY))
-  stage:continue(group.by_key(stage.flow, key, all, stage.plan.most_rows, not by[1] and NO_KEY or nil))
+  combine(stage, by[1] and keys.step { parts = parts } or steps.constant("bytes", NO_KEY), all_of(by, others))
 end
 
 --- Gives each row once for each of some lists of aggregates, with nulls for those of the other lists.

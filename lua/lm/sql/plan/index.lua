@@ -76,8 +76,9 @@ end
 local function thin_out(stage, key)
   local flow = stage.flow
   flow:step(filters.new { { slot = key, operator = "!=", type = "text" } })
-  require("lm.group").thin_out(flow, flow:add(core.choice(key, key, key, "bytes")), {}, stage.rows)
-  return flow.hidden.key
+  local by = { slot = key, type = "bytes" }
+  require("lm.group").thin_out(flow, { by }, {}, stage.rows)
+  return by.slot
 end
 
 --- Reads the stage now. Its rows that do not meet the matching's own conditions are held, but match nothing.
