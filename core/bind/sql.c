@@ -9,6 +9,7 @@
 #include "sql/places.h"
 #include "sql/reals.h"
 #include "sql/scalars.h"
+#include "sql/template.h"
 
 #define ENGINE_CLASS "lm.engine"
 
@@ -195,6 +196,28 @@ static int new_scalar(lua_State *L) {
   return 1;
 }
 
+/* template({ start = text, { filling, places?, width?, padding?, after }, ... }, slots) -> step */
+static int new_template(lua_State *L) {
+  static const char *const fillings[] = {"text", "number", "json", NULL};
+  lua_settop(L, 2);
+  lm_template *self = lm_push_step_spelling(L, sizeof *self, lm_template_run, LM_SPELL_NAMED);
+  self->step.is_cellwise = true;
+  lm_slots slots = lm_check_slots(L, 2, &self->step);
+  self->start = lm_check_text(L, lm_field(L, 1, "start"), &self->step);
+  self->blanks = lm_step_alloc(L, &self->step, slots.count, sizeof *self->blanks);
+  for (lua_settop(L, 3); self->count < slots.count; self->count++, lua_settop(L, 3)) {
+    lm_blank *blank = &self->blanks[self->count];
+    lua_geti(L, 1, (lua_Integer)self->count + 1);
+    blank->slot = slots.at[self->count];
+    blank->filling = (lm_filling)luaL_checkoption(L, lm_field(L, 4, "filling"), NULL, fillings);
+    blank->places = (size_t)luaL_optinteger(L, lm_field(L, 4, "places"), 0);
+    blank->width = (size_t)luaL_optinteger(L, lm_field(L, 4, "width"), 0);
+    blank->padding = *luaL_optstring(L, lm_field(L, 4, "padding"), " ");
+    blank->after = lm_check_text(L, lm_field(L, 4, "after"), &self->step);
+  }
+  return 1;
+}
+
 /* real(name, slots, takes_float, gives_float) -> step */
 static int new_real(lua_State *L) {
   lua_settop(L, 4);
@@ -287,6 +310,7 @@ int luaopen_lm_core_sql(lua_State *L) {
                                        {"like", new_like},
                                        {"choice", new_choice},
                                        {"scalar", new_scalar},
+                                       {"template", new_template},
                                        {"real", new_real},
                                        {"places", new_places},
                                        {"wrap", new_wrap},

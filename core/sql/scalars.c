@@ -161,10 +161,10 @@ const lm_scalar_function lm_scalar_functions[] = {
     {"scramble", 2, LM_BIGINT, scramble},
     {0}};
 
-/* A number's size is 8, so its bytes are never read here. */
-static inline lm_cell unmarked(lm_cell cell) {
-  cell.size -= cell.size == 1 && (uint8_t)cell.text[0] == LM_EMPTY_MARK;
-  return cell;
+lm_status lm_sql_check_result(const char *reason, lm_error *err) {
+  if (reason == lm_out_of_memory)
+    return lm_no_memory(err);
+  return reason ? lm_fail(err, LM_EINPUT, "sql: a result %s", reason) : LM_OK;
 }
 
 static const char *settle_empty(lm_emptiness emptiness, lm_cell *cell) {
@@ -187,13 +187,12 @@ lm_status lm_scalar_run(lm_step *step, lm_batch *batch, lm_error *err) {
     *out = LM_NULL;
     if (!a.size || !b.size || !c.size)
       continue;
-    reason = apply(lm_batch_arena(batch), (lm_cell[]){unmarked(a), unmarked(b), unmarked(c)}, out);
+    reason = apply(lm_batch_arena(batch),
+                   (lm_cell[]){lm_unmarked(a), lm_unmarked(b), lm_unmarked(c)}, out);
     if (!out->size && out->text && !reason)
       reason = settle_empty(self->emptiness, out);
     if ((bytes += out->size) > (allowed += a.size))
       reason = "is too long for its batch";
   }
-  if (reason == lm_out_of_memory)
-    return lm_no_memory(err);
-  return reason ? lm_fail(err, LM_EINPUT, "sql: a result %s", reason) : LM_OK;
+  return lm_sql_check_result(reason, err);
 }

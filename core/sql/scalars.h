@@ -28,6 +28,15 @@ typedef enum {
 
 enum { LM_EMPTY_MARK = 0xFF };
 
+/* A number's size is 8, so its bytes are never read here. */
+static inline lm_cell lm_unmarked(lm_cell cell) {
+  cell.size -= cell.size == 1 && (uint8_t)cell.text[0] == LM_EMPTY_MARK;
+  return cell;
+}
+
+/* Turns what a function on cells returned into a status. */
+LM_MUST_CHECK lm_status lm_sql_check_result(const char *reason, lm_error *err);
+
 /* Adds a column of a function's results. It is null where any argument is. It fails on a batch to
  * whose text it would add megabytes. */
 typedef struct {

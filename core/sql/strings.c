@@ -81,7 +81,7 @@ const char *lm_sql_instr(lm_arena *arena, const lm_cell *arguments, lm_cell *out
   return NULL;
 }
 
-static const char *check_normal(lm_arena *arena, lm_cell text) {
+const char *lm_sql_check_normal(lm_arena *arena, lm_cell text) {
   lm_cell normal;
   const char *reason = lm_text_normalize(arena, text, &normal);
   return reason || normal.text == text.text || lm_same_text(normal, text) ? reason
@@ -97,13 +97,13 @@ const char *lm_sql_concat(lm_arena *arena, const lm_cell *arguments, lm_cell *ou
     return lm_out_of_memory;
   lm_commit(arena, lm_copy(lm_copy(to, a.text, a.size), b.text, b.size));
   *out = lm_text(to, a.size + b.size);
-  return b.size && (uint8_t)b.text[0] >= FIRST_JOINING ? check_normal(arena, *out) : NULL;
+  return b.size && (uint8_t)b.text[0] >= FIRST_JOINING ? lm_sql_check_normal(arena, *out) : NULL;
 }
 
 const char *lm_sql_joined(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
   size_t skipped = lm_min((size_t)arguments[1].number, arguments[0].size);
   *out = lm_text(arguments[0].text + skipped, arguments[0].size - skipped);
-  return check_normal(arena, *out);
+  return lm_sql_check_normal(arena, *out);
 }
 
 const char *lm_sql_replace(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {
@@ -124,7 +124,7 @@ const char *lm_sql_replace(lm_arena *arena, const lm_cell *arguments, lm_cell *o
   }
   lm_commit(arena, to = lm_copy(to, at, (size_t)(end - at)));
   *out = lm_text_until(start, to);
-  return check_normal(arena, *out);
+  return lm_sql_check_normal(arena, *out);
 }
 
 const char *lm_sql_upper(lm_arena *arena, const lm_cell *arguments, lm_cell *out) {

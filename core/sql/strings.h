@@ -5,6 +5,9 @@
 
 #include "sql/scalars.h"
 
+/* Returns NULL for text in NFC, or a reason. */
+const char *lm_sql_check_normal(lm_arena *arena, lm_cell text);
+
 /* As in SQLite, these two see nothing past a NUL. */
 lm_scalar_cell lm_sql_length, lm_sql_substr;
 

@@ -87,6 +87,12 @@ function sql.rounded_quotient(rounding, left, right, places) end
 ---@return lm.Step
 function sql.scalar(name, slots, emptiness) end
 
+--- Adds a column of a template with its blanks filled from some slots.
+---@param template lm.SqlTemplate
+---@param slots integer[]
+---@return lm.Step
+function sql.template(template, slots) end
+
 --- Adds a column that a function or an operator computes in floats. Only another such step may read floats.
 ---@param name string
 ---@param slots integer[]

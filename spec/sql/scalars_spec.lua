@@ -74,6 +74,7 @@ describe("a plan's steps for functions", function()
       select strftime('%H', at), sign(d), d > 1, s is null, at is not null, count(*) from e group by 1, 2, 3, 4, 5;
       select coalesce(s, '') || ' ' || k, substr(s, 3), length(trim(substr(s, 2))), replace(s, 'a', '') from e;
       select upper(substr(s, 1, 1)), count(*) from many where length(s) > 1 and lower(s) like '%b' group by 1;
+      select printf('%s-%05d: %.2f', s, k, n / 3.0), json_object('s', s, 'n', n + 1), json_array(d, at) from e;
       select cast(floor(d / 2) as integer) * 2, cast(n as text) from e where abs(d) < 100;
       select time(at), ltrim(s, 'al'), min(d, 5), max(n, k), d % 0.3 from e
         where not (s = 'a' or d not between 0 and 9);
@@ -128,6 +129,33 @@ describe("a plan's steps for functions", function()
     for _, escape in ipairs { "%", "_", "é" } do
       plans.check(hub, ("select k from e where s like 'b%s%%' escape '%s'"):format(escape, escape), false)
     end
+  end)
+
+  it("fill in formats and JSON", function()
+    local count, total = 0, 600
+    local conversions = list_of [[%s $; %s #; %s @; %s at; %9s $; %-4s $; %05s $; %d @; %03d @; %-5d @; %12d @; %d #;
+      %.2f #; %.0f #; %.f @; %08.1f #; %-9.4f #; %7.3f @; %f #; %,.2f #; %+d @; %.2s $; %x @; %00d @; %s b]]
+    local json = list_of [[s; s; d; n; at; day; b; null; ''; 'q"\'; k * 2; d * 2; json_array(s); s || char(10); 1.5]]
+    for seed = 1, total do
+      math.randomseed(seed)
+      local format, arguments, is_object = pick { "", "", "é", "%% " }, {}, math.random(2) == 1
+      for i = 1, math.random(3) do
+        local conversion, value = pick(conversions):match "(%S+) (.*)"
+        format = format .. conversion .. pick { "", "-", " of ", "%%" }
+        arguments[i] = seed % 3 > 0 and (FORMS[value] and made_up(value, math.random(0, 1)) or value)
+          or (is_object and pick { "'a', ", "'é b', ", "'', ", [['"', ]] } or "") .. pick(json)
+      end
+      local call = seed % 3 > 0 and ("printf('%s', "):format(format) or is_object and "json_object(" or "json_array("
+      local form = pick(list_of "k, %s v from e; max(length(%s)) v from e; k, json_array(%s) v from e")
+      local query = "select " .. form:format(call .. table.concat(arguments, ", ") .. ")")
+      count = count + plans.compare(hub, query .. pick { "", " where d < 99" }, true)
+    end
+    assert.is_true(count > total * 0.8, count .. " were planned")
+  end)
+
+  it("round a decimal exactly for printf", function()
+    local query = "select printf('%.2f|%+.1f|%.2f|%.0f', 2.675, 1000.25, -0.001, 0.5) v"
+    assert.same({ { v = "2.68|+1000.3|0.00|1" } }, hub:sql(query))
   end)
 
   it("read brackets as SQLite does", function()

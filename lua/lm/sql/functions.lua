@@ -2,6 +2,7 @@
 local Tokens = require "lm.sql.tokens"
 local compare = require "lm.sql.compare"
 local reals = require "lm.sql.reals"
+local templates = require "lm.sql.templates"
 local typed = require "lm.sql.typed"
 
 local functions = {}
@@ -227,6 +228,28 @@ function SPECIAL.unixepoch(call)
   return moment and typed.made_by(typed.call("unixepoch", "bigint", typed.clock(moment)), "unixepoch", moment)
     or spell(call, { type = "bigint" })
 end
+
+--- A number is rounded exactly, so that a float only has to print it.
+function SPECIAL.printf(call)
+  local template = templates.of_printf(call.arguments)
+  for i, blank in ipairs(template or {}) do
+    if blank.places and NUMBERS[blank.value.type] then
+      blank.value = functions.plain("round", blank.value, typed.constant(blank.places))
+      call.arguments[i + 1] = blank.value
+    end
+  end
+  local text = spell(call, { type = "text" })
+  text.operation = templates.operation(template)
+  return text
+end
+SPECIAL.format = SPECIAL.printf
+
+function SPECIAL.json_object(call)
+  local text = spell(call, { type = "text" })
+  text.operation = templates.operation(templates.of_json(call.arguments, call.name == "json_object"))
+  return text
+end
+SPECIAL.json_array = SPECIAL.json_object
 
 function SPECIAL.json_extract(call)
   return spell(call, {})

@@ -14,7 +14,7 @@ local EMPTY = "\255"
 
 --- The types that each function takes. "sign" reads a number's spelling.
 ---@type table<string, lm.Type[]>
-local TAKES = {}
+local TAKES = { template = {} }
 for types, list in pairs {
   numeric = "floor,ceiling,trunc,abs,bigint,real,float 1",
   ["numeric numeric"] = "+,-,*,/,%,float 2",
@@ -75,7 +75,9 @@ local STAND_FOR = {
 local function call_of(value)
   local operation = value.operation or {}
   local name, arguments = ALIASES[operation[1]] or operation[1], { table.unpack(operation, 2) }
-  if not (TAKES[name] and arguments[1]) then
+  if name == "template" then
+    return name, arguments
+  elseif not (TAKES[name] and arguments[1]) then
     return nil, {}
   elseif #arguments == #TAKES[name] - 1 then
     arguments[#arguments + 1] = LAST_BY_DEFAULT[name]
@@ -135,6 +137,8 @@ local function may_be_empty(stage, value)
   local name, arguments = call_of(value)
   if value.type ~= "text" or not name or stage:holds(value) then
     return value.literal == "" or scalars.before_empty(value) ~= nil
+  elseif name == "template" then
+    return false
   elseif name == "||" then
     return may_be_empty(stage, arguments[1]) and may_be_empty(stage, arguments[2])
   elseif name == "substr" then
@@ -275,10 +279,13 @@ function scalars.add(stage, value, emptiness)
   end
   local slots = {}
   for i, argument in ipairs(arguments) do
-    local type = TAKES[name][i]
+    local type = TAKES[name][i] or argument.type
     local is_cast = type ~= argument.type and argument.type ~= "numeric"
     slots[i] = scalars.marked(stage, argument)
     slots[i] = is_cast and stage.flow:add(steps.cast(slots[i], type)) or slots[i]
+  end
+  if name == "template" then
+    return stage.flow:add(core.template(value.operation.template, slots))
   end
   local pattern = name == "GLOB" and not may_be_empty(stage, arguments[1]) and wildcards.read(value)
   return stage.flow:add(
