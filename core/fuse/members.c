@@ -5,6 +5,9 @@
 /* Rows are merged only if a few of the first have the key of an earlier one. */
 enum { TRIAL = 64, FEW = 4 };
 
+/* A dispute lists each member's value, so a row stands for no more bytes than these. */
+enum { MOST_BYTES = 16 << 10 };
+
 /* For each of the first rows, the last one before it that has its key, or LM_NO_ROW. NULL without
  * memory. */
 static uint32_t *find_earlier(lm_arena *arena, const lm_cell *keys, size_t rows, size_t *found) {
@@ -45,27 +48,34 @@ static bool agrees(const merging *all, size_t row, size_t merged) {
   return true;
 }
 
-static void take_values(const merging *all, size_t row, size_t merged, bool is_first) {
+/* Returns how many bytes the row's values take, or MOST_BYTES if that is fewer. */
+static uint32_t take_values(const merging *all, size_t row, size_t merged, bool is_first) {
+  size_t bytes = 0;
   for (size_t i = 0; i < all->own->values.count; i++) {
     lm_cell *value = &all->values[i * all->rows + merged];
+    lm_cell own = all->in[all->own->values.at[i]].cells[row];
     if (is_first || !value->size)
-      *value = all->in[all->own->values.at[i]].cells[row];
+      *value = own;
+    bytes += own.size;
   }
+  return (uint32_t)lm_min(bytes, MOST_BYTES);
 }
 
 static lm_status merge(merging *all, const uint32_t *earlier, lm_batch *batch, lm_error *err) {
   lm_slots slots = all->own->values;
-  uint32_t *into = lm_alloc_zeros(lm_batch_arena(batch), 3 * all->rows, sizeof *into);
+  uint32_t *into = lm_alloc_zeros(lm_batch_arena(batch), 4 * all->rows, sizeof *into);
   all->values = lm_alloc(lm_batch_arena(batch), slots.count * all->rows, sizeof(lm_cell));
   if (!into || !all->values)
     return lm_no_memory(err);
   all->firsts = into + all->rows;
   all->next = all->firsts + all->rows;
+  uint32_t *bytes = all->next + all->rows;
   for (uint32_t row = 0; row < all->rows; row++) {
-    bool joins = earlier[row] != LM_NO_ROW && agrees(all, row, into[earlier[row]]);
+    bool joins = earlier[row] != LM_NO_ROW && bytes[into[earlier[row]]] < MOST_BYTES &&
+                 agrees(all, row, into[earlier[row]]);
     into[row] = joins ? into[earlier[row]] : (uint32_t)all->count++;
     *(joins ? &all->next[earlier[row]] : &all->firsts[into[row]]) = row;
-    take_values(all, row, into[row], !joins);
+    bytes[into[row]] += take_values(all, row, into[row], !joins);
   }
   LM_TRY(lm_batch_take(batch, all->firsts, all->count, err));
   for (size_t i = 0; i < slots.count; i++)

@@ -22,12 +22,14 @@ local RULES = {
 --- Rows of few keys, which mostly agree and often lack a value.
 local function draw_rows(random)
   local rows, keys, astray = {}, random:pick { 1, 3, 40 }, random:pick { 0, 2, 30 }
+  local tail = random:pick { "", "", ("x"):rep(3000) }
   for i = 1, random:integer(1, 200) do
     rows[i] = { id = random:chance(97) and "k" .. random:integer(1, keys) or nil }
     for _, name in ipairs { "city", "n", "seen" } do
       local value = random:chance(astray) and random:pick(CHOICES[name]) or CHOICES[name][1]
       rows[i][name] = random:chance(75) and value or nil
     end
+    rows[i].city = rows[i].city and rows[i].city .. tail
   end
   return rows
 end
