@@ -36,6 +36,14 @@ describe("what people say of a resolution's rows", function()
     )
   end)
 
+  it('finds an entity by its id under fold = "exact"', function()
+    local dir <close> = built()
+    dir:write("m.lua", (MANIFEST:gsub('name = "R"', '%0, fold = "exact"')))
+    dir:ok "lm build m.lua && lm conflicts decide R 2 state --value gone --reason r && lm explain R 2"
+    dir:ok "echo S3,3,open >> a.csv && lm build m.lua"
+    assert.equal("_entity_id,s\n2,S2\n", dir:ok "lm get R --filter state=gone --columns _entity_id,s -o csv")
+  end)
+
   describe("that leave and return", function()
     local function decided_after(dir, a, b)
       dir:write("a.csv", "s,phone,state\nS2,2,open\n" .. a)

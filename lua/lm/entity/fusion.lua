@@ -15,7 +15,8 @@ local NUMBERS = { bigint = true, numeric = true }
 ---@param column lm.FusedColumn
 ---@return lm.Folding
 function fusion.folding(plan, column)
-  return column.by_day and "day" or plan.declaration.fold or "number"
+  local is_entity_id = column.is_key and plan.declaration.resolution
+  return column.by_day and "day" or not is_entity_id and plan.declaration.fold or "number"
 end
 
 --- Gives a source's columns the entity's types, and returns their slots.
