@@ -74,6 +74,39 @@ describe("what people say of a resolution's rows", function()
       assert.matches("\nR,4,state,gone,,reopened,", dir:ok "lm conflicts decisions -o csv", 1, true)
     end)
 
+    it("does not follow a row that had gone over to another entity", function()
+      local dir <close> = built()
+      dir:ok "lm conflicts decide R 1 state --value gone --reason r"
+      decided_after(dir, "S1,1,open\nS3,3,open\n", "P1,3,closed\n")
+      decided_after(dir, "S3,3,open\n", "P1,3,closed\n")
+      assert.equal("_entity_id,s\n", decided_after(dir, "S3,3,open\nS4,4,open\n", "P1,4,closed\n"))
+      assert.equal("_entity_id,s\n5,S1\n", decided_after(dir, "S1,1,open\n", "P5,1,closed\n"))
+    end)
+
+    it("holds again when its last row joins one that had left before it", function()
+      local dir <close> = built()
+      dir:ok "lm conflicts decide R 1 state --value gone --reason r"
+      decided_after(dir, "S1,1,open\n", "P1,3,closed\n")
+      decided_after(dir, "", "")
+      decided_after(dir, "", "P1,1,closed\n")
+      assert.equal("_entity_id,s\n4,S1\n", decided_after(dir, "S1,1,open\n", "P1,1,closed\n"))
+    end)
+
+    it("goes with the row of the earliest source, as an id does", function()
+      local dir <close> = left()
+      decided_after(dir, "S1,1,open\n", "P1,9,closed\n")
+      assert.equal("_entity_id,s\n3,S1\n", decided_after(dir, "S1,1,open\n", "P1,1,closed\n"))
+    end)
+
+    it("holds again after a merge that is undone", function()
+      local dir <close> = built()
+      decided_after(dir, "S1,1,open\n", "P1,1,closed\nP3,3,closed\n")
+      decided_after(dir, "S1,1,open\nS3,3,open\n", "P1,1,closed\nP3,3,closed\n")
+      dir:ok "lm conflicts decide R 3 state --value gone --reason r"
+      assert.equal("_entity_id,s\n", decided_after(dir, "S1,3,open\n", "P3,3,closed\n"))
+      assert.equal("_entity_id,s\n4,S3\n", decided_after(dir, "S1,1,open\nS3,3,open\n", "P3,3,closed\n"))
+    end)
+
     it("stays with an entity that lives on", function()
       local dir <close> = built()
       dir:ok "lm conflicts decide R 1 state --value gone --reason r"
