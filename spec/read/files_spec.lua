@@ -248,6 +248,15 @@ describe("append mode", function()
     end
   end)
 
+  it("says so once of a file that is always written anew, and again after it has grown", function()
+    local counts = {}
+    for i, text in ipairs { "3,c\n", "4,d\n", "", "5,e\n", "5,e\n6,f\n", "7,g\n" } do
+      dir:write("a.csv", "n,t\n" .. text)
+      counts[i] = #append().notes
+    end
+    assert.same({ 1, 0, 0, 0, 0, 1 }, counts)
+  end)
+
   describe("with a row of totals", function()
     local function deliver(text, totals)
       dir:write("b.csv", text)

@@ -179,9 +179,13 @@ return function(deliveries, context)
   find_rotated(fresh, gone, present, context)
   for _, delivery in ipairs(fresh) do
     local note = seen[delivery.key]
-    if note and saw[delivery.key] == note and note.rows > 0 and not delivery.earlier and not delivery:is_stream() then
-      local message = "%s lands whole, beside its earlier %s: it has changed, and not just by new rows at its end"
-      context.notify(message:format(delivery.name, names.count(note.rows, "row")))
+    if note and saw[delivery.key] == note and not delivery.earlier and not delivery:is_stream() then
+      delivery.overwrites = note.overwrites or note.rows > 0 or nil
+      -- For a file that is written anew each time, once is enough.
+      if delivery.overwrites and not note.overwrites then
+        local message = "%s lands whole, beside its earlier %s: it has changed, and not just by new rows at its end"
+        context.notify(message:format(delivery.name, names.count(note.rows, "row")))
+      end
     end
   end
   return fresh

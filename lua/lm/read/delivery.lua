@@ -12,6 +12,7 @@ local steps = require "lm.core.step"
 ---@field skipped integer How many lines were not rows.
 ---@field columns { name: string, type: lm.Type }[]
 ---@field body? { digest: string, size: integer, rows: integer } In append mode, its text above any totals or footer.
+---@field overwrites? boolean In append mode, it landed whole in the place of other content.
 
 ---@class lm.Delivery
 ---@field path string A file, "-" or an address.
@@ -20,6 +21,7 @@ local steps = require "lm.core.step"
 ---@field source lm.Declaration
 ---@field format lm.FileFormat
 ---@field earlier? lm.FileNote Of the part that an earlier run landed, if it has only grown since.
+---@field overwrites? boolean As in its note.
 ---@field digest? string What its digest was a moment ago, if that was looked at.
 local Delivery = {}
 Delivery.__index = Delivery
@@ -94,7 +96,7 @@ function Delivery:open(context)
   flow:own(bytes)
   flow:own(input)
 
-  local note, count = { columns = {} }, steps.count()
+  local note, count = { columns = {}, overwrites = self.overwrites }, steps.count()
   for i, column in ipairs(flow.columns) do
     note.columns[i] = { name = column.name, type = column.type, blank = column.blank }
   end
