@@ -181,6 +181,72 @@ describe('mode = "append"', function()
       assert.equal("d\n*\n*\n*\n", rehooked(dir, hooks))
     end)
 
+    it("hides again what an added function may have written", function()
+      local row = "lm.hooks.row { fn = function(row) row.a = row.b; return row end }, "
+      local cell = 'lm.hooks.cell { column = "a", fn = function(_, row) return row.b end }, '
+      local rename = 'lm.hooks.rename { map = { a = "z" } }'
+      for _, case in ipairs {
+        { row, 'lm.hooks.mask "a"', "a,b,c\n*,p,1\n*,q,2\n" },
+        { cell, 'lm.hooks.mask "a"', "a,b,c\n*,p,1\n*,q,2\n" },
+        { row, 'lm.hooks.mask "a", ' .. rename, "z,b,c\n*,p,1\n*,q,2\n" },
+        { row, rename .. ', lm.hooks.mask "z"', "z,b,c\n*,p,1\n*,q,2\n" },
+        { row, 'lm.hooks.drop "a"', "b,c\np,1\nq,2\n" },
+      } do
+        local dir <close> = gathered(case[2])
+        assert.equal(case[3], rehooked(dir, case[1] .. case[2]))
+      end
+    end)
+
+    it("masks again only the cells that an added function changed", function()
+      local row = 'lm.hooks.row { fn = function(row) row.a = row.c == "2" and "secret" or row.a; return row end }, '
+      local hooks = 'lm.hooks.mask "a", lm.hooks.cell { column = "a", fn = function(a) return "no. " .. a end }'
+      local dir <close> = gathered(hooks)
+      assert.equal("a,b,c\nno. *,p,1\n******,q,2\n", rehooked(dir, row .. hooks))
+    end)
+
+    it("keeps what a mask made of a column that has changed since", function()
+      local hooks = 'lm.hooks.mask { column = "a", into = "m" }, '
+        .. 'lm.hooks.cell { column = "a", fn = function(a) return a .. a end }'
+      local dir <close> = gathered(hooks)
+      local row = "lm.hooks.row { fn = function(row) return row end }, "
+      assert.equal("a,b,c,m\nxx,p,1,*\nyy,q,2,*\n", rehooked(dir, row .. hooks))
+    end)
+
+    it("drops no column again that was made anew after its drop", function()
+      local hooks = 'lm.hooks.drop "a", lm.hooks.row { fn = function(row) row.a = row.c; return row end }'
+      local dir <close> = gathered(hooks)
+      local cell = 'lm.hooks.cell { column = "b", fn = function(b, row) return b .. row.c end }, '
+      assert.equal("b,c,a\np1,1,1\nq2,2,2\n", rehooked(dir, cell .. hooks))
+    end)
+
+    it("shows them to an added hook under the names that columns have where it stands", function()
+      local swap = 'lm.hooks.rename { map = { a = "b", b = "a" } }'
+      local lookup =
+        'lm.hooks.lookup { table = lm.connector { name = "l", from = lm.csv "l.csv" }, from = "a", to = "k" }'
+      for hook, expected in pairs {
+        ['lm.hooks.filter "a>=x"'] = "b,a,c\nx,p,1\ny,q,2\n",
+        ["lm.hooks.row { fn = function(row) row.c = row.a; return row end }"] = "b,a,c\nx,p,x\ny,q,y\n",
+        ['lm.hooks.upper { column = "c", into = "a" }'] = "b,a,c\n1,p,1\n2,q,2\n",
+        [lookup] = "b,a,c,k\nx,p,1,x\ny,q,2,\n",
+      } do
+        local dir <close> = gathered(swap)
+        dir:write("l.csv", "k\nx\nq\n")
+        assert.equal(expected, rehooked(dir, hook .. ", " .. swap))
+      end
+    end)
+
+    it("tells a column from a later one that took its name", function()
+      local hooks = 'lm.hooks.rename { map = { a = "z" } }, lm.hooks.trim { column = "b", into = "a" }'
+      local dir <close> = gathered(hooks)
+      assert.equal("z,b,c,a\nX,p,1,p\nY,q,2,q\n", rehooked(dir, 'lm.hooks.upper "a", ' .. hooks))
+    end)
+
+    it("takes a column by its name once the source has that name too", function()
+      local dir <close> = gathered 'lm.hooks.rename { map = { a = "z" } }'
+      dir:write("t.csv", "z,b,c\nw,r,3\n")
+      assert.matches("^z,b,c[^\n]*\nX,p,1,?\nY,q,2,?\nW,r,3,?\n$", rehooked(dir, 'lm.hooks.upper "z"'))
+    end)
+
     it("masks again a column that an added hook fills", function()
       local dir <close> = gathered 'lm.hooks.mask "a"'
       local hooks = 'lm.hooks.coalesce { column = { "b", "a" }, into = "a" }, lm.hooks.drop "b", lm.hooks.mask "a"'

@@ -1,5 +1,6 @@
 --- Sends the rows that a connector has gathered through the hooks that were added since they landed.
 local declare = require "lm.manifest.declare"
+local earlier_names = require "lm.connector.earlier_names"
 local errors = require "lm.errors"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
@@ -30,19 +31,40 @@ local function without(hook, absent)
   return has_work and kept or nil
 end
 
---- What the rows call a column that an added hook reads: the one that holds its values, if only one does.
----@param name string
----@param added lm.AddedHook
----@param known { name: string }[] The rows' columns.
----@param had lm.Lineage Theirs.
----@return string
-local function as_gathered(name, added, known, had)
-  local origins = lineage.origins(lineage.after({}, { table.unpack(added.all, 1, added.place - 1) }), name)
-  local found = {}
-  for _, column in ipairs(known) do
-    found[#found + 1] = lineage.holds(lineage.origins(had, column.name), origins) == "same" and column.name or nil
+--- A rename of those columns that turn out to be there. Which ones a function of rows leaves is not known beforehand.
+---@param map table<string, string>
+---@param where string
+---@return lm.Declaration
+local function loose_rename(map, where)
+  local function apply(flow, hook, context)
+    for old, new in pairs(map) do
+      map[old] = names.find(flow.columns, old) and new
+    end
+    declare.definition("hook", "rename").apply(flow, hook, context)
   end
-  return not found[2] and found[1] or name
+  return { _kind = "rename", _where = where, _apply = apply, map = map }
+end
+
+--- Puts a hook between the renames that show it the rows under other names, and take those back.
+---@param hook lm.Declaration
+---@param map table<string, string>
+---@return lm.Declaration[]
+local function under_names(hook, map)
+  local back = {}
+  for old, new in pairs(map) do
+    back[new] = old
+  end
+  return next(map) and { loose_rename(map, hook._where), hook, loose_rename(back, hook._where) } or { hook }
+end
+
+--- Applies a hook that hides, if the rows turn out to have its column.
+---@param flow lm.Flow
+---@param hook lm.Declaration
+---@param context lm.LandContext
+local function apply_if_there(flow, hook, context)
+  if names.find(flow.columns, hook.column[1]) then
+    declare.definition("hook", hook._kind).apply(flow, hook, context)
+  end
 end
 
 --- The added hooks as they apply to the rows, whose lineage it brings up to date.
@@ -74,27 +96,35 @@ local function applicable(job, added, rows, source_columns)
         absent[names.caseless(name)], known[#known + 1] = nil, { name = name }
       end
     end
+    local map = {}
     if hook and hook._kind == "drop" then
       -- The column may be gone, or another may have taken its name.
-      hook = names.find(known, hook.column[1]) and not moves.arrive_at(hook.column[1], one.later) and hook or nil
+      local is_taken = moves.arrive_at(hook.column[1], one.later)
+        or one.again == "perhaps" and names.find(rows.columns, hook.column[1])
+      hook = names.find(known, hook.column[1]) and not is_taken and hook or nil
     elseif hook and hook._kind == "mask" then
       hook = late_mask.hook(one, known, state.lineage)
-      masks[#masks + 1] = { added = one, is_applied = hook ~= nil }
-    elseif hook and hook.column then
-      local read = {}
-      for i, name in ipairs(moves.listed(hook.column)) do
-        read[i] = as_gathered(name, one, known, state.lineage)
+      if one.again ~= "perhaps" then
+        masks[#masks + 1] = { added = one, is_applied = hook ~= nil }
+      elseif hook then
+        hook._apply = late_mask.apply_to_changed
       end
-      hook.column = type(hook.column) == "table" and read or read[1]
+    elseif hook and hook._kind ~= "rename" then
+      map = earlier_names(one, known, state.lineage, source_columns)
     end
-    hooks[#hooks + 1], state.lineage = hook, lineage.after(state.lineage, { hook })
+    local own, seen = hook and under_names(hook, map) or {}, {}
+    table.move(own, 1, #own, #hooks + 1, hooks)
+    state.lineage = lineage.after(state.lineage, own)
     -- An added lookup or function of rows may have made the column.
     if declare.definition("hook", one.hook._kind).hides and not names.find(known, one.hook.column[1]) then
-      hooks[#hooks + 1] = setmetatable({ _if_there = true }, { __index = one.hook })
+      hooks[#hooks + 1] = setmetatable({ _apply = apply_if_there }, { __index = one.hook })
+    end
+    for _, name in pairs(map) do
+      seen[names.caseless(name)] = true
     end
     for _, move in ipairs(moves.of(one.hook)) do
       local is_made = not absent[names.caseless(move[1])]
-      if not names.find(known, move[2]) then
+      if not (names.find(known, move[2]) or seen[names.caseless(move[2])]) then
         absent[names.caseless(move[2])], known[#known + 1] =
           not is_made and "text" or nil, is_made and { name = move[2] } or nil
       end

@@ -1,4 +1,5 @@
 --- Brings a new mask to gathered rows, which have had other hooks already, and finds what it cannot reach.
+local declare = require "lm.manifest.declare"
 local errors = require "lm.errors"
 local lineage = require "lm.connector.lineage"
 local names = require "lm.names"
@@ -53,6 +54,39 @@ function late_mask.hook(added, known, had)
     columns = whereabouts(into, lineage.origins(lineage.after(before, { hook }), into), added, known, had)
   end
   return columns[1] and passed.on_columns(hook, columns)
+end
+
+--- What a cell is to hold: what it had, unless it has changed or that from which the mask makes it has.
+local function unless_changed(masked, old, new, old_read, new_read)
+  if old == new and old_read == new_read then
+    return old
+  end
+  return masked
+end
+
+--- Applies a mask that the rows have had, but only to the cells that added hooks have changed. In the others, later
+--- hooks may have put values that are to be seen.
+---@param flow lm.Flow
+---@param hook lm.Declaration
+---@param context lm.LandContext
+function late_mask.apply_to_changed(flow, hook, context)
+  local find, originals = names.find, context.originals or {}
+  for _, read in ipairs(hook.column) do
+    local name = hook.into and hook.into[1] or read
+    local old, old_read = find(originals, name), find(originals, read)
+    local new, new_read = find(flow.columns, name), find(flow.columns, read)
+    if new_read then
+      declare.definition("hook", hook._kind).apply(flow, passed.on_columns(hook, { read }, hook.into), context)
+    end
+    if old and new and old_read and new_read then
+      local given = { fn = unless_changed, pure = false, arguments = {} }
+      for i, column in ipairs { flow:column(name), old, new, old_read, new_read } do
+        given.arguments[i] = { value = column.slot }
+      end
+      local slot, type = require("lm.call").value(flow, given)
+      flow:put(name, type, slot)
+    end
+  end
 end
 
 --- Names the copies that stay clear, since they cannot be made again. If they are all that is left of the column,

@@ -20,6 +20,7 @@ local passed = {}
 ---@field hook lm.Declaration
 ---@field all lm.Declaration[] The connector's.
 ---@field place integer Its own among those.
+---@field again? "surely"|"perhaps" It hides, and they have had it; but an added hook fills its column.
 ---@field later lm.Declaration[] Those after it that the rows have had.
 
 --- A copy of a hook for other columns.
@@ -84,20 +85,25 @@ function passed.after(connector, before)
   return turns
 end
 
---- Whether an added hook brings values to a column that a hook which hides is to get.
+--- Whether an added hook brings values to a column that a hook which hides is to get. Of a function, nobody can say.
 ---@param hooks lm.Declaration[]
 ---@param place integer That hook's.
 ---@param added lm.AddedHook[] Those before it.
----@return boolean
-local function is_refilled(hooks, place, added)
+---@return "surely"|"perhaps"|nil
+local function refilled(hooks, place, added)
+  local found
   for _, one in ipairs(added) do
+    local opaque = declare.definition("hook", one.hook._kind).opaque
+    local written = caseless(one.hook.into or one.hook.column)
     for name in pairs(moves.sources(hooks[place].column[1], { table.unpack(hooks, one.place + 1, place - 1) })) do
       if moves.arrive_at(name, { one.hook }) then
-        return true
+        return "surely"
+      elseif opaque and opaque(one.hook) and name == (written or name) then
+        found = "perhaps"
       end
     end
   end
-  return false
+  return found
 end
 
 --- The hooks that are new to some rows. One that was only altered, or is put back, has had its turn on them.
@@ -116,12 +122,14 @@ function passed.lacking(connector, before)
     had[(kept[turn.fingerprint] or turn.is_past) and turn.fingerprint or turn.purpose] = true
   end
   for i, turn in ipairs(now) do
-    if (had[turn.fingerprint] or had[turn.purpose]) and not (turn.hides and is_refilled(hooks, i, added)) then
+    local is_had = had[turn.fingerprint] or had[turn.purpose]
+    local again = is_had and turn.hides and refilled(hooks, i, added) or nil
+    if is_had and not again then
       for _, one in ipairs(added) do
         table.insert(one.later, hooks[i])
       end
     else
-      added[#added + 1] = { hook = hooks[i], all = hooks, place = i, later = {} }
+      added[#added + 1] = { hook = hooks[i], all = hooks, place = i, later = {}, again = again }
     end
   end
   return added, same

@@ -114,17 +114,15 @@ function Landing:take_faults(faults)
 end
 
 function Landing:apply_hooks()
-  local connector = self.context.connector
-  for _, hook in ipairs(connector.hooks or {}) do
+  local context, flow = self.context, self.flow
+  for _, hook in ipairs(context.connector.hooks or {}) do
     local definition = declare.definition("hook", hook._kind)
-    local policy = hook.on_error or connector.on_error
+    local policy = hook.on_error or context.connector.on_error
     local settle = self:settler(policy == "empty" and definition.whole_rows and "reject" or policy, hook)
-    self.context.settle = settle
-    -- lm.connector.carry cannot foresee every column that a hook makes.
-    if not hook._if_there or require("lm.names").find(self.flow.columns, hook.column[1]) then
-      self.tallies[#self.tallies + 1] = definition.apply(self.flow, hook, self.context)
-    end
-    self.rejects:watch(self.flow.columns)
+    context.settle = settle
+    -- lm.connector.carry fits some hooks to rows that have had others.
+    self.tallies[#self.tallies + 1] = (hook._apply or definition.apply)(flow, hook, context)
+    self.rejects:watch(flow.columns)
     settle()
   end
 end
