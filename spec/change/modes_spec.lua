@@ -181,6 +181,23 @@ describe('mode = "append"', function()
       assert.equal("d\n*\n*\n*\n", rehooked(dir, hooks))
     end)
 
+    it("takes hooks for what a function of rows makes, though no new row shows it", function()
+      local made = "lm.hooks.row { fn = function(row) row.d = row.a; return row end }, "
+      local dir <close> = gathered ""
+      dir:write("m.lua", connector(('mode = "append", hooks = { %s lm.hooks.mask "e" }'):format(made)))
+      assert.matches('Error 400: m.lua:2: mask: t_t has no column "e"', (select(2, dir:run "lm build m.lua")))
+      assert.equal("a,b,c,d\nx,p,1,*\ny,q,2,*\n", rehooked(dir, made .. 'lm.hooks.mask "d"'))
+      dir:ok "lm connector run t"
+      assert.equal("a,b,c,d\nx,p,1,*\ny,q,2,*\nz,r,3,*\n", deliver(dir, "a,b,c\nz,r,3\n"))
+    end)
+
+    it("takes a mask for a column that only the source has, though a function leaves no new row", function()
+      local row = 'lm.hooks.row { fn = function(row) return row.a ~= "z" and row or nil end }, '
+      local dir <close> = gathered(row)
+      dir:write("t.csv", "a,b,c,d\nz,r,3,s\n")
+      assert.equal("a,b,c\nx,p,1\ny,q,2\n", rehooked(dir, row .. 'lm.hooks.mask "d"'))
+    end)
+
     it("hides again what an added function may have written", function()
       local row = "lm.hooks.row { fn = function(row) row.a = row.b; return row end }, "
       local cell = 'lm.hooks.cell { column = "a", fn = function(_, row) return row.b end }, '

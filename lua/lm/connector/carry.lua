@@ -9,6 +9,7 @@ local lineage = require "lm.connector.lineage"
 local moves = require "lm.land.moves"
 local names = require "lm.names"
 local passed = require "lm.connector.passed"
+local shared = require "lm.land.hook"
 local steps = require "lm.core.step"
 
 --- A hook for rows that lack some columns; nil if it has only those to work on, and so would just write nulls.
@@ -67,13 +68,27 @@ local function apply_if_there(flow, hook, context)
   end
 end
 
+--- Whether only a function of rows can have made the column of a new hook, whose name may as well be a slip.
+---@param added lm.AddedHook
+---@param source_columns lm.StoredColumn[]
+---@return boolean
+local function is_unconfirmed(added, source_columns)
+  local name, before = added.hook.column[1], { table.unpack(added.all, 1, added.place - 1) }
+  local is_open = false
+  for _, hook in ipairs(before) do
+    is_open = is_open or shared.is_open(hook)
+  end
+  return is_open and not (added.again or names.find(source_columns, name) or moves.arrive_at(name, before))
+end
+
 --- The added hooks as they apply to the rows, whose lineage it brings up to date.
 ---@param job lm.Job
 ---@param added lm.AddedHook[]
 ---@param rows lm.Flow It gets nulls for the columns that it never had and that those read.
 ---@param source_columns lm.StoredColumn[] In this run.
+---@param is_cut? boolean As in lm.LandContext, of this run's rows.
 ---@return lm.Declaration[]
-local function applicable(job, added, rows, source_columns)
+local function applicable(job, added, rows, source_columns, is_cut)
   local hooks, absent, masks, state = {}, {}, {}, job.state
   local known = { table.unpack(rows.columns) } ---@type { name: string }[]
   state.lineage = state.lineage or {}
@@ -115,9 +130,10 @@ local function applicable(job, added, rows, source_columns)
     local own, seen = hook and under_names(hook, map) or {}, {}
     table.move(own, 1, #own, #hooks + 1, hooks)
     state.lineage = lineage.after(state.lineage, own)
-    -- An added lookup or function of rows may have made the column.
+    -- An added lookup or function of rows may have made the column. If no new row had it, one of these must.
     if declare.definition("hook", one.hook._kind).hides and not names.find(known, one.hook.column[1]) then
-      hooks[#hooks + 1] = setmetatable({ _apply = apply_if_there }, { __index = one.hook })
+      local is_needed = is_cut and not hook and is_unconfirmed(one, source_columns)
+      hooks[#hooks + 1] = setmetatable({ _apply = not is_needed and apply_if_there }, { __index = one.hook })
     end
     for _, name in pairs(map) do
       seen[names.caseless(name)] = true
@@ -158,8 +174,9 @@ end
 --- A slip in an added hook must not cost rows.
 ---@param job lm.Job
 ---@param source_columns lm.StoredColumn[] In this run.
+---@param is_cut? boolean As in lm.LandContext, of this run's rows.
 ---@return lm.StoredTable rows The table itself, or staged rows that the caller drops.
-return function(job, source_columns)
+return function(job, source_columns, is_cut)
   local connector, stored = job.declaration, job.state.table --[[@as lm.StoredTable]]
   local added, same = passed.lacking(connector, job.state.hooks or {})
   local count = names.count(stored.rows, "row")
@@ -171,7 +188,7 @@ return function(job, source_columns)
     return stored
   end
   local rows = job:read(stored, { hidden = { "id", "file", "line" } })
-  local hooks = applicable(job, added, rows, source_columns)
+  local hooks = applicable(job, added, rows, source_columns, is_cut)
   local context = landing.context(job, setmetatable({ hooks = hooks }, { __index = connector }), {})
   local landed, result, account = pcall(land, context, rows)
   local flow <close> = landed and result or error(explained(result, stored), 0)

@@ -125,7 +125,7 @@ end
 local function bring(job, source, afresh)
   local connector, state = job.declaration, job.state
   local context = landing.context(job, connector, not afresh and state.seen or {})
-  context.edited = job.redeclared and state.edited
+  context.edited, context.adds = job.redeclared and state.edited, not afresh
   local rows = source.open(connector.from, context)
   local columns = require("lm.store.tables").describe("", rows, {}).columns
   local flow <close>, account = land(context, rows)
@@ -133,7 +133,7 @@ local function bring(job, source, afresh)
   if afresh then
     replace(job, flow)
   else
-    overlaps = require("lm.connector.merge").bring(job, flow, columns) or state.overlaps
+    overlaps = require("lm.connector.merge").bring(job, flow, columns, context.is_cut) or state.overlaps
   end
   if job.dry then
     return nil

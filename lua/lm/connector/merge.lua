@@ -60,12 +60,13 @@ end
 ---@param job lm.Job
 ---@param flow lm.Flow The new rows, after the hooks.
 ---@param source_columns? lm.StoredColumn[] What they had before those, if they come from the source.
+---@param is_cut? boolean As in lm.LandContext.
 ---@return boolean overlaps Whether any took the place of another.
-function merge.bring(job, flow, source_columns)
+function merge.bring(job, flow, source_columns, is_cut)
   local stored = job.state.table --[[@as lm.StoredTable]]
-  local old = job.redeclared and require "lm.connector.carry"(job, source_columns or {}) or stored
+  local old = job.redeclared and require "lm.connector.carry"(job, source_columns or {}, is_cut) or stored
   local staged = landing.stage(job, flow)
-  if job.declaration.key then
+  if job.declaration.key and not is_cut then
     keyed.check(job, staged, true)
   end
   local total, columns, same = old.rows + staged.rows, retype.columns(job, old, staged)

@@ -62,6 +62,13 @@ function shared.slot_as(flow, column, type)
   return column.type == type and column.slot or flow:add(steps.cast(column.slot, type, flow.zone))
 end
 
+--- Whether only its rows tell which columns a hook leaves.
+---@param hook lm.Declaration
+---@return boolean
+function shared.is_open(hook)
+  return hook._kind == "row" and not hook.columns
+end
+
 --- Prepares a call of a hook's own function.
 ---@param hook lm.Declaration
 ---@param context lm.LandContext

@@ -12,6 +12,8 @@ local steps = require "lm.core.step"
 ---@field seen table<string, any> What the last run noted of its inputs: plain data, by input name.
 ---@field saw table<string, any> The same for this run, for the source to fill.
 ---@field edited? boolean The table has edits that the same input, landed again, would undo.
+---@field adds? boolean The rows join those of earlier runs, so if there are none their columns do not matter.
+---@field is_cut? boolean Set then if a function of rows gave no row, and the hooks after it were left out.
 ---@field skipped integer Lines that are not rows (titles, blank lines), for the source to add to.
 ---@field notify fun(message: string) Tells the user something that is not a failure.
 ---@field reject fun(rejects: lm.Batch) Keeps what was set aside or emptied (lm.store.rejects).
@@ -113,6 +115,17 @@ function Landing:take_faults(faults)
   end
 end
 
+---@param flow lm.Flow
+---@return boolean
+local function has_rows(flow)
+  local found = false
+  flow:survey(function(batch)
+    found = batch:size() > 0
+    return found
+  end)
+  return found
+end
+
 function Landing:apply_hooks()
   local context, flow = self.context, self.flow
   for _, hook in ipairs(context.connector.hooks or {}) do
@@ -124,6 +137,10 @@ function Landing:apply_hooks()
     self.tallies[#self.tallies + 1] = (hook._apply or definition.apply)(flow, hook, context)
     self.rejects:watch(flow.columns)
     settle()
+    if context.adds and require("lm.land.hook").is_open(hook) and not has_rows(flow) then
+      context.is_cut = true
+      return
+    end
   end
 end
 
