@@ -22,6 +22,10 @@ enum { SHORT = 11, LONG = 0xFF };
 /* Keys are hashed, and their entries fetched, this many ahead of their use. */
 enum { STRIDE = 64 };
 
+/* A key that meets another's entry costs a wrong branch. So there are SPARSE entries for each row,
+ * while they stay in the cache. */
+enum { SPARSE = 8, CACHED_ENTRIES = 1 << 15 };
+
 /* The rows of a heap up to this size are quick to reach in any order. */
 enum { NEAR_BYTES = 16 << 20 };
 
@@ -120,7 +124,8 @@ lm_status lm_index_build(lm_heap *heap, bool by_group, lm_index **out, lm_error 
     return lm_no_memory(err);
   index->heap = lm_retain(heap);
   size_t size = 2, count = heap->count;
-  while (size < count + count / 2 + 1 && size <= UINT32_MAX)
+  size_t wanted = lm_max(count + count / 2 + 1, lm_min(SPARSE * count, CACHED_ENTRIES));
+  while (size < wanted && size <= UINT32_MAX)
     size *= 2;
   index->mask = size - 1;
   index->alone = by_group || count > INT32_MAX ? LM_NO_ROW : (uint32_t)count;
