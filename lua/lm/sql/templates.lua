@@ -106,7 +106,8 @@ end
 ---@param template? lm.SqlTemplate
 ---@return table?
 function templates.operation(template)
-  local operation, has_text = { "template", template = template }, template and template.start ~= ""
+  local operation = { "template", template = template } ---@type table
+  local has_text = template and template.start ~= ""
   for i, blank in ipairs(template or {}) do
     if not blank.filling then
       return nil

@@ -37,9 +37,14 @@ local function read_brackets(text, at)
   end
   local class, codes, i, low = { "[", negation, first == "]" and "\\]" or "" }, { utf8.codepoint(rest, 1, -1) }, 1, nil
   while codes[i] do
-    local high = codes[i] == ("-"):byte() and low and codes[i + 1]
-    class[#class + 1] = not high and spelled(codes[i]) or high >= low and spelled(low) .. "-" .. spelled(high) or ""
-    low, i = not high and codes[i] or nil, i + (high and 2 or 1)
+    local high = codes[i] == ("-"):byte() and codes[i + 1]
+    if low and high then
+      class[#class + 1] = high >= low and spelled(low) .. "-" .. spelled(high) or ""
+      low, i = nil, i + 2
+    else
+      class[#class + 1] = spelled(codes[i])
+      low, i = codes[i], i + 1
+    end
   end
   return table.concat(class) .. "]", after
 end
