@@ -1,6 +1,6 @@
 #include "base/fresh.h"
 
-#include "base/clock.h"
+#include "base/grain.h"
 #include "base/pages.h"
 
 #include <pthread.h>
@@ -15,15 +15,8 @@ typedef struct {
   size_t left;
 } stock;
 
-/* A huge page is ten times as quick to get as its size in small ones, and quicker to use. But in a
- * virtual machine whose host has taken it back, it is six times as slow. So each is timed, and they
- * are taken while they have saved time on the whole. Small ones earn the right to try again.
- * These are in microseconds. */
-enum { SMALL_COST = 700, EARNED = 50, FIRST_CREDIT = 4000, MOST_CREDIT = 12000 };
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static stock small_stock, huge_stock;
-static double credit = FIRST_CREDIT;
 
 static char *map_empty(size_t size, bool huge) {
   void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -43,23 +36,27 @@ static char *take_piece(bool huge) {
 }
 
 /* One piece is soon filled, and so gets all its pages in one call. */
-static char *filled_piece(bool may_be_huge) {
+static char *filled_piece(bool huge) {
   pthread_mutex_lock(&lock);
-  bool huge = may_be_huge && credit > 0;
   char *piece = take_piece(huge);
   pthread_mutex_unlock(&lock);
-  double start = lm_seconds();
 #ifdef MADV_POPULATE_WRITE
   if (piece)
     (void)madvise(piece, LM_PIECE, MADV_POPULATE_WRITE);
 #endif
-  double gain = huge ? SMALL_COST - (lm_seconds() - start) * 1e6 : EARNED;
-  pthread_mutex_lock(&lock);
-  credit = credit + gain < MOST_CREDIT ? credit + gain : MOST_CREDIT;
-  pthread_mutex_unlock(&lock);
+  return piece;
+}
+
+static char *quickest_piece(void) {
+  static lm_grain grain;
+  lm_grain_turn turn = lm_grain_begin(&grain);
+  char *piece = filled_piece(turn.is_coarse);
+  lm_grain_end(&grain, turn);
   return piece;
 }
 
 void *lm_fresh_pages(size_t size, bool may_be_huge) {
-  return size == LM_PIECE ? filled_piece(may_be_huge) : map_empty(size, false);
+  if (size != LM_PIECE)
+    return map_empty(size, false);
+  return may_be_huge ? quickest_piece() : filled_piece(false);
 }

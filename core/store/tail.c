@@ -1,6 +1,7 @@
 #include "store/tail.h"
 
 #include "base/files.h"
+#include "base/grain.h"
 #include "base/pool.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 #include <unistd.h>
 
 /* The disk is set to work every SEND bytes, on pages that SQLite is likely to be done with. */
-enum { WINDOW = 256 << 10, SEND = 16 * WINDOW, CLAIM = 4 * SEND };
+enum { FINE = 16 << 10, WINDOW = 256 << 10, SEND = 16 * WINDOW, CLAIM = 4 * SEND };
 
 /* SQLite writes some pages late, so a window is sent only when this many others have been begun. */
 enum { LAG = 3, WINDOWS = 12 };
@@ -57,11 +58,25 @@ static window *window_at(lm_tail *tail, size_t offset) {
   return &tail->windows[offset / WINDOW % WINDOWS];
 }
 
+/* The system caches a write in pieces of memory as large as that was. */
+static int write_bytes(int descriptor, const window *self) {
+  static lm_grain grain;
+  const char *bytes = self->bytes + self->start % WINDOW;
+  size_t size = self->end - self->start;
+  if (size < WINDOW)
+    return lm_write_at(descriptor, bytes, size, self->start);
+  lm_grain_turn turn = lm_grain_begin(&grain);
+  int failure = 0;
+  for (size_t at = 0, step = turn.is_coarse ? WINDOW : FINE; at < size && !failure; at += step)
+    failure = lm_write_at(descriptor, bytes + at, step, self->start + at);
+  lm_grain_end(&grain, turn);
+  return failure;
+}
+
 /* Writing into room that was claimed in one piece spares the system a third of its work. */
 static void write_window(lm_flusher *flusher, window *self) {
   int descriptor = flusher->file;
-  self->failure = lm_write_at(descriptor, self->bytes + self->start % WINDOW,
-                              self->end - self->start, self->start);
+  self->failure = write_bytes(descriptor, self);
   if (self->failure || self->end % SEND)
     return;
   if (self->end % CLAIM == SEND)
