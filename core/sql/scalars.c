@@ -11,7 +11,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-enum { MOST_ARGUMENTS = 3, MOST_ADDED_BYTES = 4 << 20 };
+enum { MOST_ARGUMENTS = 3 };
 
 static const char too_large[] = "is too large for a bigint";
 
@@ -181,7 +181,7 @@ lm_status lm_scalar_run(lm_step *step, lm_batch *batch, lm_error *err) {
     columns[i] = batch->columns[self->slots.at[lm_min(i, self->slots.count - 1)]].cells;
   lm_cell *cells = lm_batch_add(batch, self->function->type);
   const char *reason = cells ? NULL : lm_out_of_memory;
-  size_t bytes = 0, allowed = MOST_ADDED_BYTES;
+  size_t bytes = 0, allowed = LM_MOST_ADDED_BYTES;
   for (size_t row = 0, rows = batch->rows; row < rows && !reason; row++) {
     lm_cell a = columns[0][row], b = columns[1][row], c = columns[2][row], *out = &cells[row];
     *out = LM_NULL;

@@ -34,6 +34,9 @@ static inline lm_cell lm_unmarked(lm_cell cell) {
   return cell;
 }
 
+/* How much more text a step may give a batch than it reads. */
+enum { LM_MOST_ADDED_BYTES = 4 << 20 };
+
 /* Turns what a function on cells returned into a status. */
 LM_MUST_CHECK lm_status lm_sql_check_result(const char *reason, lm_error *err);
 

@@ -70,9 +70,22 @@ static const char *fill(lm_buffer *out, const lm_blank *blank, lm_type type, lm_
   return NULL;
 }
 
+/* A column counts once, however many blanks it fills. */
+static size_t input_bytes(const lm_template *self, const lm_batch *batch) {
+  size_t bytes = 0;
+  for (size_t i = 0; i < self->count; i++) {
+    size_t slot = self->blanks[i].slot, first = 0;
+    while (self->blanks[first].slot != slot)
+      first++;
+    for (size_t row = 0; first == i && row < batch->rows; row++)
+      bytes += batch->columns[slot].cells[row].size;
+  }
+  return bytes;
+}
+
 static const char *fill_row(const lm_template *self, const lm_batch *batch, size_t row,
-                            lm_buffer *out) {
-  size_t start = out->size;
+                            size_t allowed, lm_buffer *out) {
+  size_t end = lm_min(allowed, out->size + LM_MAX_CELL);
   const char *reason = NULL;
   put(out, self->start);
   for (const lm_blank *blank = self->blanks; blank < self->blanks + self->count && !reason;
@@ -80,18 +93,20 @@ static const char *fill_row(const lm_template *self, const lm_batch *batch, size
     lm_column column = batch->columns[blank->slot];
     reason = fill(out, blank, column.type, column.cells[row]);
     put(out, blank->after);
-    reason = out->size - start > LM_MAX_CELL ? "is too long" : reason;
+    reason = out->size > end ? "is too long for its batch" : reason;
   }
   return out->failed ? lm_out_of_memory : reason;
 }
 
 lm_status lm_template_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_template *self = (const lm_template *)step;
+  size_t allowed = input_bytes(self, batch) + LM_MOST_ADDED_BYTES;
   lm_buffer text = {.arena = lm_batch_arena(batch)};
   lm_cell *cells = lm_batch_add(batch, LM_TEXT);
   const char *reason = cells ? NULL : lm_out_of_memory;
   for (size_t row = 0; row < batch->rows && !reason; row++) {
     size_t start = text.size;
-    reason = fill_row((const lm_template *)step, batch, row, &text);
+    reason = fill_row(self, batch, row, allowed, &text);
     cells[row] = lm_text_since(&text, start);
   }
   for (size_t row = 0; row < batch->rows && !reason; row++)

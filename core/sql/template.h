@@ -20,7 +20,7 @@ typedef struct {
 } lm_blank;
 
 /* Adds a column of text, which the caller knows not to be empty. It fails on a decimal that a float
- * would change. */
+ * would change, and on a batch to whose text it would add megabytes. */
 typedef struct {
   lm_step step;
   lm_cell start;

@@ -1,3 +1,4 @@
+local hubs = require "spec.support.hubs"
 local lm = require "lm"
 local plans = require "spec.support.plans"
 
@@ -151,6 +152,19 @@ describe("a plan's steps for functions", function()
       count = count + plans.compare(hub, query .. pick { "", " where d < 99" }, true)
     end
     assert.is_true(count > total * 0.8, count .. " were planned")
+  end)
+
+  it("leave to SQLite a format or JSON that adds megabytes to a batch", function()
+    local own <close>, rows = hubs.open(), {}
+    for k = 1, 100 do
+      rows[k] = { s = ("x"):rep(5000) .. k }
+    end
+    own:build(hubs.feed("t", { "s" }, rows))
+    for copies, is_planned in pairs { [4] = true, [20] = false } do
+      for _, start in ipairs { "json_array(0", ("printf('-%s'"):format(("%s"):rep(copies)) } do
+        plans.check(own, ("select max(length(%s%s))) from t"):format(start, (", s"):rep(copies)), is_planned)
+      end
+    end
   end)
 
   it("round a decimal exactly for printf", function()
