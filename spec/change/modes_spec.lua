@@ -93,6 +93,34 @@ describe('mode = "append"', function()
       assert.equal("a\n_x\n_y\n", rehooked(dir, prefix:format('"a"', '{ "c", "b" }')))
     end)
 
+    describe("and a column that takes another's name", function()
+      local moved = 'lm.hooks.rename { map = { a = "z" } }, lm.hooks.rename { map = { b = "a" } }, '
+      local mask, prefix = 'lm.hooks.mask "a", ', 'lm.hooks.regex_replace { column = "a", pattern = "^", with = "_" }, '
+
+      it("takes a second mask for a new one, though it reads like the first", function()
+        for _, before in ipairs { mask .. moved, moved .. mask } do
+          local dir <close> = gathered(before)
+          deliver(dir, "a,b,c\nsecret,secret,3\n")
+          assert.equal("z,a,c\n*,*,1\n*,*,2\n******,******,3\n", rehooked(dir, mask .. moved .. mask))
+          assert.equal("", (dir:run "grep -rl --exclude=t.csv secret ."))
+        end
+      end)
+
+      it("takes a mask for a new one once it is moved to the other column", function()
+        for before, after in pairs { [mask .. moved] = moved .. mask, [moved .. mask] = mask .. moved } do
+          local dir <close> = gathered(before)
+          assert.equal("z,a,c\n*,*,1\n*,*,2\n", rehooked(dir, after))
+        end
+      end)
+
+      it("gives each of two like hooks one turn", function()
+        local dir <close> = gathered(prefix .. moved)
+        assert.equal("z,a,c\n_x,_p,1\n_y,_q,2\n", rehooked(dir, prefix .. moved .. prefix))
+        rehooked(dir, prefix .. moved)
+        assert.equal("z,a,c\n_x,_p,1\n_y,_q,2\n", rehooked(dir, prefix .. moved .. prefix))
+      end)
+    end)
+
     it("masks them again under a mask that was altered or put back", function()
       local dir <close> = gathered 'lm.hooks.mask { column = "a", with = "#" }'
       assert.equal("a,b,c\n*,p,1\n*,q,2\n", rehooked(dir, 'lm.hooks.mask "a"'))

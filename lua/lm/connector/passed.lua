@@ -65,22 +65,48 @@ local function turn_of(hook)
   return { purpose = hides and whole or fingerprint { hook._kind, column, into }, fingerprint = whole, hides = hides }
 end
 
+--- Pairs each turn of now with one earlier turn of the same hook. Among equals, it keeps their order if it can.
+---@param now lm.Turn[]
+---@param before lm.Turn[]
+---@return table<integer, integer> former From places now to places before.
+---@return lm.Turn[] gone The earlier turns that are left over.
+local function paired(now, before)
+  local free, former, gone, last = {}, {}, {}, 0
+  for i, turn in ipairs(now) do
+    free[turn.fingerprint] = free[turn.fingerprint] or {}
+    table.insert(free[turn.fingerprint], i)
+  end
+  for i, turn in ipairs(before) do
+    local places, chosen = free[turn.fingerprint] or {}, 1
+    for j = #places, 1, -1 do
+      chosen = places[j] > last and j or chosen
+    end
+    if places[chosen] then
+      last = table.remove(places, chosen)
+      former[last] = i
+    else
+      gone[#gone + 1] = turn
+    end
+  end
+  return former, gone
+end
+
 --- The turns that rows have had once a connector has run. A hook that hides is to have another if it is put back.
 ---@param connector lm.Declaration
 ---@param before lm.Turn[] Those of the rows that it keeps.
 ---@return lm.Turn[]
 function passed.after(connector, before)
-  local turns, has, moved = {}, {}, {}
+  local turns, moved = {}, {}
   for i, hook in ipairs(taken_apart(connector)) do
     turns[i] = turn_of(hook)
     turns[i].covers = declare.definition("hook", hook._kind).masks and fingerprint { turns[i].fingerprint, moved }
-    has[turns[i].fingerprint] = true
     local own = moves.of(hook)
     table.move(own, 1, #own, #moved + 1, moved)
   end
-  for _, turn in ipairs(before) do
-    local is_gone = not has[turn.fingerprint] and not turn.hides
-    turns[#turns + 1] = is_gone and { purpose = turn.purpose, fingerprint = turn.fingerprint, is_past = true } or nil
+  local _, gone = paired(turns, before)
+  for _, turn in ipairs(gone) do
+    local past = { purpose = turn.purpose, fingerprint = turn.fingerprint, is_past = true }
+    turns[#turns + 1] = not turn.hides and past or nil
   end
   return turns
 end
@@ -106,23 +132,52 @@ local function refilled(hooks, place, added)
   return found
 end
 
+--- Whether a hook may take values from a column to another, or bring it another's.
+---@param hook lm.Declaration
+---@param name string Without case.
+---@return boolean
+local function may_move(hook, name)
+  for _, move in ipairs(moves.of(hook)) do
+    if names.caseless(move[1]) == name or names.caseless(move[2]) == name then
+      return true
+    end
+  end
+  local opaque = declare.definition("hook", hook._kind).opaque
+  return opaque ~= nil and opaque(hook) and name == (caseless(hook.into or hook.column) or name)
+end
+
+--- Whether a hook that hides has changed sides with one that decides which values it gets.
+---@param hooks lm.Declaration[]
+---@param place integer That hook's.
+---@param former table<integer, integer> As `paired` gives it.
+---@param before lm.Turn[]
+---@return boolean
+local function is_displaced(hooks, place, former, before)
+  for other, was in pairs(former) do
+    local has_crossed = (other < place) ~= (was < former[place]) and not before[was].is_past
+    if has_crossed and may_move(hooks[other], names.caseless(hooks[place].column[1])) then
+      return true
+    end
+  end
+  return false
+end
+
 --- The hooks that are new to some rows. One that was only altered, or is put back, has had its turn on them.
 ---@param connector lm.Declaration
 ---@param before lm.Turn[]
 ---@return lm.AddedHook[]
 ---@return boolean same Whether the connector has the very hooks that it had.
 function passed.lacking(connector, before)
-  local hooks, now, had, added = taken_apart(connector), passed.after(connector, {}), {}, {}
-  local kept, same = {}, not before[#now + 1] or before[#now + 1].is_past == true
-  for i, turn in ipairs(now) do
-    kept[turn.fingerprint] = true
-    same = same and before[i] ~= nil and not before[i].is_past and before[i].fingerprint == turn.fingerprint
-  end
-  for _, turn in ipairs(before) do
-    had[(kept[turn.fingerprint] or turn.is_past) and turn.fingerprint or turn.purpose] = true
+  local hooks, now, altered, added = taken_apart(connector), passed.after(connector, {}), {}, {}
+  local same = not before[#now + 1] or before[#now + 1].is_past == true
+  local former, gone = paired(now, before)
+  for _, turn in ipairs(gone) do
+    altered[turn.purpose] = altered[turn.purpose] or not turn.is_past
   end
   for i, turn in ipairs(now) do
-    local is_had = had[turn.fingerprint] or had[turn.purpose]
+    same = same and former[i] == i and not before[i].is_past
+    local is_had = former[i] or altered[turn.purpose]
+    is_had = is_had and not (turn.hides and is_displaced(hooks, i, former, before))
     local again = is_had and turn.hides and refilled(hooks, i, added) or nil
     if is_had and not again then
       for _, one in ipairs(added) do
@@ -142,11 +197,14 @@ end
 function passed.adds_mask(turns, before)
   local had = {}
   for _, turn in ipairs(before) do
-    had[turn.covers or ""] = true
+    had[turn.covers or ""] = (had[turn.covers or ""] or 0) + 1
   end
   for _, turn in ipairs(turns) do
-    if turn.covers and not had[turn.covers] then
-      return true
+    if turn.covers then
+      had[turn.covers] = (had[turn.covers] or 0) - 1
+      if had[turn.covers] < 0 then
+        return true
+      end
     end
   end
   return false
