@@ -286,6 +286,63 @@ describe('mode = "append"', function()
       assert.equal("z,b,c,a\nX,p,1,p\nY,q,2,q\n", rehooked(dir, 'lm.hooks.upper "a", ' .. hooks))
     end)
 
+    describe("and a masked column under a name that another had", function()
+      local mask, copy = 'lm.hooks.mask "b", ', 'lm.hooks.trim { column = "b", into = "a" }, lm.hooks.drop "b"'
+      local renamed = 'lm.hooks.drop "a", lm.hooks.rename { map = { b = "a" } }'
+      local cell = 'lm.hooks.cell { column = "c", into = "a", fn = string.upper }, '
+      local row = "lm.hooks.row { fn = function(row) row.a = row.c; return row end }, "
+      local prefix = 'lm.hooks.regex_replace { column = "a", pattern = "^", with = "_" }, '
+
+      it("keeps it from what an added hook writes to that other", function()
+        for hooks, expected in pairs {
+          [mask .. 'lm.hooks.drop "a", ' .. copy] = "c,a\n1,*\n2,*\n",
+          [mask .. copy] = "a,c\n*,1\n*,2\n",
+          [mask .. renamed] = "a,c\n*,1\n*,2\n",
+        } do
+          for _, added in ipairs { cell, row, prefix } do
+            local dir <close> = gathered(hooks)
+            assert.equal(expected, rehooked(dir, added .. hooks))
+          end
+        end
+      end)
+
+      it("stops an added hook that reads the other, or would lose this one", function()
+        local dir <close> = gathered(mask .. copy)
+        for added, message in pairs {
+          ['cell { column = "a", into = "d", fn = string.upper }'] = 'Error 400: m.lua:2: cell: t_t has no column "a"; '
+            .. "its rows from earlier runs cannot be read again, and a later hook has put other values under that "
+            .. 'name: put the added hook after that one, or drop those rows by running once with mode = "replace"\n',
+          ["row { fn = function(row) row.c = row.a; return row end }"] = "Error 409: m.lua:2: row: its function reads "
+            .. '"a", but in the rows from earlier runs a later hook has put other values under that name; put the '
+            .. "added hook after that one\n",
+          ['row { fn = function(row) return { b = "", c = row.c } end }'] = "Error 409: m.lua:2: row: the rows from "
+            .. 'earlier runs would lose "a", which a later hook made; put the added hook after that one, or have it '
+            .. 'return the row that it is given, without "columns"\n',
+        } do
+          dir:write("m.lua", connector(('mode = "append", hooks = { lm.hooks.%s, %s }'):format(added, mask .. copy)))
+          assert.equal(message, select(2, dir:run "lm build m.lua"):match "Error.*")
+        end
+        assert.equal("a,c\n*,1\n*,2\n", dir:ok "lm get t -o csv")
+      end)
+
+      it("does not mask it again for the other's sake", function()
+        local dir <close> = gathered('lm.hooks.mask "a", ' .. renamed)
+        assert.equal("a,c\np,1\nq,2\n", rehooked(dir, cell .. 'lm.hooks.mask "a", ' .. renamed))
+      end)
+    end)
+
+    it("keeps nothing that an added hook writes to a column which is renamed and dropped", function()
+      local hooks = 'lm.hooks.rename { map = { a = "z" } }, lm.hooks.drop "z"'
+      local dir <close> = gathered(hooks)
+      assert.equal("b,c\np,1\nq,2\n", rehooked(dir, 'lm.hooks.upper { column = "b", into = "a" }, ' .. hooks))
+    end)
+
+    it("takes an added hook for a column that is overwritten and then swapped", function()
+      local hooks = 'lm.hooks.trim { column = "c", into = "a" }, lm.hooks.rename { map = { a = "b", b = "a" } }'
+      local dir <close> = gathered(hooks)
+      assert.equal("b,a,c\n1,p,1\n2,q,2\n", rehooked(dir, 'lm.hooks.upper "a", ' .. hooks))
+    end)
+
     it("takes a column by its name once the source has that name too", function()
       local dir <close> = gathered 'lm.hooks.rename { map = { a = "z" } }'
       dir:write("t.csv", "z,b,c\nw,r,3\n")

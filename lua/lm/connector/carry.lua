@@ -2,6 +2,7 @@
 local declare = require "lm.manifest.declare"
 local earlier_names = require "lm.connector.earlier_names"
 local errors = require "lm.errors"
+local fate = require "lm.connector.fate"
 local land = require "lm.land.land"
 local landing = require "lm.connector.landing"
 local late_mask = require "lm.connector.late_mask"
@@ -11,6 +12,7 @@ local names = require "lm.names"
 local passed = require "lm.connector.passed"
 local shared = require "lm.land.hook"
 local steps = require "lm.core.step"
+local under_names = require "lm.connector.under_names"
 
 --- A hook for rows that lack some columns; nil if it has only those to work on, and so would just write nulls.
 ---@param hook lm.Declaration
@@ -32,30 +34,25 @@ local function without(hook, absent)
   return has_work and kept or nil
 end
 
---- A rename of those columns that turn out to be there. Which ones a function of rows leaves is not known beforehand.
----@param map table<string, string>
----@param where string
----@return lm.Declaration
-local function loose_rename(map, where)
-  local function apply(flow, hook, context)
-    for old, new in pairs(map) do
-      map[old] = names.find(flow.columns, old) and new
-    end
-    declare.definition("hook", "rename").apply(flow, hook, context)
+--- Tells the names under which an added hook writes in vain, since the rows have had the hook that drops or overwrites
+--- them. Such a column stays for an added hook in between to read, unless the rows need its name.
+---@param added lm.AddedHook[]
+---@param i integer That hook's position among them.
+---@param map table<string, string> From the rows' names to those that it sees.
+---@return fun(name: string): boolean
+local function lost_names(added, i, map)
+  local reader, needed = math.huge, {}
+  for j = #added, i + 1, -1 do
+    local hook = added[j].hook
+    reader = (hook.into or not declare.definition("hook", hook._kind).hides) and added[j].place or reader
   end
-  return { _kind = "rename", _where = where, _apply = apply, map = map }
-end
-
---- Puts a hook between the renames that show it the rows under other names, and take those back.
----@param hook lm.Declaration
----@param map table<string, string>
----@return lm.Declaration[]
-local function under_names(hook, map)
-  local back = {}
-  for old, new in pairs(map) do
-    back[new] = old
+  for name in pairs(map) do
+    needed[names.caseless(name)] = true
   end
-  return next(map) and { loose_rename(map, hook._where), hook, loose_rename(back, hook._where) } or { hook }
+  return function(name)
+    local place = fate.ending(name, added[i])
+    return place ~= nil and (place <= reader or needed[names.caseless(name)] == true)
+  end
 end
 
 --- Applies a hook that hides, if the rows turn out to have its column.
@@ -91,6 +88,7 @@ end
 local function applicable(job, added, rows, source_columns, is_cut)
   local hooks, absent, masks, state = {}, {}, {}, job.state
   local known = { table.unpack(rows.columns) } ---@type { name: string }[]
+  local stored = state.table.columns
   state.lineage = state.lineage or {}
   local held = {} -- The source's columns of which the rows have anything.
   for _, column in ipairs(known) do
@@ -102,7 +100,7 @@ local function applicable(job, added, rows, source_columns, is_cut)
   for _, column in ipairs(source_columns) do
     absent[names.caseless(column.name)] = not held[names.caseless(column.name)] and column.type or nil
   end
-  for _, one in ipairs(added) do
+  for i, one in ipairs(added) do
     local hook = without(one.hook, absent)
     for _, name in ipairs(hook and moves.listed(hook.column) or {}) do
       local type = absent[names.caseless(name)]
@@ -111,23 +109,26 @@ local function applicable(job, added, rows, source_columns, is_cut)
         absent[names.caseless(name)], known[#known + 1] = nil, { name = name }
       end
     end
-    local map = {}
+    local map, own, is_lost = {}, nil, nil
     if hook and hook._kind == "drop" then
       -- The column may be gone, or another may have taken its name.
-      local is_taken = moves.arrive_at(hook.column[1], one.later)
-        or one.again == "perhaps" and names.find(rows.columns, hook.column[1])
+      local is_taken = moves.arrive_at(hook.column[1], one.later) or one.again and names.find(stored, hook.column[1])
       hook = names.find(known, hook.column[1]) and not is_taken and hook or nil
     elseif hook and hook._kind == "mask" then
       hook = late_mask.hook(one, known, state.lineage)
       if one.again ~= "perhaps" then
         masks[#masks + 1] = { added = one, is_applied = hook ~= nil }
-      elseif hook then
+      end
+      if hook and (one.again == "perhaps" or one.again and fate.ending(one.hook.column[1], one)) then
         hook._apply = late_mask.apply_to_changed
       end
     elseif hook and hook._kind ~= "rename" then
-      map = earlier_names(one, known, state.lineage, source_columns)
+      local aside
+      map, aside = earlier_names(one, known, state.lineage, source_columns, stored)
+      is_lost = lost_names(added, i, map)
+      own = fate.is_in_vain(one) and {} or under_names(hook, map, aside, is_lost)
     end
-    local own, seen = hook and under_names(hook, map) or {}, {}
+    own = own or { hook }
     table.move(own, 1, #own, #hooks + 1, hooks)
     state.lineage = lineage.after(state.lineage, own)
     -- An added lookup or function of rows may have made the column. If no new row had it, one of these must.
@@ -135,12 +136,16 @@ local function applicable(job, added, rows, source_columns, is_cut)
       local is_needed = is_cut and not hook and is_unconfirmed(one, source_columns)
       hooks[#hooks + 1] = setmetatable({ _apply = not is_needed and apply_if_there }, { __index = one.hook })
     end
+    local seen = {}
     for _, name in pairs(map) do
       seen[names.caseless(name)] = true
     end
     for _, move in ipairs(moves.of(one.hook)) do
       local is_made = not absent[names.caseless(move[1])]
-      if not (names.find(known, move[2]) or seen[names.caseless(move[2])]) then
+      local is_known = names.find(known, move[2]) or seen[names.caseless(move[2])]
+      if not is_known and is_lost and is_lost(move[2]) then
+        state.lineage[names.caseless(move[2])] = {}
+      elseif not is_known then
         absent[names.caseless(move[2])], known[#known + 1] =
           not is_made and "text" or nil, is_made and { name = move[2] } or nil
       end
@@ -162,13 +167,16 @@ local function explained(failure, stored)
   if not (status and start) then
     return failure
   end
-  local shown = {}
+  local shown, is_replaced = {}, false
   for i, column in ipairs(stored.columns) do
     shown[i] = errors.show(column.name)
+    is_replaced = is_replaced or names.caseless(start:match "has no column (.*)") == names.caseless(shown[i])
   end
-  local advice = "%s; its rows from earlier runs cannot be read again, and have only %s: put the added hook where "
-    .. 'the column has one of those names, or drop those rows by running once with mode = "replace"'
-  return errors.new(status, advice:format(start, table.concat(shown, ", ")))
+  local way = is_replaced and "a later hook has put other values under that name: put the added hook after that one"
+    or ("have only %s: put the added hook where the column has one of those names"):format(table.concat(shown, ", "))
+  local advice = "%s; its rows from earlier runs cannot be read again, and %s, "
+    .. 'or drop those rows by running once with mode = "replace"'
+  return errors.new(status, advice:format(start, way))
 end
 
 --- A slip in an added hook must not cost rows.

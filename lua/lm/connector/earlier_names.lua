@@ -1,4 +1,5 @@
 --- Gathered rows have the names that all their hooks left them. An added hook needs those of the place where it stands.
+local fate = require "lm.connector.fate"
 local lineage = require "lm.connector.lineage"
 local names = require "lm.names"
 
@@ -23,8 +24,10 @@ end
 ---@param known { name: string }[] The rows' columns.
 ---@param had lm.Lineage Theirs.
 ---@param source_columns lm.StoredColumn[] In this run.
+---@param stored lm.StoredColumn[] Those that they had before any added hook.
 ---@return table<string, string>
-return function(added, known, had, source_columns)
+---@return table<string, string> aside The columns that later hooks filled, by the caseless name it would take them for.
+return function(added, known, had, source_columns, stored)
   local there, now = lineage.after({}, { table.unpack(added.all, 1, added.place - 1) }), lineage.after({}, added.all)
   local holders, map = {}, {}
   for _, column in ipairs(known) do
@@ -47,5 +50,12 @@ return function(added, known, had, source_columns)
       map[other.name] = other.name .. " (later)"
     end
   end
-  return map
+  local aside = {}
+  for _, column in ipairs(known) do
+    local seen = names.caseless(map[column.name] or column.name)
+    if names.find(stored, column.name) and fate.ending(seen, added) then
+      map[column.name], aside[seen] = column.name .. " (later)", column.name
+    end
+  end
+  return map, aside
 end

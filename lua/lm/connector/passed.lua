@@ -22,6 +22,7 @@ local passed = {}
 ---@field place integer Its own among those.
 ---@field again? "surely"|"perhaps" It hides, and they have had it; but an added hook fills its column.
 ---@field later lm.Declaration[] Those after it that the rows have had.
+---@field had integer[] The places of those, and of the ones after it that they are to have again.
 
 --- A copy of a hook for other columns.
 ---@param hook lm.Declaration
@@ -176,15 +177,14 @@ function passed.lacking(connector, before)
   end
   for i, turn in ipairs(now) do
     same = same and former[i] == i and not before[i].is_past
-    local is_had = former[i] or altered[turn.purpose]
+    local is_had = former[i] ~= nil or altered[turn.purpose]
     is_had = is_had and not (turn.hides and is_displaced(hooks, i, former, before))
     local again = is_had and turn.hides and refilled(hooks, i, added) or nil
-    if is_had and not again then
-      for _, one in ipairs(added) do
-        table.insert(one.later, hooks[i])
-      end
-    else
-      added[#added + 1] = { hook = hooks[i], all = hooks, place = i, later = {}, again = again }
+    for _, one in ipairs(is_had and added or {}) do
+      one.had[#one.had + 1], one.later[#one.later + 1] = i, not again and hooks[i] or nil
+    end
+    if again or not is_had then
+      added[#added + 1] = { hook = hooks[i], all = hooks, place = i, later = {}, had = {}, again = again }
     end
   end
   return added, same
