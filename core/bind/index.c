@@ -166,7 +166,7 @@ static int new_index(lua_State *L) {
                                      {"find", index_find}, {NULL, NULL}};
   lm_heap *heap = lm_check_object(L, 1, LM_HEAP_CLASS);
   lua_settop(L, 3);
-  lm_bounds bounds[LM_MAX_RANGES];
+  lm_range_ends bounds[LM_MAX_RANGES];
   size_t count = (size_t)luaL_len(L, 2);
   luaL_argcheck(L, count <= LM_MAX_RANGES, 2, "too many ranges");
   for (size_t i = 0; i < count; i++, lua_settop(L, 3)) {

@@ -15,10 +15,11 @@ static lm_bounds *index_keys(lm_arena *arena, const lm_cell *keys, size_t count)
   *all = (lm_bounds){.count = count, .shared = lm_text(first.text, depth), .span = 2};
   while (all->span <= count)
     all->span *= 2;
-  all->prefixes = lm_alloc(arena, all->span, sizeof(uint64_t));
-  all->tied = lm_alloc_zeros(arena, count, sizeof(lm_bounds *));
+  all->prefixes = lm_alloc_zeros(arena, 1 + all->span, sizeof(uint64_t));
+  all->tied = lm_alloc_zeros(arena, count + 1, sizeof(lm_bounds *));
   if (!all->prefixes || !all->tied)
     return NULL;
+  all->prefixes++; /* A search that waits for longer ones reads the place before. */
   for (size_t i = 0; i < all->span; i++)
     all->prefixes[i] = i < count ? lm_key_prefix(keys[i], depth) : UINT64_MAX;
   for (size_t start = 0, end = 0; start < count; start = end) {
@@ -58,46 +59,58 @@ static uint64_t prefix_for(const lm_bounds *all, lm_cell key) {
   return order ? (order < 0 ? 0 : UINT64_MAX) : lm_key_prefix(key, shared.size);
 }
 
-static size_t narrowed(const lm_bounds *all, size_t below, size_t half, uint64_t prefix) {
-  return below + (half & -(size_t)(all->prefixes[below + half - 1] < prefix));
-}
-
-/* Goes on among the bounds that a prefix left open, and so on down. */
-static size_t settle(const lm_bounds *all, size_t below, uint64_t prefix, lm_record record) {
-  size_t range = below;
-  while (all->prefixes[below] == prefix && lm_prefix_is_partial(prefix)) {
-    all = all->tied[below];
-    prefix = prefix_for(all, lm_record_key(record));
-    below = 0;
-    for (size_t half = all->span / 2; half; half /= 2)
-      below = narrowed(all, below, half, prefix);
-    range += below;
-  }
-  return range;
-}
+/* A search for a record's range, which goes on among `all`. */
+typedef struct {
+  const lm_bounds *all;
+  size_t row;
+} search;
 
 /* Several searches side by side hide each other's waits for memory. */
-enum { ABREAST = 8 };
+enum { ABREAST = 8, BLOCK = 32 * ABREAST };
 
-static void find_abreast(const lm_bounds *all, const lm_record *records, size_t count,
-                         uint32_t *out) {
-  uint64_t prefixes[ABREAST] = {0};
-  size_t below[ABREAST] = {0};
-  for (size_t i = 0; i < count; i++)
-    prefixes[i] = prefix_for(all, lm_record_key(records[i]));
-  for (size_t half = all->span / 2; half; half /= 2)
+/* Takes searches one level down, and adds to `out` the bounds that they pass. Those that a prefix
+ * leaves open go to `open`, which may be where they are. Returns the end of these. */
+static search *search_abreast(const search *searches, size_t count, const lm_record *records,
+                              uint32_t *out, search *open) {
+  uint64_t sought[ABREAST];
+  const uint64_t *at[ABREAST];
+  size_t masks[ABREAST], spans = 0;
+  for (size_t i = 0; i < ABREAST; i++) {
+    search own = searches[lm_min(i, count - 1)];
+    sought[i] = prefix_for(own.all, lm_record_key(records[own.row]));
+    at[i] = own.all->prefixes;
+    spans |= masks[i] = own.all->span - 1;
+  }
+  for (size_t half = spans / 2 + 1; half; half /= 2)
 #pragma GCC unroll 8
-    for (size_t i = 0; i < ABREAST; i++)
-      below[i] = narrowed(all, below[i], half, prefixes[i]);
-  for (size_t i = 0; i < count; i++)
-    out[i] = (uint32_t)settle(all, below[i], prefixes[i], records[i]);
+    for (size_t i = 0; i < ABREAST; i++) {
+      size_t step = half & masks[i];
+      at[i] += step & -(size_t)(at[i][step - 1] < sought[i]);
+    }
+  for (size_t i = 0; i < count; i++) {
+    search own = searches[i];
+    size_t below = (size_t)(at[i] - own.all->prefixes);
+    out[own.row] += (uint32_t)below;
+    *open = (search){own.all->tied[below], own.row};
+    open += (*at[i] == sought[i]) & lm_prefix_is_partial(sought[i]);
+  }
+  return open;
 }
 
 void lm_bounds_find(const lm_bounds *bounds, const lm_record *records, size_t count,
                     uint32_t *out) {
-  for (size_t i = 0; i < count; i += ABREAST) {
-    for (size_t ahead = i + 32; ahead < lm_min(count, i + 32 + ABREAST); ahead++)
-      __builtin_prefetch(records[ahead]);
-    find_abreast(bounds, records + i, lm_min(ABREAST, count - i), out + i);
+  for (size_t start = 0; start < count; start += BLOCK) {
+    search searches[BLOCK], *end = searches;
+    for (size_t row = start; row < lm_min(count, start + BLOCK); row++) {
+      __builtin_prefetch(records[row]);
+      out[row] = 0;
+      *end++ = (search){bounds, row};
+    }
+    while (end > searches) {
+      search *open = searches;
+      for (size_t i = 0, left = (size_t)(end - searches); i < left; i += ABREAST)
+        open = search_abreast(searches + i, lm_min(ABREAST, left - i), records, out, open);
+      end = open;
+    }
   }
 }

@@ -6,7 +6,7 @@
 typedef struct {
   lm_index *index;
   lm_ranges *ranges;
-  const lm_bounds *bounds;
+  const lm_range_ends *bounds;
   lm_arena scratch;
   lm_cell *cells[LM_MAX_RANGES]; /* For each range, each row's low bound and then its high one. */
 } builder;
@@ -211,8 +211,8 @@ static lm_status build(builder *self, lm_error *err) {
   return (ranges->first && ranges->dimensions == 1 ? flatten : grow_trees)(self, err);
 }
 
-lm_status lm_ranges_build(lm_index *index, const lm_bounds *bounds, size_t dimensions, bool first,
-                          lm_error *err) {
+lm_status lm_ranges_build(lm_index *index, const lm_range_ends *bounds, size_t dimensions,
+                          bool first, lm_error *err) {
   lm_ranges *ranges = lm_alloc_zeros(&index->shared.arena, 1, sizeof *ranges);
   if (!ranges)
     return lm_no_memory(err);

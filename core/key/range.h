@@ -15,7 +15,7 @@ enum { LM_MAX_RANGES = 32 };
 typedef struct {
   size_t low, high;
   bool below; /* `high` itself is outside. */
-} lm_bounds;
+} lm_range_ends;
 
 typedef struct {
   size_t row;
@@ -38,8 +38,8 @@ static inline lm_box *lm_box_at(const lm_ranges *ranges, char *boxes, size_t at)
 }
 
 /* Gives `index` its ranges, before any thread reads it. */
-LM_MUST_CHECK lm_status lm_ranges_build(lm_index *index, const lm_bounds *bounds, size_t dimensions,
-                                        bool first, lm_error *err);
+LM_MUST_CHECK lm_status lm_ranges_build(lm_index *index, const lm_range_ends *bounds,
+                                        size_t dimensions, bool first, lm_error *err);
 
 /* With no `reaches`: replaces each of `count` groups by the row that holds its point, or by
  * LM_NO_ROW, which may also be given as a group. */

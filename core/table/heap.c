@@ -67,13 +67,13 @@ lm_status lm_records_block(const lm_record *records, lm_batch *batch, lm_error *
 }
 
 bool lm_records_bring_together(lm_arena *arena, lm_record *records, size_t count) {
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0, size = 0; i < count; i++) {
     lm_record ahead = records[lm_min(i + 24, count - 1)];
     __builtin_prefetch(ahead);
-    __builtin_prefetch(ahead ? ahead + 64 : NULL);
+    __builtin_prefetch(ahead ? ahead + lm_min(size, 64) : NULL);
     if (!records[i])
       continue;
-    size_t size = lm_record_size(records[i]);
+    size = lm_record_size(records[i]);
     char *copy = lm_reserve(arena, size);
     if (!copy)
       return false;

@@ -244,12 +244,12 @@ function Flow:at_end(fn)
 end
 
 --- Drops the source's batches that `passes` refuses, before any step has worked on them.
----@param passes fun(): boolean Called once for each.
+---@param passes fun(batch: lm.Batch): boolean Called once for each.
 function Flow:sift(passes)
   local source = self.source
   self.source = function()
     local batch = source()
-    while batch and not passes() do
+    while batch and not passes(batch) do
       batch:close()
       batch = source()
     end

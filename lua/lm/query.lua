@@ -105,7 +105,14 @@ end
 ---@param flow lm.Flow
 ---@param offset integer
 ---@param limit integer
-function query.cut(flow, offset, limit)
+---@param is_sorted? boolean The flow comes straight from a sort, so the batches that are skipped need no order.
+function query.cut(flow, offset, limit, is_sorted)
+  local is_reached = not is_sorted
+  flow:sift(function(batch)
+    is_reached = is_reached or batch:size() > offset
+    offset = is_reached and offset or offset - batch:size()
+    return is_reached
+  end)
   local pull = flow:pull()
   flow:continue(function()
     local batch = limit > 0 and pull() or nil
@@ -318,8 +325,9 @@ end
 ---@return lm.Found
 local function read(reading)
   local offset, limit = reading.offset or 0, reading.limit
+  local is_sorted = reading.sort ~= nil and reading.sort[1] ~= nil
   local flow
-  if not (reading.sort and reading.sort[1]) then
+  if not is_sorted then
     flow, offset = open(reading, offset)
   elseif query.is_fetched(reading.stored, limit, #reading.read - #reading.deciding) then
     local first = query.ids(reading.session, reading.stored, reading)
@@ -329,7 +337,7 @@ local function read(reading)
     flow, offset = sorted_from(reading, offset)
   end
   if limit or offset > 0 then
-    query.cut(flow, offset, limit or math.maxinteger)
+    query.cut(flow, offset, limit or math.maxinteger, is_sorted)
   end
   flow.columns = { table.unpack(flow.columns, 1, reading.shown) }
   return flow --[[@as lm.Found]]

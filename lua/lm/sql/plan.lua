@@ -262,7 +262,7 @@ function Plan:rows(select, wish)
     stage:sort(order, results, wanted)
   end
   if limit then
-    query.cut(stage.flow, offset - skipped, limit)
+    query.cut(stage.flow, offset - skipped, limit, order[1] ~= nil)
     stage.rows = math.min(stage.rows, limit)
   end
   return stage, results

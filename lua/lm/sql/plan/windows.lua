@@ -1,6 +1,7 @@
 --- A plan's window functions. Those with the same PARTITION BY and ORDER BY share one sort.
 local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
+local Tokens = require "lm.sql.tokens"
 local core = require "lm.core.sql"
 local derive = require "lm.core.derive"
 local frames = require "lm.sql.plan.frames"
@@ -18,6 +19,10 @@ local Window = {}
 Window.__index = Window
 
 local ONE = typed.constant(1)
+
+--- The functions that ask which rows tie whatever their frame, and those that never do.
+local RANKS = Tokens.set "rank dense_rank percent_rank cume_dist"
+local BY_PLACE = Tokens.set "row_number ntile lag lead first_value"
 
 ---@param ranking lm.Ranking
 ---@return integer slot
@@ -124,9 +129,10 @@ end
 ---@param stage lm.PlanStage
 ---@param window lm.SqlWindow
 ---@param kept lm.Typed[]
+---@param has_peers boolean It matters which rows tie.
 ---@param stored? lm.StoredTable The rows are in the order of this.
 ---@return lm.PlanWindow
-local function sorted(stage, window, kept, stored)
+local function sorted(stage, window, kept, has_peers, stored)
   local terms, rows = table.move(window.order, 1, #window.order, #window.partition + 1, {}), nil
   for i, value in ipairs(window.partition) do
     terms[i] = { value = value, direction = "LAST" }
@@ -138,7 +144,7 @@ local function sorted(stage, window, kept, stored)
     rows = not window.partition[1] and counter:counts() or nil
   end
   local partition, ordering = {}, {}
-  for i, term in ipairs(terms) do
+  for i, term in ipairs { table.unpack(terms, 1, has_peers and #terms or #window.partition) } do
     table.insert(
       i <= #window.partition and partition or ordering,
       stage:operand(stage:with_null_for_empty(term.value)).slot
@@ -182,7 +188,12 @@ return function(stage, inputs, kept, again, stored)
   end
   -- SQLite sorts for the first window last, and rows that tie stay as the sort before has left them.
   for i = #sorts, 1, -1 do
-    local window = sorted(stage, sorts[i][1].window.window, kept, i == #sorts and stored or nil)
+    local has_peers = false
+    for _, input in ipairs(sorts[i]) do
+      local name = input.window.name
+      has_peers = has_peers or RANKS[name] or bounds[input].to == "peers" and not BY_PLACE[name]
+    end
+    local window = sorted(stage, sorts[i][1].window.window, kept, has_peers, i == #sorts and stored or nil)
     for _, input in ipairs(sorts[i]) do
       local slot = FUNCTIONS[input.window.name](window, input.window, bounds[input])
       stage.held[input.sql] = { slot = slot, type = input.type }
