@@ -2,13 +2,13 @@
 
 #include "hook/memo.h"
 #include "sql/connection.h"
+#include "sql/scalars.h"
 #include "sql/value.h"
 #include "value/list.h"
 #include "value/print.h"
 
-/* The text that is computed for a batch may take this much, and a multiple of what it is made of.
- */
-enum { SPARE_BYTES = 4 << 20, MOST_GROWTH = 2, MOST_ROWS = 1 << 18 };
+/* Text computed for a batch may take LM_MOST_ADDED_BYTES, and a multiple of what it is made of. */
+enum { MOST_GROWTH = 2, MOST_ROWS = 1 << 18 };
 
 /* Only inputs and results up to this size are remembered, so recalled text needs no other bound. */
 enum { SHORT = 62 };
@@ -227,7 +227,7 @@ static lm_status evaluate(lm_evaluator *self, lm_batch *batch, lm_error *err) {
   const lm_formula *formula = self->formula;
   if (!make_keys(self) || !(self->results = lm_batch_add(batch, formula->type)))
     return lm_no_memory(err);
-  size_t bytes = 0, allowed = SPARE_BYTES;
+  size_t bytes = 0, allowed = LM_MOST_ADDED_BYTES;
   int result;
   while ((result = sqlite3_step(self->statement)) == SQLITE_ROW) {
     lm_cell *cell = &self->results[self->row];
@@ -260,7 +260,7 @@ static lm_status add_expanded(lm_batch *batch, const lm_buffer *rows, const lm_c
 static lm_status expand(lm_evaluator *self, lm_batch *batch, lm_error *err) {
   lm_buffer rows = {.arena = self->arena}, cells = rows;
   int width = sqlite3_column_count(self->statement) - 1, result;
-  size_t bytes = 0, allowed = SPARE_BYTES;
+  size_t bytes = 0, allowed = LM_MOST_ADDED_BYTES;
   for (size_t row = 0; row < self->rows; row++)
     allowed += MOST_GROWTH * input_bytes(self, row);
   lm_memo_close(&self->memo);
