@@ -306,6 +306,19 @@ describe('mode = "append"', function()
         end
       end)
 
+      it("stops an added rename of a column that later hooks have moved, and takes it after them", function()
+        local dir <close> = gathered(mask .. renamed)
+        local swap = 'lm.hooks.rename { map = { b = "c", c = "b" } }, '
+        dir:write("m.lua", connector(('mode = "append", hooks = { %s }'):format(swap .. mask .. renamed)))
+        assert.equal(
+          "Error 409: m.lua:2: rename: the rows from earlier runs cannot be read again, and a later rename has already "
+            .. 'moved values to or from their "b"; put the added hook after that one, or drop those rows by running '
+            .. 'once with mode = "replace"\n',
+          select(2, dir:run "lm build m.lua"):match "Error.*"
+        )
+        assert.equal("a,d\n*,1\n*,2\n", rehooked(dir, mask .. renamed .. ', lm.hooks.rename { map = { c = "d" } }'))
+      end)
+
       it("stops an added hook that reads the other, or would lose this one", function()
         local dir <close> = gathered(mask .. copy)
         for added, message in pairs {

@@ -122,7 +122,9 @@ local function applicable(job, added, rows, source_columns, is_cut)
       if hook and (one.again == "perhaps" or one.again and fate.ending(one.hook.column[1], one)) then
         hook._apply = late_mask.apply_to_changed
       end
-    elseif hook and hook._kind ~= "rename" then
+    elseif hook and hook._kind == "rename" then
+      fate.check_rename(hook, one.later)
+    elseif hook then
       local aside
       map, aside = earlier_names(one, known, state.lineage, source_columns, stored)
       is_lost = lost_names(added, i, map)

@@ -1,5 +1,6 @@
 --- What the hooks that gathered rows have had do to a column, from the place of an added hook onwards.
 local declare = require "lm.manifest.declare"
+local errors = require "lm.errors"
 local moves = require "lm.land.moves"
 local names = require "lm.names"
 
@@ -42,6 +43,28 @@ function fate.is_in_vain(added)
   end
   local place, is_copied = fate.ending(moves.listed(hook.column)[1], added)
   return place ~= nil and not is_copied
+end
+
+--- Stops at an added rename whose columns the rows have already had moved or copied, under the names from before it.
+---@param rename lm.Declaration As it applies to the rows.
+---@param later lm.Declaration[] The hooks after it that they have had.
+function fate.check_rename(rename, later)
+  local named = {}
+  for old, new in pairs(rename.map) do
+    named[names.caseless(old)], named[names.caseless(new)] = true, true
+  end
+  for _, hook in ipairs(later) do
+    for _, move in ipairs(moves.of(hook)) do
+      local from, to = names.caseless(move[1]), names.caseless(move[2])
+      local name = from ~= to and (named[from] and move[1] or named[to] and move[2])
+      if name then
+        local message = "%s: the rows from earlier runs cannot be read again, and a later %s has already moved values "
+          .. "to or from their %s; put the added hook after that one, or drop those rows by running once with "
+          .. 'mode = "replace"'
+        errors.raise(409, message, declare.where(rename), hook._kind, errors.show(name))
+      end
+    end
+  end
 end
 
 return fate
