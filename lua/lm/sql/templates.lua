@@ -112,7 +112,7 @@ function templates.operation(template)
     if not blank.filling then
       return nil
     end
-    operation[i + 1] = blank.value
+    operation[i + 1] = blank.value --[[@as any]]
     has_text = has_text or blank.after ~= "" or blank.filling ~= "text" or blank.width ~= nil
   end
   return has_text and operation[2] and operation or nil
