@@ -53,7 +53,11 @@ static void *map_file(size_t size) {
   if (lm_spill_open(&spill, &ignored) == LM_OK && !posix_fallocate(spill->file, 0, (off_t)size))
     pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, spill->file, 0);
   lm_release(spill);
-  return pages == MAP_FAILED ? NULL : pages;
+  if (pages == MAP_FAILED)
+    return NULL;
+  /* Else the system caches the file in large pieces, and goes over a whole one for each fault. */
+  (void)madvise(pages, size, MADV_RANDOM);
+  return pages;
 }
 
 static size_t resident_bytes(void) {

@@ -183,8 +183,17 @@ static int new_index(lua_State *L) {
   return 1;
 }
 
+/* addresses(key) -> step */
+static int new_addresses(lua_State *L) {
+  lm_addresses *addresses =
+      lm_push_step_spelling(L, sizeof *addresses, lm_addresses_run, LM_SPELL_NAMED);
+  addresses->key = lm_check_slot(L, 1, &addresses->step);
+  return 1;
+}
+
 int luaopen_lm_core_index(lua_State *L) {
-  static const luaL_Reg functions[] = {{"new", new_index}, {"getter", new_getter}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"new", new_index}, {"getter", new_getter}, {"addresses", new_addresses}, {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

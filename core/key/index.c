@@ -41,19 +41,30 @@ static void close_index(void *object) {
   lm_release(index->other);
 }
 
-LM_ALWAYS_INLINE sought hash_ahead(const lm_index *index, lm_cell key) {
-  sought own = {0};
-  uint64_t hash;
+/* Its `at` is for the largest index that there can be. */
+LM_ALWAYS_INLINE sought hashed(lm_cell key) {
   if (key.size > SHORT) {
-    hash = XXH3_64bits(key.text, key.size);
-    own.tail = (uint32_t)LONG << 24 | (uint32_t)(hash >> 40);
-  } else {
-    lm_short_key words = lm_short_key_of(lm_text(lm_readable(key), key.size));
-    own.head = words.head;
-    own.tail = (uint32_t)(words.tail | key.size << 24);
-    hash = lm_short_key_hash((lm_short_key){own.head, own.tail});
+    uint64_t hash = XXH3_64bits(key.text, key.size);
+    return (sought){0, (uint32_t)LONG << 24 | (uint32_t)(hash >> 40), (uint32_t)hash};
   }
-  own.at = (uint32_t)(hash & index->mask);
+  lm_short_key words = lm_short_key_of(lm_text(lm_readable(key), key.size));
+  words.tail = (uint32_t)(words.tail | key.size << 24);
+  return (sought){words.head, (uint32_t)words.tail, lm_short_key_hash(words)};
+}
+
+lm_status lm_addresses_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  const lm_cell *keys = batch->columns[((const lm_addresses *)step)->key].cells;
+  lm_cell *addresses = lm_batch_add(batch, LM_BIGINT);
+  if (!addresses)
+    return lm_no_memory(err);
+  for (size_t row = 0; row < batch->rows; row++)
+    addresses[row] = lm_number(hashed(keys[row]).at);
+  return LM_OK;
+}
+
+LM_ALWAYS_INLINE sought hash_ahead(const lm_index *index, lm_cell key) {
+  sought own = hashed(key);
+  own.at = (uint32_t)(own.at * (index->mask + 1) >> 32);
   __builtin_prefetch(&index->entries[own.at]);
   __builtin_prefetch(&index->entries[own.at + 1UL]);
   return own;

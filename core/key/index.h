@@ -46,6 +46,13 @@ static inline void lm_index_add_other(lm_index *index, lm_index *other) {
  * which spares two cache misses. */
 void lm_index_probe(const lm_index *index, const lm_cell *keys, size_t count, uint32_t *groups);
 
+/* Adds a column of numbers that order keys as their entries lie in any index. */
+typedef struct {
+  lm_step step;
+  size_t key;
+} lm_addresses;
+lm_step_run lm_addresses_run;
+
 static inline lm_matches lm_index_group(const lm_index *index, size_t group) {
   uint32_t start = index->starts[group];
   return (lm_matches){index->rows + start, index->starts[group + 1] - start};

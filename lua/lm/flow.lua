@@ -118,6 +118,18 @@ function Flow.slots(columns)
   return slots
 end
 
+--- The `count` slots that follow `before`.
+---@param before integer
+---@param count integer
+---@return integer[]
+function Flow.slots_after(before, count)
+  local slots = {}
+  for i = 1, count do
+    slots[i] = before + i
+  end
+  return slots
+end
+
 --- The column of that name, in any letter case; raises if there is none.
 ---@param name string
 ---@param where? string What asked for it, such as "orders.lua:12: parse_date".

@@ -109,6 +109,19 @@ function sort.by_key(flow, key, hidden)
   return sorted
 end
 
+--- Reads `flow` now, and has it go on with its rows in the order of the keys in slot `key`.
+---@param flow lm.Flow
+---@param key integer
+---@param width integer So many of the first slots stay, each in its place.
+function sort.in_place(flow, key, width)
+  local types, slots = table.move(flow:types(), 1, width, 1, {}), Flow.slots_after(0, width)
+  local source = { flow = Flow.new(flow.name, {}, flow:pull()), key = key, slots = slots, columns = slots }
+  local sorted = flow:own(sort.merge(flow.name, types, { source }))
+  sorted:step(steps.select(Flow.slots_after(2, width)))
+  flow:continue(sorted:pull())
+  flow.width = width
+end
+
 --- The key parts for an order such as `{ "city", "-amount" }`.
 ---@param flow lm.Flow
 ---@param order string[]

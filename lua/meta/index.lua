@@ -41,6 +41,11 @@ local indexes = {}
 ---@return lm.HashIndex
 function indexes.new(heap, bounds, first) end
 
+--- Adds a slot of numbers that order keys as their entries lie in any index.
+---@param key integer
+---@return lm.Step
+function indexes.addresses(key) end
+
 --- A function that makes a row of its arguments, runs both steps on it, and returns the matching
 --- rows; or nil, the position of a bad argument, and what is wrong with it.
 ---@param fold lm.Step

@@ -87,6 +87,14 @@ local EXCEEDED = {}
 --- About what a row takes in a hash index.
 local INDEX_ENTRY = 48
 
+--- Whether an index of so many short rows would be paged.
+---@param rows integer
+---@return boolean
+function budget.would_page(rows)
+  local bytes = rows * 2 * INDEX_ENTRY
+  return bytes > LEAST and bytes > budget.for_rows() * 8 // 3
+end
+
 --- Closes a heap that is too large to index, and ends the `within` that is loading it.
 ---@param heap lm.Heap
 function budget.check(heap)

@@ -13,17 +13,7 @@ local parts = {}
 --- Gives, as often as it is called, one side's rows in the range at hand, with the slots that the side had.
 ---@alias lm.OpenPart fun(): lm.Flow
 
---- `count` numbers that follow `before`.
----@param before integer
----@param count integer
----@return integer[]
-local function after(before, count)
-  local numbers = {}
-  for i = 1, count do
-    numbers[i] = before + i
-  end
-  return numbers
-end
+local after = Flow.slots_after
 
 --- Makes `flow` look like `model`, from the slots that follow `before`.
 ---@param flow lm.Flow

@@ -2,11 +2,13 @@
 local Flow = require "lm.flow"
 local Stage = require "lm.sql.plan.stage"
 local all_of = require "lm.sql.plan.all_of"
+local budget = require "lm.spill.budget"
 local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
 local find = require "lm.join.find"
 local joins = require "lm.core.join"
 local match = require "lm.match"
+local paging = require "lm.sql.plan.paging"
 local settings = require "lm.settings"
 local steps = require "lm.core.step"
 local tests = require "lm.sql.plan.tests"
@@ -18,6 +20,7 @@ local wildcards = require "lm.sql.plan.wildcards"
 ---@field private matching lm.PlanMatching
 ---@field private index lm.HashIndex
 ---@field private width integer
+---@field private is_arranged? boolean Its rows are as `paging.arrange` puts them.
 ---@field private held table<string, lm.PlanSlot> By `Stage.key`. A slot is a place in the index.
 local Index = {}
 Index.__index = Index
@@ -108,6 +111,12 @@ function Index.new(stage, matching, values)
   if not (values or matching.mixed[1]) and stage.rows >= WORTH_THINNING * settings.chunk_rows then
     key = thin_out(stage, key)
   end
+  local is_plain = matching.keys[1] and not (keys[1] or bounds[1] or stage.flow.bounded)
+  self.is_arranged = is_plain and budget.would_page(math.max(stage.rows, stage.plan.most_rows))
+  if self.is_arranged then
+    local former = paging.arrange(stage, key)
+    columns[#columns + 1] = values and former
+  end
   self.index, self.width = match.index(stage.flow, key, columns, bounds)
   table.insert(stage.plan.resources, self.index)
   self:add_others(#keys)
@@ -192,7 +201,7 @@ function Index:unmet(gather)
   end)
   flow.width = self.width
   flow:own(step)
-  return flow
+  return self.is_arranged and paging.restored(flow) or flow
 end
 
 --- A flow that only lists its steps, for a sieve to run.
@@ -233,8 +242,10 @@ end
 ---@class lm.PlanSearch
 ---@field each? fun(matches: integer): integer Has a row come once for each match. It is `refine` of lm.Sought.
 ---@field unsifted? boolean The caller will test the unsettled conditions.
+---@field is_cut? boolean Only the first rows will be read.
 
 --- Adds a slot of each row's matches. One that does not meet the matching's other conditions has none.
+--- The caller gathers what it needs, and then calls `paging.restore`.
 ---@param stage lm.PlanStage
 ---@param search? lm.PlanSearch
 ---@return integer slot
@@ -244,6 +255,12 @@ function Index:find(stage, search)
   local sought = { key = table.remove(keys, 1), values = keys }
   for i, range in ipairs(matching.ranges) do
     sought.values[i] = stage:operand(range.value).slot
+  end
+  if self.is_arranged and budget.would_page(self.rows) and not (search and search.is_cut) then
+    for _, value in ipairs(matching:operands "other") do
+      stage:operand(value)
+    end
+    paging.arrange(stage, sought.key)
   end
   sought.sifts = matching.unsettled[1] ~= nil and not (search and search.unsifted)
   function sought.refine(matches)

@@ -5,6 +5,7 @@ local Stage = require "lm.sql.plan.stage"
 local all_of = require "lm.sql.plan.all_of"
 local filters = require "lm.core.filter"
 local names = require "lm.names"
+local paging = require "lm.sql.plan.paging"
 local settings = require "lm.settings"
 local steps = require "lm.core.step"
 local tests = require "lm.sql.plan.tests"
@@ -57,7 +58,7 @@ end
 
 --- Leaves a stage only some columns, and after them its matches.
 ---@param stage lm.PlanStage
----@param columns lm.PlanInput[]
+---@param columns lm.Typed[]
 ---@param matches integer
 ---@return integer matches
 local function narrow(stage, columns, matches)
@@ -114,18 +115,18 @@ return function(left, right, conditions, later)
     stage:operand(column)
   end
   local function each(matches)
-    matches = narrow(stage, own, matches)
+    matches = narrow(stage, all_of(own, { paging.FORMER }), matches)
     if not seeking.is_kept then
       stage.flow:step(filters.new { { slot = matches, operator = "!=", type = "text" } })
     end
     return matches
   end
-  local matches = index:find(stage, { each = each, unsifted = after[1] ~= nil })
+  local matches = index:find(stage, { each = each, unsifted = after[1] ~= nil, is_cut = left.keeps_order })
   brought = all_of(brought, after[1] and matching:operands "own" or {})
+  local gather = (indexed.is_kept or brought[1]) and select(2, index:gather(stage, matches, brought, indexed.is_kept))
+  paging.restore(stage)
   if indexed.is_kept then
-    append(stage.flow, index:unmet(select(2, index:gather(stage, matches, brought, true))))
-  elseif brought[1] then
-    index:gather(stage, matches, brought)
+    append(stage.flow, index:unmet(gather))
   end
   tests.apply(stage, after)
   stage.rows = math.max(stage.rows, index.rows)

@@ -196,7 +196,9 @@ function Stage:compute(value, type)
   local input = self.plan.inputs.named[Stage.key(value)]
   local name, first, second = table.unpack(value.operation or {})
   if input and not self.held[input.sql] then
-    return Stage.need(input.compute)(self)
+    local slot = Stage.need(input.compute)(self)
+    require("lm.sql.plan.paging").restore(self)
+    return slot
   elseif input and self.held[input.sql].type == "conflicts" and type == "text" then
     local text = self.flow:add(steps.cast(self.held[input.sql].slot, type))
     return self.flow:add(core.choice(text, text, self.flow:add((steps.constant(type, "{}"))), type))

@@ -3,6 +3,7 @@
 local Index = require "lm.sql.plan.index"
 local Matching = require "lm.sql.plan.matching"
 local grouped = require "lm.sql.plan.grouped"
+local paging = require "lm.sql.plan.paging"
 
 ---@param stage lm.PlanStage Comes to hold them.
 ---@param inputs lm.PlanInput[] Windows that have the same partitions.
@@ -18,6 +19,7 @@ return function(stage, inputs, again)
   grouped(groups, partition, totals)
   local index = Index.new(groups, Matching.none(stage.plan.inputs):with { keys = keys, sought = keys }, totals)
   local first = index:gather(stage, index:find(stage), {})
+  paging.restore(stage)
   for i, input in ipairs(inputs) do
     stage.held[input.sql] = index:slot_of(totals[i], first)
   end
