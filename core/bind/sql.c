@@ -150,7 +150,7 @@ static int new_arithmetic(lua_State *L) {
                                               lm_units_multiply,  lm_units_divide_exactly,
                                               lm_units_remainder, lm_left_sizes};
   static lm_figures_operator *const on_figures[] = {
-      lm_figures_add, lm_figures_subtract, lm_figures_multiply, NULL, NULL, NULL};
+      lm_figures_add, lm_figures_subtract, lm_figures_multiply, NULL, NULL, lm_left_figures};
   lm_arithmetic *arithmetic =
       lm_push_step_spelling(L, sizeof *arithmetic, lm_arithmetic_run, LM_SPELL_NONE);
   int chosen = luaL_checkoption(L, 1, NULL, names);

@@ -106,6 +106,12 @@ int lm_left_sizes(lm_units a, lm_units b, size_t rows, lm_cell *out) {
   return a.scale;
 }
 
+bool lm_left_figures(lm_scaled *a, lm_scaled b) {
+  (void)b;
+  a->units = (lm_wide)lm_wide_size_of(a->units);
+  return true;
+}
+
 lm_status lm_choice_run(lm_step *step, lm_batch *batch, lm_error *err) {
   const lm_choice *self = (const lm_choice *)step;
   lm_column pair[2];

@@ -23,6 +23,7 @@ lm_step_run lm_arithmetic_run;
 /* These give the left operand without its sign. */
 lm_decimal_operator lm_left_size;
 lm_units_operator lm_left_sizes;
+lm_figures_operator lm_left_figures;
 
 /* Adds a column of `type` with the cells of one slot where `test` is not null, and else another's.
  */
