@@ -260,6 +260,20 @@ describe("a plan of several tables", function()
     assert.same({ 3, 5 }, groupings)
   end)
 
+  it("reads no rows that could only match those of an empty side", function()
+    local failing = "select k, abs(k - k - 9223372036854775807 - 1) n from many"
+    for _, query in ipairs {
+      ("select count(n) from (%s) m join (select k from e where s = 'no such') using (k)"):format(failing),
+      ("select count(*) from (%s intersect select k, n from e where s = 'no such')"):format(failing),
+    } do
+      assert.same(
+        { "count\n0\n", true, true },
+        { plans.answer(hub, query:gsub(" from", " count from", 1), true, true) }
+      )
+    end
+    plans.check(hub, "select count(*), count(e.k) from many left join e on e.k = many.k and e.s = 'no such'", true)
+  end)
+
   it("is not needed for an aggregate of the outer row's group to take far less than quadratic time", function()
     local own <close>, rows = hubs.open(), {}
     for n = 1, 60000 do

@@ -70,7 +70,7 @@ local function sifted(stage, other, results, is_shared)
   end
   other.flow.bounded = true
   local matching = Matching.none(stage.plan.inputs):with { keys = keys, sought = keys }
-  local matches = Stage.need(budget.within(Index.new, other, matching)):find(stage)
+  local matches = Stage.need(budget.within(Index.new, other, matching)):find(stage, { is_needed = is_shared })
   stage.flow:step(filters.new { { slot = matches, operator = is_shared and "!=" or "=", type = "text" } })
   arrange(stage, results, results)
   return stage
@@ -97,7 +97,8 @@ function compound.rows(plan, select, results, unordered)
   unordered = unordered or compound.is_sorted(select)
   for i, arm in ipairs(arms) do
     local operator = Stage.need(arm.operator)
-    local own = plan:rows({ sql = "", columns = {}, arms = { arm } }, { unordered = unordered })
+    local alone = { sql = "", tokens = {}, scope = select.scope, columns = {}, arms = { arm } }
+    local own = plan:rows(alone, { unordered = unordered })
     arrange(own, results, arm.results)
     if stage and operator:find "^UNION" then
       stage.flow:follow(own.flow)

@@ -243,6 +243,7 @@ end
 ---@field each? fun(matches: integer): integer Has a row come once for each match. It is `refine` of lm.Sought.
 ---@field unsifted? boolean The caller will test the unsettled conditions.
 ---@field is_cut? boolean Only the first rows will be read.
+---@field is_needed? boolean The caller drops the rows that match nothing.
 
 --- Adds a slot of each row's matches. One that does not meet the matching's other conditions has none.
 --- The caller gathers what it needs, and then calls `paging.restore`.
@@ -256,7 +257,9 @@ function Index:find(stage, search)
   for i, range in ipairs(matching.ranges) do
     sought.values[i] = stage:operand(range.value).slot
   end
-  if self.is_arranged and budget.would_page(self.rows) and not (search and search.is_cut) then
+  if self.rows == 0 and search and search.is_needed then
+    require("lm.query").cut(stage.flow, 0, 0)
+  elseif self.is_arranged and budget.would_page(self.rows) and not (search and search.is_cut) then
     for _, value in ipairs(matching:operands "other") do
       stage:operand(value)
     end

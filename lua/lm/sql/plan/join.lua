@@ -121,7 +121,8 @@ return function(left, right, conditions, later)
     end
     return matches
   end
-  local matches = index:find(stage, { each = each, unsifted = after[1] ~= nil, is_cut = left.keeps_order })
+  local search = { each = each, unsifted = after[1] ~= nil, is_cut = left.keeps_order, is_needed = not seeking.is_kept }
+  local matches = index:find(stage, search)
   brought = all_of(brought, after[1] and matching:operands "own" or {})
   local gather = (indexed.is_kept or brought[1]) and select(2, index:gather(stage, matches, brought, indexed.is_kept))
   paging.restore(stage)
