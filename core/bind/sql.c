@@ -10,6 +10,7 @@
 #include "sql/reals.h"
 #include "sql/scalars.h"
 #include "sql/template.h"
+#include "sql/value.h"
 
 #define ENGINE_CLASS "lm.engine"
 
@@ -33,6 +34,14 @@ static int engine_mount(lua_State *L) {
   const char *place = luaL_checkstring(L, 2), *alias = luaL_optstring(L, 3, NULL);
   lm_error err;
   lm_check(L, lm_engine_mount(check_engine(L), place, alias, &err), &err);
+  return 0;
+}
+
+/* engine:execute(sql, batch?) */
+static int engine_execute(lua_State *L) {
+  lm_batch *rows = lua_isnoneornil(L, 3) ? NULL : lm_check_batch(L, 3);
+  lm_error err;
+  lm_check(L, lm_engine_execute(check_engine(L), luaL_checkstring(L, 2), rows, &err), &err);
   return 0;
 }
 
@@ -83,16 +92,26 @@ static int engine_check_time(lua_State *L) {
 
 /* open(store, seconds?) -> engine */
 static int open_engine(lua_State *L) {
-  static const luaL_Reg methods[] = {{"mount", engine_mount},
-                                     {"prepare", engine_prepare},
-                                     {"fetch", engine_fetch},
-                                     {"check_time", engine_check_time},
-                                     {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"mount", engine_mount},           {"execute", engine_execute},
+                                     {"prepare", engine_prepare},       {"fetch", engine_fetch},
+                                     {"check_time", engine_check_time}, {NULL, NULL}};
   lm_database *store = lm_check_object(L, 1, LM_DATABASE_CLASS);
   double seconds = luaL_optnumber(L, 2, 0);
   lm_engine **owner = (lm_engine **)lm_push_owner(L, ENGINE_CLASS, methods);
   lm_error err;
   lm_check(L, lm_engine_open(store, seconds, owner, &err), &err);
+  return 1;
+}
+
+/* declared(type, zone) -> text */
+static int declared(lua_State *L) {
+  lm_type type = lm_check_type(L, 1);
+  const char *zone = luaL_checkstring(L, 2);
+  sqlite3_str *sql = sqlite3_str_new(NULL);
+  lm_sql_declare(sql, type, zone);
+  char *text = lm_check_memory(L, sqlite3_str_finish(sql));
+  lua_pushstring(L, text);
+  sqlite3_free(text);
   return 1;
 }
 
@@ -304,6 +323,7 @@ static int new_like(lua_State *L) {
 
 int luaopen_lm_core_sql(lua_State *L) {
   static const luaL_Reg functions[] = {{"open", open_engine},
+                                       {"declared", declared},
                                        {"formula", new_formula},
                                        {"expansion", new_expansion},
                                        {"arithmetic", new_arithmetic},

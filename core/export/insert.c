@@ -41,13 +41,14 @@ static int bind_cell(sqlite3_stmt *statement, int parameter, lm_type type, lm_ce
 
 static lm_status insert_rows(lm_database *database, sqlite3_stmt *statement, const char *affinities,
                              lm_batch *batch, lm_error *err) {
+  size_t width = (size_t)sqlite3_bind_parameter_count(statement);
   for (size_t row = 0; row < batch->rows; row++) {
-    for (size_t i = 0; affinities[i]; i++) {
+    for (size_t i = 0; i < width; i++) {
       lm_column column = batch->columns[i];
       lm_cell text;
       if (!lm_printed(lm_batch_arena(batch), column.type, column.cells[row], &text))
         return lm_no_memory(err);
-      if (text.size && affinities[i] != 't' && column.type <= LM_BIGINT &&
+      if (text.size && affinities && affinities[i] != 't' && column.type <= LM_BIGINT &&
           would_change(text, affinities[i]))
         return lm_batch_fault(batch, row, i, "would be changed", err);
       if (bind_cell(statement, (int)i + 1, column.type, column.cells[row], text))

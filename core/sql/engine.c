@@ -1,5 +1,6 @@
 #include "sql/engine.h"
 
+#include "export/insert.h"
 #include "sql/connection.h"
 #include "sql/module.h"
 #include "sql/sliding.h"
@@ -97,6 +98,18 @@ lm_status lm_engine_mount(lm_engine *engine, const char *place, const char *alia
   bool failed = lm_sql_mount(handle, table, place, "main") ||
                 (alias && lm_sql_mount(handle, table, alias, NULL));
   return failed ? failure(engine, err) : LM_OK;
+}
+
+lm_status lm_engine_execute(lm_engine *engine, const char *sql, lm_batch *rows, lm_error *err) {
+  drop_statement(engine);
+  engine->confined = false;
+  lm_status status = LM_OK;
+  if (rows)
+    status = lm_insert(engine->connection, sql, NULL, rows, err);
+  else if (sqlite3_exec(engine->connection->handle, sql, NULL, NULL, NULL))
+    status = lm_database_failure(engine->connection, err);
+  LM_TRY(lm_time_limit_check(&engine->limit, err));
+  return status;
 }
 
 lm_status lm_engine_prepare(lm_engine *engine, const char *sql, lm_error *err) {

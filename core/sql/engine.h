@@ -27,6 +27,11 @@ LM_MUST_CHECK lm_status lm_engine_open(lm_database *store, double seconds, lm_en
 LM_MUST_CHECK lm_status lm_engine_mount(lm_engine *engine, const char *place, const char *alias,
                                         lm_error *err);
 
+/* Ends the statement, and runs one of lm's own, which may write: once, or for each row of a batch,
+ * whose slots are its parameters. */
+LM_MUST_CHECK lm_status lm_engine_execute(lm_engine *engine, const char *sql, lm_batch *rows,
+                                          lm_error *err);
+
 /* Makes `sql` the engine's statement. It must only read. */
 LM_MUST_CHECK lm_status lm_engine_prepare(lm_engine *engine, const char *sql, lm_error *err);
 

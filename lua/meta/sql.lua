@@ -8,6 +8,11 @@ local Engine = {}
 ---@param alias? string
 function Engine:mount(place, alias) end
 
+--- Ends the statement, and runs one that may write: once, or with each row's slots as its parameters.
+---@param sql string
+---@param rows? lm.Batch
+function Engine:execute(sql, rows) end
+
 --- Makes `sql` the statement, if it only reads.
 ---@param sql string
 ---@return string[] names Of its columns.
@@ -31,6 +36,12 @@ local sql = {}
 ---@param seconds? number The time limit, from now on.
 ---@return lm.Engine
 function sql.open(store, seconds) end
+
+--- The type and the collation of a column of a table in a zone; "" is none.
+---@param type lm.Type
+---@param zone string
+---@return string
+function sql.declared(type, zone) end
 
 ---@class lm.FormulaInput
 ---@field name string

@@ -72,7 +72,8 @@ describe("a plan's aggregates", function()
       ipairs(list_of [[select group_concat(e.s) from e join other using (k); select group_concat(s, s) from e;
       select group_concat(k) from e where s in ('ab', 'a'); select group_concat(k) from e where n = 9 or s = 'a';
       select group_concat(k) from e where s in (select s from other); select group_concat(s, null) from e;
-      select group_concat(d) from (select d * 2 d from e group by 1); select group_concat(substr(s, 2)) from e;
+      select group_concat(d) from (select d * 2 d from e group by 1 order by 1);
+      select group_concat(substr(s, 2)) from e;
       select group_concat(k) from (select k, rank() over (order by s) r from e) where r > 1;
       select group_concat(s) over () from e; select (select group_concat(s) from other where n = e.n) from e]])
     do

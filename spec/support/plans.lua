@@ -78,10 +78,10 @@ end
 
 --- A query's lines or else its refusal, whether it succeeded, and whether it had a plan.
 function plans.answer(hub, query, is_ordered, may_plan)
-  local planned = false
+  local planned = nil
   package.loaded["lm.sql.plan"] = function(...)
     local flow = may_plan and plan(...) or nil
-    planned = flow ~= nil
+    planned = planned or planned == nil and flow ~= nil
     return flow
   end
   local done, text = pcall(function()
@@ -95,7 +95,7 @@ function plans.answer(hub, query, is_ordered, may_plan)
   if not is_ordered then
     table.sort(lines)
   end
-  return table.concat(lines, "\n"), done, planned
+  return table.concat(lines, "\n"), done, planned == true
 end
 
 --- Asserts that a made-up query has the same answer either way. Returns 1 if that tested a plan, and else 0.

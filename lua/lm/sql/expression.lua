@@ -150,6 +150,7 @@ local function read_call(name, tokens, scope)
     call.after, call.window, call.may_collate = call.after .. " OVER " .. sql, terms, scope.translation.collates
   end
   local function make(one)
+    scope.aggregates = scope.aggregates or not one.window and functions.is_aggregate(one)
     local inputs = scope.translation.inputs
     return inputs and inputs:call(one, scope) or functions.call(one)
   end

@@ -25,6 +25,7 @@ for name in pairs(Tokens.set "avg round floor ceiling trunc") do
   EXACT[name] = "lm_" .. name
 end
 
+local AGGREGATES = Tokens.set "count sum avg min max"
 local ADDING = Tokens.set "sum avg"
 local NUMBERS = Tokens.set "bigint numeric"
 
@@ -253,6 +254,19 @@ SPECIAL.json_array = SPECIAL.json_object
 
 function SPECIAL.json_extract(call)
   return spell(call, {})
+end
+
+---@param call lm.SqlCall
+---@return boolean
+function functions.concatenates(call)
+  return call.name == "group_concat" or call.name == "string_agg"
+end
+
+--- Whether a plan can compute a call for each group.
+---@param call lm.SqlCall
+---@return boolean
+function functions.is_aggregate(call)
+  return AGGREGATES[call.name] == true and #call.arguments <= 1 or functions.concatenates(call)
 end
 
 --- A call by way of those that it is made of. A total is a sum, or else 0. A sum or an average of quotients by a number

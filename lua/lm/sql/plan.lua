@@ -18,6 +18,7 @@ local tests = require "lm.sql.plan.tests"
 ---@field timed_by? lm.Engine Has the time limit, if there is one.
 ---@field limit? integer No more rows are wanted, whatever the query says.
 ---@field run fun(text: string): lm.Flow Has SQLite run another statement.
+---@field is_sought? boolean Is set if the plan gives up because SQLite can find the rows by key.
 
 ---@class lm.Plan: lm.PlanGiven
 ---@field inputs lm.PlanInputs
@@ -167,7 +168,10 @@ local function arm_rows(plan, arm, order, offset, wanted, unordered)
   local aggregates, windows = plan.inputs:all("aggregate", values), plan.inputs:all("window", values)
   local is_grouped = groups[1] or aggregates[1]
   local reads_all = is_grouped or windows[1] or arm.distinct
-  Stage.need(is_grouped or not arm.having)
+  Stage.need((is_grouped or not arm.having) and not arm.scope.lacks_plan)
+  if windows[1] then
+    require("lm.sql.plan.windows").check(windows)
+  end
   local stored = only_table(plan, arm)
   local selection, skipped = {}, 0
   if stored and order[1] and not (reads_all or order[2]) and is_table_order(arm, order[1]) then
@@ -203,7 +207,7 @@ local function arm_rows(plan, arm, order, offset, wanted, unordered)
     require("lm.sql.plan.ranked").thin_out(stage, windows[1].window --[[@as lm.SqlCall]], last)
   end
   if windows[1] then
-    require "lm.sql.plan.windows"(stage, windows, values, read, not is_grouped and stored or nil)
+    require("lm.sql.plan.windows").add(stage, windows, values, read, not is_grouped and stored or nil)
   end
   if arm.distinct then
     drop_repeats(stage, arm.results, order, unordered)
@@ -307,13 +311,17 @@ local function run(plan, translation, tokens, columns)
   local flow = stage.flow
   flow.name, flow.columns, flow.zone = "sql", results, nil
   flow:narrow()
+  for place, column in ipairs(flow.columns) do
+    (column --[[@as lm.PlanSlot]]).declared_in = (stage.held[Stage.key(values[place])] or {}).declared_in
+  end
   if plan.may_fail then
     flow:survey(function() end)
   end
   return flow
 end
 
---- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run.
+--- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run. Each column is an
+--- lm.PlanSlot.
 ---@param given lm.PlanGiven
 ---@param translation lm.Translation Not used yet.
 ---@param tokens lm.Token[]

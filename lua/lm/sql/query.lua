@@ -180,7 +180,7 @@ end
 ---@param text any
 ---@param used? table<string, table<string, true>> Has the rows that it uses marked, and gets the columns.
 ---@return lm.Flow
----@return lm.Token[]
+---@return lm.Select
 function Sql:run(text, used)
   local tokens, normal = statement_in(text)
   local headings, select = self:check(normal), Scope.new(self:translation(used)):select(tokens)
@@ -193,7 +193,7 @@ function Sql:run(text, used)
   end
   return Flow.new("sql", columns, function()
     return self.engine:fetch(types, settings.chunk_rows)
-  end), tokens
+  end), select
 end
 
 --- The same rows from a plan, if the statement has one. That may read them all now.
@@ -201,20 +201,30 @@ end
 ---@param limit? integer
 ---@return lm.Flow
 function Sql:run_quickly(text, limit)
-  local flow, tokens = self:run(text)
-  local given = { session = self.session, tables = self.tables, limit = limit }
-  given.timed_by = self.is_timed and self.engine or nil
+  local flow, select = self:run(text)
   local is_ended = false
-  function given.run(other)
-    is_ended = true
-    return (self:run(other))
+  local function plan(tokens, columns, most)
+    local given = { session = self.session, tables = self.tables, limit = most }
+    given.timed_by = self.is_timed and self.engine or nil
+    function given.run(other)
+      is_ended = true
+      return (self:run(other))
+    end
+    return require "lm.sql.plan"(given, self:translation(), tokens, columns), given.is_sought
   end
-  local planned = require "lm.sql.plan"(given, self:translation(), tokens, flow.columns)
-  flow = is_ended and not planned and self:run(text) or flow
-  if limit and not planned then
+  local planned, is_sought = plan(select.tokens, flow.columns, limit)
+  if planned then
+    return planned
+  end
+  local translation = self:translation()
+  translation.stand_ins = not is_sought and require "lm.sql.plan.ahead"(self.engine, select, plan) or nil
+  if is_ended or translation.stand_ins then
+    self.engine:prepare(Scope.new(translation):select(select.tokens).sql)
+  end
+  if limit then
     require("lm.query").cut(flow, 0, limit)
   end
-  return planned or flow
+  return flow
 end
 
 --- The rows of one statement, as a flow that owns what it needs but for the session.

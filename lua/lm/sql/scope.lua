@@ -10,6 +10,7 @@ local values = require "lm.core.value"
 ---@field parameters table<string|integer, any>
 ---@field used? table<string, table<string, true>> Asks for the rows used to be marked; gets the columns, by place.
 ---@field inputs? lm.PlanInputs It is for a plan, which has its own names for columns and aggregates.
+---@field stand_ins? table<lm.Token[], string> By a subquery's tokens, a SELECT to spell in its place.
 ---@field collates? boolean The query has named a collation so far.
 ---@field recalls? integer How many subqueries remember their results so far.
 ---@field reads lm.Named[] The source of each column that has been read so far. An empty one is not known.
@@ -47,6 +48,10 @@ local values = require "lm.core.value"
 ---@field results table<string, lm.Typed> By their aliases.
 ---@field windows? table<string, lm.Token[]> Those that its SELECT names.
 ---@field with? string Its WITH as it was written, if it is the whole statement's.
+---@field with_tokens? lm.Token[] Its WITH, wherever it stands.
+---@field subqueries lm.Select[] Those that were read in it.
+---@field aggregates? boolean An aggregate was called in it.
+---@field lacks_plan? boolean One was called that no plan computes.
 ---@field common table<string, fun(): lm.Typed[], lm.Select?> Reads each table of its WITH.
 local Scope = {}
 Scope.__index = Scope
@@ -58,7 +63,7 @@ local IMPLIED = { ["true"] = "boolean", ["false"] = "boolean", rowid = "bigint",
 ---@return lm.Scope
 function Scope.new(translation, parent)
   local scope = { translation = translation, parent = parent, sources = {}, columns = {}, results = {}, common = {} }
-  scope.outer = {}
+  scope.outer, scope.subqueries = {}, {}
   return setmetatable(scope, Scope)
 end
 
@@ -70,7 +75,9 @@ end
 ---@param tokens lm.Token[]
 ---@return lm.Select
 function Scope:select(tokens)
-  return self.translation.select(tokens, self)
+  local select = self.translation.select(tokens, self)
+  table.insert(self.subqueries, select)
+  return select
 end
 
 --- Whether a subquery here could read the row of a query around it.

@@ -7,6 +7,8 @@ local typed = require "lm.sql.typed"
 
 ---@class lm.Select
 ---@field sql string
+---@field tokens lm.Token[]
+---@field scope lm.Scope
 ---@field columns lm.Typed[] Each with a name.
 ---@field arms lm.Arm[]
 ---@field order? lm.OrderTerm[]
@@ -270,6 +272,7 @@ function read_select(list, outer, on_first)
   local with = tokens:take("WITH", "RECURSIVE") or tokens:take "WITH"
   local common, spellers = {}, with and tokens:commas(read_common, scope) or {}
   scope.with = with and not outer.parent and tokens:since(1, true) or nil
+  scope.with_tokens = with and table.move(list, 1, tokens.at - 1, 1, {})
   for i, spell in ipairs(spellers) do
     common[i] = spell()
   end
@@ -283,7 +286,7 @@ function read_select(list, outer, on_first)
   local columns, sql = unify(arms)
   local order, limit = clause(tokens, "ORDER"), clause(tokens, "LIMIT")
   local select = { columns = columns, arms = arms, order = order and read_order(order, arms, columns) }
-  select.outer = scope.outer
+  select.tokens, select.scope, select.outer = list, scope, scope.outer
   if limit then
     local counts = limit:commas(expression.read, scope)
     select.limit = counts[#counts]
@@ -294,6 +297,7 @@ function read_select(list, outer, on_first)
     .. (select.order and " ORDER BY " .. typed.joined(select.order) or "")
     .. (select.limit and " LIMIT " .. select.limit.sql or "")
     .. (select.offset and " OFFSET " .. select.offset.sql or "")
+  select.sql = (scope.translation.stand_ins or {})[list] or select.sql
   return select
 end
 

@@ -163,6 +163,11 @@ return {
     duckdb = "SELECT key, count(*) AS n FROM (SELECT unnest(json_keys(_conflicts)) AS key FROM v_order) "
       .. "GROUP BY 1 ORDER BY 1",
   }),
+  sql(
+    "sql-sliding-range",
+    "SELECT max(s) AS s FROM (SELECT sum(n) OVER (ORDER BY size RANGE 6 PRECEDING) AS s FROM "
+      .. "(SELECT length(contact) AS size, count(*) AS n FROM v_order GROUP BY 1))"
+  ),
   sql("sql-last-rows", "SELECT * FROM v_order ORDER BY rowid DESC LIMIT 10"),
   shaped "wide",
   shaped "long_text",

@@ -3,6 +3,7 @@ local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
 local core = require "lm.core.sql"
 local derive = require "lm.core.derive"
+local functions = require "lm.sql.functions"
 local steps = require "lm.core.step"
 local typed = require "lm.sql.typed"
 
@@ -50,7 +51,7 @@ end
 ---@param list lm.PlanAggregates
 ---@return lm.PlanFinish
 function aggregates.want(stage, call, list)
-  if Inputs.concatenates(call) then
+  if functions.concatenates(call) then
     return concatenate(stage, call, list)
   end
   local argument, adds = Inputs.argument(call), call.name == "sum" or call.name == "avg"

@@ -1,11 +1,11 @@
 --- A plan's GROUP BY and DISTINCT.
-local Inputs = require "lm.sql.plan.inputs"
 local Stage = require "lm.sql.plan.stage"
 local aggregates = require "lm.sql.plan.aggregates"
 local all_of = require "lm.sql.plan.all_of"
 local bare = require "lm.sql.plan.bare"
 local core = require "lm.core.sql"
 local filters = require "lm.core.filter"
+local functions = require "lm.sql.functions"
 local group = require "lm.group"
 local keys = require "lm.core.key"
 local sort = require "lm.sort"
@@ -133,7 +133,7 @@ local function want_distinct(stage, by, inputs, others, finishes)
       by_slot[held.slot] = aggregates.of("any", held.slot, held.type)
       distinct[#distinct + 1] = by_slot[held.slot]
     end
-    read[i], in_order = by_slot[held.slot], in_order or Inputs.concatenates(call)
+    read[i], in_order = by_slot[held.slot], in_order or functions.concatenates(call)
   end
   drop_repeats(stage, by, distinct, others, in_order)
   local list = {}

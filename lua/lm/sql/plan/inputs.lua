@@ -22,7 +22,6 @@ local typed = require "lm.sql.typed"
 local Inputs = {}
 Inputs.__index = Inputs
 
-local AGGREGATES = { count = true, sum = true, avg = true, min = true, max = true }
 local CLOCKED = { date = true, time = true, strftime = true }
 
 ---@return lm.PlanInputs
@@ -50,19 +49,6 @@ function Inputs:standing_for(value, scope, input)
   input.type, input.zone = value.type, value.zone
   self.calls[scope], known[value.sql] = known, known[value.sql] or self:add(input)
   return { sql = known[value.sql].sql, type = value.type, zone = value.zone }
-end
-
----@param call lm.SqlCall
----@return boolean
-function Inputs.concatenates(call)
-  return call.name == "group_concat" or call.name == "string_agg"
-end
-
---- Whether a plan can compute a call for each group.
----@param call lm.SqlCall
----@return boolean
-function Inputs.is_aggregate(call)
-  return AGGREGATES[call.name] == true and #call.arguments <= 1 or Inputs.concatenates(call)
 end
 
 --- What an aggregate takes from each row: null where its FILTER leaves that out.
@@ -106,9 +92,11 @@ function Inputs:call(call, scope)
     local items = { name = "group_concat", arguments = { functions.plain("json_quote", call.arguments[1]) } }
     local joined = self:call(setmetatable(items, { __index = call }), scope)
     return { sql = ("('[' || ifnull(%s, '') || ']')"):format(joined.sql), type = "text" }
+  elseif call.name == "json_group_object" then
+    scope.lacks_plan = true
   elseif call.name == "random" then
     return require "lm.sql.plan.random"(self, scope)
-  elseif call.window or Inputs.is_aggregate(call) then
+  elseif call.window or functions.is_aggregate(call) then
     local written = setmetatable({ arguments = { table.unpack(call.arguments) } }, { __index = call })
     local input = { reads = reads_of(call), [call.window and "window" or "aggregate"] = written }
     return self:standing_for(functions.call(call), scope, input)

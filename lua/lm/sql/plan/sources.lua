@@ -265,7 +265,8 @@ function sources.is_sought(plan, part, keys)
   for _, one in ipairs(key) do
     has_key = has_key and fixed[one.column] == true
   end
-  return has_key or fixed[part.source.rowid] == true
+  plan.is_sought = has_key or fixed[part.source.rowid] == true
+  return plan.is_sought
 end
 
 return sources

@@ -5,10 +5,13 @@ local Tokens = require "lm.sql.tokens"
 local core = require "lm.core.sql"
 local derive = require "lm.core.derive"
 local frames = require "lm.sql.plan.frames"
+local functions = require "lm.sql.functions"
 local order = require "lm.sql.plan.order"
 local relative = require "lm.derive.relative"
 local steps = require "lm.core.step"
 local typed = require "lm.sql.typed"
+
+local windows = {}
 
 --- Rows in the order of a window.
 ---@class lm.PlanWindow
@@ -166,20 +169,31 @@ local function file(lists, name, input)
   table.insert(lists[name], input)
 end
 
+--- Gives up on windows that a plan cannot compute, before any row is read for them.
+---@param inputs lm.PlanInput[]
+---@return table<lm.PlanInput, lm.FrameBounds>
+function windows.check(inputs)
+  local bounds = {}
+  for _, input in ipairs(inputs) do
+    local call = input.window --[[@as lm.SqlCall]]
+    Stage.need(FUNCTIONS[call.name] and input.type)
+    bounds[input] = frames.bounds(call.window --[[@as lm.SqlWindow]])
+  end
+  return bounds
+end
+
 --- Has the stage hold some window functions.
 ---@param stage lm.PlanStage
 ---@param inputs lm.PlanInput[]
 ---@param kept lm.Typed[] All that will be computed from it.
 ---@param again fun(): lm.PlanStage Gives its rows once more.
 ---@param stored? lm.StoredTable Its rows are some of this table's, in the same order.
-return function(stage, inputs, kept, again, stored)
-  local sorts, totals, bounds = {}, {}, {}
+function windows.add(stage, inputs, kept, again, stored)
+  local sorts, totals, bounds = {}, {}, windows.check(inputs)
   for _, input in ipairs(inputs) do
     local call = input.window --[[@as lm.SqlCall]]
     local window = call.window --[[@as lm.SqlWindow]]
-    Stage.need(FUNCTIONS[call.name] and input.type)
-    bounds[input] = frames.bounds(window)
-    local is_total = Inputs.is_aggregate(call) and bounds[input].to == "partition" and not window.order[1]
+    local is_total = functions.is_aggregate(call) and bounds[input].to == "partition" and not window.order[1]
     file(
       is_total and totals or sorts,
       typed.joined(window.partition) .. " ORDER BY " .. typed.joined(window.order),
@@ -203,3 +217,5 @@ return function(stage, inputs, kept, again, stored)
     require "lm.sql.plan.totals"(stage, list, again)
   end
 end
+
+return windows
