@@ -35,4 +35,22 @@ describe("a sorted read with a limit", function()
       end
     end
   end)
+
+  it("starts at any offset among many batches, in SQL too", function()
+    local _ <close> = hubs.tuned { chunk_rows = 4 }
+    local hub <close>, rows = hubs.open(), {}
+    for k = 1, 150 do
+      rows[k] = { k = k, place = 149 - k * 37 % 150 }
+    end
+    hub:build(hubs.feed("t", { "k", "place" }, rows))
+    for offset = 0, 151 do
+      local rest = hub:get("t", { sort = { "place" }, offset = offset })
+      local page = hub:sql(("select place from t order by place desc limit 9 offset %d"):format(offset))
+      local left = math.max(0, 150 - offset)
+      assert.same({ left, math.min(9, left) }, { #rest, #page })
+      for i, row in ipairs(page) do
+        assert.same({ offset + i - 1, left - i }, { rest[i].place, row.place })
+      end
+    end
+  end)
 end)
