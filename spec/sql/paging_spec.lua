@@ -1,6 +1,7 @@
 local budget = require "lm.spill.budget"
 local paging = require "lm.sql.plan.paging"
 local plans = require "spec.support.plans"
+local sort = require "lm.sort"
 
 local QUERIES = plans.list_of [[
   select e.k, m.k from e join many m on m.n = e.n and m.k < 300;
@@ -36,4 +37,33 @@ describe("a plan whose indexes are paged", function()
       assert.spy(paging.arrange).was.called()
     end)
   end
+
+  it("sorts no row with the list of its matches", function()
+    local in_place, longest = sort.in_place, 0
+    stub(budget, "would_page").returns(true)
+    spy.on(paging, "arrange")
+    stub(sort, "in_place", function(flow, key, width)
+      flow:each(function(batch)
+        for slot = 1, width do
+          for row = 1, batch:type(slot) == "bytes" and batch:size() or 0 do
+            longest = math.max(longest, #(batch:get(slot, row) or ""))
+          end
+        end
+      end)
+      return in_place(flow, key, width)
+    end)
+    finally(function()
+      sort.in_place:revert()
+    end)
+    for _, subquery in
+      ipairs(plans.list_of [[
+        (select k from many where b = e.b); n in (select n from many);
+        (select sum(k) from many where b = e.b and k > e.k);
+        (select count(*) from many where b = e.b and k > e.k) + (select max(n) from other where k = e.k);
+        (select count(*) from many where b = e.b and k > (select max(n) from other where k = e.k))]])
+    do
+      plans.check(hub, ("select k, %s from e"):format(subquery), true)
+      assert.is_true(longest < 100, subquery)
+    end
+  end)
 end)

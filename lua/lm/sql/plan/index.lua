@@ -250,6 +250,7 @@ end
 ---@param stage lm.PlanStage
 ---@param search? lm.PlanSearch
 ---@return integer slot
+---@return integer before How many slots the rows have ahead of any matches.
 function Index:find(stage, search)
   local matching, each = self.matching, search and search.each
   local keys = keys_of(stage, matching, "sought", {})
@@ -257,24 +258,40 @@ function Index:find(stage, search)
   for i, range in ipairs(matching.ranges) do
     sought.values[i] = stage:operand(range.value).slot
   end
+  sought.sifts = matching.unsettled[1] ~= nil and not (search and search.unsifted)
+  for _, value in ipairs(sought.sifts and matching:operands "other" or {}) do
+    stage:operand(value)
+  end
   if self.rows == 0 and search and search.is_needed then
     require("lm.query").cut(stage.flow, 0, 0)
   elseif self.is_arranged and budget.would_page(self.rows) and not (search and search.is_cut) then
-    for _, value in ipairs(matching:operands "other") do
-      stage:operand(value)
-    end
     paging.arrange(stage, sought.key)
   end
-  sought.sifts = matching.unsettled[1] ~= nil and not (search and search.unsifted)
   function sought.refine(matches)
     matches = sought.sifts and self:sift(stage, matches) or matches
     return each and each(matches) or matches
   end
+  local before = stage.flow.width
   local matches = find(stage.flow, self.index, sought, each and "each" or "one")
   if each or matching.mixed[1] then
     stage.plan:watch(stage.flow)
   end
-  return matches
+  return matches, before
+end
+
+--- Adds one slot that is computed from each row's matches. These do not stay, as paging would copy them with each row.
+---@param stage lm.PlanStage
+---@param read fun(matches: integer): integer Adds slots, none of which the stage holds, and gives the one to keep.
+---@return integer slot
+function Index:consult(stage, read)
+  local matches, before = self:find(stage)
+  local flow, slot = stage.flow, read(matches)
+  if self.most <= 1 then
+    return slot
+  end
+  flow:step(steps.select(all_of(Flow.slots_after(0, before), { slot })))
+  flow.width = before + 1
+  return flow.width
 end
 
 return Index

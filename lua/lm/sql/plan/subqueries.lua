@@ -45,7 +45,9 @@ local function membership(make)
   return function(stage)
     index = index or make(stage.plan)
     Stage.need(index:has_few_to_try())
-    return choose(stage, index:find(stage), truth(stage, true), truth(stage, false))
+    return index:consult(stage, function(matches)
+      return choose(stage, matches, truth(stage, true), truth(stage, false))
+    end)
   end
 end
 

@@ -46,12 +46,13 @@ local function first(inner, value, order)
     local flow, is_ordered = stage.flow, order ~= nil or is_in_order(inner)
     index = index or inner:index(stage.plan, { values = { value }, order = order, is_ordered = is_ordered })
     Stage.need(order or index:has_few_to_try())
-    local matches = index:find(stage)
-    if not is_ordered and index.most > 1 then
-      stage.plan.may_fail = true
-      flow:add(joins.single(matches, flow:add((steps.constant("bigint", 0))), "has several rows"))
-    end
-    return index:slot_of(value, (index:gather(stage, matches, {}))).slot
+    return index:consult(stage, function(matches)
+      if not is_ordered and index.most > 1 then
+        stage.plan.may_fail = true
+        flow:add(joins.single(matches, flow:add((steps.constant("bigint", 0))), "has several rows"))
+      end
+      return index:slot_of(value, (index:gather(stage, matches, {}))).slot
+    end)
   end
 end
 
@@ -70,12 +71,14 @@ local function sifted(inner, call)
   end
   return function(stage)
     index = index or inner:index(stage.plan, { values = { name ~= "count" and value or nil } })
-    local flow, matches = stage.flow, index:find(stage)
-    if name == "count" then
-      return flow:add(joins.count(matches))
-    end
-    local sum = index:sum(stage, matches)
-    return name == "sum" and sum or flow:add(derive.average(sum, flow:add(joins.count(matches)), "sql"))
+    return index:consult(stage, function(matches)
+      local flow = stage.flow
+      if name == "count" then
+        return flow:add(joins.count(matches))
+      end
+      local sum = index:sum(stage, matches)
+      return name == "sum" and sum or flow:add(derive.average(sum, flow:add(joins.count(matches)), "sql"))
+    end)
   end
 end
 
