@@ -200,6 +200,18 @@ describe("a plan of several tables", function()
     )
   end)
 
+  it("gives the first rows of a join as it gives them all, unless SQLite needs no index for them", function()
+    for _, from in
+      ipairs(list_of [[e join many using (n); many left join other on other.s = many.s; e left join many using (k);
+      many join e using (k) where e.d > many.d; many join e using (k) where e.b]])
+    do
+      local query = "select many.k, many.d from " .. from
+      local first, _, planned = plans.answer(hub, query .. " limit 3", true, true)
+      assert.is_true(planned, query)
+      assert.equal(plans.answer(hub, query, true, true):match(("[^\n]*\n"):rep(4)), first)
+    end
+  end)
+
   it("is not made where it could differ from SQLite, or be slower", function()
     check(
       [[select k, (select n from other where s = e.s and n in (9, 2, 1)) from e;
@@ -212,7 +224,8 @@ describe("a plan of several tables", function()
       select k from e where exists (select 1 from many where s = e.s and n + e.n > 9);
       select k from e where (s, n) not in (select s, n from other);
       select d * 1 from e union select d * 2 from other limit 5;
-      select count(*) from e join many on e.n in (many.n, many.k + e.k); select e.k from e join many using (n) limit 3;
+      select count(*) from e join many on e.n in (many.n, many.k + e.k); select e.k from e, many limit 3;
+      select e.s from many join e using (k) limit 3;
       select count(*) from e left join (other a join other b using (s)) on a.k = e.k;
       with recursive r(i) as (select 1 union all select i + 1 from r) select i, i in (select n from e) from r limit 3;
       with recursive r(i) as (select 1 union all select i + 1 from r where i < 9) select group_concat(i) from r, e;

@@ -16,7 +16,7 @@ local FEW_CHUNKS = 4
 ---@class lm.PlanSide
 ---@field stage lm.PlanStage
 ---@field is_kept? boolean Its rows stay even if they match nothing.
----@field keeps_order? boolean It is the left one, and must not be indexed.
+---@field is_cut? boolean It is the left one, and only the first joined rows are wanted.
 
 ---@param side lm.PlanSide The own one.
 ---@param conditions lm.Typed[]
@@ -94,7 +94,7 @@ end
 ---@return lm.PlanStage
 return function(left, right, conditions, later)
   local seeking, indexed = left, right
-  if not left.keeps_order and indexes_left(left, right, conditions) then
+  if indexes_left(left, right, conditions) then
     seeking, indexed = right, left
   end
   local stage, matching = seeking.stage, matching_for(indexed, conditions)
@@ -121,7 +121,7 @@ return function(left, right, conditions, later)
     end
     return matches
   end
-  local search = { each = each, unsifted = after[1] ~= nil, is_cut = left.keeps_order, is_needed = not seeking.is_kept }
+  local search = { each = each, unsifted = after[1] ~= nil, is_cut = left.is_cut, is_needed = not seeking.is_kept }
   local matches = index:find(stage, search)
   brought = all_of(brought, after[1] and matching:operands "own" or {})
   local gather = (indexed.is_kept or brought[1]) and select(2, index:gather(stage, matches, brought, indexed.is_kept))

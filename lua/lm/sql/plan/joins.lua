@@ -2,6 +2,7 @@
 local Flow = require "lm.flow"
 local Matching = require "lm.sql.plan.matching"
 local Stage = require "lm.sql.plan.stage"
+local all_of = require "lm.sql.plan.all_of"
 local sources = require "lm.sql.plan.sources"
 local tests = require "lm.sql.plan.tests"
 
@@ -93,6 +94,16 @@ local function ready_with(pending, joined, part)
   return ready, rest
 end
 
+---@param plan lm.Plan
+---@param part lm.PlanJoined The own side.
+---@param conditions lm.Typed[]
+---@return lm.PlanMatching
+local function matching_of(plan, part, conditions)
+  return Matching.new(plan.inputs, conditions, function(column)
+    return column.source == part.source
+  end)
+end
+
 --- How good it is to join a part next: the first is the largest, and then come small ones that have a key.
 ---@param part lm.PlanJoined
 ---@param pending lm.PlanPending[]
@@ -102,9 +113,7 @@ local function merit(part, pending, joined)
   if not next(joined) then
     return part.stage.rows
   end
-  local matching = Matching.new(part.stage.plan.inputs, (ready_with(pending, joined, part)), function(column)
-    return column.source == part.source
-  end)
+  local matching = matching_of(part.stage.plan, part, (ready_with(pending, joined, part)))
   return (matching.keys[1] and 2 or matching.mixed[1] and 1 or 0) + 1 / (2 + part.stage.rows)
 end
 
@@ -143,21 +152,28 @@ local function needed_by(plan, values, parts, pending)
   return needed
 end
 
---- Whether joins only look for the rows of a table that match nothing in others. SQLite keeps the table's order
---- for that, and must read all of the others. For other joins it stops sooner, and has an order of its own.
+--- Whether SQLite comes to the first rows of a join sooner than a plan, which first indexes each side but one.
+--- It does if a plan has no key for that, or if it finds each of those sides by its own key and tests nothing else.
+---@param plan lm.Plan
 ---@param parts lm.PlanJoined[]
 ---@param pending lm.PlanPending[]
 ---@return boolean
-local function seeks_unmatched(parts, pending)
-  local does = pending[1] ~= nil
-  for place, part in ipairs(parts) do
-    does = does and part.stored ~= nil and not part.is_kept and part.keeps_left == (place > 1)
+local function starts_sooner(plan, parts, pending)
+  local conditions, equalities, scanned = {}, 0, 0
+  for i, one in ipairs(pending) do
+    conditions[i] = one.test
   end
-  for _, one in ipairs(pending) do
-    local name, _, other = table.unpack(one.test.operation or {})
-    does = does and name == "IS " and other.type == "null"
+  for _, part in ipairs(parts) do
+    conditions = all_of(conditions, part.on)
   end
-  return does
+  for _, test in ipairs(conditions) do
+    equalities = equalities + (test.sides and 1 or 0)
+  end
+  for _, part in ipairs(parts) do
+    local is_found = not part.own[1] and sources.has_key(plan, part, matching_of(plan, part, conditions).keys)
+    scanned = scanned + (is_found and 0 or is_outer(part) and #parts or 1)
+  end
+  return equalities == 0 or equalities == #conditions and scanned <= 1
 end
 
 --- The rows that a SELECT goes on to group or to sort.
@@ -174,7 +190,7 @@ return function(plan, arm, values, selection)
     return stage
   end
   local parts, pending = parts_of(plan, arm)
-  Stage.need(not (selection.is_cut and parts[2]) or seeks_unmatched(parts, pending))
+  Stage.need(not (selection.is_cut and parts[2] and starts_sooner(plan, parts, pending)))
   local wanted, movable = needed_by(plan, values, parts, pending), 0
   for _, part in ipairs(parts) do
     Stage.need(not sources.is_sought(plan, part))
@@ -193,7 +209,7 @@ return function(plan, arm, values, selection)
     local ready, rest = ready_with(pending, joined, part)
     local after = is_outer(part) and ready or {}
     local later = plan.inputs:columns(after, needed_by(plan, values, parts, rest))
-    local left = { stage = stage, is_kept = part.keeps_left, keeps_order = selection.is_cut }
+    local left = { stage = stage, is_kept = part.keeps_left, is_cut = selection.is_cut }
     if part.source.each then
       require "lm.sql.plan.each"(stage, part.source, wanted)
       after = table.move(ready, 1, #ready, #part.own + 1, part.own)

@@ -33,7 +33,7 @@ local SELECTIVITY = 2
 --- What it has of lm.Selection is for the only table of a FROM.
 ---@class lm.PlanSelection: lm.Selection
 ---@field unordered? boolean
----@field is_cut? boolean Only the first rows are wanted, in the order that SQLite has for them.
+---@field is_cut? boolean Only the first rows are wanted.
 
 --- The column of a table that a value is, in the type that it is stored in.
 ---@param plan lm.Plan
@@ -241,18 +241,15 @@ function sources.read(plan, part, wanted, selection)
   return stage
 end
 
---- Whether SQLite would do better, finding a table's rows by whole key or rowid for the few that a plan has read.
+--- Whether SQLite can find a table's rows by whole key or rowid.
 ---@param plan lm.Plan
 ---@param part lm.PlanPart
 ---@param keys? lm.Typed[] Beside what its conditions fix, these are known.
 ---@return boolean
-function sources.is_sought(plan, part, keys)
+function sources.has_key(plan, part, keys)
   local fixed, key = {}, part.stored and part.stored.key or {}
-  if not part.stored or plan.most_rows * ROWS_PER_SEEK > part.stored.rows then
-    return false
-  end
   local function fix(input)
-    local column = input and input.source == part.source and part.stored.columns[input.place]
+    local column = input and input.source == part.source and part.stored and part.stored.columns[input.place]
     fixed[column and column.name or input or ""] = true
   end
   for _, test in ipairs(part.own) do
@@ -265,7 +262,17 @@ function sources.is_sought(plan, part, keys)
   for _, one in ipairs(key) do
     has_key = has_key and fixed[one.column] == true
   end
-  plan.is_sought = has_key or fixed[part.source.rowid] == true
+  return has_key or fixed[part.source.rowid] == true
+end
+
+--- Whether it would do better so, for the few rows that a plan has read.
+---@param plan lm.Plan
+---@param part lm.PlanPart
+---@param keys? lm.Typed[]
+---@return boolean
+function sources.is_sought(plan, part, keys)
+  local is_large = part.stored ~= nil and plan.most_rows * ROWS_PER_SEEK <= part.stored.rows
+  plan.is_sought = is_large and sources.has_key(plan, part, keys)
   return plan.is_sought
 end
 
