@@ -67,11 +67,18 @@ describe("a plan's aggregates", function()
     plans.check(hub, "select sum(distinct s), avg(distinct s) from many where s glob '[0-9]*'", true)
   end)
 
+  it("join the text of picked or joined rows in the order of the larger table", function()
+    for _, from in ipairs { "many where s in ('ab', 'a')", "many where n = 9 or b", "e join many using (n, s, d)" } do
+      local joined, _, planned = plans.answer(hub, "select group_concat(many.k, ' ') k from " .. from, true, true)
+      local listed = plans.answer(hub, "select many.k from " .. from .. " order by 1", true, false)
+      assert.same({ listed:gsub("\n", " "), true }, { (joined:gsub("\n", " ")), planned })
+    end
+  end)
+
   it("leave to SQLite text whose order or spelling they cannot be sure of", function()
     for _, query in
-      ipairs(list_of [[select group_concat(e.s) from e join other using (k); select group_concat(s, s) from e;
-      select group_concat(k) from e where s in ('ab', 'a'); select group_concat(k) from e where n = 9 or s = 'a';
-      select group_concat(k) from e where s in (select s from other); select group_concat(s, null) from e;
+      ipairs(list_of [[select group_concat(a.s) from (select * from e order by d) a join other using (k);
+      select group_concat(s, s) from e; select group_concat(s, null) from e;
       select group_concat(d) from (select d * 2 d from e group by 1 order by 1);
       select group_concat(substr(s, 2)) from e;
       select group_concat(k) from (select k, rank() over (order by s) r from e) where r > 1;

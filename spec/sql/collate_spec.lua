@@ -6,12 +6,13 @@ describe("a collation in a plan", function()
     hub = opened
   end)
 
-  it("overlooks the case of ASCII letters in a comparison or an order", function()
+  it("overlooks the case of ASCII letters in a comparison, an order or a group", function()
     for _, query in
       ipairs(
         plans.list_of [[select k from t where s = 'A' collate nocase; select k from t where s collate NOCASE >= 'É';
       select s from t order by s collate nocase desc, k; select upper(s) s from t order by s collate nocase, k;
-      select distinct s from t order by s collate nocase, s; select k from t where 'LONG' collate nocase < s]]
+      select distinct s from t order by s collate nocase, s; select k from t where 'LONG' collate nocase < s;
+      select s, count(*) from t group by s collate nocase; select min(s) from t group by b, s collate nocase]]
       )
     do
       plans.check(hub, "with t as (select * from many where instr(s, char(0)) = 0) " .. query, true)
@@ -20,7 +21,7 @@ describe("a collation in a plan", function()
 
   it("is left to SQLite anywhere else, and on text with a NUL", function()
     for _, query in
-      ipairs(plans.list_of [[select count(*) from e group by s collate nocase; select max(s collate nocase) from e;
+      ipairs(plans.list_of [[select count(*) from many group by s collate nocase; select max(s collate nocase) from e;
       select k from e where s collate nocase in ('A', 'É'); select s from e order by 1 collate nocase, k;
       select k from (select k, s collate nocase u from e) where u = 'A'; select k from e where n = 1 collate nocase;
       select count(distinct case when 'b' collate nocase = 'B' then s end) from e;

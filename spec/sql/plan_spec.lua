@@ -158,9 +158,20 @@ describe("a query's plan", function()
     end
   end)
 
+  it("tells empty text from null in groups and orders", function()
+    for _, query in
+      ipairs(list_of [[select substr(s, 2), count(*) from e group by 1; select distinct replace(s, 'a', '') from e;
+      select case when n > 1 then s when b then '' end c, count(*) from many group by 1 order by c desc nulls first;
+      select trim(s, 'a') t, length(trim(s, 'a')), max(k) from e group by t having t <> 'b';
+      select k from e order by substr(s, 2) nulls last, iif(b, '', s) desc, k]])
+    do
+      plans.check(hub, query, true)
+    end
+  end)
+
   it("leaves to SQLite what it would do otherwise, or more slowly", function()
     for _, query in
-      ipairs(list_of [[select substr(s, 2), count(*) from e group by 1;
+      ipairs(list_of [[select max(substr(s, 2)) from e;
       select json_group_object(k, s) from e; select s from e order by s collate rtrim, k;
       select k from e where k in (1, 2); select k from e where rowid = 3;
       select k, (select count(distinct n) from other where k < e.k) from e; select sum(s) from e;

@@ -26,6 +26,7 @@ local tests = require "lm.sql.plan.tests"
 ---@field computed table<lm.Select, integer> How often it has computed each subquery of a FROM.
 ---@field resources { close: function }[] All that it has made.
 ---@field most_rows integer Of the tables that it has read so far.
+---@field meets_empty? boolean It is a second try, after one that failed on empty text.
 ---@field may_fail? boolean A step may fail on a row that SQLite would have passed over.
 local Plan = {}
 Plan.__index = Plan
@@ -114,7 +115,7 @@ end
 local function drop_repeats(stage, results, order, unordered)
   local firsts, slots = {}, {}
   for i, result in ipairs(results) do
-    slots[i] = stage:operand(stage:with_null_for_empty(result)).slot
+    slots[i] = stage:operand(stage:never_empty(stage:with_null_for_empty(result))).slot
   end
   stage.flow:step(require("lm.core.filter").thin(slots))
   if not (order[1] or unordered) then
@@ -123,7 +124,7 @@ local function drop_repeats(stage, results, order, unordered)
     firsts[1] = stage.plan.inputs:add { sql = "", type = "bytes", aggregate = least }
     order[1] = { value = firsts[1], direction = "LAST" }
   end
-  require "lm.sql.plan.grouped"(stage, results, firsts)
+  require "lm.sql.plan.grouped"(stage, results, firsts, results)
   stage.rows = stage.rows // GROUP_ROWS
 end
 
@@ -185,7 +186,7 @@ local function arm_rows(plan, arm, order, offset, wanted, unordered)
     selection.chunks, skipped = query.chunks_from(plan.session, stored, offset)
     skipped = offset - skipped
   end
-  Stage.need(are_orderless(aggregates) or require("lm.sql.plan.order").is_sqlites(plan, arm))
+  Stage.need(are_orderless(aggregates) or require("lm.sql.plan.order").follows_subqueries(plan, arm))
   unordered = unordered and not windows[1]
   selection.unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered
   selection.is_cut = wanted ~= nil and not (reads_all or order[1])
@@ -320,15 +321,13 @@ local function run(plan, translation, tokens, columns)
   return flow
 end
 
---- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run. Each column is an
---- lm.PlanSlot.
----@param given lm.PlanGiven
----@param translation lm.Translation Not used yet.
+---@param plan lm.Plan
+---@param translation lm.Translation
 ---@param tokens lm.Token[]
 ---@param columns { name: string, type: lm.Type }[]
 ---@return lm.Flow?
-return function(given, translation, tokens, columns)
-  local plan = setmetatable(given, Plan) --[[@as lm.Plan]]
+---@return string? reason Why it gave up.
+local function try(plan, translation, tokens, columns)
   plan.inputs, plan.resources, plan.recalled, plan.computed, plan.most_rows = Inputs.new(), {}, {}, {}, 0
   translation.inputs = plan.inputs
   ---@type boolean, any
@@ -340,8 +339,26 @@ return function(given, translation, tokens, columns)
       result:own(resource)
     end
   end
-  if not done and errors.parts(result) ~= 400 then
-    error(result, 0)
+  if done then
+    return result
   end
-  return done and result or nil
+  local status, reason = errors.parts(result)
+  return nil, status == 400 and reason or error(result, 0)
+end
+
+--- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run. Each column is an
+--- lm.PlanSlot.
+---@param given lm.PlanGiven
+---@param translation lm.Translation Not used yet.
+---@param tokens lm.Token[]
+---@param columns { name: string, type: lm.Type }[]
+---@return lm.Flow?
+return function(given, translation, tokens, columns)
+  local plan = setmetatable(given, Plan) --[[@as lm.Plan]]
+  local flow, reason = try(plan, translation, tokens, columns)
+  if reason and (reason:find "is empty text" or reason:find "no cell holds") then
+    plan.meets_empty = true
+    flow = try(plan, translation, tokens, columns)
+  end
+  return flow
 end

@@ -109,6 +109,9 @@ local function read_conditions(tokens, arm)
   end
   local groups, having = clause(tokens, "GROUP"), clause(tokens, "HAVING")
   arm.groups = groups and expression.list({ table.unpack(groups.list, 2) }, scope)
+  for i, term in ipairs(arm.groups or {}) do
+    arm.groups[i] = term.uncollated and scope.translation.inputs:without_case(scope, term) or term
+  end
   arm.having = having and expression.list(having.list, scope)[1]
   local sql = (tests[1] and " WHERE " .. table.concat(tests, " AND ") or "")
     .. (arm.groups and " GROUP BY " .. typed.joined(arm.groups) or "")

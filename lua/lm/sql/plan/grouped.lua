@@ -156,7 +156,7 @@ return function(stage, values, inputs, computed)
   local by, declared, others, distinct, finishes = {}, {}, {}, {}, {}
   values = all_of(values)
   for i, value in ipairs(values) do
-    values[i] = stage:with_null_for_empty(value)
+    values[i] = stage:never_empty(stage:with_null_for_empty(value))
     local held = stage:operand(values[i])
     by[i], declared[i] = aggregates.of("any", held.slot, held.type), held.declared_in
   end

@@ -21,21 +21,24 @@ function order.is_kept_by(inputs, where)
   return not (words:find " OR " or words:gsub("NOT IN", ""):find " IN ")
 end
 
---- Whether SQLite reads the rows of an arm in the order that a plan does.
+--- Whether a plan reads the rows of an arm in the order that its subqueries give them. A join of tables has none.
 ---@param plan lm.Plan
 ---@param arm lm.Arm
 ---@return boolean
-function order.is_sqlites(plan, arm)
-  local from = arm.scope.sources
-  local select = from[1] and from[1].select
-  if from[2] or not order.is_kept_by(plan.inputs, arm.where) then
-    return false
-  elseif not select then
+function order.follows_subqueries(plan, arm)
+  local from, select = arm.scope.sources, nil
+  for _, source in ipairs(from) do
+    select = select or source.select
+    if from[2] and not source.place then
+      return false
+    end
+  end
+  if not select then
     return true
   end
   local inner, values = select.arms[1], plan.inputs.values_of(select)
   local is_plain = not (select.arms[2] or inner.groups or inner.distinct and select.order)
-  return is_plain and not plan.inputs:all("window", values)[1] and order.is_sqlites(plan, inner)
+  return is_plain and not plan.inputs:all("window", values)[1] and order.follows_subqueries(plan, inner)
 end
 
 --- Whether a table has no nulls in some terms, and is in their order. It is read up to the first row that is not.
