@@ -14,12 +14,12 @@ local RUN_AHEAD = plans.list_of [[
   with a as (select * from e where k > 9) select json_group_object(k, c) from
     (with b as (select k % 3 k from a) select * from (select k, count(*) c from b group by 1) order by 1 collate rtrim);
   with g as (select n, count(*) c from many group by 1) select count(*) from g, g h where g.c <> h.c collate rtrim;
+  select s is null, s = '' from (select coalesce(s, '') s from e group by 1) order by s collate rtrim;
   select json_group_object('c', c) from (select count(*) c from e where k < 0 group by n)]]
 
 local LEFT_ALONE = plans.list_of [[
   select k, (select count(*) from other where n = e.n) from e order by k collate rtrim;
   select json_object('a', (select json_group_array(k) from e where k < 3)) from e order by k collate rtrim;
-  select s is null, s = '' from (select coalesce(s, '') s from e group by 1) order by s collate rtrim;
   select count(*) from (select s collate nocase s from e group by 1) where s = 'A' order by 1 collate rtrim;
   select * from (select k, count(*) from e group by 1) join e using (k) where e.k = 7]]
 

@@ -158,20 +158,15 @@ describe("a query's plan", function()
     end
   end)
 
-  it("tells empty text from null in groups and orders", function()
-    for _, query in
-      ipairs(list_of [[select substr(s, 2), count(*) from e group by 1; select distinct replace(s, 'a', '') from e;
-      select case when n > 1 then s when b then '' end c, count(*) from many group by 1 order by c desc nulls first;
-      select trim(s, 'a') t, length(trim(s, 'a')), max(k) from e group by t having t <> 'b';
-      select k from e order by substr(s, 2) nulls last, iif(b, '', s) desc, k]])
-    do
-      plans.check(hub, query, true)
-    end
+  it("takes its limit and its offset from subqueries", function()
+    local median = "select d from many order by d limit 2 - (select count(*) from e) % 2 offset (select max(k) from e)"
+    plans.check(hub, median, true)
+    plans.check(hub, "select k from e limit (select min(n) from e)", false)
   end)
 
   it("leaves to SQLite what it would do otherwise, or more slowly", function()
     for _, query in
-      ipairs(list_of [[select max(substr(s, 2)) from e;
+      ipairs(list_of [[select group_concat(substr(s, 2)) from e;
       select json_group_object(k, s) from e; select s from e order by s collate rtrim, k;
       select k from e where k in (1, 2); select k from e where rowid = 3;
       select k, (select count(distinct n) from other where k < e.k) from e; select sum(s) from e;

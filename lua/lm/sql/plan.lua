@@ -1,285 +1,22 @@
 --- Runs a SELECT as a flow of the core's steps, on all threads, where SQLite would go row by row on one.
 --- A plan never has the last word: if it meets anything that it cannot do just as SQLite does, be it a
 --- clause, a value or an error, it gives up before it has given a row, and SQLite runs the query.
-local Flow = require "lm.flow"
 local Inputs = require "lm.sql.plan.inputs"
+local Plan = require "lm.sql.plan.rows"
 local Scope = require "lm.sql.scope"
 local Stage = require "lm.sql.plan.stage"
 local Tokens = require "lm.sql.tokens"
-local all_of = require "lm.sql.plan.all_of"
+local empty = require "lm.sql.plan.empty"
 local errors = require "lm.errors"
-local joins = require "lm.sql.plan.joins"
-local query = require "lm.query"
-local tests = require "lm.sql.plan.tests"
-
----@class lm.PlanGiven
----@field session lm.Session
----@field tables table<string, lm.StoredTable> By place.
----@field timed_by? lm.Engine Has the time limit, if there is one.
----@field limit? integer No more rows are wanted, whatever the query says.
----@field run fun(text: string): lm.Flow Has SQLite run another statement.
----@field is_sought? boolean Is set if the plan gives up because SQLite can find the rows by key.
-
----@class lm.Plan: lm.PlanGiven
----@field inputs lm.PlanInputs
----@field recalled table<lm.Select, { index: lm.PlanIndex, values: lm.Typed[] }|false> The subqueries that it holds.
----@field computed table<lm.Select, integer> How often it has computed each subquery of a FROM.
----@field resources { close: function }[] All that it has made.
----@field most_rows integer Of the tables that it has read so far.
----@field meets_empty? boolean It is a second try, after one that failed on empty text.
----@field may_fail? boolean A step may fail on a row that SQLite would have passed over.
-local Plan = {}
-Plan.__index = Plan
-
----@class lm.PlanWish
----@field most? integer No more rows are wanted.
----@field unordered? boolean Their order does not matter.
 
 --- These make a value depend on more than its row. So does random(), which plan/random.lua ties to one.
 local UNPLANNED = Tokens.set "RANDOMBLOB"
-
---- These do not depend on the order of their rows.
-local ORDERLESS = Tokens.set "count sum avg min max"
-
---- Grouping is guessed to leave one in so many rows.
-local GROUP_ROWS = 8
-
---- A limit and an offset below this have a sum.
-local MOST_ROWS = 1 << 62
-
---- Where the rows of a SELECT DISTINCT were first met.
----@type lm.Typed
-local NUMBER = { sql = "number", type = "bytes" }
 
 ---@param tokens lm.Token[]
 local function check_words(tokens)
   for _, token in ipairs(tokens) do
     Stage.need(token.kind == "string" or not UNPLANNED[(token.value or ""):upper()])
     check_words(token)
-  end
-end
-
---- A term of GROUP BY or ORDER BY that names no result. SQLite would take any whole number for a place.
----@param term lm.Typed
----@return lm.Typed
-local function computed(term)
-  Stage.need(not term.sql:find "^[%s(+-]*%d+[%s)]*$")
-  return term
-end
-
---- The result that a term names by its place, or else the term.
----@param term lm.Typed
----@param arm lm.Arm
----@return lm.Typed
-local function named_by(term, arm)
-  return term.spelled and term.type == "bigint" and Stage.need(arm.results[tonumber(term.literal)]) or computed(term)
-end
-
----@param value? lm.Typed
----@return integer?
-local function count_of(value)
-  local count = value and value.type == "bigint" and math.tointeger(tonumber(value.literal or "")) or nil
-  Stage.need(not value or count and count >= 0 and count < MOST_ROWS)
-  return count
-end
-
----@param plan lm.Plan
----@param arm lm.Arm
----@return lm.StoredTable?
-local function only_table(plan, arm)
-  return #arm.scope.sources == 1 and plan.tables[arm.scope.sources[1].place] or nil
-end
-
---- The one row of a SELECT that only counts a table's rows, which the catalog knows.
----@param plan lm.Plan
----@param arm lm.Arm
----@param aggregates lm.PlanInput[]
----@param values lm.Typed[] All that it computes.
----@return lm.PlanStage?
-local function counted(plan, arm, aggregates, values)
-  local stored, call = only_table(plan, arm), #aggregates == 1 and aggregates[1].aggregate
-  local is_plain = call and not (call.arguments[1] or call.filter or arm.where or arm.groups)
-  if not (stored and is_plain) or next(plan.inputs:columns(values)) then
-    return nil
-  end
-  local stage = Stage.new(plan, Flow.of_rows("sql", { { name = "rows", type = "bigint" } }, { { rows = stored.rows } }))
-  stage.held[aggregates[1].sql] = { slot = 1, type = "bigint" }
-  return stage
-end
-
---- Leaves the first of each set of equal results. They stay in their order, unless `order` has one.
----@param stage lm.PlanStage
----@param results lm.Typed[]
----@param order lm.OrderTerm[]
----@param unordered? boolean
-local function drop_repeats(stage, results, order, unordered)
-  local firsts, slots = {}, {}
-  for i, result in ipairs(results) do
-    slots[i] = stage:operand(stage:never_empty(stage:with_null_for_empty(result))).slot
-  end
-  stage.flow:step(require("lm.core.filter").thin(slots))
-  if not (order[1] or unordered) then
-    stage.held[NUMBER.sql] = { slot = stage.flow:add(require("lm.core.key").number_rows(0)), type = "bytes" }
-    local least = { name = "min", arguments = { NUMBER }, before = "", after = "" }
-    firsts[1] = stage.plan.inputs:add { sql = "", type = "bytes", aggregate = least }
-    order[1] = { value = firsts[1], direction = "LAST" }
-  end
-  require "lm.sql.plan.grouped"(stage, results, firsts, results)
-  stage.rows = stage.rows // GROUP_ROWS
-end
-
----@param aggregates lm.PlanInput[]
----@return boolean
-local function are_orderless(aggregates)
-  for _, input in ipairs(aggregates) do
-    if not ORDERLESS[input.aggregate.name] then
-      return false
-    end
-  end
-  return true
-end
-
---- Whether a term asks for the order in which an arm's only table is read.
----@param arm lm.Arm
----@param term lm.OrderTerm
----@return boolean
-local function is_table_order(arm, term)
-  local rowid = arm.scope.sources[1].rowid
-  return rowid ~= nil and Stage.key(term.value) == rowid.sql and not term.direction:find "DESC"
-end
-
---- The rows of one arm, grouped if it asks for that, with its windows.
----@param plan lm.Plan
----@param arm lm.Arm
----@param order lm.OrderTerm[] If it is empty, it may get the order in which SQLite gives such rows.
----@param offset integer So many of the first are not wanted...
----@param wanted? integer ...and none after so many.
----@param unordered? boolean
----@return lm.PlanStage
----@return integer skipped How many of the first it lacks.
-local function arm_rows(plan, arm, order, offset, wanted, unordered)
-  local deciding, groups = {}, {}
-  for i, term in ipairs(arm.groups or {}) do
-    groups[i] = named_by(term, arm)
-  end
-  for i, term in ipairs(order) do
-    deciding[i] = term.value
-  end
-  local values = all_of(arm.results, deciding, groups, { arm.having })
-  local aggregates, windows = plan.inputs:all("aggregate", values), plan.inputs:all("window", values)
-  local is_grouped = groups[1] or aggregates[1]
-  local reads_all = is_grouped or windows[1] or arm.distinct
-  Stage.need((is_grouped or not arm.having) and not arm.scope.lacks_plan)
-  if windows[1] then
-    require("lm.sql.plan.windows").check(windows)
-  end
-  local stored = only_table(plan, arm)
-  local selection, skipped = {}, 0
-  if stored and order[1] and not (reads_all or order[2]) and is_table_order(arm, order[1]) then
-    order[1], unordered = nil, false
-  end
-  if stored and wanted and order[1] and not reads_all then
-    selection = require("lm.sql.plan.first").rows(plan, arm, stored, order, deciding, wanted)
-  elseif stored and aggregates[1] and not (groups[1] or arm.where or windows[1]) then
-    selection = require("lm.sql.plan.first").extremes(plan, stored, aggregates)
-  elseif stored and stored.segment and offset > 0 and not (reads_all or order[1] or arm.where) then
-    selection.chunks, skipped = query.chunks_from(plan.session, stored, offset)
-    skipped = offset - skipped
-  end
-  Stage.need(are_orderless(aggregates) or require("lm.sql.plan.order").follows_subqueries(plan, arm))
-  unordered = unordered and not windows[1]
-  selection.unordered = is_grouped and are_orderless(aggregates) or not is_grouped and unordered
-  selection.is_cut = wanted ~= nil and not (reads_all or order[1])
-  local function read()
-    local stage = counted(plan, arm, aggregates, values)
-    if not stage then
-      stage = joins(plan, arm, values, selection)
-      if is_grouped then
-        require "lm.sql.plan.grouped"(stage, groups, aggregates, values)
-        stage.rows = groups[1] and stage.rows // GROUP_ROWS or 1
-      end
-    end
-    tests.apply(stage, tests.split(arm.having, "AND", {}))
-    return stage
-  end
-  local stage = read()
-  local last = #windows == 1 and arm.bounds and arm.bounds[windows[1]]
-  if last then
-    require("lm.sql.plan.ranked").thin_out(stage, windows[1].window --[[@as lm.SqlCall]], last)
-  end
-  if windows[1] then
-    require("lm.sql.plan.windows").add(stage, windows, values, read, not is_grouped and stored or nil)
-  end
-  if arm.distinct then
-    drop_repeats(stage, arm.results, order, unordered)
-  end
-  for i, group in ipairs((order[1] or unordered) and {} or groups) do
-    order[i] = { value = group, direction = "" }
-  end
-  return stage, skipped
-end
-
---- Completes the order of a compound as SQLite does. That may order decimals and times by their spellings, so a
---- limit must not depend on those.
----@param select lm.Select
----@param results lm.Typed[]
----@param order lm.OrderTerm[]
----@param is_cut boolean
-local function order_by_all(select, results, order, is_cut)
-  local has = {}
-  for _, term in ipairs(order) do
-    has[term.value] = true
-  end
-  for place, result in ipairs(results) do
-    local is_spelled = (result.type == "numeric" or result.type == "timestamp")
-      and not select.arms[1].results[place].stored
-    Stage.need(has[result] or not (is_cut and is_spelled))
-    order[#order + 1] = not has[result] and { value = result, direction = "" } or nil
-  end
-end
-
---- The rows of a SELECT, with all that its results need.
----@param select lm.Select
----@param wish lm.PlanWish
----@return lm.PlanStage
----@return lm.Typed[] results
-function Plan:rows(select, wish)
-  local arm, order, most = select.arms[1], {}, wish.most
-  local results = select.arms[2] and {} or arm.results
-  for place, column in ipairs(select.arms[2] and select.columns or {}) do
-    results[place] = self.inputs:add { sql = "", type = column.type, zone = column.zone }
-  end
-  for i, term in ipairs(select.order or {}) do
-    order[i] = { value = results[term.value.place] or computed(term.value), direction = term.direction }
-  end
-  local limit, offset = count_of(select.limit), count_of(select.offset) or 0
-  limit = most and math.min(most, limit or MOST_ROWS) or limit
-  local wanted, unordered = limit and limit + offset, wish.unordered and not limit
-  local compound = select.arms[2] and require "lm.sql.plan.compound"
-  if compound and compound.is_sorted(select) and not unordered then
-    order_by_all(select, results, order, limit ~= nil)
-  end
-  local stage, skipped = compound and compound.rows(self, select, results, unordered), 0
-  if not stage then
-    stage, skipped = arm_rows(self, arm, order, limit and offset or 0, wanted, unordered)
-  end
-  if order[1] then
-    stage:sort(order, results, wanted)
-  end
-  if limit then
-    query.cut(stage.flow, offset - skipped, limit, order[1] ~= nil)
-    stage.rows = math.min(stage.rows, limit)
-  end
-  return stage, results
-end
-
---- Has a flow end at the time limit, if there is one.
----@param flow lm.Flow
-function Plan:watch(flow)
-  if self.timed_by then
-    flow:each(function()
-      self.timed_by:check_time()
-    end)
   end
 end
 
@@ -292,6 +29,18 @@ local function reads_table(inputs)
     end
   end
   return false
+end
+
+--- The slot of a result for SQLite to read.
+---@param stage lm.PlanStage
+---@param value lm.Typed
+---@param place integer
+---@return integer
+local function keep(stage, value, place)
+  local own = empty.kept(stage.plan.inputs, value)
+  local held = stage:operand(own)
+  stage.plan.kept[place] = { declared_in = held.declared_in, is_dotted = own ~= value }
+  return held.slot
 end
 
 ---@param plan lm.Plan
@@ -307,14 +56,12 @@ local function run(plan, translation, tokens, columns)
   local results = {}
   for place, value in ipairs(values) do
     local column = columns[place]
-    results[place] = { name = column.name, type = column.type, slot = stage:result(value, column.type, place) }
+    local slot = plan.kept and keep(stage, value, place) or stage:result(value, column.type, place)
+    results[place] = { name = column.name, type = column.type, slot = slot }
   end
   local flow = stage.flow
   flow.name, flow.columns, flow.zone = "sql", results, nil
   flow:narrow()
-  for place, column in ipairs(flow.columns) do
-    (column --[[@as lm.PlanSlot]]).declared_in = (stage.held[Stage.key(values[place])] or {}).declared_in
-  end
   if plan.may_fail then
     flow:survey(function() end)
   end
@@ -325,11 +72,12 @@ end
 ---@param translation lm.Translation
 ---@param tokens lm.Token[]
 ---@param columns { name: string, type: lm.Type }[]
+---@param meets_empty? boolean
 ---@return lm.Flow?
 ---@return string? reason Why it gave up.
-local function try(plan, translation, tokens, columns)
+local function try(plan, translation, tokens, columns, meets_empty)
   plan.inputs, plan.resources, plan.recalled, plan.computed, plan.most_rows = Inputs.new(), {}, {}, {}, 0
-  translation.inputs = plan.inputs
+  translation.inputs, plan.inputs.meets_empty = plan.inputs, meets_empty
   ---@type boolean, any
   local done, result = xpcall(run, errors.traced, plan, translation, tokens, columns)
   for _, resource in ipairs(plan.resources) do
@@ -346,8 +94,7 @@ local function try(plan, translation, tokens, columns)
   return nil, status == 400 and reason or error(result, 0)
 end
 
---- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run. Each column is an
---- lm.PlanSlot.
+--- The rows of a statement that SQLite has accepted, or nil if it is for SQLite to run.
 ---@param given lm.PlanGiven
 ---@param translation lm.Translation Not used yet.
 ---@param tokens lm.Token[]
@@ -357,8 +104,7 @@ return function(given, translation, tokens, columns)
   local plan = setmetatable(given, Plan) --[[@as lm.Plan]]
   local flow, reason = try(plan, translation, tokens, columns)
   if reason and (reason:find "is empty text" or reason:find "no cell holds") then
-    plan.meets_empty = true
-    flow = try(plan, translation, tokens, columns)
+    flow = try(plan, translation, tokens, columns, true)
   end
   return flow
 end

@@ -203,8 +203,8 @@ end
 function Sql:run_quickly(text, limit)
   local flow, select = self:run(text)
   local is_ended = false
-  local function plan(tokens, columns, most)
-    local given = { session = self.session, tables = self.tables, limit = most }
+  local function plan(tokens, columns, given)
+    given.session, given.tables = self.session, self.tables
     given.timed_by = self.is_timed and self.engine or nil
     function given.run(other)
       is_ended = true
@@ -212,7 +212,7 @@ function Sql:run_quickly(text, limit)
     end
     return require "lm.sql.plan"(given, self:translation(), tokens, columns), given.is_sought
   end
-  local planned, is_sought = plan(select.tokens, flow.columns, limit)
+  local planned, is_sought = plan(select.tokens, flow.columns, { limit = limit })
   if planned then
     return planned
   end

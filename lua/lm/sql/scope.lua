@@ -147,7 +147,8 @@ function Scope:use(column, written)
   local sql = column.source and not self.translation.inputs and written or column.sql
   local value = { sql = sql, type = column.type, zone = column.zone, name = column.name, stored = column.stored }
   value.operation = column.operation
-  return value
+  local inputs = self.translation.inputs
+  return inputs and inputs:read(column, value) or value
 end
 
 --- The columns that `*` or `owner.*` stands for.

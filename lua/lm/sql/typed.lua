@@ -21,6 +21,7 @@ local typed = {}
 ---@field spell? fun(items: lm.Typed[]): string It is a SELECT, and this gives it with other items.
 ---@field spelled? string It is a number that was written so.
 ---@field reading? string It is a time that was written so, which may be a reading of another zone's clocks.
+---@field is_dotted? boolean It stands for text that may be empty (lm.sql.plan.empty).
 ---@field sides? lm.Typed[] It is the equality of these.
 ---@field sources? lm.Named[] It is an equality, whose sides are columns of these. An empty one is not known.
 ---@field is_indexed? boolean It is converted from a column, which its equality also compares as it is.

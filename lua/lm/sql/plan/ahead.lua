@@ -3,10 +3,11 @@
 local Tokens = require "lm.sql.tokens"
 local all_of = require "lm.sql.plan.all_of"
 local core = require "lm.core.sql"
+local empty = require "lm.sql.plan.empty"
 local errors = require "lm.errors"
 local typed = require "lm.sql.typed"
 
----@alias lm.Planner fun(tokens: lm.Token[], columns: lm.Typed[]): lm.Flow?
+---@alias lm.Planner fun(tokens: lm.Token[], columns: lm.Typed[], given: { kept: lm.KeptColumn[] }): lm.Flow?
 
 --- Each try reads the whole WITH again.
 local MOST_TRIED = 16
@@ -57,16 +58,18 @@ local function read_by(select)
   return list
 end
 
---- False if a row has a mistake, which SQLite may never come to.
+--- Gives the SELECT that reads the rows again; or nil if one has a mistake, which SQLite may never come to.
 ---@param engine lm.Engine
 ---@param name string
 ---@param flow lm.Flow
----@return boolean
-local function store(engine, name, flow)
-  local columns = {}
+---@param kept lm.KeptColumn[]
+---@return string?
+local function store(engine, name, flow, kept)
+  local columns, results = {}, {}
   for i, column in ipairs(flow.columns) do
-    local zone = (column --[[@as lm.PlanSlot]]).declared_in
-    columns[i] = typed.name(column.name) .. " " .. (zone and core.declared(column.type, zone) or "")
+    local value, zone = { sql = typed.name(column.name) }, kept[i].declared_in
+    columns[i] = value.sql .. " " .. (zone and core.declared(column.type, zone) or "")
+    results[i] = kept[i].is_dotted and empty.undotted(value) or value
   end
   local insert = ("INSERT INTO %s VALUES (%s)"):format(name, ("?"):rep(#columns, ", "))
   local done, failure = xpcall(function()
@@ -80,7 +83,7 @@ local function store(engine, name, flow)
   if not done and errors.parts(failure) ~= 400 then
     error(failure, 0)
   end
-  return done
+  return done and ("SELECT %s FROM %s"):format(typed.results(results, flow.columns --[[@as lm.Typed[] ]]), name) or nil
 end
 
 --- By the tokens of each subquery that was run, the SELECT that stands for it.
@@ -93,8 +96,9 @@ return function(engine, statement, plan)
   ---@param select lm.Select
   local function run(select)
     tried = tried + 1
-    local name, flow = ('temp."lm ahead %d"'):format(tried), plan(by_itself(select), select.columns)
-    stand_ins[select.tokens] = flow and store(engine, name, flow) and "SELECT * FROM " .. name or nil
+    local kept = {}
+    local flow = plan(by_itself(select), select.columns, { kept = kept })
+    stand_ins[select.tokens] = flow and store(engine, ('temp."lm ahead %d"'):format(tried), flow, kept)
     return stand_ins[select.tokens] ~= nil
   end
   local function visit(outer)

@@ -4,6 +4,7 @@ local aggregates = require "lm.sql.plan.aggregates"
 local all_of = require "lm.sql.plan.all_of"
 local bare = require "lm.sql.plan.bare"
 local core = require "lm.core.sql"
+local empty = require "lm.sql.plan.empty"
 local filters = require "lm.core.filter"
 local functions = require "lm.sql.functions"
 local group = require "lm.group"
@@ -156,7 +157,7 @@ return function(stage, values, inputs, computed)
   local by, declared, others, distinct, finishes = {}, {}, {}, {}, {}
   values = all_of(values)
   for i, value in ipairs(values) do
-    values[i] = stage:never_empty(stage:with_null_for_empty(value))
+    values[i] = empty.kept(stage.plan.inputs, stage:with_null_for_empty(value))
     local held = stage:operand(values[i])
     by[i], declared[i] = aggregates.of("any", held.slot, held.type), held.declared_in
   end

@@ -1,5 +1,6 @@
 --- What a plan's slots hold: the columns of sources, aggregates, windows and subqueries. A query is
 --- translated with a name in place of each, so that any piece of it can be computed by itself.
+local empty = require "lm.sql.plan.empty"
 local functions = require "lm.sql.functions"
 local typed = require "lm.sql.typed"
 
@@ -17,11 +18,13 @@ local typed = require "lm.sql.typed"
 ---@field named table<string, lm.PlanInput>
 ---@field collations integer How many the query names that no steps stand for...
 ---@field folded integer ...and how many they do.
+---@field meets_empty? boolean The plan is a second try, after one that failed on empty text.
 ---@field private count integer
 ---@field private calls table<lm.Scope, table<string, lm.PlanInput>>
 local Inputs = {}
 Inputs.__index = Inputs
 
+local COMPARING = { count = true, min = true, max = true }
 local CLOCKED = { date = true, time = true, strftime = true }
 
 ---@return lm.PlanInputs
@@ -37,6 +40,16 @@ function Inputs:add(input)
   input.sql = ('"lm %d"'):format(self.count)
   self.named[input.sql] = input
   return input
+end
+
+--- The value of a source's column, given that of its slot.
+---@param column lm.SourceColumn
+---@param value lm.Typed
+---@return lm.Typed
+function Inputs:read(column, value)
+  local input = self.meets_empty and self.named[column.sql]
+  local arms = input and input.source and input.source.select and input.source.select.arms or {}
+  return input and #arms == 1 and empty.may_be(self, arms[1].results[input.place]) and empty.undotted(value) or value
 end
 
 --- The one input that stands for a value wherever a SELECT has it.
@@ -96,6 +109,10 @@ function Inputs:call(call, scope)
     scope.lacks_plan = true
   elseif call.name == "random" then
     return require "lm.sql.plan.random"(self, scope)
+  elseif COMPARING[call.name] and #call.arguments == 1 and empty.may_be(self, call.arguments[1]) then
+    local dotted = empty.dotted(call.arguments[1])
+    local result = self:call(setmetatable({ arguments = { dotted } }, { __index = call }), scope)
+    return call.name == "count" and result or empty.undotted(result)
   elseif call.window or functions.is_aggregate(call) then
     local written = setmetatable({ arguments = { table.unpack(call.arguments) } }, { __index = call })
     local input = { reads = reads_of(call), [call.window and "window" or "aggregate"] = written }

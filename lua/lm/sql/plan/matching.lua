@@ -1,6 +1,7 @@
 --- Sorts the conditions between two sides, those of a join or of a subquery and its query, by what they read.
 --- One side is to be indexed, and is called the own one.
 local Stage = require "lm.sql.plan.stage"
+local empty = require "lm.sql.plan.empty"
 local tests = require "lm.sql.plan.tests"
 
 --- It says that `own operator other`, each being a value of one side.
@@ -55,7 +56,8 @@ function Matching:comparison(test)
   for _, mirrored in ipairs { false, true } do
     local own, operator, other = tests.comparison(test, mirrored)
     if own and self:side_of(own) == "own" and self:side_of(other) == "other" then
-      return { own = own, operator = operator, other = other }
+      local is_kept = not (empty.may_be(self.inputs, own) or empty.may_be(self.inputs, other))
+      return is_kept and { own = own, operator = operator, other = other } or nil
     end
   end
 end
@@ -97,6 +99,13 @@ function Matching.meeting_null(value)
   return setmetatable({ meets_null = true }, { __index = value }) --[[@as lm.PlanKey]]
 end
 
+---@param key lm.Typed
+---@return lm.Typed
+local function dotted_key(key)
+  local meets_null = (key --[[@as lm.PlanKey]]).meets_null
+  return meets_null and Matching.meeting_null(empty.dotted(key)) or empty.dotted(key)
+end
+
 --- The sides of an IS. Against a boolean, IS may ask for truth instead.
 ---@param test lm.Typed
 ---@return lm.PlanKey[]
@@ -115,6 +124,9 @@ function Matching:add(test)
   for i, key in ipairs(sides) do
     local sought = sides[3 - i]
     if key.type == sought.type and self:side_of(key) == "own" and self:side_of(sought) == "other" then
+      if empty.may_be(self.inputs, key) or empty.may_be(self.inputs, sought) then
+        key, sought = dotted_key(key), dotted_key(sought)
+      end
       table.insert(self.keys, key)
       return table.insert(self.sought, sought)
     end

@@ -25,6 +25,7 @@ for types, list in pairs {
   ["timestamp bigint"] = "seconds later",
   text = "sign,decimal,text,length,upper,lower,hex,unicode",
   ["text text"] = "||,instr,ltrim,rtrim,trim,LIKE,GLOB",
+  ["text bigint"] = "joined",
   ["text bigint bigint"] = "substr",
   ["text text text"] = "replace,LIKE ESCAPE",
 } do

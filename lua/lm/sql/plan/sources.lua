@@ -1,6 +1,8 @@
 --- Reads one source of a plan's FROM, and filters it: a table, a subquery or a table of a WITH.
 local Stage = require "lm.sql.plan.stage"
+local all_of = require "lm.sql.plan.all_of"
 local budget = require "lm.spill.budget"
+local empty = require "lm.sql.plan.empty"
 local probe = require "lm.probe"
 local tables = require "lm.store.tables"
 local tests = require "lm.sql.plan.tests"
@@ -130,6 +132,10 @@ end
 local function recall(plan, select)
   if plan.recalled[select] == nil then
     local stage, values = plan:rows(select, { unordered = true })
+    values = all_of(values)
+    for place, value in ipairs(values) do
+      values[place] = empty.kept(plan.inputs, value)
+    end
     stage.flow.bounded = true
     local matching = require("lm.sql.plan.matching").none(plan.inputs)
     local index = budget.within(require("lm.sql.plan.index").new, stage, matching, values)
@@ -162,8 +168,10 @@ local function compute(plan, part, wanted, unordered)
   local arm, places, results, held = select.arms[1], {}, {}, {}
   local is_plain = not (select.arms[2] or select.order or arm.groups or arm.distinct)
   for place, column in ipairs(source.columns) do
-    if not is_plain or wanted[named[column.sql]] or not (named[arm.results[place].sql] or {}).source then
-      places[#places + 1], results[#results + 1] = place, arm.results[place]
+    local result = arm.results[place]
+    local is_passed = result.literal or result.type == "null" or (named[result.sql] or {}).source
+    if not (is_plain and is_passed) or wanted[named[column.sql]] then
+      places[#places + 1], results[#results + 1] = place, result
     end
   end
   local own =
@@ -171,7 +179,7 @@ local function compute(plan, part, wanted, unordered)
   local arms = table.move(select.arms, 2, #select.arms, 2, { setmetatable(own, { __index = arm }) })
   local stage, values = plan:rows(setmetatable({ arms = arms }, { __index = select }), { unordered = unordered })
   for i, place in ipairs(places) do
-    held[place] = stage:operand(values[i])
+    held[place] = stage:operand(empty.kept(plan.inputs, values[i]))
   end
   return stage, held
 end

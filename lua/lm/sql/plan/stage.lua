@@ -3,6 +3,7 @@
 local Flow = require "lm.flow"
 local Tokens = require "lm.sql.tokens"
 local core = require "lm.core.sql"
+local empty = require "lm.sql.plan.empty"
 local errors = require "lm.errors"
 local keys = require "lm.core.key"
 local scalars = require "lm.sql.plan.scalars"
@@ -135,35 +136,6 @@ end
 ---@return lm.Typed
 function Stage:with_null_for_empty(value)
   return not self:holds(value) and scalars.before_empty(value) or value
-end
-
---- Text after a dot. A CASE has that on each result, so that steps can choose among them.
----@param value lm.Typed
----@return lm.Typed
-local function prefixed(value)
-  if value.type ~= "text" or value.literal then
-    return value.type == "text" and typed.constant("." .. value.literal) or value
-  end
-  local whole = { sql = ("'.' || (%s)"):format(value.sql), type = "text" }
-  local name, conditions, results = table.unpack(value.operation or {})
-  if name ~= "CASE" then
-    return typed.made_by(whole, "||", typed.constant ".", value)
-  end
-  local own = {}
-  for i, result in ipairs(results) do
-    own[i] = prefixed(result)
-  end
-  return typed.made_by(whole, name, conditions, own)
-end
-
---- What makes the same groups and the same order as a value. On a second try, computed text gets a prefix for that.
----@param value lm.Typed
----@return lm.Typed
-function Stage:never_empty(value)
-  if not self.plan.meets_empty or value.type ~= "text" or self:holds(value) or self.plan.inputs.named[value.sql] then
-    return value
-  end
-  return prefixed(value)
 end
 
 --- Whether `operand` has something better than a formula for a value.
@@ -321,7 +293,7 @@ function Stage:order_part(term)
   local falling, value = term.direction:find "DESC" ~= nil, self:with_null_for_empty(term.value)
   local nulls = value == term.value and (term.direction:match "FIRST" or term.direction:match "LAST")
   return {
-    slot = self:operand(self:never_empty(value)).slot,
+    slot = self:operand(empty.kept(self.plan.inputs, value)).slot,
     folding = falling and "falling" or "rising",
     nulls_first = nulls == "FIRST" or not (nulls or falling),
   }
