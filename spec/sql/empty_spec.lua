@@ -3,6 +3,9 @@ local plans = require "spec.support.plans"
 local QUERIES = plans.list_of [[
   select substr(s, 2), count(*) from e group by 1;
   select distinct replace(s, 'a', '') from e;
+  select ifnull(substr(s, 2), ''), count(*) from e group by 1;
+  select distinct coalesce(replace(s, 'a', ''), '') from e;
+  select k from e order by coalesce(substr(s, 2), ''), k;
   select case when n > 1 then s when b then '' end c, count(*) from many group by 1 order by c desc nulls first;
   select trim(s, 'a') t, length(trim(s, 'a')), max(k) from e group by t having t <> 'b';
   select k from e order by substr(s, 2) nulls last, iif(b, '', s) desc, k;

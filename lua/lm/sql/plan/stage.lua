@@ -131,11 +131,12 @@ function Stage:holds(value)
 end
 
 --- The `x` of coalesce(x, ''), and else the value itself. No cell holds empty text, but a null in its place makes
---- the same groups and results, and the same order if it counts as the least.
+--- the same groups and results, and the same order if it counts as the least. That fails if `x` may be empty too.
 ---@param value lm.Typed
 ---@return lm.Typed
 function Stage:with_null_for_empty(value)
-  return not self:holds(value) and scalars.before_empty(value) or value
+  local first = not self:holds(value) and scalars.before_empty(value)
+  return first and not empty.may_be(self.plan.inputs, first) and first or value
 end
 
 --- Whether `operand` has something better than a formula for a value.
