@@ -102,6 +102,25 @@ static void to_bigint(sqlite3_context *context, int count, sqlite3_value **value
     lm_sql_failed(context, NULL, "is too large for a bigint; use CAST(... AS numeric)");
 }
 
+/* Text after a dot. Any other value stays as it is. */
+static void put_dot(sqlite3_context *context, int count, sqlite3_value **values) {
+  (void)count;
+  if (sqlite3_value_type(values[0]) != SQLITE_TEXT) {
+    sqlite3_result_value(context, values[0]);
+    return;
+  }
+  lm_cell text = lm_sql_text(values[0]);
+  char *dotted = sqlite3_malloc64((sqlite3_uint64)text.size + 1);
+  if (!dotted) {
+    sqlite3_result_error_nomem(context);
+    return;
+  }
+  dotted[0] = '.';
+  if (text.size)
+    memcpy(dotted + 1, text.text, text.size);
+  sqlite3_result_text64(context, dotted, (sqlite3_uint64)text.size + 1, sqlite3_free, SQLITE_UTF8);
+}
+
 /* The zone that a second argument names, if any. False after a failure. */
 static bool zone_of(sqlite3_context *context, sqlite3_value **values, const lm_zone **zone) {
   lm_cell name = lm_sql_text(values[1]);
@@ -267,6 +286,7 @@ int lm_sql_add_functions(sqlite3 *connection) {
       {"lm_trunc", 1, .call = round_decimal, .rounding = LM_DOWN},
       {"lm_decimal", 1, .call = operate},
       {"lm_bigint", 1, .call = to_bigint},
+      {"lm_dotted", 1, .call = put_dot},
       {"lm_boolean", 2, .call = read_fixed, .type = LM_BOOLEAN},
       {"lm_timestamp", 2, .call = read_fixed, .type = LM_TIME},
       {"lm_clock", 2, .call = read_clock}};

@@ -32,4 +32,9 @@ describe("a plan that meets empty text", function()
       plans.check(hub, query, true)
     end)
   end
+
+  it("takes no blob for text", function()
+    plans.check(hub, "select typeof(max(substr(iif(b, s, cast(s as blob)), 2))) from e", false)
+    plans.check(hub, "select k from e order by substr(iif(b, s, x'2121'), 2), k", false)
+  end)
 end)

@@ -12,12 +12,12 @@ function empty.may_be(inputs, value)
   return inputs.meets_empty == true and value.type == "text" and not (value.is_dotted or inputs.named[value.sql])
 end
 
---- A CASE gets the dot on each result, so that steps can still choose among them.
+--- A CASE gets the dot on each result, so that steps can still choose among them. A blob gets none, and fits no slot.
 ---@param value lm.Typed
 ---@return lm.Typed
 function empty.dotted(value)
   local name, first, results = table.unpack(value.operation or {})
-  local whole = { sql = ("'.' || (%s)"):format(value.sql), type = "text", is_dotted = true }
+  local whole = { sql = ("lm_dotted(%s)"):format(value.sql), type = "text", is_dotted = true }
   if value.type ~= "text" or name == "joined" then
     return name == "joined" and first or value
   elseif value.literal then
