@@ -20,8 +20,9 @@ local function is_suited(select)
   for _, arm in ipairs(select.arms) do
     groups = groups or arm.groups ~= nil or arm.scope.aggregates == true
   end
+  local has_json = select.sql:find "json" or select.sql:find "%->[^>]"
   for _, column in ipairs(select.columns) do
-    if not column.type or column.type == "null" or column.type == "text" and select.sql:find "json" then
+    if not column.type or column.type == "null" or column.type == "text" and has_json then
       return false
     end
   end
