@@ -21,6 +21,8 @@ local LEFT_ALONE = plans.list_of [[
   select k, (select count(*) from other where n = e.n) from e order by k collate rtrim;
   select json_object('a', (select json_group_array(k) from e where k < 3)) from e order by k collate rtrim;
   select json_array((select max(s) -> '$' from e where s = '10')) order by 1 collate rtrim;
+  select c, (select count(*) from temp.sqlite_master) from (select count(*) c from e) order by 1 collate rtrim;
+  select c, total_changes(), last_insert_rowid() from (select count(*) c from e) order by 1 collate rtrim;
   select count(*) from (select s collate nocase s from e group by 1) where s = 'A' order by 1 collate rtrim;
   select * from (select k, count(*) from e group by 1) join e using (k) where e.k = 7]]
 

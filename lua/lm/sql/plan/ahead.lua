@@ -12,6 +12,21 @@ local typed = require "lm.sql.typed"
 --- Each try reads the whole WITH again.
 local MOST_TRIED = 16
 
+--- These would tell of the temporary tables.
+local TELLING = Tokens.set [[sqlite_temp_schema sqlite_temp_master sqlite_schema sqlite_master changes total_changes
+  last_insert_rowid]]
+
+---@param tokens lm.Token[]
+---@return boolean
+local function would_notice(tokens)
+  for _, token in ipairs(tokens) do
+    if TELLING[(token.value or ""):lower()] or would_notice(token) then
+      return true
+    end
+  end
+  return false
+end
+
 --- Whether SQLite would read all of a subquery's rows, and a table can stand for it. None keeps the mark of JSON.
 ---@param select lm.Select
 ---@return boolean
@@ -112,6 +127,8 @@ return function(engine, statement, plan)
       end
     end
   end
-  visit(statement)
+  if not would_notice(statement.tokens) then
+    visit(statement)
+  end
   return tried > 0 and stand_ins or nil
 end
