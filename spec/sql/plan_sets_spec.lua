@@ -212,6 +212,15 @@ describe("a plan of several tables", function()
     end
   end)
 
+  it("is not made under a LIMIT if a join that multiplies rows feeds another", function()
+    check(
+      [[select 1 from many a join (select b.k from many b join many c using (n) where c.k < 200) using (k) limit 3;
+      select 1 from many a left join many b using (n) left join other on other.k = b.k limit 3;
+      select 1 from many a, many b, other where a.n = b.n and b.k = other.k limit 3]],
+      false
+    )
+  end)
+
   it("is not made where it could differ from SQLite, or be slower", function()
     check(
       [[select k, (select n from other where s = e.s and n in (9, 2, 1)) from e;

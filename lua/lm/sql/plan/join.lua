@@ -13,10 +13,14 @@ local tests = require "lm.sql.plan.tests"
 --- A right side of up to this many chunks is indexed even if it is the larger, which keeps the left's order.
 local FEW_CHUNKS = 4
 
+--- Under a LIMIT, a row may have this many matches where another join follows, which may index or drop them all.
+local MOST_MATCHES = 16
+
 ---@class lm.PlanSide
 ---@field stage lm.PlanStage
 ---@field is_kept? boolean Its rows stay even if they match nothing.
 ---@field is_cut? boolean It is the left one, and only the first joined rows are wanted.
+---@field is_last? boolean It is the right one, and no other is joined after it.
 
 ---@param side lm.PlanSide The own one.
 ---@param conditions lm.Typed[]
@@ -106,7 +110,7 @@ return function(left, right, conditions, later)
   end
   local brought = columns_in(indexed.stage, later)
   local index = Index.new(indexed.stage, matching, brought)
-  Stage.need(index:is_apt())
+  Stage.need(index:is_apt() and (not left.is_cut or right.is_last or index.most <= MOST_MATCHES))
   -- With one match at most, the rows of an inner join are just what a sieve would test.
   local after = index.most <= 1 and not (left.is_kept or right.is_kept) and matching.unsettled or {}
   local own = columns_in(stage, stage.plan.inputs:columns(after, later))

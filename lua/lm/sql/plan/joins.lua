@@ -152,8 +152,22 @@ local function needed_by(plan, values, parts, pending)
   return needed
 end
 
+--- Whether a subquery gives the rows of a join one by one, which may be far more than its tables have.
+---@param select? lm.Select
+---@return boolean
+local function gives_pairs(select)
+  for _, arm in ipairs(select and select.arms or {}) do
+    local first, second = table.unpack(arm.scope.sources)
+    if not (arm.groups or arm.scope.aggregates) and (second or first and gives_pairs(first.select)) then
+      return true
+    end
+  end
+  return false
+end
+
 --- Whether SQLite comes to the first rows of a join sooner than a plan, which first indexes each side but one.
---- It does if a plan has no key for that, or if it finds each of those sides by its own key and tests nothing else.
+--- It does if a side is itself a join, if a plan has no key, or if it finds each of those sides by its own key and
+--- tests nothing else.
 ---@param plan lm.Plan
 ---@param parts lm.PlanJoined[]
 ---@param pending lm.PlanPending[]
@@ -164,6 +178,9 @@ local function starts_sooner(plan, parts, pending)
     conditions[i] = one.test
   end
   for _, part in ipairs(parts) do
+    if gives_pairs(part.source.select) then
+      return true
+    end
     conditions = all_of(conditions, part.on)
   end
   for _, test in ipairs(conditions) do
@@ -209,6 +226,7 @@ return function(plan, arm, values, selection)
     local ready, rest = ready_with(pending, joined, part)
     local after = is_outer(part) and ready or {}
     local later = plan.inputs:columns(after, needed_by(plan, values, parts, rest))
+    part.is_last = not parts[1]
     local left = { stage = stage, is_kept = part.keeps_left, is_cut = selection.is_cut }
     if part.source.each then
       require "lm.sql.plan.each"(stage, part.source, wanted)
