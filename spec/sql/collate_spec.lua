@@ -12,11 +12,17 @@ describe("a collation in a plan", function()
         plans.list_of [[select k from t where s = 'A' collate nocase; select k from t where s collate NOCASE >= 'É';
       select s from t order by s collate nocase desc, k; select upper(s) s from t order by s collate nocase, k;
       select distinct s from t order by s collate nocase, s; select k from t where 'LONG' collate nocase < s;
+      select hex(k) s from t order by (s collate nocase), k; select hex(k) s from t order by (t.s) collate nocase, k;
       select s, count(*) from t group by s collate nocase; select min(s) from t group by b, s collate nocase]]
       )
     do
       plans.check(hub, "with t as (select * from many where instr(s, char(0)) = 0) " .. query, true)
     end
+  end)
+
+  it("takes a table's column in parentheses for no alias, as any order does", function()
+    assert.same({ { k = -1 } }, hub:sql "select -k k from e order by (e.k) limit 1")
+    assert.same({ { k = -60 } }, hub:sql "select -k k from e order by (k) limit 1")
   end)
 
   it("is left to SQLite anywhere else, and on text with a NUL", function()

@@ -183,16 +183,28 @@ local function unify(arms)
   return columns, table.concat(parts, " ")
 end
 
+--- The name that a term is, in lower case, unless a table's comes before it. Parentheses change nothing.
+---@param term lm.Typed
+---@param list lm.Token[]
+---@param at integer Where the term starts.
+---@return string?
+local function bare_name(term, list, at)
+  if list[at].kind == "group" and term.name then
+    return bare_name(term, list[at], 1)
+  end
+  return term.name and (list[at + 1] or {}).key ~= "." and term.name:lower() or nil
+end
+
 --- The place of the result that a term of ORDER BY names, if it does.
 ---@param term lm.Typed
+---@param name? string
 ---@param written string
 ---@param arms lm.Arm[]
 ---@return integer?
-local function place_of(term, written, arms)
+local function place_of(term, name, written, arms)
   if term.spelled and term.type == "bigint" then
     return math.tointeger(tonumber(term.literal))
   end
-  local name = not written:find " %. " and term.name and term.name:lower()
   for _, arm in ipairs(arms) do
     for place, column in ipairs(arm.columns) do
       local is_compound = arms[2] and (column.written == written or column.name:lower() == name)
@@ -212,13 +224,12 @@ local function read_order(tokens, arms, columns)
   local terms = expression.order(tokens, function()
     local first = tokens.at
     local term = expression.read(tokens, arms[1].scope)
+    local name = bare_name(term, tokens.list, first)
     if term.uncollated and not arms[2] then
-      local is_bare = tokens.at - first == 3 and term.name
-      local alias = is_bare and arms[1].scope.results[term.name:lower()]
-      term.uncollated = alias or term.uncollated
+      term.uncollated = arms[1].scope.results[name] or term.uncollated
       return (arms[1].scope.translation.inputs:without_case(arms[1].scope, term))
     end
-    local place = not term.collated and place_of(term, tokens:since(first):lower(), arms)
+    local place = not term.collated and place_of(term, name, tokens:since(first):lower(), arms)
     local column = columns[place]
     return column and { sql = tostring(place), type = column.type, zone = column.zone, place = place } or term
   end)
