@@ -11,7 +11,7 @@ local NUMBERS = list_of [[@.n; @.d; @.d; @.d * 2; @.d + @.n; 1.5 - @.d * @.n; @.
 local OTHERS = list_of [[@.s; @.s; @.at; @.day; @.b; lower(@.s); substr(@.s, 2); coalesce(@.s, ''); @.s || @.n;
   date(@.at); strftime('%Y-%m', @.at); strftime('%H', @.at); date(@.day, '+1 day'); datetime(@.at, 'start of day');
   @.d > 1; cast(@.d as text); nullif(@.n, 1); @._conflicts; @._conflicts ->> '$.s[0].value'; 'c';
-  @.s in (select s from other); (select max(at) from other);
+  @.s in (select s from other); (select max(at) from other); iif(@.b, '', @.s); ifnull(replace(@.s, 'a', ''), '');
   ifnull(@.s, 'none'); coalesce(@.at, '2026-01-01'); case when @.n is null then @._conflicts else @.s end]]
 local TESTS = list_of [[@.s = 'a'; @.s <> 'ab'; 'a' < @.s; @.s = 10; @.s > 9; @.s = ''; @.s is null; @.d is not null;
   @.s is 'a'; @.s like 'a%'; @.s like '%B'; @.s like '%ab%'; @.s not like '%é%'; @.s like 'A'; @.s like '_';
