@@ -67,6 +67,11 @@ describe("a plan's aggregates", function()
     plans.check(hub, "select sum(distinct s), avg(distinct s) from many where s glob '[0-9]*'", true)
   end)
 
+  it("list a column's distinct values as JSON", function()
+    local listed = "json_group_array(distinct s), json_group_array(distinct d), json_group_array(distinct at)"
+    plans.check(hub, ("select b, %s, json_group_array(distinct b) from e group by b"):format(listed), true)
+  end)
+
   it("join the text of picked or joined rows in the order of the larger table", function()
     for _, from in ipairs { "many where s in ('ab', 'a')", "many where n = 9 or b", "e join many using (n, s, d)" } do
       local joined, _, planned = plans.answer(hub, "select group_concat(many.k, ' ') k from " .. from, true, true)

@@ -19,6 +19,12 @@ local QUERIES = plans.list_of [[
   select c, c is null, hex(c), sum(k) from (select k, coalesce(s, '') c from e) group by c;
   with g as (select substr(s, 2) c, count(*) n from e group by 1)
     select a.c = '', a.n, b.n from g a left join g b using (c) order by a.c;
+  select coalesce(s, '') c, n from e union select substr(s, 2), n from other except select s, n from e
+    order by 1 desc, 2;
+  select c is null, count(*) from (select s c from e union all select '' from other) group by c order by c;
+  select k, column2 is null from e join (values (1, ''), (2, null), (9, 'x')) on column1 = n order by k;
+  select k, rank() over (partition by iif(b, '', s) order by substr(s, 2) nulls last) from e order by k;
+  select k, sum(d) over (partition by substr(s, 2)) from e order by k;
   select count(*) from (select * from (select iif(b, '', s) c, null x, '' y from e)) where c = '']]
 
 describe("a plan that meets empty text", function()

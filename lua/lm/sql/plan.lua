@@ -103,7 +103,7 @@ end
 return function(given, translation, tokens, columns)
   local plan = setmetatable(given, Plan) --[[@as lm.Plan]]
   local flow, reason = try(plan, translation, tokens, columns)
-  if reason and (reason:find "is empty text" or reason:find "no cell holds") then
+  if reason and empty.explains(reason) then
     flow = try(plan, translation, tokens, columns, true)
   end
   return flow

@@ -4,6 +4,8 @@ local Index = require "lm.sql.plan.index"
 local Matching = require "lm.sql.plan.matching"
 local Stage = require "lm.sql.plan.stage"
 local budget = require "lm.spill.budget"
+local empty = require "lm.sql.plan.empty"
+local errors = require "lm.errors"
 local filters = require "lm.core.filter"
 local steps = require "lm.core.step"
 local values = require "lm.core.value"
@@ -29,6 +31,18 @@ local function arrange(stage, results, from)
   stage.flow:narrow()
 end
 
+--- An arm's results, with a dot where the whole has one.
+---@param arm lm.Arm
+---@param results lm.Typed[]
+---@return lm.Typed[]
+local function kept(arm, results)
+  local own = {}
+  for place, value in ipairs(arm.results) do
+    own[place] = results[place].is_dotted and empty.dotted(value) or value
+  end
+  return own
+end
+
 --- The rows of a VALUES that has only constants.
 ---@param plan lm.Plan
 ---@param arms lm.Arm[]
@@ -43,7 +57,10 @@ local function listed(plan, arms, results)
   for i, arm in ipairs(arms) do
     Stage.need(arm.head == (i == 1 and "VALUES (" or ", ("))
     rows[i] = {}
-    for place, value in ipairs(arm.results) do
+    for place, value in ipairs(kept(arm, results)) do
+      if value.literal == "" then
+        errors.raise(400, "sql: a constant is empty text")
+      end
       local cell = value.literal and values.convert(value.literal, columns[place].type)
       Stage.need(value.type == "null" or cell ~= nil and values.printed(cell) == value.literal)
       rows[i][columns[place].name] = cell
@@ -99,7 +116,7 @@ function compound.rows(plan, select, results, unordered)
     local operator = Stage.need(arm.operator)
     local alone = { sql = "", tokens = {}, scope = select.scope, columns = {}, arms = { arm } }
     local own = plan:rows(alone, { unordered = unordered })
-    arrange(own, results, arm.results)
+    arrange(own, results, kept(arm, results))
     if stage and operator:find "^UNION" then
       stage.flow:follow(own.flow)
       stage.rows = stage.rows + own.rows

@@ -4,12 +4,33 @@ local typed = require "lm.sql.typed"
 
 local empty = {}
 
+--- Whether a plan gave up for that.
+---@param reason string
+---@return boolean
+function empty.explains(reason)
+  return (reason:find "is empty text" or reason:find "no cell holds") ~= nil
+end
+
 --- Whether a value needs its dot to be kept.
 ---@param inputs lm.PlanInputs
 ---@param value lm.Typed
 ---@return boolean
 function empty.may_be(inputs, value)
   return inputs.meets_empty == true and value.type == "text" and not (value.is_dotted or inputs.named[value.sql])
+end
+
+--- Whether a SELECT keeps one of its results after a dot.
+---@param inputs lm.PlanInputs
+---@param select lm.Select
+---@param place integer
+---@return boolean
+function empty.is_in(inputs, select, place)
+  for _, arm in ipairs(select.arms) do
+    if empty.may_be(inputs, arm.results[place]) then
+      return true
+    end
+  end
+  return false
 end
 
 --- A CASE gets the dot on each result, so that steps can still choose among them. A blob gets none, and fits no slot.

@@ -48,8 +48,8 @@ end
 ---@return lm.Typed
 function Inputs:read(column, value)
   local input = self.meets_empty and self.named[column.sql]
-  local arms = input and input.source and input.source.select and input.source.select.arms or {}
-  return input and #arms == 1 and empty.may_be(self, arms[1].results[input.place]) and empty.undotted(value) or value
+  local select = input and input.source and input.source.select
+  return input and select and empty.is_in(self, select, input.place) and empty.undotted(value) or value
 end
 
 --- The one input that stands for a value wherever a SELECT has it.
@@ -96,12 +96,27 @@ local function reads_of(call)
   return table.move(window.partition, 1, #window.partition, #reads + 1, reads)
 end
 
+--- A window whose terms can be kept.
+---@param window lm.SqlWindow
+---@return lm.SqlWindow
+function Inputs:kept(window)
+  local own = setmetatable({ partition = {}, order = {} }, { __index = window })
+  for i, value in ipairs(window.partition) do
+    own.partition[i] = empty.kept(self, value)
+  end
+  for i, term in ipairs(window.order) do
+    own.order[i] = setmetatable({ value = empty.kept(self, term.value) }, { __index = term })
+  end
+  return own
+end
+
 --- As functions.call.
 ---@param call lm.SqlCall
 ---@param scope lm.Scope
 ---@return lm.Typed
 function Inputs:call(call, scope)
-  if call.name == "json_group_array" and not call.window and call.before ~= "DISTINCT " then
+  local is_quoted_apart = call.before ~= "DISTINCT " or (call.arguments[1] or {}).stored
+  if call.name == "json_group_array" and not call.window and is_quoted_apart then
     local items = { name = "group_concat", arguments = { functions.plain("json_quote", call.arguments[1]) } }
     local joined = self:call(setmetatable(items, { __index = call }), scope)
     return { sql = ("('[' || ifnull(%s, '') || ']')"):format(joined.sql), type = "text" }
@@ -115,7 +130,8 @@ function Inputs:call(call, scope)
     return call.name == "count" and result or empty.undotted(result)
   elseif call.window or functions.is_aggregate(call) then
     local written = setmetatable({ arguments = { table.unpack(call.arguments) } }, { __index = call })
-    local input = { reads = reads_of(call), [call.window and "window" or "aggregate"] = written }
+    written.window = call.window and self:kept(call.window)
+    local input = { reads = reads_of(written), [call.window and "window" or "aggregate"] = written }
     return self:standing_for(functions.call(call), scope, input)
   end
   return CLOCKED[call.name] and require "lm.sql.plan.clocks"(self, call, scope) or functions.call(call)

@@ -234,9 +234,11 @@ end
 ---@return lm.Typed[] results
 function Plan:rows(select, wish)
   local arm, order, most = select.arms[1], {}, wish.most
-  local results = select.arms[2] and {} or arm.results
+  local results, slots = select.arms[2] and {} or arm.results, {}
   for place, column in ipairs(select.arms[2] and select.columns or {}) do
-    results[place] = self.inputs:add { sql = "", type = column.type, zone = column.zone }
+    slots[place] = self.inputs:add { sql = "", type = column.type, zone = column.zone }
+    slots[place].is_dotted = empty.is_in(self.inputs, select, place)
+    results[place] = slots[place].is_dotted and empty.undotted(slots[place]) or slots[place]
   end
   for i, term in ipairs(select.order or {}) do
     order[i] = { value = results[term.value.place] or computed(term.value), direction = term.direction }
@@ -248,7 +250,7 @@ function Plan:rows(select, wish)
   if compound and compound.is_sorted(select) and not unordered then
     order_by_all(select, results, order, limit ~= nil)
   end
-  local stage, skipped = compound and compound.rows(self, select, results, unordered), 0
+  local stage, skipped = compound and compound.rows(self, select, slots, unordered), 0
   if not stage then
     stage, skipped = arm_rows(self, arm, order, limit and offset or 0, wanted, unordered)
   end
