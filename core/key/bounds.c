@@ -85,7 +85,7 @@ static search *search_abreast(const search *searches, size_t count, const lm_rec
 #pragma GCC unroll 8
     for (size_t i = 0; i < ABREAST; i++) {
       size_t step = half & masks[i];
-      at[i] += step & -(size_t)(at[i][step - 1] < sought[i]);
+      at[i] += step & -(size_t)((at[i] - 1)[step] < sought[i]);
     }
   for (size_t i = 0; i < count; i++) {
     search own = searches[i];
