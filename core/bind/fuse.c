@@ -73,7 +73,7 @@ static int new_fuse(lua_State *L) {
 /* members(source, key, id, values, columns) -> step */
 static int new_members(lua_State *L) {
   lua_settop(L, 5);
-  lm_members *own = lm_push_step_spelling(L, sizeof *own, lm_members_run, LM_SPELL_NAMED);
+  lm_agreeing *own = lm_push_step_spelling(L, sizeof *own, lm_agreeing_run, LM_SPELL_NAMED);
   own->source = (uint32_t)lm_check_size(L, 1);
   own->key = lm_check_slot(L, 2, &own->step);
   own->id = lm_check_slot(L, 3, &own->step);

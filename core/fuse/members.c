@@ -29,7 +29,7 @@ static uint32_t *find_earlier(lm_arena *arena, const lm_cell *keys, size_t rows,
 
 /* A batch's rows as they came, and what they are merged into. */
 typedef struct {
-  const lm_members *own;
+  const lm_agreeing *own;
   const lm_column *in;
   size_t rows, count;
   uint32_t *firsts; /* Of each merged row's members. NULL if none are merged. */
@@ -84,7 +84,7 @@ static lm_status merge(merging *all, const uint32_t *earlier, lm_batch *batch, l
 }
 
 static void list_gaps(const merging *all, size_t merged, lm_buffer *gaps) {
-  const lm_members *own = all->own;
+  const lm_agreeing *own = all->own;
   for (size_t i = 0; i < own->values.count; i++) {
     const lm_cell *cells = all->in[own->values.at[i]].cells;
     uint32_t row = all->firsts[merged], member = 0;
@@ -128,8 +128,8 @@ static bool add_cells(const merging *all, lm_batch *batch) {
   return true;
 }
 
-lm_status lm_members_run(lm_step *step, lm_batch *batch, lm_error *err) {
-  merging all = {.own = (const lm_members *)step, .in = batch->columns, .rows = batch->rows};
+lm_status lm_agreeing_run(lm_step *step, lm_batch *batch, lm_error *err) {
+  merging all = {.own = (const lm_agreeing *)step, .in = batch->columns, .rows = batch->rows};
   const lm_cell *keys = all.in[all.own->key].cells;
   size_t found;
   uint32_t *earlier = find_earlier(lm_batch_arena(batch), keys, lm_min(all.rows, TRIAL), &found);

@@ -14,8 +14,8 @@ typedef struct {
   size_t key, id;
   lm_slots values, columns; /* Each value's slot, and its column in the entity. */
   uint32_t source;
-} lm_members;
-lm_step_run lm_members_run;
+} lm_agreeing;
+lm_step_run lm_agreeing_run;
 
 static inline lm_cell lm_members_of(lm_cell cell, lm_cell *gaps) {
   return lm_text_until(lm_get_item(cell.text, false, gaps), cell.text + cell.size);
