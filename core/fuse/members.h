@@ -2,8 +2,8 @@
  * the sort. It has all their values, and a cell that names them: first a list item with the gaps,
  * then the members (fuse.h). A gap is a value that a member lacks, as two varints: the member's
  * place among these, and the column's among the entity's, both from 0. */
-#ifndef LM_MEMBERS_H
-#define LM_MEMBERS_H
+#ifndef LM_FUSE_MEMBERS_H
+#define LM_FUSE_MEMBERS_H
 
 #include "fuse/fuse.h"
 #include "value/list.h"
