@@ -12,12 +12,10 @@ local errors = require "lm.errors"
 --- These make a value depend on more than its row. So does random(), which plan/random.lua ties to one.
 local UNPLANNED = Tokens.set "RANDOMBLOB"
 
----@param tokens lm.Token[]
-local function check_words(tokens)
-  for _, token in ipairs(tokens) do
-    Stage.need(token.kind == "string" or not UNPLANNED[(token.value or ""):upper()])
-    check_words(token)
-  end
+---@param token lm.Token
+---@return boolean?
+local function is_unplanned(token)
+  return token.kind ~= "string" and UNPLANNED[(token.value or ""):upper()]
 end
 
 ---@param inputs lm.PlanInputs
@@ -49,7 +47,7 @@ end
 ---@param columns { name: string, type: lm.Type }[]
 ---@return lm.Flow
 local function run(plan, translation, tokens, columns)
-  check_words(tokens)
+  Stage.need(not Tokens.any(tokens, is_unplanned))
   local select = Scope.new(translation):select(tokens)
   Stage.need(reads_table(plan.inputs) and plan.inputs.collations == 0)
   local stage, values = plan:rows(select, { most = plan.limit })

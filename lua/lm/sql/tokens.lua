@@ -121,6 +121,19 @@ function Tokens.is_select(list)
   return list[1] ~= nil and STARTS[list[1].key] == true
 end
 
+--- Whether any token passes a test, be it between parentheses.
+---@param list lm.Token[]
+---@param test fun(token: lm.Token): boolean?
+---@return boolean
+function Tokens.any(list, test)
+  for _, token in ipairs(list) do
+    if test(token) or Tokens.any(token, test) then
+      return true
+    end
+  end
+  return false
+end
+
 local NONE = {}
 
 --- The next token, or a later one. Past the end it has no fields.

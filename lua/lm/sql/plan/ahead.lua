@@ -16,15 +16,10 @@ local MOST_TRIED = 16
 local TELLING = Tokens.set [[sqlite_temp_schema sqlite_temp_master sqlite_schema sqlite_master changes total_changes
   last_insert_rowid]]
 
----@param tokens lm.Token[]
----@return boolean
-local function would_notice(tokens)
-  for _, token in ipairs(tokens) do
-    if TELLING[(token.value or ""):lower()] or would_notice(token) then
-      return true
-    end
-  end
-  return false
+---@param token lm.Token
+---@return boolean?
+local function is_telling(token)
+  return TELLING[(token.value or ""):lower()]
 end
 
 --- Whether SQLite would read all of a subquery's rows, and a table can stand for it. None keeps the mark of JSON.
@@ -127,7 +122,7 @@ return function(engine, statement, plan)
       end
     end
   end
-  if not would_notice(statement.tokens) then
+  if not Tokens.any(statement.tokens, is_telling) then
     visit(statement)
   end
   return tried > 0 and stand_ins or nil

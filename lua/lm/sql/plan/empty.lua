@@ -71,4 +71,15 @@ function empty.kept(inputs, value)
   return empty.may_be(inputs, value) and empty.dotted(value) or value
 end
 
+---@param inputs lm.PlanInputs
+---@param values lm.Typed[]
+---@return lm.Typed[]
+function empty.all_kept(inputs, values)
+  local own = {}
+  for i, value in ipairs(values) do
+    own[i] = empty.kept(inputs, value)
+  end
+  return own
+end
+
 return empty

@@ -100,10 +100,7 @@ end
 ---@param window lm.SqlWindow
 ---@return lm.SqlWindow
 function Inputs:kept(window)
-  local own = setmetatable({ partition = {}, order = {} }, { __index = window })
-  for i, value in ipairs(window.partition) do
-    own.partition[i] = empty.kept(self, value)
-  end
+  local own = setmetatable({ partition = empty.all_kept(self, window.partition), order = {} }, { __index = window })
   for i, term in ipairs(window.order) do
     own.order[i] = setmetatable({ value = empty.kept(self, term.value) }, { __index = term })
   end

@@ -159,9 +159,7 @@ local function arm_rows(plan, arm, order, offset, wanted, unordered)
   local is_grouped = groups[1] or aggregates[1]
   local reads_all = is_grouped or windows[1] or arm.distinct
   Stage.need((is_grouped or not arm.having) and not arm.scope.lacks_plan)
-  if windows[1] then
-    require("lm.sql.plan.windows").check(windows)
-  end
+  local bounds = windows[1] and require("lm.sql.plan.windows").check(windows)
   local stored = only_table(plan, arm)
   local selection, skipped = {}, 0
   if stored and order[1] and not (reads_all or order[2]) and is_table_order(arm, order[1]) then
@@ -196,8 +194,8 @@ local function arm_rows(plan, arm, order, offset, wanted, unordered)
   if last then
     require("lm.sql.plan.ranked").thin_out(stage, windows[1].window --[[@as lm.SqlCall]], last)
   end
-  if windows[1] then
-    require("lm.sql.plan.windows").add(stage, windows, values, read, not is_grouped and stored or nil)
+  if bounds then
+    require("lm.sql.plan.windows").add(stage, windows, bounds, values, read, not is_grouped and stored or nil)
   end
   if arm.distinct then
     drop_repeats(stage, arm.results, order, unordered)

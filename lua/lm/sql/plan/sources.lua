@@ -1,6 +1,5 @@
 --- Reads one source of a plan's FROM, and filters it: a table, a subquery or a table of a WITH.
 local Stage = require "lm.sql.plan.stage"
-local all_of = require "lm.sql.plan.all_of"
 local budget = require "lm.spill.budget"
 local empty = require "lm.sql.plan.empty"
 local probe = require "lm.probe"
@@ -132,10 +131,7 @@ end
 local function recall(plan, select)
   if plan.recalled[select] == nil then
     local stage, values = plan:rows(select, { unordered = true })
-    values = all_of(values)
-    for place, value in ipairs(values) do
-      values[place] = empty.kept(plan.inputs, value)
-    end
+    values = empty.all_kept(plan.inputs, values)
     stage.flow.bounded = true
     local matching = require("lm.sql.plan.matching").none(plan.inputs)
     local index = budget.within(require("lm.sql.plan.index").new, stage, matching, values)

@@ -185,11 +185,12 @@ end
 --- Has the stage hold some window functions.
 ---@param stage lm.PlanStage
 ---@param inputs lm.PlanInput[]
+---@param bounds table<lm.PlanInput, lm.FrameBounds> From `windows.check`.
 ---@param kept lm.Typed[] All that will be computed from it.
 ---@param again fun(): lm.PlanStage Gives its rows once more.
 ---@param stored? lm.StoredTable Its rows are some of this table's, in the same order.
-function windows.add(stage, inputs, kept, again, stored)
-  local sorts, totals, bounds = {}, {}, windows.check(inputs)
+function windows.add(stage, inputs, bounds, kept, again, stored)
+  local sorts, totals = {}, {}
   for _, input in ipairs(inputs) do
     local call = input.window --[[@as lm.SqlCall]]
     local window = call.window --[[@as lm.SqlWindow]]
